@@ -1,0 +1,54 @@
+"""What is handed in: the answers of one attempt at one part of the test."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Seconds = float
+Part = Literal[1, 2, 3, 4, 5]
+
+READ_ALOUD: Part = 2
+OPINION: Part = 3
+MAX_ANSWERS = 50
+MAX_TEXT_CHARACTERS = 3_000
+MAX_TRANSCRIPT_CHARACTERS = 30_000
+
+
+class Answer(BaseModel):
+    """A recording, or only a transcript. `text` is what was to be read aloud."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    audio: Path | None = None
+    question: Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)] | None = None
+    text: Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)] | None = None
+    transcript: Annotated[str, Field(max_length=MAX_TRANSCRIPT_CHARACTERS)] | None = None
+
+    @model_validator(mode="after")
+    def _has_something_to_score(self) -> Self:
+        if self.audio is None and self.transcript is None:
+            raise ValueError("an answer needs audio or a transcript")
+        if self.text is not None and not any(map(str.isalnum, self.text)):
+            raise ValueError("the text to read aloud has no words")
+        return self
+
+
+class Attempt(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    answers: Annotated[tuple[Answer, ...], Field(min_length=1, max_length=MAX_ANSWERS)]
+    part: Part = OPINION
+    id: str | None = None
+    unanswered: int = 0  # questions of the task that have no recording
+
+    @model_validator(mode="after")
+    def _texts_fit_the_part(self) -> Self:
+        with_text = [answer.text is not None for answer in self.answers]
+        if self.part == READ_ALOUD and not all(with_text):
+            raise ValueError("part 2 is read aloud: give the text of every answer")
+        if self.part != READ_ALOUD and any(with_text):
+            raise ValueError(f"a text to read aloud belongs to part 2, not to part {self.part}")
+        if self.part == READ_ALOUD and any(answer.audio is None for answer in self.answers):
+            raise ValueError("part 2 is read aloud: give the audio of every answer")
+        return self

@@ -1,0 +1,23 @@
+"""Why an answer gets no score, and what the person can do about it."""
+
+from typing import Literal
+
+from engine.errors import OracyError
+
+Reason = Literal["unreadable", "no_speech", "too_short", "too_long", "not_english"]
+
+MESSAGES: dict[Reason, str] = {
+    "unreadable": "We could not read this file. Record again, or use a complete WAV, FLAC, MP3, "
+    "M4A, Ogg, WebM or video file that has sound.",
+    "no_speech": "We could not hear any speech. Check your microphone, move closer to it, "
+    "and record again somewhere quiet.",
+    "too_short": "This recording is too short. Start recording, speak, and stop after you finish.",
+    "too_long": "This recording is longer than 10 minutes. Make it shorter and try again.",
+    "not_english": "This does not sound like English. Please answer in English.",
+}
+
+
+class Refusal(OracyError):
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(MESSAGES[reason])
+        self.reason: Reason = reason
