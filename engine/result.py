@@ -1,0 +1,106 @@
+"""An assessment, as it is printed, stored and drawn. Fields may be added; none is renamed."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from engine.attempt import Part, Seconds
+from engine.refusal import Reason
+from engine.scale import Label
+
+Status = Literal["scored", "refused"]
+Issue = Literal["mispronounced", "stress", "omitted", "inserted", "replaced"]
+Caution = Literal["noisy", "clipped", "answers_missing"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Rating(Record):
+    score: float
+    label: Label
+
+
+class Phone(Record):
+    phone: str  # ARPAbet, without stress
+    start: Seconds | None = None
+    end: Seconds | None = None
+    score: float
+    label: Label
+    heard: str | None = None
+
+
+class Word(Record):
+    """A word with nothing to pronounce, such as a dash, has only its text."""
+
+    text: str
+    start: Seconds | None = None
+    end: Seconds | None = None
+    score: float | None = None
+    label: Label | None = None
+    issue: Issue | None = None
+    phones: tuple[Phone, ...] = ()
+    guessed: bool = False  # not in the dictionary: its phones come from its spelling
+
+
+class Correction(Record):
+    said: str
+    better: str
+
+
+class AnswerResult(Record):
+    status: Status = "scored"
+    reason: Reason | None = None
+    message: str | None = None
+    transcript: str | None = None
+    duration: Seconds | None = None
+    silence_ratio: float | None = None
+    words_per_second: float | None = None
+    accuracy: Rating | None = None
+    fluency: Rating | None = None
+    prosody: Rating | None = None
+    words: tuple[Word, ...] = ()
+    corrections: tuple[Correction, ...] | None = None
+
+
+class Contribution(Record):
+    """The three add up to the score."""
+
+    baseline: float
+    delivery: float
+    content: float
+
+
+class Tip(Record):
+    text: str
+    words: tuple[str, ...] = ()
+    phone: str | None = None
+
+
+class Feedback(Record):
+    rationale: str | None = None
+    source: Literal["speechllm", "composed"] | None = None
+    tips: tuple[Tip, ...] = ()
+
+
+class Assessment(Record):
+    id: str | None = None
+    bundle: str
+    part: Part
+    status: Status = "scored"
+    reason: Reason | None = None
+    message: str | None = None
+    warnings: tuple[Caution, ...] = ()
+    on_topic: bool | None = None
+    score: float | None = None
+    level: str | None = None
+    range: tuple[float, float] | None = None  # of the score; of content where there is no audio
+    delivery: float | None = None
+    content: float | None = None
+    contribution: Contribution | None = None
+    answers: tuple[AnswerResult, ...] = ()
+    feedback: Feedback | None = None

@@ -1,0 +1,33 @@
+"""From scores to the names that people see."""
+
+from bisect import bisect_right
+from typing import Literal
+
+Label = Literal["Worst", "Bad", "Average", "Good", "Excellent"]
+LABELS: tuple[Label, ...] = ("Worst", "Bad", "Average", "Good", "Excellent")
+
+# The lowest score of Bad, Average, Good and Excellent.
+SENTENCE_STEPS = (2.5, 4.5, 6.5, 8.5)
+WORD_STEPS = (1.5, 3.5, 6.5, 9.0)
+PHONE_STEPS = (0.4, 0.9, 1.4, 1.8)
+MAX_SENTENCE = MAX_WORD = 10.0
+MAX_PHONE = 2.0
+
+MIN_SCORE, MAX_SCORE = 1.0, 5.5
+LEVELS = ("A1", "A2", "A2+", "B1", "B1+", "B2", "B2+", "C1", "C1+")
+LEVEL_STEPS = (1.75, 2.25, 2.75, 3.25, 3.75, 4.25, 4.75, 5.25)
+
+
+def label(score: float, steps: tuple[float, ...]) -> Label:
+    return LABELS[bisect_right(steps, score)]
+
+
+def level(score: float, ceiling: float | None = None) -> str:
+    """The nearest half step. A bundle cannot tell the levels above its `ceiling` apart."""
+    if ceiling is not None and score >= ceiling:
+        return f"{level(ceiling)} or above"
+    return LEVELS[bisect_right(LEVEL_STEPS, score)]
+
+
+def on_scale(score: float) -> float:
+    return round(min(max(float(score), MIN_SCORE), MAX_SCORE), 2)

@@ -1,0 +1,48 @@
+"""The scoring queue. It lives in the database, so no failure loses an attempt."""
+
+from sqlalchemy import select
+
+from engine.result import Assessment
+from storage.attempts import SavedAttempt, describe
+from storage.database import Database
+from storage.tables import AttemptRow, JobRow, now
+
+MAX_TRIES = 3  # an attempt that keeps crashing the scorer must not block the others for ever
+
+
+class Queue:
+    """For the scorer, which acts for nobody in particular."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def recover(self) -> None:
+        """On starting: whatever was being scored when the last run stopped goes back in line."""
+        with self._database.transaction() as session:
+            for job in session.scalars(select(JobRow).filter_by(state="running")):
+                _put_back(job, "Oracy stopped while scoring this attempt")
+
+    def take(self) -> SavedAttempt | None:
+        waiting = select(JobRow).filter_by(state="waiting").order_by(JobRow.queued_at).limit(1)
+        with self._database.transaction() as session:
+            job = session.scalar(waiting)
+            if job is None:
+                return None
+            job.state, job.tries = "running", job.tries + 1
+            return describe(session.get_one(AttemptRow, job.attempt_id), self._database)
+
+    def finish(self, attempt_id: str, result: Assessment, bundle_fingerprint: str) -> None:
+        with self._database.transaction() as session:
+            row = session.get_one(AttemptRow, attempt_id)
+            row.result = result.model_dump(mode="json")
+            row.bundle_name, row.bundle_fingerprint = result.bundle, bundle_fingerprint
+            row.job.state, row.job.error = "done", None
+
+    def fail(self, attempt_id: str, error: str) -> None:
+        with self._database.transaction() as session:
+            _put_back(session.get_one(JobRow, attempt_id), error)
+
+
+def _put_back(job: JobRow, error: str) -> None:
+    job.state = "waiting" if job.tries < MAX_TRIES else "failed"
+    job.error, job.queued_at = error, now()

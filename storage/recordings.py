@@ -1,0 +1,92 @@
+"""Recordings, kept byte for byte as they arrived, a chunk at a time."""
+
+import os
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from sqlalchemy import delete
+from sqlalchemy.orm import Session
+
+from storage.database import Database
+from storage.errors import NotFoundError, StorageError, TooLargeError
+from storage.people import Person
+from storage.tables import RecordingRow, now
+
+MAX_BYTES = 500_000_000
+KEEP_UNSENT = timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class Recording:
+    id: str
+    name: str
+    media_type: str
+    size: int
+    position: int | None
+    path: Path
+
+
+class Recordings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def begin(self, person: Person, name: str, media_type: str) -> Recording:
+        with self._database.transaction() as session:
+            session.add(row := RecordingRow(person_id=person.id, name=name, media_type=media_type))
+            session.flush()
+            recording = describe(row, self._database)
+            recording.path.touch(0o600)
+        return recording
+
+    def append(self, person: Person, recording_id: str, offset: int, chunk: bytes) -> None:
+        """The chunk is on disk when this returns. Sending one twice does no harm."""
+        with self._database.transaction() as session:
+            row = owned(session, person, recording_id)
+            if row.attempt_id is not None:
+                raise StorageError("This recording was already sent, so it cannot change.")
+            if 0 <= offset <= row.size - len(chunk):
+                return
+            if offset != row.size:
+                raise StorageError(f"Expected the part from byte {row.size}, but got {offset}.")
+            check_size(offset + len(chunk))
+            try:
+                with describe(row, self._database).path.open("r+b") as file:
+                    file.seek(offset)
+                    file.write(chunk)
+                    file.truncate()
+                    os.fsync(file.fileno())
+            except OSError as error:
+                raise StorageError(
+                    f"The recording could not be saved: {error.strerror}."
+                ) from error
+            row.size += len(chunk)
+
+    def get(self, person: Person, recording_id: str) -> Recording:
+        with self._database.transaction() as session:
+            return describe(owned(session, person, recording_id), self._database)
+
+    def forget_unsent(self) -> None:
+        """Retakes, and recordings that nobody came back to send."""
+        old = RecordingRow.attempt_id.is_(None) & (RecordingRow.created_at < now() - KEEP_UNSENT)
+        with self._database.transaction() as session:
+            for name in session.scalars(delete(RecordingRow).where(old).returning(RecordingRow.id)):
+                (self._database.recordings / name).unlink(missing_ok=True)
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise TooLargeError(f"This file is over {MAX_BYTES // 10**6} MB. Choose a smaller one.")
+
+
+def owned(session: Session, person: Person, recording_id: str) -> RecordingRow:
+    row = session.get(RecordingRow, recording_id)
+    if row is None or row.person_id != person.id:
+        raise NotFoundError("There is no such recording.")
+    return row
+
+
+def describe(row: RecordingRow, database: Database) -> Recording:
+    return Recording(
+        row.id, row.name, row.media_type, row.size, row.position, database.recordings / row.id
+    )
