@@ -1,0 +1,156 @@
+"""A bundle: a manifest, one weights file for each head, and a model card."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from engine.errors import OracyError, explain
+from engine.windows import FRONT_END
+
+STARTER = Path(__file__).parent / "starter"
+MANIFEST = "manifest.json"
+MODEL_CARD = "MODEL_CARD.md"
+
+Knots = tuple[tuple[float, float], ...]  # (x, y) points of a piecewise linear map
+
+
+class BundleError(OracyError):
+    """The folder is not a bundle that this version can use."""
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class PhoneSettings(Settings):
+    backbone: str
+    layers: tuple[int, ...]
+    components: int  # of the layers' joint PCA
+    recogniser_width: int
+    rater_width: int
+    raters: int  # one for each fold of speakers
+    skip_cost: float  # nats for each phone of a word that is taken as not said
+
+
+class Lora(Settings):
+    rank: int
+    alpha: float
+    dropout: float
+    targets: tuple[str, ...]
+
+
+class CasaSettings(Settings):
+    backbone: str
+    layers: tuple[int, ...]
+    width: int
+    heads: int = 8
+    feed_forward: int = 2048
+    dropout: float = 0.1
+    stretch_seconds: int = 120  # longer audio is summed up a stretch at a time
+    soft_tokens: int = 4
+    llm: str
+    llm_layers: tuple[int, ...]  # read by the score head; deeper layers are never run
+    llm_lora: Lora | None = None
+    pooling: Literal["last", "mean"] = "last"
+    hidden: int = 0  # width of a layer between the tokens and the score; 0 for the linear head
+    rubric: str
+    questions: bool = True
+    plain_text: bool = False  # lower case, no punctuation, numbers in words
+    passage_words: int  # longer texts are scored as several passages
+
+
+class DeliveryScale(Settings):
+    """Three readings of delivery on the CEFR scale, and how they are joined."""
+
+    acoustic: Knots
+    rate: Knots = ((0, 0),)
+    pauses: Knots = ((0, 0),)
+    timing_weight: float = 0  # shared equally by rate and pauses
+    max_over_timing: float | None = None
+
+
+class Spread(Settings):
+    """Half the width of an 80% interval is `(base + slope * score) * (100 / words) ** power`."""
+
+    base: float
+    slope: float
+    power: float
+
+
+class Head(Settings):
+    front_end: int = FRONT_END
+    data: tuple[str, ...]
+    dev: dict[str, float]
+
+
+class PhoneHead(Head):
+    settings: PhoneSettings
+    calibration: dict[str, tuple[float, float]]  # slope and intercept, by aspect
+    flag_below: float
+
+
+class CasaHead(Head):
+    settings: CasaSettings
+    fusion: Literal["mean", "learned"]
+    baseline: float
+    ceiling: float | None
+    delivery: DeliveryScale
+    content: Knots  # from the score head's estimate without audio
+    spread: Spread
+    assumed_spread: float  # added to the score's, for what the training data could not show
+
+
+class Manifest(Settings):
+    format: Literal[1] = 1
+    name: str
+    speech: str  # the Whisper that transcribes
+    phones: PhoneHead | None = None
+    casa: CasaHead | None = None
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, folder: Path | None = None) -> Self:
+        folder = STARTER if folder is None else Path(folder)
+        try:
+            return cls(folder, Manifest.model_validate_json((folder / MANIFEST).read_bytes()))
+        except OSError as error:
+            raise BundleError(f"{folder} is not a bundle: cannot read its {MANIFEST}") from error
+        except ValidationError as error:
+            raise BundleError(f"{folder / MANIFEST}: {explain(error)}") from error
+
+    @property
+    def phones(self) -> PhoneHead:
+        head = self.manifest.phones
+        if head is None or head.front_end != FRONT_END:
+            raise self._needs_training("phones")
+        return head
+
+    @property
+    def casa(self) -> CasaHead:
+        head = self.manifest.casa
+        if head is None or head.front_end != FRONT_END:
+            raise self._needs_training("casa")
+        return head
+
+    def weights(self, head: str) -> Path:
+        return self.folder / f"{head}.safetensors"
+
+    def fingerprint(self) -> str:
+        """Tells apart two bundles that share a name."""
+        digest = hashlib.sha256(self.manifest.model_dump_json().encode())
+        for path in sorted(self.folder.glob("*.safetensors")):
+            digest.update(path.read_bytes())
+        return digest.hexdigest()[:16]
+
+    def _needs_training(self, head: str) -> BundleError:
+        return BundleError(
+            f"{self.folder} has no {head} head for front end {FRONT_END}: run `oracy train {head}`"
+        )

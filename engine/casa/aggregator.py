@@ -1,0 +1,81 @@
+"""The acoustic branch: a small Transformer that sums up the encoder's frames in a CLS token."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from engine.bundle import CasaSettings
+
+PARTS = 5
+SEGMENTS = 8  # answers after the eighth share its embedding
+LAYERS = 2
+ROPE_BASE = 10_000
+
+
+def rotate(x: Tensor) -> Tensor:
+    """Rotary position embedding of (..., positions, head width)."""
+    half = x.shape[-1] // 2
+    speeds = ROPE_BASE ** -(torch.arange(half, device=x.device) / half)
+    angles = torch.arange(x.shape[-2], device=x.device)[:, None] * speeds
+    first, second, cos, sin = x[..., :half], x[..., half:], angles.cos(), angles.sin()
+    return torch.cat([first * cos - second * sin, first * sin + second * cos], dim=-1)
+
+
+def pair_up(frames: Tensor) -> Tensor:
+    """Averages neighbours, from 20 ms to 40 ms. An odd last frame stands alone."""
+    if len(frames) % 2:
+        frames = torch.cat([frames, frames[-1:]])
+    return (frames[0::2] + frames[1::2]) / 2
+
+
+class Block(nn.Module):
+    def __init__(self, settings: CasaSettings) -> None:
+        super().__init__()
+        width = settings.width
+        self.heads = settings.heads
+        self.qkv = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
+        self.out = nn.Sequential(nn.Linear(width, width), nn.Dropout(settings.dropout))
+        self.feed_forward = nn.Sequential(
+            nn.LayerNorm(width),
+            nn.Linear(width, settings.feed_forward),
+            nn.GELU(),
+            nn.Linear(settings.feed_forward, width),
+            nn.Dropout(settings.dropout),
+        )
+
+    def forward(self, x: Tensor, outputs: int) -> Tensor:
+        """(positions, width) in; only the first `outputs` positions are worked out."""
+        q, k, v = self.qkv(x).view(1, len(x), 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        heard = functional.scaled_dot_product_attention(rotate(q[:, :, :outputs]), rotate(k), v)
+        x = x[:outputs] + self.out(heard[0].transpose(0, 1).flatten(1))
+        return torch.add(x, self.feed_forward(x))
+
+
+class Aggregator(nn.Module):
+    def __init__(self, settings: CasaSettings, encoder_width: int) -> None:
+        super().__init__()
+        self.inlet = nn.Linear(len(settings.layers) * encoder_width, settings.width)
+        self.task = nn.Parameter(torch.zeros(PARTS, settings.width))
+        self.segment = nn.Parameter(torch.zeros(SEGMENTS, settings.width))
+        self.cls = nn.Parameter(0.02 * torch.randn(1, settings.width))
+        self.blocks = nn.ModuleList(Block(settings) for _ in range(LAYERS))
+        self.norm = nn.LayerNorm(settings.width)
+
+    def forward(self, answers: Sequence[Tensor], part: int | None) -> Tensor:
+        """Each answer is (frames, layers, encoder width). Returns (width,).
+
+        Speech that answered no task has no `part`, and gets neither embedding.
+        """
+        tagged = []
+        for number, frames in enumerate(answers):
+            level = functional.layer_norm(frames.float(), frames.shape[-1:]).flatten(1)
+            x = self.inlet(pair_up(level))  # (frames / 2, width)
+            if part is not None:
+                x = x + self.task[part - 1] + self.segment[min(number, SEGMENTS - 1)]
+            tagged.append(x)
+        x = torch.cat([self.cls, *tagged])
+        for block in self.blocks:
+            x = block(x, 1 if block is self.blocks[-1] else len(x))
+        return torch.as_tensor(self.norm(x[0]))

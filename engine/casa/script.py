@@ -1,0 +1,63 @@
+"""The text that CASA's LLM reads."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from engine.bundle import CasaSettings
+from engine.phones.readings import spoken_words
+from engine.timing import Timing
+
+
+@dataclass(frozen=True)
+class Turn:
+    question: str
+    words: tuple[str, ...]
+
+
+Passage = tuple[Turn, ...]
+
+
+def word_count(passage: Passage) -> int:
+    return sum(len(turn.words) for turn in passage)
+
+
+def passages(turns: Sequence[Turn], settings: CasaSettings) -> list[Passage]:
+    """All the words, in passages of the length that the head knows. They overlap to stay full."""
+    words = [
+        (number, word)
+        for number, turn in enumerate(turns)
+        for word in (spoken_words(" ".join(turn.words)) if settings.plain_text else turn.words)
+    ]
+    size = settings.passage_words
+    starts = np.linspace(0, max(len(words) - size, 0), math.ceil(len(words) / size)).astype(int)
+    return [
+        tuple(
+            Turn(turns[number].question, tuple(word for _, word in own))
+            for number, own in groupby(words[start : start + size], lambda pair: pair[0])
+        )
+        for start in starts
+    ]
+
+
+def estimate_text(estimate: float) -> str:
+    return f"acoustic cefr estimate: {estimate:.1f}\n"
+
+
+def answers_text(passage: Passage, settings: CasaSettings) -> str:
+    if not settings.questions:
+        return "".join(f" {word}" for turn in passage for word in turn.words)
+    return "".join(
+        f"\nQ{number}: {' '.join(turn.question.split())}\nA{number}: {' '.join(turn.words)}"
+        for number, turn in enumerate(passage, 1)
+    )
+
+
+def timing_text(timing: Timing) -> str:
+    return (
+        f"\nduration: {timing.seconds:.0f} s, silence ratio: {timing.silence_ratio:.2f}, "
+        f"words per second: {timing.words_per_second:.1f}"
+    )

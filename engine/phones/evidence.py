@@ -1,0 +1,152 @@
+"""What a rater is shown about each phone of a phrase."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from engine.phones.alignment import Placed
+from engine.phones.lexicon import BLANK, CLASSES, phone_ids
+from engine.phones.sounds import Sounds
+from engine.windows import FRAME_RATE
+
+GOODNESS = 2 * CLASSES + 7
+TIMING = 10
+MEASURES = GOODNESS + TIMING
+PHRASE_MEASURES = 7
+FLOOR_NATS = -15.0
+CONTEXT_FRAMES = 40  # the most that is looked at either side of a phone
+PAUSE_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Evidence:
+    phones: Tensor  # (phones,) class numbers
+    stress: Tensor  # (phones,) 0 for a consonant, else 1 + the stress digit
+    words: Tensor  # (phones,) which word of the phrase
+    pooled: Tensor  # (phones, components)
+    measures: Tensor  # (phones, MEASURES)
+    phrase_pooled: Tensor  # (components,)
+    phrase_measures: Tensor  # (PHRASE_MEASURES,)
+
+
+def gather(words: Sequence[Placed], sounds: Sounds, pause_before: float = 0.0) -> Evidence:
+    """`words` were all said. `pause_before` is a hesitation just before the first of them."""
+    names = [phone for word in words for phone in word.phones]
+    phones = np.array(phone_ids(tuple(names)))
+    marks = np.array([mark for word in words for mark in word.marks])  # (phones, 2)
+    spans = np.array([span for word in words for span in word.spans])
+    sizes = np.array([len(word.phones) for word in words])
+    word_of = np.repeat(np.arange(len(words)), sizes)
+
+    starts = sounds.frames[spans[:, 0]] / FRAME_RATE
+    ends = (sounds.frames[spans[:, 1] - 1] + 1) / FRAME_RATE
+    lengths, gaps = ends - starts, np.append(pause_before, starts[1:] - ends[:-1])
+    place = np.arange(len(phones)) - (np.cumsum(sizes) - sizes)[word_of]
+    timing = [
+        np.log(lengths * 10),
+        np.log(lengths / np.median(lengths)),
+        np.log1p(gaps * 5),
+        np.log1p(np.append(gaps[1:], 0) * 5),
+        np.log(marks[:, 1] - marks[:, 0]),
+        [sounds.loudness[a:b].mean().clip(-50) / 10 for a, b in spans],
+        [sounds.loudness[a:b].max().clip(-50) / 10 for a, b in spans],
+        place == 0,
+        place == sizes[word_of] - 1,
+        np.log(sizes[word_of]),
+    ]
+    seconds = lengths.sum() + gaps.sum()
+    whole = [
+        np.log(len(phones) / seconds / 8),
+        np.log(len(phones) / lengths.sum() / 8),
+        gaps.sum() / seconds * 3,
+        np.log1p(gaps.max() * 3),
+        np.count_nonzero(gaps > PAUSE_SECONDS) / len(words) * 3,
+        np.log(lengths).std(),
+        np.log(len(phones) / 20),
+    ]
+    first = spans[0, 0]
+    features = sounds.features[first : spans[-1, 1]].astype(np.float32)
+    measures = np.column_stack([_goodness(phones, marks, spans, sounds), np.transpose(timing)])
+    return Evidence(
+        phones=torch.tensor(phones),
+        stress=torch.tensor([int(name[-1]) + 1 if name[-1].isdigit() else 0 for name in names]),
+        words=torch.tensor(word_of),
+        pooled=torch.tensor(np.stack([features[a:b].mean(axis=0) for a, b in spans - first])),
+        measures=torch.tensor(measures, dtype=torch.float32),
+        phrase_pooled=torch.tensor(features.mean(axis=0)),
+        phrase_measures=torch.tensor(whole, dtype=torch.float32),
+    )
+
+
+def rivals(
+    phones: NDArray[np.int64], marks: NDArray[np.int64], log_probs: NDArray[np.float32]
+) -> NDArray[np.float32]:
+    """(phones, classes): the log probability that each phone was each other phone, or was left out.
+
+    Every way of placing the rival between the phone's two neighbours is counted, so this does not
+    hang on the exact alignment. "Left out" takes the blank's column.
+    """
+    count, last = len(phones), len(phones) - 1
+    clips = []
+    for n in range(count):
+        start = max(marks[n - 1, 1] - 1 if n else 0, marks[n, 0] - CONTEXT_FRAMES)
+        end = min(marks[n + 1, 0] + 1 if n < last else len(log_probs), marks[n, 1] + CONTEXT_FRAMES)
+        if n == 0:
+            start = max(start, marks[n, 0] - 5)
+        if n == last:
+            end = min(end, marks[n, 1] + 10)
+        clip = torch.from_numpy(log_probs[start:end])
+        # A certain frame at each end stands for the neighbour, so that every clip has both.
+        ends = clip[:, [phones[n - 1] if n else BLANK, phones[n + 1] if n < last else BLANK]]
+        ends[:, [n == 0, n == last]] = -1e4
+        body = torch.cat([clip, ends], dim=1)  # (frames, classes + 2)
+        edge = torch.full((2, CLASSES + 2), -1e4)
+        edge[0, CLASSES] = edge[1, CLASSES + 1] = 0
+        clips.append(torch.cat([edge[:1], body, edge[1:]]))
+    padded = torch.nn.utils.rnn.pad_sequence(clips)  # (frames, phones, classes + 2)
+    # Each hypothesis needs four columns only: blank, left neighbour, right neighbour, rival.
+    columns = torch.tensor([[BLANK, CLASSES, CLASSES + 1, rival] for rival in range(CLASSES)])
+    targets = torch.tensor([[1, 2, 0]] + [[1, 3, 2]] * (CLASSES - 1)).repeat(count, 1)
+    losses = functional.ctc_loss(
+        padded[:, :, columns].flatten(1, 2),
+        targets,
+        torch.tensor([len(clip) for clip in clips]).repeat_interleave(CLASSES),
+        (targets > 0).sum(dim=1),
+        reduction="none",
+    )
+    return (-losses).view(count, CLASSES).log_softmax(dim=1).numpy()
+
+
+def _goodness(
+    phones: NDArray[np.int64], marks: NDArray[np.int64], spans: NDArray[np.int64], sounds: Sounds
+) -> NDArray[np.float64]:
+    rows = np.arange(len(phones))
+    odds = rivals(phones, marks, sounds.log_probs).clip(FLOOR_NATS)
+    peaks = np.stack([sounds.log_probs[a:b].max(axis=0) for a, b in spans]).clip(FLOOR_NATS)
+    others = odds.copy()
+    others[rows, phones] = FLOOR_NATS
+    # Sound that the text does not explain: extra phones, false starts.
+    until = np.append(spans[1:, 0], spans[-1, 1])
+    unexplained = [
+        (span.max(axis=1) - span[:, [BLANK, phone]].max(axis=1)).sum()
+        for phone, start, end in zip(phones, spans[:, 0], until, strict=True)
+        for span in [sounds.log_probs[start:end]]
+    ]
+    return np.column_stack(
+        [
+            odds / 5 + 2,
+            peaks / 5 + 2,
+            odds[rows, phones] / 2,
+            np.exp(odds[rows, phones]) * 2 - 1,
+            (odds[rows, phones] - others.max(axis=1)) / 4,
+            peaks[rows, phones] / 2,
+            np.exp(peaks[rows, phones]) * 2 - 1,
+            -(np.exp(odds) * odds).sum(axis=1),
+            np.log1p(unexplained),
+        ]
+    )

@@ -1,0 +1,85 @@
+"""A Piper voice, reading the dictionary's pronunciations aloud."""
+
+import json
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import onnxruntime
+from scipy.signal import resample_poly
+
+from engine import backbones
+from engine.audio import SAMPLE_RATE, Samples
+from engine.phones.lexicon import VOWELS, Entry, Pronunciation, unstressed
+
+# The spelling of each sound in the phonemes that Piper's voices were trained on.
+AMERICAN = dict(
+    pair.split(":")
+    for pair in """AA:ɑː AE:æ AH:ʌ AH0:ə AO:ɔː AW:aʊ AY:aɪ EH:ɛ ER:ɜː ER0:ɚ EY:eɪ IH:ɪ IY:iː IY0:i
+    OW:oʊ OY:ɔɪ UH:ʊ UW:uː B:b CH:tʃ D:d DH:ð F:f G:ɡ HH:h JH:dʒ K:k L:l M:m N:n NG:ŋ P:p R:ɹ S:s
+    SH:ʃ T:t TH:θ V:v W:w Y:j Z:z ZH:ʒ""".split()
+)
+BRITISH = AMERICAN | {"AE": "a", "AA": "ɒ", "ER0": "ə", "OW": "əʊ"}
+BRITISH_BEFORE_R = {"AA": "ɑː", "EH": "eə", "IH": "iə", "IY": "iə", "UH": "ʊə", "AY": "aɪə"}
+STRESS_MARKS = {"1": "ˈ", "2": "ˌ"}
+UNSTRESSED_WORDS = frozenset(
+    """a an and are as at be but by can for from had has have he her his i in is it its me my of
+    on or she that the their them they to was we were will with would you your""".split()
+)
+
+
+class Voice:
+    """`name` is a voice of rhasspy/piper-voices, such as en_US-ljspeech-medium."""
+
+    def __init__(self, name: str) -> None:
+        locale, speaker, quality = name.split("-")
+        model = f"{locale[:2]}/{locale}/{speaker}/{quality}/{name}.onnx"
+        folder = backbones.download("rhasspy/piper-voices", (model, f"{model}.json"))
+        config = json.loads((folder / f"{model}.json").read_bytes())
+        self._british = locale == "en_GB"
+        self._ids: dict[str, list[int]] = config["phoneme_id_map"]
+        self._rate: int = config["audio"]["sample_rate"]
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        self._session = onnxruntime.InferenceSession(
+            folder / model, options, ["CPUExecutionProvider"]
+        )
+
+    def say(self, sentence: Sequence[Entry], pace: float = 1.0) -> Samples:
+        """Each word in its first pronunciation."""
+        return self.say_phonemes(" ".join(map(self._phonemes, sentence)), pace)
+
+    def say_phonemes(self, phonemes: str, pace: float = 1.0) -> Samples:
+        ids = [n for symbol in f"^{phonemes}" for n in self._ids[symbol] + self._ids["_"]]
+        ids += self._ids["$"]
+        inputs = {
+            "input": np.array([ids], np.int64),
+            "input_lengths": np.array([len(ids)], np.int64),
+            "scales": np.array([0, 1 / pace, 0], np.float32),  # no noise: the same sound each time
+        }
+        audio = resample_poly(self._session.run(None, inputs)[0].ravel(), SAMPLE_RATE, self._rate)
+        return np.asarray(0.7 * audio / np.abs(audio).max(), np.float32)
+
+    def _phonemes(self, word: Entry) -> str:
+        bare = re.sub(r"\W", "", word.text).lower()
+        phones = word.pronunciations[0] if word.pronunciations else ()
+        sounds = "".join(
+            ("" if bare in UNSTRESSED_WORDS else STRESS_MARKS.get(phone[-1], ""))
+            + self._sound(phone, phones[place + 1 :])
+            for place, phone in enumerate(phones)
+        )
+        return sounds + (word.text[-1] if word.text[-1] in ",.?!" else "")
+
+    def _sound(self, phone: str, rest: Pronunciation) -> str:
+        def starts_with_vowel(phones: Pronunciation) -> bool:
+            return bool(phones) and unstressed(phones[0]) in VOWELS
+
+        table = BRITISH if self._british else AMERICAN
+        sound = table.get(phone) or table[unstressed(phone)]
+        if not self._british:
+            return sound
+        if phone == "R" and not starts_with_vowel(rest):
+            return ""
+        if rest[:1] == ("R",) and not starts_with_vowel(rest[1:]):
+            return BRITISH_BEFORE_R.get(unstressed(phone), sound)
+        return sound + ("ɹ" if phone.startswith("ER") and starts_with_vowel(rest) else "")

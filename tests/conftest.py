@@ -1,0 +1,39 @@
+import os
+from itertools import count
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from engine.assessor import Assessor
+from engine.attempt import Answer, Attempt
+from tests import speech
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def assessor():
+    return Assessor()
+
+
+@pytest.fixture(scope="session")
+def assess(assessor, tmp_path_factory):
+    """Assesses one answer, given as samples or as a file."""
+    folder, numbers = tmp_path_factory.mktemp("answers"), count()
+
+    def assess(audio, **answer):
+        if not isinstance(audio, Path):
+            audio = speech.write(folder / f"{next(numbers)}.wav", audio)
+        part = 2 if "text" in answer else 3
+        return assessor.assess(Attempt(answers=(Answer(audio=audio, **answer),), part=part))
+
+    return assess
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    if "ORACY_CORPORA" not in os.environ:
+        pytest.skip("set ORACY_CORPORA to the folder of the training corpora")
+    return Path(os.environ["ORACY_CORPORA"])

@@ -1,0 +1,89 @@
+import pytest
+import torch
+
+from engine.bundle import Bundle
+from engine.casa.aggregator import Aggregator, pair_up, rotate
+from engine.casa.estimator import delivery_level, shapley, stretches
+from engine.casa.script import Turn, passages
+from engine.result import Word
+from engine.timing import Timing, timing
+
+
+@pytest.fixture
+def head():
+    return Bundle.open().casa
+
+
+def test_shapley_values_by_hand():
+    # Delivery adds 0.4 first and 0.2 second; content 0.6 first and 0.4 second.
+    split = shapley(3.0, delivery_alone=3.4, content_alone=3.6, both=3.8)
+    assert (split.baseline, split.delivery, split.content) == (3.0, 0.3, 0.5)
+
+
+def test_stretches_keep_every_frame_and_each_answers_edges():
+    found = stretches([torch.arange(5), torch.arange(5, 12)], most=4)
+    assert [[a.tolist() for a in s] for s in found] == [
+        [[0, 1, 2, 3]],
+        [[4], [5, 6, 7]],
+        [[8, 9, 10, 11]],
+    ]
+
+
+def test_passages_cover_every_word(head):
+    turns = [Turn("", ("one",) * 100), Turn("", ("Two,",) * 149 + ("$3",))]
+    found = passages(turns, head.settings)
+    assert [sum(len(turn.words) for turn in passage) for passage in found] == [120] * 3
+    assert found[0][0].words == ("one",) * 100
+    assert found[-1][-1].words[-3:] == ("two", "three", "dollars")
+
+
+def test_rope_depends_only_on_distance():
+    torch.manual_seed(0)
+    scores = rotate(torch.randn(8).expand(9, 8)) @ rotate(torch.randn(8).expand(9, 8)).T
+    assert scores[1, 4] == pytest.approx(scores[5, 8], abs=1e-5)
+    assert scores[1, 4] != pytest.approx(scores[1, 5], abs=1e-3)
+
+
+def test_frames_are_averaged_in_pairs():
+    assert pair_up(torch.tensor([1.0, 3, 5, 9, 4])).tolist() == [2, 7, 4]
+
+
+def test_task_and_segment_embeddings_start_at_zero_and_then_count(head):
+    torch.manual_seed(0)
+    aggregator = Aggregator(head.settings, 16).eval()
+    frames = torch.randn(20, len(head.settings.layers), 16)
+    plain = aggregator([frames], 3)
+    assert torch.allclose(aggregator(frames.split(10), 1), plain, atol=1e-5)
+    with torch.no_grad():
+        aggregator.task[0].normal_()
+        aggregator.segment[1].normal_()
+    assert torch.allclose(aggregator([frames], 3), plain)
+    assert not torch.allclose(aggregator([frames], 1), plain, atol=1e-2)
+    assert not torch.allclose(aggregator(frames.split(10), 3), plain, atol=1e-2)
+
+
+def test_timing_by_hand():
+    times = [("So", 2.0, 2.5), ("21", 2.6, 3.5), ("again", 4.5, 5.0), ("cats", 5.5, 6.0)]
+    words = [Word(text=text, start=start, end=end) for text, start, end in times]
+    assert vars(timing(words)) == pytest.approx({"seconds": 4, "paused": 1.5, "words": 5})
+    without = timing(words, [True, True, False, True])
+    assert vars(without) == pytest.approx({"seconds": 2.5, "paused": 0.5, "words": 4})
+
+
+@pytest.mark.parametrize(
+    ("fluency", "total", "rate", "pauses", "level"),
+    [
+        (6.6, 5.6, 1.0, 0.5, 2),
+        (7.4, 6.5, 1.7, 0.35, 3),
+        (7.9, 7.0, 2.3, 0.22, 4),
+        (9.1, 8.3, 2.4, 0.08, 5),
+    ],
+)
+def test_delivery_follows_its_anchors(head, fluency, total, rate, pauses, level):
+    acoustic = -5 + 1.15 * (fluency + total) / 2  # the starter recipe's rating_to_level
+    pace = Timing(100, 100 * pauses, round(100 * rate))
+    assert delivery_level(acoustic, pace, head.delivery) == pytest.approx(level, abs=0.15)
+
+
+def test_a_good_accent_does_not_make_up_for_halting(head):
+    assert delivery_level(5.5, Timing(60, 33, 54), head.delivery) < 2.5

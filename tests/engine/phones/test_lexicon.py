@@ -1,0 +1,53 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine.bundle import Bundle
+from engine.phones.lexicon import look_up, phone_ids
+from engine.phones.readings import readings
+from engine.phones.scorer import PhoneScorer
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("$43,000.", "forty three thousand dollars"),
+        ("£1.50", "one pound fifty"),
+        ("1990", "nineteen ninety"),
+        ("1990s", "nineteen nineties"),
+        ("3rd", "third"),
+        ("250", "two hundred and fifty"),
+        ("5451", "five four five one"),
+        ("3.05%", "three point zero five percent"),
+        ("7:05", "seven oh five"),
+        ("“Don’t!”", "don't"),
+        ("Café", "cafe"),
+        ("IT", "it"),
+        ("Dr.", "doctor"),
+        ("well-known", "well known"),
+        ("U.S.", "u. s."),
+    ],
+)
+def test_readings(written, said):
+    assert tuple(said.split()) in readings(written)
+
+
+@given(st.text() | st.text("0123456789$£.,:%s'-th ab", max_size=40))
+def test_any_text_has_an_entry_for_each_word(text):
+    entries = look_up(text, lambda word: ())
+    assert [entry.text for entry in entries] == text.split()
+    assert all(phone_ids(way) for entry in entries for way in entry.pronunciations)
+
+
+def test_variants_possessives_and_dashes():
+    either, possessive, dash = look_up("either zebra's —", None)
+    assert {way[0] for way in either.pronunciations} == {"IY1", "AY1"}
+    assert possessive.pronunciations == (("Z", "IY1", "B", "R", "AH0", "Z"),)
+    assert dash.pronunciations == ()
+
+
+def test_words_outside_the_dictionary_are_sounded_out():
+    blorking, splimped = PhoneScorer(Bundle.open()).look_up("blorking splimped")
+    assert blorking.guessed
+    assert blorking.pronunciations[0] == ("B", "L", "AO1", "R", "K", "IH0", "NG")
+    assert splimped.pronunciations[0] == ("S", "P", "L", "IH1", "M", "P", "T")

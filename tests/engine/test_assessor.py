@@ -1,0 +1,226 @@
+"""The whole engine, on synthetic speech and with the starter's real weights."""
+
+import random
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from rapidfuzz.distance import Levenshtein
+
+from engine.attempt import Answer, Attempt
+from engine.audio import SAMPLE_RATE
+from engine.encoder import Encoder
+from engine.phones.lexicon import Entry
+from engine.phones.readings import spoken_words
+from engine.windows import cut
+from tests.speech import QUESTION, RICH, SENTENCE, SIMPLE, SPANISH, say, silence, voice, write
+from train import augment
+from train.corpora import speechocean
+
+
+@pytest.fixture(scope="module")
+def rich(assess):
+    return assess(say(RICH), question=QUESTION)
+
+
+@pytest.fixture(scope="module")
+def typed(assessor):
+    def typed(text):
+        return assessor.assess(Attempt(answers=(Answer(transcript=text, question=QUESTION),)))
+
+    return typed
+
+
+def test_a_rich_answer_in_a_native_voice_reaches_the_top(rich):
+    assert rich.score >= 4.25
+    assert rich.level == "B2+ or above"
+    assert rich.range[0] < rich.score < rich.range[1]
+    assert rich.score == pytest.approx((rich.delivery + rich.content) / 2, abs=0.006)
+    assert sum(rich.contribution.model_dump().values()) == pytest.approx(rich.score)
+    assert rich.warnings == ()
+
+
+def test_every_word_and_phone_has_a_label_and_a_time(rich):
+    (answer,) = rich.answers
+    assert Levenshtein.distance(spoken_words(answer.transcript), spoken_words(RICH)) <= 2
+    assert [word.text for word in answer.words] == answer.transcript.split()
+    phones = [phone for word in answer.words for phone in word.phones]
+    assert all(a.start < a.end <= b.start for a, b in pairwise(phones))
+    assert phones[-1].end == pytest.approx(answer.duration - 0.35, abs=0.3)
+    assert all(word.label in ("Good", "Excellent") and not word.issue for word in answer.words)
+
+
+def test_a_halting_simple_answer_stays_low(assess):
+    result = assess(say(SIMPLE, pause=1.8, pace=0.85))
+    assert result.score < 2.5
+    assert any("You stopped for" in tip.text for tip in result.feedback.tips)
+
+
+@pytest.mark.parametrize("change", ["quiet", "compressed", "faster", "faster and higher"])
+def test_a_copy_scores_alike(assess, rich, tmp_path, change):
+    copy = say(RICH) / 20
+    if change == "compressed":
+        copy = tmp_path / "a.mp3"
+        copy.write_bytes(augment.compressed(say(RICH), "mp3", "libmp3lame", 32_000))
+    elif change != "quiet":
+        copy = augment.faster(say(RICH), 1.25, keep_pitch=change == "faster")
+    assert assess(copy, question=QUESTION).score == pytest.approx(rich.score, abs=0.25)
+
+
+def test_repeats_and_the_question_earn_nothing(assess):
+    text = (
+        "I like the city because my friends live there. We often go to the park and play football."
+    )
+    once = assess(say(text, pause=1.5), question=QUESTION)
+    padded = assess(
+        np.concatenate([say(QUESTION), say(text, pause=1.5), say(text, pace=1.3)]),
+        question=QUESTION,
+    )
+    assert padded.content <= once.content + 0.05
+    assert padded.score <= once.score + 0.1
+
+
+@pytest.mark.parametrize(
+    "text", [QUESTION, "The economic consequences have been thoroughly underestimated. " * 7]
+)
+def test_nothing_of_ones_own_gets_no_level(typed, text):
+    result = typed(text)
+    assert result.content is None
+    assert "words of your own" in result.message
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_shuffled_words_stay_under_b1(typed, seed):
+    words = RICH.split()
+    assert typed(" ".join(random.Random(seed).sample(words, len(words)))).content < 2.75
+
+
+def test_a_transcript_gets_content_only(typed):
+    result = typed(RICH)
+    assert result.range[0] < result.content < result.range[1]
+    assert result.content > typed(SIMPLE).content + 1.5
+    assert (result.score, result.level, result.delivery, result.feedback) == (None,) * 4
+
+
+def test_a_few_words_get_labels_but_no_level(assess):
+    result = assess(say(SENTENCE))
+    assert (result.status, result.level, result.score) == ("scored", None, None)
+    assert "15 words" in result.message
+    assert len(result.answers[0].words) == 7
+
+
+def test_no_words_are_invented_in_a_long_noisy_pause(assess):
+    samples = np.concatenate([say("We live near the sea."), silence(45), say("It is often cold.")])
+    samples += 0.004 * augment.noise(len(samples), 1, np.random.default_rng(0))
+    (answer,) = assess(samples).answers
+    assert " ".join(spoken_words(answer.transcript)) == "we live near the sea it is often cold"
+    assert answer.words[5].start == pytest.approx(
+        len(say("We live near the sea.")) / SAMPLE_RATE + 45, abs=0.2
+    )
+
+
+def test_an_answer_past_two_minutes_is_scored_whole(assess):
+    start = np.concatenate([say(SIMPLE), silence(120)])
+    result = assess(np.concatenate([start, say(RICH)]))
+    assert result.answers[0].transcript.endswith("public transport.")
+    assert result.content > assess(start).content + 0.7
+
+
+def test_each_window_is_encoded_once(assess, monkeypatch):
+    calls, encode = [], Encoder.encode
+    monkeypatch.setattr(Encoder, "encode", lambda *a: calls.append(a) or encode(*a))
+    samples = np.concatenate([say(SENTENCE), silence(20), say(SIMPLE)])
+    assert assess(samples).level
+    assert len(calls) == len(cut(samples)) == 2
+
+
+@pytest.mark.parametrize("kind", ["silence", "hiss", "waves", "beeps"])
+def test_what_is_not_speech_is_refused(assess, kind):
+    times = np.arange(8 * SAMPLE_RATE) / SAMPLE_RATE
+    hiss = 0.05 * augment.noise(len(times), 1, np.random.default_rng(1))
+    beeps = 0.3 * np.sin(2 * np.pi * 600 * times) * (times % 1 < 0.4)
+    result = assess(
+        {"silence": 0 * times, "hiss": hiss, "waves": hiss * np.sin(3 * times), "beeps": beeps}[
+            kind
+        ]
+    )
+    assert (result.status, result.reason, result.score) == ("refused", "no_speech", None)
+    assert "microphone" in result.message
+
+
+def test_another_language_is_refused(assess):
+    assert assess(voice().say_phonemes(SPANISH)).reason == "not_english"
+
+
+def test_several_answers_make_one_level_and_a_refused_one_is_noted(assessor, tmp_path):
+    clips = [
+        say("I live in a small town near the sea with my parents."),
+        silence(2),
+        say("At the weekend we often go for long walks."),
+    ]
+    answers = [Answer(audio=write(tmp_path / f"{n}.wav", clip)) for n, clip in enumerate(clips)]
+    result = assessor.assess(Attempt(answers=answers, part=1))
+    assert result.level
+    assert [answer.reason for answer in result.answers] == [None, "no_speech", None]
+    assert result.warnings == ("answers_missing",)
+
+
+@pytest.mark.parametrize("warning", ["noisy", "clipped"])
+def test_a_poor_recording_is_noted(assess, warning):
+    samples = say(SENTENCE)
+    noisy = samples + 0.4 * samples.std() * augment.noise(len(samples), 1, np.random.default_rng(0))
+    assert assess(noisy if warning == "noisy" else (8 * samples).clip(-1, 1)).warnings == (warning,)
+
+
+def test_a_read_aloud_has_each_written_word_and_no_level(assess, assessor):
+    text = "Dr. Zorbleton didn’t pay $43,000 — in 1990."
+    spoken = [entry for entry in assessor._scorer.look_up(text) if entry.pronunciations]
+    result = assess(voice().say(spoken), text=text)
+    words = result.answers[0].words
+    assert result.level is result.message is None
+    assert [word.text for word in words] == text.split()
+    assert [word.start is not None and bool(word.phones) for word in words] == [True] * 5 + [
+        False,
+        True,
+        True,
+    ]
+    assert words[4].end - words[4].start > 1
+    assert not any(word.issue for word in words)
+
+
+def test_one_word_may_be_read_aloud(assess):
+    assert assess(say("Morning."), text="morning").answers[0].words[0].score > 6.5
+
+
+def test_a_mispronounced_word_is_found(assess, assessor):
+    text = "My brother thinks the weather is lovely."
+    entries = assessor._scorer.look_up(text)
+    entries[2] = Entry("thinks", (("S", "AA1", "M", "P"),))
+    result = assess(voice().say(entries), text=text)
+    assert [word.text for word in result.answers[0].words if word.issue] == ["thinks"]
+    assert result.feedback.tips[0].words == ("thinks",)
+
+
+def test_the_unread_half_of_a_text_is_omitted(assess):
+    (answer,) = assess(
+        say(SENTENCE), text=f"{SENTENCE} Visitors usually enjoy walking through the gardens."
+    ).answers
+    assert [word.issue for word in answer.words] == [None] * 7 + ["omitted"] * 7
+    assert answer.accuracy.score < 5.5
+
+
+def test_reading_something_else_is_no_pass(assess):
+    (answer,) = assess(say("We walked home because it was warm."), text=SENTENCE).answers
+    assert answer.accuracy.label in ("Worst", "Bad")
+
+
+@pytest.mark.corpus
+def test_the_strongest_accents_are_scored_and_below_the_best(assess, corpora):
+    ranked = sorted(speechocean.read(corpora, "test"), key=lambda sentence: sentence.total)
+    poor, good = (
+        [assess(s.audio, text=s.text) for s in some] for some in (ranked[:8], ranked[-4:])
+    )
+    assert {result.status for result in poor + good} == {"scored"}
+    assert max(r.answers[0].accuracy.score for r in poor) < min(
+        r.answers[0].accuracy.score for r in good
+    )

@@ -1,0 +1,111 @@
+import av
+import numpy as np
+import pytest
+import soundfile
+
+from engine.audio import SAMPLE_RATE, read_audio
+from engine.refusal import Refusal
+from tests.speech import silence, write
+
+TIMES = np.arange(3 * SAMPLE_RATE) / SAMPLE_RATE
+TONE = (0.4 * np.sin(2 * np.pi * 440 * TIMES)).astype(np.float32)
+
+
+def assert_is_the_tone(samples):
+    assert len(samples) / SAMPLE_RATE == pytest.approx(3, abs=0.1)
+    middle = samples[SAMPLE_RATE : 2 * SAMPLE_RATE]
+    assert np.abs(np.fft.rfft(middle)).argmax() == 440
+    assert middle.std() == pytest.approx(TONE.std(), rel=0.1)
+
+
+def reason(path):
+    with pytest.raises(Refusal) as refused:
+        read_audio(path)
+    return refused.value.reason
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "rate"),
+    [
+        ("a.wav", "pcm_u8", 8000),
+        ("a.wav", "pcm_s24le", 96000),
+        ("a.flac", "flac", 44100),
+        ("a.mp3", "libmp3lame", 22050),
+        ("a.m4a", "aac", 44100),
+        ("a.ogg", "libopus", 48000),
+        ("a.webm", "libopus", 48000),
+    ],
+)
+def test_formats_and_rates(tmp_path, name, codec, rate):
+    path = write(tmp_path / name, np.stack([TONE, TONE]), codec, rate)
+    assert_is_the_tone(read_audio(path.rename(tmp_path / "no-extension")))
+
+
+def test_webm_with_no_duration_as_browsers_record_it(tmp_path):
+    path = write(tmp_path / "a.webm", TONE, "libopus", 48000, options={"live": "1"})
+    with av.open(str(path)) as file:
+        assert file.duration is None
+    assert_is_the_tone(read_audio(path))
+
+
+@pytest.mark.parametrize("with_sound", [True, False])
+def test_video(tmp_path, with_sound):
+    path = tmp_path / "a.mp4"
+    with av.open(str(path), "w") as file:
+        picture = file.add_stream("mpeg4", rate=1, width=64, height=64)
+        if with_sound:
+            sound = file.add_stream("aac", rate=SAMPLE_RATE, layout="mono")
+            frame = av.AudioFrame.from_ndarray(TONE[None], "fltp", "mono")
+            frame.sample_rate, frame.pts = SAMPLE_RATE, 0
+            file.mux(sound.encode(frame) + sound.encode(None))
+        file.mux(picture.encode(av.VideoFrame(64, 64, "yuv420p")) + picture.encode(None))
+    if with_sound:
+        assert_is_the_tone(read_audio(path))
+    else:
+        assert reason(path) == "unreadable"
+
+
+@pytest.mark.parametrize("gains", [(1, 0), (0, 1), (1, -1), (1, 1), (0, 0, 1, 0, 0, 0), (1,) * 10])
+def test_dead_and_inverted_channels_give_the_mono_sound(tmp_path, gains):
+    soundfile.write(tmp_path / "a.wav", TONE[:, None] * gains, SAMPLE_RATE, "FLOAT")
+    np.testing.assert_allclose(read_audio(tmp_path / "a.wav"), TONE, atol=1e-5)
+
+
+def test_joined_mp3s_of_two_rates_are_read_whole(tmp_path):
+    halves = [
+        write(tmp_path / f"{r}.mp3", TONE, "libmp3lame", r, options={"write_xing": "0"})
+        for r in (44100, 32000)
+    ]
+    (tmp_path / "joined.mp3").write_bytes(b"".join(half.read_bytes() for half in halves))
+    assert len(read_audio(tmp_path / "joined.mp3")) / SAMPLE_RATE == pytest.approx(6, abs=0.2)
+
+
+@pytest.mark.parametrize("content", [b"", b"hello", b"RIFF\x10\0\0\0WAVE", bytes(range(256)) * 99])
+def test_broken_files(tmp_path, content):
+    (tmp_path / "a.wav").write_bytes(content)
+    assert reason(tmp_path / "a.wav") == "unreadable"
+
+
+@pytest.mark.parametrize("name", ["a.flac", "a.m4a"])
+def test_a_file_that_was_cut_off(tmp_path, name):
+    path = write(tmp_path / name, TONE)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert reason(path) == "unreadable"
+
+
+def test_samples_that_are_not_numbers(tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.append(TONE, [np.nan]), SAMPLE_RATE, "FLOAT")
+    assert reason(tmp_path / "a.wav") == "unreadable"
+
+
+def test_a_playlist_does_not_open_the_files_that_it_names(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "private.wav", TONE)
+    (tmp_path / "list.wav").write_text("ffconcat version 1.0\nfile private.wav\n")
+    assert reason(tmp_path / "list.wav") == "unreadable"
+
+
+def test_length_limits(tmp_path):
+    assert reason(write(tmp_path / "short.wav", TONE[:4000])) == "too_short"
+    assert reason(write(tmp_path / "long.flac", silence(602))) == "too_long"
+    assert len(read_audio(write(tmp_path / "ten.flac", silence(600)))) == 600 * SAMPLE_RATE

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+import torch
+from transformers import WhisperModel
+
+from engine import backbones
+from engine.encoder import PADDING_FRAMES, Encoder
+from engine.recogniser import Recogniser
+from engine.windows import FRAME_SAMPLES, cut
+from tests.speech import RICH, SENTENCE, say
+
+WHISPER = "openai/whisper-small"
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    return Encoder(WHISPER)
+
+
+def test_int8_states_match_torch(encoder):
+    samples = np.resize(say(RICH), (1500 - PADDING_FRAMES) * FRAME_SAMPLES)  # torch needs 30 s
+    reference = WhisperModel.from_pretrained(backbones.download(WHISPER)).encoder
+    with torch.no_grad():
+        expected = reference(torch.tensor(encoder.mel(samples)), output_hidden_states=True)
+    for layer, states in encoder.encode(samples, [4, 8, 12]).items():
+        ours, theirs = torch.tensor(states).float(), expected.hidden_states[layer][0]
+        assert torch.cosine_similarity(ours - ours.mean(0), theirs - theirs.mean(0)).mean() > 0.99
+
+
+def test_a_short_window_is_said_once(encoder):
+    states = encoder.encode(cut(say(SENTENCE))[0].samples, [12])
+    assert Recogniser(encoder).transcribe(states).replace("9", "nine") == SENTENCE
+
+
+def test_a_loop_is_broken(encoder, monkeypatch):
+    monkeypatch.setattr("engine.recogniser.SILENCE_FRAMES", 0)  # which makes Whisper loop
+    monkeypatch.setattr(
+        "engine.recogniser.PROMPT",
+        ("<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"),
+    )
+    states = encoder.encode(cut(say("Mark got some noodles."))[0].samples, [12])
+    assert Recogniser(encoder).transcribe(states).count("Mark got some noodles") == 1

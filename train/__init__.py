@@ -1,0 +1,1 @@
+"""Corpora, losses, trainers and metrics. Writes the bundles that the engine loads."""

@@ -1,0 +1,92 @@
+"""The same speech as it might reach us: faster or slower, in a room, through a poor codec."""
+
+import io
+from typing import cast
+
+import av
+import numpy as np
+from scipy import signal
+
+from engine.audio import SAMPLE_RATE, Samples, decode
+
+
+def faster(samples: Samples, factor: float, *, keep_pitch: bool) -> Samples:
+    if not keep_pitch:
+        return np.asarray(signal.resample_poly(samples, 100, round(100 * factor)), np.float32)
+    graph = av.filter.Graph()
+    source = graph.add_abuffer(sample_rate=SAMPLE_RATE, format="flt", layout="mono")
+    graph.link_nodes(source, graph.add("atempo", str(factor)), graph.add("abuffersink")).configure()
+    graph.push(_frame(samples))
+    graph.push(None)
+    blocks = []
+    while True:
+        try:
+            blocks.append(cast(av.AudioFrame, graph.pull()).to_ndarray()[0])
+        except av.EOFError:
+            return np.concatenate(blocks, dtype=np.float32)
+
+
+def compressed(samples: Samples, container: str, codec: str, bit_rate: int) -> bytes:
+    file = io.BytesIO()
+    with av.open(file, "w", format=container) as output:
+        stream = cast(av.AudioStream, output.add_stream(codec, rate=SAMPLE_RATE, layout="mono"))
+        stream.bit_rate = bit_rate
+        for frame in (_frame(samples), None):
+            output.mux(stream.encode(frame))
+    return file.getvalue()
+
+
+def noise(length: int, slope: float, random: np.random.Generator) -> Samples:
+    """Of unit power. A slope of 0 is white, 1 pink and 2 brown."""
+    spectrum = np.fft.rfft(random.standard_normal(length))
+    hertz = np.fft.rfftfreq(length, 1 / SAMPLE_RATE).clip(80)
+    coloured = np.fft.irfft(spectrum / hertz ** (slope / 2), length)
+    return np.asarray(coloured / coloured.std(), np.float32)
+
+
+def rerecorded(samples: Samples, random: np.random.Generator) -> Samples:
+    """With some of echo, a narrow band, noise and compression; the timing is unchanged."""
+    if random.random() < 0.3:
+        times = np.arange(SAMPLE_RATE // 2) / SAMPLE_RATE
+        room = random.standard_normal(len(times)) * 10 ** (-3 * times / random.uniform(0.2, 0.6))
+        room *= random.uniform(0.2, 0.7) / np.linalg.norm(room)
+        room[0] = 1
+        samples = signal.fftconvolve(samples, room)[: len(samples)]
+    if random.random() < 0.2:
+        band = (random.uniform(100, 300), random.uniform(3400, 6000))
+        samples = signal.sosfilt(
+            signal.butter(4, band, "band", fs=SAMPLE_RATE, output="sos"), samples
+        )
+    if random.random() < 0.5:
+        level = samples.std() * 10 ** (-random.uniform(12, 35) / 20)
+        samples = samples + level * noise(len(samples), random.uniform(0, 2), random)
+    samples = np.asarray(0.7 * samples / np.abs(samples).max(), np.float32)
+    if random.random() < 0.4:
+        codecs = (("mp3", "libmp3lame", 24_000), ("ogg", "libopus", 14_000))
+        samples = decode(io.BytesIO(compressed(samples, *codecs[random.integers(2)])))
+    return samples
+
+
+def not_speech(length: int, random: np.random.Generator) -> Samples:
+    """Bursts of noise, notes and knocks, over a faint background."""
+    samples = noise(length, random.uniform(0, 2), random) * 10 ** random.uniform(-3.5, -1.5)
+    kinds = random.choice(3, 2)
+    for _ in range(random.integers(2, 4 * length // SAMPLE_RATE)):
+        times = np.arange(random.integers(SAMPLE_RATE // 10, SAMPLE_RATE)) / SAMPLE_RATE
+        kind = random.choice(kinds)
+        if kind == 0:
+            pitch, overtones = 80 * 2 ** random.uniform(0, 4), range(1, random.integers(2, 7))
+            sound = np.sum([np.sin(2 * np.pi * pitch * n * times) / n for n in overtones], axis=0)
+            sound *= np.exp(-times * random.uniform(0, 8))
+        else:
+            envelope = np.hanning(len(times)) if kind == 1 else np.exp(-times * 60)
+            sound = noise(len(times), random.uniform(0, 3), random) * envelope
+        start = random.integers(length - len(times))
+        samples[start : start + len(times)] += random.uniform(0.02, 0.15) * sound
+    return samples.astype(np.float32)
+
+
+def _frame(samples: Samples) -> av.AudioFrame:
+    frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
+    frame.sample_rate, frame.pts = SAMPLE_RATE, 0
+    return frame

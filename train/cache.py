@@ -1,0 +1,68 @@
+"""Costly features, kept in the user's cache folder so that a stopped run picks up where it was."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import nn
+
+from engine import weights
+from engine.audio import Samples
+from engine.backbones import cache_folder
+from engine.encoder import GRAPH, Encoder, States
+
+
+class CachedEncoder(Encoder):
+    """The served encoder, run at most once on any window."""
+
+    def encode(self, samples: Samples, layers: Iterable[int]) -> States:
+        source = (self.backbone, GRAPH, samples.tobytes())
+        paths = {layer: _path(*source, layer) for layer in layers}
+        if not all(path.exists() for path in paths.values()):
+            for layer, states in super().encode(samples, paths).items():
+                _save(paths[layer], states)
+        return {layer: np.load(path) for layer, path in paths.items()}
+
+
+def cached(compute: Callable[[], NDArray[Any]], *key: object) -> NDArray[Any]:
+    """`key` is everything that the array depends on."""
+    path = _path(*key)
+    if not path.exists():
+        _save(path, compute())
+    return np.asarray(np.load(path))
+
+
+def trained(network: nn.Module, fit: Callable[[], None], *key: object) -> None:
+    """Runs `fit`, unless an earlier run with this `key` got that far."""
+    path = _path(*key).with_suffix(".safetensors")
+    if not path.exists():
+        fit()
+        _write(path, lambda partial: weights.save(network, partial))
+    weights.load(network, path)  # at the bundle's precision either way
+
+
+def digest(*parts: object) -> str:
+    summed = hashlib.sha256()
+    for part in parts:
+        summed.update(part if isinstance(part, bytes) else repr(part).encode())
+    return summed.hexdigest()[:32]
+
+
+def _path(*key: object) -> Path:
+    name = digest(*key)
+    return cache_folder() / "features" / name[:2] / f"{name}.npy"
+
+
+def _save(path: Path, array: NDArray[Any]) -> None:
+    _write(path, lambda partial: np.save(partial, array))
+
+
+def _write(path: Path, write: Callable[[Path], None]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_stem(f"{path.stem}-{os.getpid()}")
+    write(partial)
+    partial.replace(path)

@@ -1,0 +1,37 @@
+"""What is fitted after the network, on the dev set: the read-outs and the 80% range."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import minimize
+
+from engine import scale
+from engine.bundle import Knots, Spread
+from engine.casa.estimator import FULL_ANSWER_WORDS
+
+COVERAGE = 0.8
+IDENTITY: Knots = ((scale.MIN_SCORE, scale.MIN_SCORE), (scale.MAX_SCORE, scale.MAX_SCORE))
+
+
+def line(estimates: Sequence[float], marks: Sequence[float]) -> Knots:
+    slope, intercept = np.polyfit(estimates, marks, 1)
+    return tuple((x, round(float(slope * x + intercept), 4)) for x in (-10.0, 10.0))
+
+
+def spread(scores: ArrayLike, marks: ArrayLike, words: ArrayLike) -> Spread:
+    """Quantile regression of the error's size on the score and the answer's length."""
+    scores, shortness = np.asarray(scores), FULL_ANSWER_WORDS / np.asarray(words)
+    errors = np.abs(scores - np.asarray(marks))
+
+    def pinball(values: np.ndarray) -> float:
+        base, slope, power = values
+        over = errors - (base + slope * scores) * shortness**power
+        return float(np.maximum(COVERAGE * over, (COVERAGE - 1) * over).mean())
+
+    # The power's floor: a shorter answer never gets a narrower range.
+    bounds = [(0.05, 3), (0, 1), (0.05, 1)]
+    base, slope, power = minimize(
+        pinball, [0.3, 0.1, 0.2], method="Nelder-Mead", bounds=bounds
+    ).x.round(4)
+    return Spread(base=base, slope=slope, power=power)

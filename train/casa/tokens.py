@@ -1,0 +1,36 @@
+"""A frozen LLM reads each text once; training then works from the cached states."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from engine.casa.network import CasaNetwork, Prompt
+from engine.casa.script import answers_text
+from train.cache import cached
+from train.casa.examples import Example
+from train.progress import progress
+
+
+def with_tokens(texts: Sequence[Example], network: CasaNetwork) -> list[Example]:
+    settings = network.settings
+    if settings.llm_lora:
+        return list(texts)
+
+    @torch.no_grad()
+    def read(example: Example) -> NDArray[np.float16]:
+        return network.read([Prompt(passage=example.passage)])[0].half().numpy()
+
+    done = []
+    for example in progress(texts, "Reading"):
+        key = (
+            settings.llm,
+            settings.llm_layers,
+            settings.rubric,
+            answers_text(example.passage, settings),
+        )
+        done.append(replace(example, tokens=torch.from_numpy(cached(partial(read, example), *key))))
+    return done

@@ -1,0 +1,92 @@
+"""speechocean762: sentences read aloud, each sound and word scored by five experts."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.phones.lexicon import Pronunciation
+from train.corpora.errors import CorpusError
+
+
+@dataclass(frozen=True)
+class RatedWord:
+    text: str
+    accuracy: float  # 0-10
+    phones: Pronunciation
+    phone_scores: tuple[float, ...]  # 0-2
+
+
+@dataclass(frozen=True)
+class Sentence:
+    speaker: str
+    words: tuple[RatedWord, ...]
+    accuracy: float  # 0-10, as are the next three
+    fluency: float
+    prosody: float
+    total: float
+    audio: Path | None = None
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+
+def find(data: Path) -> Path:
+    """The corpus's folder: `data` itself, or one just inside it."""
+    for folder in (data, *sorted(data.glob("*/"))):
+        if (folder / "WAVE").is_dir():
+            return folder
+    raise CorpusError(f"{data}: expected speechocean762 (a folder with WAVE/) here or one level in")
+
+
+def read(data: Path, split: str) -> list[Sentence]:
+    folder = find(data)
+    # The official download keeps the scores in resource/.
+    found = [p for p in (folder / "scores.json", folder / "resource/scores.json") if p.is_file()]
+    if not found:
+        raise CorpusError(f"{folder}: expected scores.json, found none")
+    try:
+        scores = json.loads(found[0].read_bytes())
+    except ValueError as error:
+        raise CorpusError(f"{found[0]}: expected JSON: {error}") from error
+    speakers = _table(folder / split / "utt2spk")
+    sentences = []
+    for name, audio in _table(folder / split / "wav.scp").items():
+        if not (folder / audio).is_file():
+            raise CorpusError(
+                f"{folder / split / 'wav.scp'}: {name} names {audio}, which is missing"
+            )
+        try:
+            rated = scores[name]
+            words = tuple(
+                RatedWord(
+                    w["text"], w["accuracy"], _phones(w["phones"]), tuple(w["phones-accuracy"])
+                )
+                for w in rated["words"]
+            )
+            ratings = (rated[key] for key in ("accuracy", "fluency", "prosodic", "total"))
+            accuracy, fluency, prosody, total = ratings
+            speaker = speakers[name]
+        except KeyError as error:
+            raise CorpusError(f"{folder}: sentence {name} has no entry {error}") from error
+        sentences.append(
+            Sentence(speaker, words, accuracy, fluency, prosody, total, folder / audio)
+        )
+    return sentences
+
+
+def _phones(phones: str | list[str]) -> Pronunciation:
+    return tuple(phones.split() if isinstance(phones, str) else phones)
+
+
+def _table(path: Path) -> dict[str, str]:
+    if not path.is_file():
+        raise CorpusError(f"{path}: expected this file, found none")
+    table = {}
+    for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
+        fields = line.split(maxsplit=1)
+        if len(fields) == 1:
+            raise CorpusError(f"{path}, line {number}: expected an id and a value, found {line!r}")
+        if fields:
+            table[fields[0]] = fields[1].strip()
+    return table

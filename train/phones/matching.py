@@ -1,0 +1,29 @@
+"""The experts scored the corpus's own phones; the product has a dictionary's. This joins them."""
+
+import math
+
+from rapidfuzz.distance import Levenshtein
+
+from engine.phones.lexicon import Pronunciation, unstressed
+from train.corpora.speechocean import RatedWord
+
+
+def expert_scores(phones: Pronunciation, rated: RatedWord) -> list[float]:
+    """A score for each of `phones`, by edit distance; NaN where the corpus has no such phone."""
+    scores = [math.nan] * len(phones)
+    for step in Levenshtein.opcodes(_bare(phones), _bare(rated.phones)):
+        if step.tag in ("equal", "replace"):
+            scores[step.src_start : step.src_end] = rated.phone_scores[
+                step.dest_start : step.dest_end
+            ]
+    return scores
+
+
+def nearest(pronunciations: tuple[Pronunciation, ...], rated: RatedWord) -> Pronunciation:
+    return min(
+        pronunciations, key=lambda way: Levenshtein.distance(_bare(way), _bare(rated.phones))
+    )
+
+
+def _bare(phones: Pronunciation) -> list[str]:
+    return [unstressed(phone) for phone in phones]

@@ -1,0 +1,144 @@
+"""`oracy`, `oracy score` and `oracy batch`. Models are imported late, to keep `--help` quick."""
+
+import csv
+import io
+import logging
+import sys
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from pydantic import ValidationError
+from tqdm import tqdm
+
+from engine.attempt import OPINION, READ_ALOUD, Answer, Attempt
+from engine.errors import OracyError, explain
+from ui import printing
+from ui.manifest import read_manifest
+
+if TYPE_CHECKING:
+    from engine.assessor import Assessor
+
+REFUSED, WRONG_CALL = 1, 2
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+BundleOption = Annotated[
+    Path | None, typer.Option(help="The folder of the models to use.", show_default="the starter")
+]
+ScoresOnly = Annotated[bool, typer.Option("--scores-only", help="Leave out the rationale.")]
+
+
+def main() -> None:
+    log = logging.getLogger("oracy")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # results hold IPA, wherever they are sent
+    try:
+        cli(prog_name="oracy")
+    except OracyError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(WRONG_CALL)
+
+
+@cli.callback(invoke_without_command=True)
+def open_app(
+    context: typer.Context,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, show_default="7860, or the next free one")
+    ] = None,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Do not open a browser.")
+    ] = False,
+    bundle: BundleOption = None,
+) -> None:
+    """Assess spoken English, offline. With no command, opens the app on this computer."""
+    if context.invoked_subcommand is None:
+        from ui.server import serve
+
+        serve(port, bundle, browser=not no_browser)
+    elif bundle or port or no_browser:
+        raise typer.BadParameter(f"put options after `{context.invoked_subcommand}`")
+
+
+@cli.command()
+def score(
+    audio: Annotated[
+        list[Path], typer.Argument(exists=True, dir_okay=False, help="A file for each answer.")
+    ],
+    part: Annotated[
+        int | None, typer.Option(min=1, max=5, show_default="2 with --text, else 3")
+    ] = None,
+    question: Annotated[
+        list[str] | None, typer.Option(help="One for all, or one for each answer.")
+    ] = None,
+    text: Annotated[
+        list[str] | None, typer.Option(help="What was to be read aloud, for each answer.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the whole result.")] = False,
+    scores_only: ScoresOnly = False,
+    bundle: BundleOption = None,
+) -> None:
+    """Score one attempt. Exits 0 if scored, 1 if refused, 2 for a wrong call."""
+    questions, texts = _for_each(question, audio, "--question"), _for_each(text, audio, "--text")
+    try:
+        answers = [
+            Answer(audio=a, question=q, text=t)
+            for a, q, t in zip_longest(audio, questions[: len(audio)], texts[: len(audio)])
+        ]
+        attempt = Attempt.model_validate(
+            {
+                "id": audio[0].stem,
+                "answers": answers,
+                "part": part or (READ_ALOUD if texts else OPINION),
+                "unanswered": max(len(questions), len(texts), len(audio)) - len(audio),
+            }
+        )
+    except ValidationError as error:
+        raise typer.BadParameter(explain(error)) from error
+    result = _assessor(bundle).assess(attempt, scores_only=scores_only)
+    typer.echo(result.model_dump_json() if as_json else printing.summary(result))
+    raise typer.Exit(REFUSED if result.status == "refused" else 0)
+
+
+@cli.command()
+def batch(
+    manifest: Annotated[
+        Path, typer.Argument(exists=True, dir_okay=False, help="A CSV file, a row for each answer.")
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one whole result a line.")] = False,
+    scores_only: ScoresOnly = False,
+    bundle: BundleOption = None,
+) -> None:
+    """Score many attempts, and print a CSV row for each."""
+    attempts = read_manifest(manifest)
+    assessor = _assessor(bundle)
+    table = csv.DictWriter(sys.stdout, printing.COLUMNS, lineterminator="\n")
+    if not as_json:
+        table.writeheader()
+    for attempt in tqdm(attempts, "Scoring", unit="attempt"):
+        result = assessor.assess(attempt, scores_only=scores_only)
+        with tqdm.external_write_mode():
+            if as_json:
+                typer.echo(result.model_dump_json())
+            else:
+                table.writerow(printing.row(result))
+                sys.stdout.flush()
+
+
+def _for_each(given: list[str] | None, audio: list[Path], option: str) -> list[str]:
+    if given and 1 < len(given) < len(audio):
+        raise typer.BadParameter(f"got {len(given)} for {len(audio)} recordings", param_hint=option)
+    return given * len(audio) if given and len(given) == 1 else given or []
+
+
+def _assessor(folder: Path | None) -> "Assessor":
+    from engine.bundle import Bundle
+
+    bundle = Bundle.open(folder)
+    logging.getLogger("oracy").info("Loading the models")
+    from engine.assessor import Assessor
+
+    return Assessor(bundle)

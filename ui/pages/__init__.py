@@ -1,0 +1,1 @@
+"""One file for each page. A page lays out and wires; `ui.views` draws."""

@@ -1,0 +1,50 @@
+"""The result's plotly figures."""
+
+import plotly.graph_objects as go
+
+from engine import scale
+from engine.result import Assessment
+
+# These read on both the light and the dark page.
+INK, DELIVERY, CONTENT = "#7c8494", "#6366f1", "#0d9488"
+WHOLE_LEVELS = (1, 2, 3, 4, 5)
+
+
+def split(result: Assessment) -> go.Figure | None:
+    """Delivery and content on the CEFR scale, over the score and its range."""
+    if result.score is None or result.range is None:
+        return None
+    sides = [result.content, result.delivery]
+    floor = scale.MIN_SCORE - 0.5
+    figure = go.Figure(
+        go.Bar(
+            x=[side - floor for side in sides if side],
+            base=floor,
+            y=["Content", "Delivery"],
+            text=[f"{side:.1f}" for side in sides],
+            orientation="h",
+            marker_color=[CONTENT, DELIVERY],
+            textfont={"color": "white", "size": 15},
+            hoverinfo="skip",
+        )
+    )
+    figure.add_vrect(*result.range, fillcolor=INK, opacity=0.18, line_width=0, layer="below")
+    figure.add_vline(result.score, line={"color": INK, "dash": "dash"})
+    figure.add_annotation(
+        x=result.score, y=1, yref="paper", yanchor="bottom", text="Overall", showarrow=False
+    )
+    figure.update_xaxes(
+        range=[floor, scale.MAX_SCORE + 0.1],
+        tickvals=WHOLE_LEVELS,
+        ticktext=[scale.level(level) for level in WHOLE_LEVELS],
+        fixedrange=True,
+    )
+    figure.update_yaxes(fixedrange=True, ticksuffix=" ")
+    return figure.update_layout(
+        template="none",
+        height=180,
+        margin={"l": 80, "r": 16, "t": 28, "b": 32},
+        font={"color": INK, "size": 14, "family": "system-ui, sans-serif"},
+        paper_bgcolor="rgba(0,0,0,0)",
+        plot_bgcolor="rgba(0,0,0,0)",
+    )
