@@ -68,7 +68,8 @@ class DeliveryScale(Settings):
     acoustic: Knots
     rate: Knots = ((0, 0),)
     pauses: Knots = ((0, 0),)
-    timing_weight: float = 0  # shared equally by rate and pauses
+    timing_weight: float = 0  # of rate and pauses together
+    rate_share: float = 0.5  # of that weight
     max_over_timing: float | None = None
 
 

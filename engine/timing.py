@@ -7,7 +7,9 @@ from engine.attempt import Seconds
 from engine.phones.readings import spoken_words
 from engine.result import Word
 
-MIN_PAUSE: Seconds = 0.25  # the usual bound in fluency research; shorter gaps are articulation
+MIN_PAUSE: Seconds = (
+    0.12  # longer than a stop's closure; a higher bound would let speed hide pauses
+)
 
 
 @dataclass(frozen=True)

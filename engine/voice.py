@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import onnxruntime
+import torch
 from scipy.signal import resample_poly
 
 from engine import backbones
@@ -36,10 +37,12 @@ class Voice:
         model = f"{locale[:2]}/{locale}/{speaker}/{quality}/{name}.onnx"
         folder = backbones.download("rhasspy/piper-voices", (model, f"{model}.json"))
         config = json.loads((folder / f"{model}.json").read_bytes())
-        self._british = locale == "en_GB"
+        # Some American voices were trained on British phonemes, and garble American ones.
+        self._british = config["espeak"]["voice"] != "en-us"
         self._ids: dict[str, list[int]] = config["phoneme_id_map"]
         self._rate: int = config["audio"]["sample_rate"]
         options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = torch.get_num_threads()
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self._session = onnxruntime.InferenceSession(
             folder / model, options, ["CPUExecutionProvider"]
@@ -47,9 +50,7 @@ class Voice:
 
     def say(self, sentence: Sequence[Entry], pace: float = 1.0) -> Samples:
         """Each word in its first pronunciation."""
-        return self.say_phonemes(" ".join(map(self._phonemes, sentence)), pace)
-
-    def say_phonemes(self, phonemes: str, pace: float = 1.0) -> Samples:
+        phonemes = " ".join(map(self._phonemes, sentence))
         ids = [n for symbol in f"^{phonemes}" for n in self._ids[symbol] + self._ids["_"]]
         ids += self._ids["$"]
         inputs = {

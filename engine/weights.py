@@ -4,7 +4,8 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save as serialise
+from safetensors.torch import load_file
+from safetensors.torch import save as serialise
 from torch import nn
 
 from engine.bundle import BundleError

@@ -25,11 +25,6 @@ SIMPLE = (
     "I am happy."
 )
 SENTENCE = "The library opens at nine every morning."
-SPANISH = (
-    "mˈe ɣˈusta mˈutʃo βiβˈiɾ en la θjuðˈad, pˈoɾke ˈaɪ mˈutʃas kˈosas ke aθˈeɾ. "
-    "los fˈines ðe semˈana sˈalɣo kon mis amˈiɣos, i βˈamos a komˈeɾ a ˈun restaʊɾˈante. "
-    "peɾo el kˈampo tambjˈen ˈes mˈuj βonˈito, i la xˈente ˈes mˈas tɾankˈila."
-)
 
 
 @cache

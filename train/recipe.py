@@ -28,6 +28,7 @@ class PhoneRecipe(Settings):
     voices: dict[str, int]  # Piper voices, and the number of sentences that each reads
     noises: int  # recordings with no speech in them
     varied_copies: int  # of the corpus, joined into answers and rerecorded
+    misread_share: float  # of the corpus's sentences, also shown with errors planted in the text
     flag_precision: float
     recogniser: Schedule
     rater: Schedule

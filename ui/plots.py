@@ -7,6 +7,7 @@ from engine.result import Assessment
 
 # These read on both the light and the dark page.
 INK, DELIVERY, CONTENT = "#7c8494", "#6366f1", "#0d9488"
+GRID = "rgba(124,132,148,0.25)"
 WHOLE_LEVELS = (1, 2, 3, 4, 5)
 
 
@@ -35,6 +36,7 @@ def split(result: Assessment) -> go.Figure | None:
     )
     figure.update_xaxes(
         range=[floor, scale.MAX_SCORE + 0.1],
+        gridcolor=GRID,
         tickvals=WHOLE_LEVELS,
         ticktext=[scale.level(level) for level in WHOLE_LEVELS],
         fixedrange=True,

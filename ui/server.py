@@ -2,10 +2,12 @@
 
 import socket
 import threading
+import warnings
 import webbrowser
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from types import ModuleType
 
 import gradio as gr
 import uvicorn
@@ -77,18 +79,19 @@ def build(services: Services, on_start: Callable[[], None]) -> FastAPI:
     app.include_router(routes(services))
     app.mount("/oracy/static", StaticFiles(directory=STATIC))
 
-    with gr.Blocks(title="Oracy", analytics_enabled=False) as pages:
-        gr.Navbar(main_page_name="Practice")
-        practice.lay_out(pages, services)
+    pages = gr.Blocks(title="Oracy", analytics_enabled=False)
+    with pages:
+        _lay_out(practice, pages, services)
     with pages.route("History", "/history"):
-        history.lay_out(pages, services)
+        _lay_out(history, pages, services)
     with pages.route("Result", "/result", show_in_navbar=False):
-        result.lay_out(pages, services)
+        _lay_out(result, pages, services)
     theme = gr.themes.Base(
         primary_hue="indigo",
         font=["system-ui", "sans-serif"],
         font_mono=["ui-monospace", "monospace"],
     )
+    warnings.filterwarnings("ignore", "SSR mode is not supported")  # said even when it is off
     return gr.mount_gradio_app(
         app,
         pages,
@@ -103,6 +106,11 @@ def build(services: Services, on_start: Callable[[], None]) -> FastAPI:
         enable_monitoring=False,
         show_error=False,
     )
+
+
+def _lay_out(page: ModuleType, pages: gr.Blocks, services: Services) -> None:
+    gr.Navbar(main_page_name="Practice")
+    page.lay_out(pages, services)
 
 
 def _refuse(_: Request, error: StorageError) -> JSONResponse:

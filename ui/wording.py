@@ -8,7 +8,7 @@ LABELS: dict[Label, str] = {
     "Good": "Good",
     "Average": "Average",
     "Bad": "Needs work",
-    "Worst": "Try again",
+    "Worst": "Unclear",
 }
 WARNINGS: dict[Caution, str] = {
     "noisy": "There was a lot of noise, so this result is less sure. Try a quieter place.",

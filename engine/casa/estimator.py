@@ -96,12 +96,11 @@ def stretches(answers: Sequence[Tensor], most: int) -> list[list[Tensor]]:
 
 
 def delivery_level(acoustic: float, timing: Timing, anchors: DeliveryScale) -> float:
-    flow = (
-        along(anchors.rate, timing.words_per_second) + along(anchors.pauses, timing.silence_ratio)
-    ) / 2
-    level = anchors.timing_weight * flow + (1 - anchors.timing_weight) * along(
-        anchors.acoustic, acoustic
-    )
+    rate = along(anchors.rate, timing.words_per_second)
+    pauses = along(anchors.pauses, timing.silence_ratio)
+    flow = pauses + anchors.rate_share * (rate - pauses)
+    heard = along(anchors.acoustic, acoustic)
+    level = heard + anchors.timing_weight * (flow - heard)
     if anchors.max_over_timing is not None:
         level = min(level, flow + anchors.max_over_timing)
     return scale.on_scale(level)

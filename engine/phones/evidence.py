@@ -89,7 +89,8 @@ def rivals(
     """(phones, classes): the log probability that each phone was each other phone, or was left out.
 
     Every way of placing the rival between the phone's two neighbours is counted, so this does not
-    hang on the exact alignment. "Left out" takes the blank's column.
+    hang on the exact alignment. "Left out" takes the blank's column, and also raises the two
+    neighbours' columns, since a neighbour may fill the place.
     """
     count, last = len(phones), len(phones) - 1
     clips = []

@@ -54,7 +54,7 @@ class PhoneScorer:
         )
 
     def place(self, entries: Sequence[Entry], sounds: Sounds) -> list[Placed]:
-        return align(entries, sounds.log_probs, sounds.sounding, self.settings.skip_cost)
+        return align(entries, sounds.log_probs, sounds.spoken, self.settings.skip_cost)
 
     def score(self, placed: Sequence[Placed], sounds: Sounds) -> Pronounced:
         phrases = list(_phrases([word for word in placed if word.marks], sounds))

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from engine.phones.lexicon import BLANK
 
+FAINTEST_DB = -25.0
+
 
 @dataclass(frozen=True)
 class Sounds:
@@ -24,6 +26,11 @@ class Sounds:
 
     def __len__(self) -> int:
         return len(self.frames)
+
+    @property
+    def spoken(self) -> NDArray[np.bool_]:
+        """Loud enough to be part of a word, and not its echo or a breath."""
+        return self.sounding & (self.loudness > FAINTEST_DB)
 
     def phone_count(self) -> int:
         """How many phones were heard, with no text to go by."""

@@ -1,19 +1,22 @@
 """The whole engine, on synthetic speech and with the starter's real weights."""
 
 import random
+import shutil
+import subprocess
 from itertools import pairwise
 
 import numpy as np
 import pytest
 from rapidfuzz.distance import Levenshtein
 
+from engine import recogniser
 from engine.attempt import Answer, Attempt
 from engine.audio import SAMPLE_RATE
 from engine.encoder import Encoder
 from engine.phones.lexicon import Entry
 from engine.phones.readings import spoken_words
 from engine.windows import cut
-from tests.speech import QUESTION, RICH, SENTENCE, SIMPLE, SPANISH, say, silence, voice, write
+from tests.speech import QUESTION, RICH, SENTENCE, SIMPLE, say, silence, voice, write
 from train import augment
 from train.corpora import speechocean
 
@@ -34,7 +37,7 @@ def typed(assessor):
 def test_a_rich_answer_in_a_native_voice_reaches_the_top(rich):
     assert rich.score >= 4.25
     assert rich.level == "B2+ or above"
-    assert rich.range[0] < rich.score < rich.range[1]
+    assert rich.range[0] < rich.score <= rich.range[1]
     assert rich.score == pytest.approx((rich.delivery + rich.content) / 2, abs=0.006)
     assert sum(rich.contribution.model_dump().values()) == pytest.approx(rich.score)
     assert rich.warnings == ()
@@ -97,7 +100,7 @@ def test_shuffled_words_stay_under_b1(typed, seed):
 
 def test_a_transcript_gets_content_only(typed):
     result = typed(RICH)
-    assert result.range[0] < result.content < result.range[1]
+    assert result.range[0] < result.content <= result.range[1]
     assert result.content > typed(SIMPLE).content + 1.5
     assert (result.score, result.level, result.delivery, result.feedback) == (None,) * 4
 
@@ -117,6 +120,13 @@ def test_no_words_are_invented_in_a_long_noisy_pause(assess):
     assert answer.words[5].start == pytest.approx(
         len(say("We live near the sea.")) / SAMPLE_RATE + 45, abs=0.2
     )
+
+
+def test_a_looping_decoder_does_not_reach_the_transcript(assess, monkeypatch):
+    # With no silence after it and no timestamps, Whisper says a short window over and over.
+    monkeypatch.setattr(recogniser, "SILENCE_FRAMES", 0)
+    monkeypatch.setattr(recogniser, "PROMPT", (*recogniser.PROMPT, "<|notimestamps|>"))
+    assert len(assess(say("Mark got some noodles.")).answers[0].words) == 4
 
 
 def test_an_answer_past_two_minutes_is_scored_whole(assess):
@@ -148,8 +158,26 @@ def test_what_is_not_speech_is_refused(assess, kind):
     assert "microphone" in result.message
 
 
-def test_another_language_is_refused(assess):
-    assert assess(voice().say_phonemes(SPANISH)).reason == "not_english"
+@pytest.mark.skipif(not shutil.which("espeak-ng"), reason="the Piper voice speaks only English")
+@pytest.mark.parametrize(
+    ("language", "text", "reason"),
+    [
+        (
+            "es",
+            "Me gusta vivir en la ciudad porque hay muchas cosas que hacer con mis amigos.",
+            "not_english",
+        ),
+        (
+            "de",
+            "Ich wohne gern in der Stadt, weil es dort am Wochenende viel zu tun gibt.",
+            "not_english",
+        ),
+        ("es", "Ai laik libing in de siti bicos der ar meni tings tu du uid mai frends.", None),
+    ],
+)
+def test_another_language_is_refused_but_not_its_accent(assess, tmp_path, language, text, reason):
+    subprocess.run(["espeak-ng", "-v", language, "-w", tmp_path / "a.wav", text], check=True)
+    assert assess(tmp_path / "a.wav").reason == reason
 
 
 def test_several_answers_make_one_level_and_a_refused_one_is_noted(assessor, tmp_path):

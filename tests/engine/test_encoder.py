@@ -30,13 +30,3 @@ def test_int8_states_match_torch(encoder):
 def test_a_short_window_is_said_once(encoder):
     states = encoder.encode(cut(say(SENTENCE))[0].samples, [12])
     assert Recogniser(encoder).transcribe(states).replace("9", "nine") == SENTENCE
-
-
-def test_a_loop_is_broken(encoder, monkeypatch):
-    monkeypatch.setattr("engine.recogniser.SILENCE_FRAMES", 0)  # which makes Whisper loop
-    monkeypatch.setattr(
-        "engine.recogniser.PROMPT",
-        ("<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"),
-    )
-    states = encoder.encode(cut(say("Mark got some noodles."))[0].samples, [12])
-    assert Recogniser(encoder).transcribe(states).count("Mark got some noodles") == 1

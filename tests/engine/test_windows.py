@@ -20,8 +20,8 @@ def test_cuts_fall_in_the_longest_pause():
 
 
 def test_no_sound_is_lost_when_there_is_no_real_pause():
-    windows = cut(bursts(*[0.3, 0.1] * 150))
-    assert np.concatenate([w.frames for w in windows]).tolist() == list(range(60 * FRAME_RATE))
+    windows = cut(bursts(*[0.3, 0.1] * 150, 1))
+    assert np.concatenate([w.frames for w in windows]).tolist() == list(range(61 * FRAME_RATE))
     assert all(
         len(w.frames) * FRAME_SAMPLES == len(w.samples) <= MAX_FRAMES * FRAME_SAMPLES
         for w in windows

@@ -33,8 +33,8 @@ def recipe(tiny_llm):
         rubric="Rubric.",
         passage_words=600,
     )
-    both = Schedule(epochs=20, batch=4, learning_rate=5e-3, warm_up=5)
-    changes = {"model": model, "both": both, "lora_learning_rate": 5e-3, "side_dropout": 0.4}
+    both = Schedule(epochs=25, batch=8, learning_rate=3e-3, warm_up=5)
+    changes = {"model": model, "both": both, "lora_learning_rate": 5e-3, "side_dropout": 0.6}
     return load_recipe("starter").casa.model_copy(update=changes)
 
 
@@ -117,7 +117,7 @@ def test_a_fused_bundle_is_served_and_recovers_the_planted_shares(network, recip
 def test_the_fitted_range_covers_80_percent():
     random = np.random.default_rng(0)
     scores, words = random.uniform(1, 5, 5000), random.integers(15, 120, 5000)
-    marks = scores + random.normal(0, 0.1 * scores * (100 / words) ** 0.3)
+    marks = scores + random.normal(0, (0.1 + 0.1 * scores) * (100 / words) ** 0.3)
     spread = calibration.spread(scores, marks, words)
     widths = np.array([half_width(spread, *pair) for pair in zip(scores, words, strict=True)])
     for some in (scores < 2, scores > 4, words < 30):

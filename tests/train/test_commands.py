@@ -20,17 +20,17 @@ TEXTS = ("we like green tea", "the dog runs home")
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
-    """Odd speakers are slow and are rated low."""
+    """Two of the four speakers are slow and are rated low."""
     root = tmp_path_factory.mktemp("corpora")
     ocean, scores = root / "speechocean762", {}
     (ocean / "WAVE").mkdir(parents=True)
     for speaker in range(4):
-        rating = 4 if speaker % 2 else 9
+        rating = 4 if speaker > 1 else 9
         for number, text in enumerate(TEXTS):
             name = f"{speaker}{number}"
             write(
                 ocean / f"WAVE/{name}.WAV",
-                say(text, pace=0.6 if speaker % 2 else 1.1),
+                say(text, pace=0.6 if speaker > 1 else 1.1),
                 format="wav",
             )
             words = [
@@ -82,11 +82,12 @@ def recipe(tmp_path, tiny_llm, monkeypatch):
         "layers": [6],
         "components": 64,
         "raters": 2,
+        "skip_cost": 100,
         "dev_share": 0.34,
         "llm": json.dumps(tiny_llm),
         "llm_layers": [2],
         "recogniser": "{ epochs = 30, batch = 4, learning_rate = 3e-3 }",
-        "rater": "{ epochs = 30, batch = 8, learning_rate = 3e-3 }",
+        "rater": "{ epochs = 60, batch = 8, learning_rate = 2e-3 }",
         "text": "{ epochs = 20, batch = 4, learning_rate = 3e-3 }",
     }
     for key, value in changes.items():

@@ -1,22 +1,54 @@
-"""A bundle's content scores against JLE's grades, as a transcript is served."""
+"""A bundle's content against JLE's grades, and its acoustic head against speechocean762's."""
 
 from pathlib import Path
 
 import numpy as np
 
 from engine.assessor import Assessor
-from engine.attempt import Answer, Attempt
+from engine.attempt import OPINION, Answer, Attempt
 from engine.bundle import Bundle
+from engine.casa.estimator import Estimator
+from engine.timing import Timing
 from train import metrics
-from train.corpora import jle
-from train.corpora.errors import CorpusError
+from train.cache import CachedEncoder
+from train.casa import examples
+from train.corpora import jle, speechocean
+from train.corpora.errors import CorpusError, NoCorpusError
 from train.progress import progress
+from train.takes import SENTENCES_PER_ANSWER
 
 # About the length of a one-minute answer. Longer sections are cut to their beginning.
 MIN_WORDS, MAX_WORDS = 40, 120
 
 
 def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
+    """On whichever of the two corpora `data` holds."""
+    figures: dict[str, float] = {}
+    absent = []
+    for measure in (_content, _acoustic):
+        try:
+            figures |= measure(bundle, data, split)
+        except NoCorpusError as error:
+            absent.append(str(error))
+    if not figures:
+        raise CorpusError("; ".join(absent))
+    return figures
+
+
+def _acoustic(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
+    sentences = speechocean.read(data, split)
+    estimator = Estimator(bundle)
+    encoder, layers = CachedEncoder(estimator.settings.backbone), estimator.settings.layers
+    answers = examples.as_recorded(sentences, SENTENCES_PER_ANSWER, encoder, layers, seed=0)
+    pairs = [
+        (estimator.listen(OPINION, [frames], Timing()).estimate.item(), examples.rating(group))
+        for group, frames in answers
+    ]
+    return metrics.rounded({"acoustic_pcc": metrics.pcc(*np.array(pairs).T)})
+
+
+def _content(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
+    """Each section is assessed as a user's transcript would be; a speaker gets their mean."""
     sections = [
         (speaker, interview, words)
         for speaker, interview in enumerate(jle.read(data, split))

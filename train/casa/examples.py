@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, compress
+from itertools import compress
 
 import numpy as np
 import torch
@@ -40,31 +40,36 @@ class Example:
         return "text" if not self.audio else "both" if self.passage else "audio"
 
 
+def as_recorded(
+    sentences: Sequence[Sentence], size: int, encoder: Encoder, layers: Sequence[int], seed: int
+) -> Iterator[tuple[list[Sentence], Tensor]]:
+    """Groups of a speaker's sentences, each encoded alone, with their frames end to end."""
+    for group in progress(takes.groups(sentences, size, np.random.default_rng(seed)), "Encoding"):
+        if windows := [w for take in takes.alone(group) for w in _frames(take, encoder, layers)]:
+            yield group, torch.cat(windows)
+
+
+def rating(sentences: Sequence[Sentence]) -> float:
+    """What delivery is trained on, from 0 to 10."""
+    return float(np.mean([(sentence.fluency + sentence.total) / 2 for sentence in sentences]))
+
+
 def spoken(
     sentences: Sequence[Sentence], encoder: Encoder, recipe: CasaRecipe, seed: int
 ) -> Iterator[Example]:
-    """A speaker's sentences as answers: as recorded one by one, and joined and varied."""
+    """A speaker's sentences as answers: short ones as recorded, and long ones varied."""
     layers = recipe.model.layers
 
-    def frames(take: takes.Take) -> list[Tensor]:
-        return [stack(encoder.encode(w.samples, layers), layers) for w in cut(take.samples)]
+    def example(group: Sequence[Sentence], frames: Tensor) -> Example:
+        score = along(recipe.rating_to_level, rating(group))
+        return Example(group[0].speaker, score, audio=(frames,))
 
-    def example(group: Sequence[Sentence], windows: list[Tensor]) -> Example:
-        rating = np.mean([(sentence.fluency + sentence.total) / 2 for sentence in group])
-        score = along(recipe.rating_to_level, float(rating))
-        return Example(group[0].speaker, score, audio=(torch.cat(windows),))
-
-    for group in progress(
-        takes.groups(sentences, SENTENCES_PER_SHORT_ANSWER, np.random.default_rng(seed)), "Encoding"
-    ):
-        if windows := [window for take in takes.alone(group) for window in frames(take)]:
-            yield example(group, windows)
-    varied = chain.from_iterable(
-        takes.joined(sentences, seed + copy) for copy in range(recipe.varied_copies)
-    )
-    for take in progress(varied, "Encoding varied copies"):
-        if windows := frames(take):
-            yield example(take.sentences, windows)
+    for group, frames in as_recorded(sentences, SENTENCES_PER_SHORT_ANSWER, encoder, layers, seed):
+        yield example(group, frames)
+    for copy in range(recipe.varied_copies):
+        for take in progress(takes.joined(sentences, seed + copy), "Encoding a varied copy"):
+            if windows := _frames(take, encoder, layers):
+                yield example(take.sentences, torch.cat(windows))
 
 
 def written(interviews: Sequence[Interview], settings: CasaSettings) -> Iterator[Example]:
@@ -90,3 +95,7 @@ def shuffled(texts: Sequence[Example], recipe: CasaRecipe, seed: int) -> Iterato
             for turn in texts[place].passage
         )
         yield replace(texts[place], score=recipe.shuffled_score, passage=mixed)
+
+
+def _frames(take: takes.Take, encoder: Encoder, layers: Sequence[int]) -> list[Tensor]:
+    return [stack(encoder.encode(window.samples, layers), layers) for window in cut(take.samples)]

@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from train.corpora.errors import CorpusError
+from train.corpora.errors import CorpusError, NoCorpusError
 
 FILE = "interviews.jsonl.gz"
 # Assumed, from the Standard Speaking Test's correspondence with ACTFL levels. None is a native.
@@ -23,7 +23,7 @@ class Interview:
 def read(data: Path, split: str) -> list[Interview]:
     found = [*data.glob(FILE), *sorted(data.glob(f"*/{FILE}"))]
     if not found:
-        raise CorpusError(f"{data}: expected NICT JLE ({FILE}) here or one level in")
+        raise NoCorpusError(f"{data}: expected NICT JLE ({FILE}) here or one level in")
     try:
         lines = gzip.decompress(found[0].read_bytes()).splitlines()
     except (OSError, EOFError) as error:

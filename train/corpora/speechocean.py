@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.phones.lexicon import Pronunciation
-from train.corpora.errors import CorpusError
+from train.corpora.errors import CorpusError, NoCorpusError
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,15 @@ def find(data: Path) -> Path:
     for folder in (data, *sorted(data.glob("*/"))):
         if (folder / "WAVE").is_dir():
             return folder
-    raise CorpusError(f"{data}: expected speechocean762 (a folder with WAVE/) here or one level in")
+    raise NoCorpusError(
+        f"{data}: expected speechocean762 (a folder with WAVE/) here or one level in"
+    )
 
 
 def read(data: Path, split: str) -> list[Sentence]:
     folder = find(data)
+    if not (folder / split).is_dir():
+        raise NoCorpusError(f"{folder}: there is no {split} split")
     # The official download keeps the scores in resource/.
     found = [p for p in (folder / "scores.json", folder / "resource/scores.json") if p.is_file()]
     if not found:

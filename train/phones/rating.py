@@ -33,7 +33,7 @@ class Rated:
 
 
 def rated(clip: Clip, sounds: Sounds, skip_cost: float) -> Rated | None:
-    placed = align(clip.entries, sounds.log_probs, sounds.sounding, skip_cost)
+    placed = align(clip.entries, sounds.log_probs, sounds.spoken, skip_cost)
     said = [pair for pair in zip(placed, clip.sentence.words, strict=True) if pair[0].marks]
     if not said:
         return None
@@ -59,7 +59,8 @@ def train_rater(
         for level, scores in enumerate(rater([phrase.evidence for phrase in batch])):
             marks = pad_sequence([phrase.marks[level] for phrase in batch], True, math.nan)
             known = ~marks.isnan()
-            total = total + LOSS_WEIGHTS[level] * ((scores[known] - marks[known]) ** 2).mean()
+            errors = (scores[known] - marks[known]) ** 2
+            total = total + LOSS_WEIGHTS[level] * errors.sum() / max(len(errors), 1)
         return 10 * total
 
     def epoch() -> list[list[Rated]]:

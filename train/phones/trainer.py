@@ -24,6 +24,7 @@ from train.corpora.errors import CorpusError
 from train.phones import clips as clipping
 from train.phones import rating, recognition
 from train.phones.clips import Clip
+from train.phones.misreadings import misread
 from train.phones.rating import Rated
 from train.progress import progress
 from train.recipe import PhoneRecipe
@@ -92,12 +93,18 @@ def _out_of_fold(
     # Each synthetic voice is a speaker too, and joins a fold.
     voices = list(recipe.voices)
     folds = [fold | set(voices[number :: len(folds)]) for number, fold in enumerate(folds)]
-    phrases = []
+    phrases, random = [], np.random.default_rng(seed)
     for number, fold in enumerate(folds, 1):
         recogniser = recogniser_without(fold, f"Recogniser {number}")
-        for clip in progress([c for c in clips if c.sentence.speaker in fold], "Aligning"):
-            phrase = rating.rated(clip, recognition.heard_by(recogniser, clip), settings.skip_cost)
-            phrases += [phrase] if phrase else []
+        own = [clip for clip in clips if clip.sentence.speaker in fold]
+        for clip in progress(own, "Aligning"):
+            sounds = recognition.heard_by(recogniser, clip)
+            synthetic = clip.sentence.speaker in voices
+            copies = 2 if synthetic else int(random.random() < recipe.misread_share)
+            lenders = (own[random.integers(len(own))] for _ in range(copies))
+            for version in [clip, *(misread(clip, other, random) for other in lenders)]:
+                phrase = rating.rated(version, sounds, settings.skip_cost)
+                phrases += [phrase] if phrase else []
     network.recogniser = recogniser_without(set(), "Served recogniser")
     return phrases
 
