@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
+from pathlib import Path
+from textwrap import shorten
 
 import numpy as np
 from torch import Tensor
@@ -11,12 +13,13 @@ from engine import feedback
 from engine.attempt import READ_ALOUD, Answer, Attempt
 from engine.audio import SAMPLE_RATE, Samples, read_audio
 from engine.bundle import Bundle
-from engine.casa.estimator import Estimate, Estimator
+from engine.casa.estimator import Estimator
 from engine.casa.own_words import own_words
 from engine.casa.script import Turn
 from engine.listener import Heard, Listener
+from engine.phones.lexicon import dictionary
 from engine.phones.readings import spoken_words
-from engine.phones.scorer import PhoneScorer
+from engine.phones.scorer import PhoneScorer, Pronounced, timed
 from engine.refusal import Refusal
 from engine.result import AnswerResult, Assessment, Caution, Word
 from engine.timing import timing, total
@@ -31,9 +34,9 @@ NOTHING_NEW = (
     f"We need at least {MIN_WORDS} words of your own to estimate a level. Repeated sentences and "
     "the words of the question do not count. Try again and say more."
 )
-ANOTHER_TEXT = (
-    "We could not find the words of the text in this recording. Read the text as it is written."
-)
+ANOTHER_TEXT = 'This did not sound like the text. We heard "{}". Read it again, slowly.'
+MIN_SHARE_OF_TEXT = 0.25
+MIN_ENGLISH_SHARE = 0.7  # of a typed transcript's words; the dictionary knows half of Spanish
 
 
 @dataclass(frozen=True)
@@ -72,40 +75,51 @@ class Assessor:
         assessment = assessment.but(warnings=tuple(sorted(warnings)))
         if attempt.part != READ_ALOUD:
             assessment = self._with_level(assessment, attempt, scored)
-        elif not any(answer.result.fluency for answer in scored):
-            assessment = assessment.but(message=ANOTHER_TEXT)
-        return assessment.but(feedback=feedback.compose(assessment, rationale=not scores_only))
+        elif all(answer.result.message for answer in scored):
+            assessment = assessment.but(message=scored[0].result.message)
+        said = [answer.words for answer in scored if answer.heard]
+        return assessment.but(
+            feedback=feedback.compose(assessment, said, rationale=not scores_only)
+        )
 
     def _score(self, answer: Answer) -> _Scored:
-        question = answer.question or ""
-        if answer.audio is None:
-            words = [Word(text=word) for word in (answer.transcript or "").split()]
-            return _Scored(AnswerResult(transcript=answer.transcript), question, words)
         try:
-            samples = read_audio(answer.audio)
-            heard = self._listener.listen(samples)
+            return self._score_audio(answer, answer.audio) if answer.audio else _typed(answer)
         except Refusal as refusal:
             return _Scored(
                 AnswerResult(status="refused", reason=refusal.reason, message=str(refusal))
             )
-        given = answer.text or answer.transcript
+
+    def _score_audio(self, answer: Answer, audio: Path) -> _Scored:
+        samples = read_audio(audio)
+        heard = self._listener.listen(samples)
+        transcript = answer.transcript if spoken_words(answer.transcript or "") else None
+        given = answer.text or transcript
         placed = (
             self._scorer.place(self._scorer.look_up(given), heard.sounds) if given else heard.words
         )
         pronounced = self._scorer.score(placed, heard.sounds)
-        pace = timing(pronounced.words)
+        said = [word for word in pronounced.words if word.start is not None]
+        message = None
+        if answer.text:
+            # Speech that is not in the text, such as a false start, is no pause.
+            recognised = timed(heard.words, heard.sounds)
+            said = max(said, recognised, key=lambda words: timing(words).talking)
+            if _is_another_text(answer.text, heard.transcript, pronounced):
+                message = ANOTHER_TEXT.format(shorten(heard.transcript, 120, placeholder="…"))
+        pace = timing(said)
         result = AnswerResult(
-            transcript=answer.transcript or heard.transcript,
+            message=message,
+            transcript=transcript or heard.transcript,
             duration=round(len(samples) / SAMPLE_RATE, 2),
-            silence_ratio=round(pace.silence_ratio, 2) if pace.words else None,
-            words_per_second=round(pace.words_per_second, 2) if pace.words else None,
+            silence_ratio=round(pace.silence_ratio, 2) if said else None,
+            words_per_second=round(pace.words_per_second, 2) if said else None,
             accuracy=pronounced.accuracy,
             fluency=pronounced.fluency,
             prosody=pronounced.prosody,
             words=pronounced.words,
         )
-        said = [word for word in pronounced.words if word.start is not None]
-        return _Scored(result, question, said, heard, _warnings(samples, heard))
+        return _Scored(result, answer.question or "", said, heard, _warnings(samples, heard))
 
     def _with_level(
         self, assessment: Assessment, attempt: Attempt, answers: list[_Scored]
@@ -126,12 +140,32 @@ class Assessor:
         pace = total(timing(words, counted) for words, _, counted in recorded)
         # Delivery needs as many words as content does, whatever other answers were typed.
         audio = [_own_frames(*answer) for answer in recorded] if pace.words >= MIN_WORDS else []
-        estimate: Estimate = self._estimator.estimate(attempt.part, turns, audio, pace)
+        estimate = self._estimator.estimate(attempt.part, turns, audio, pace)
         return assessment.but(**vars(estimate))
 
 
+def _typed(answer: Answer) -> _Scored:
+    words = (answer.transcript or "").split()
+    known = [
+        any(said in dictionary() for said in spoken_words(word))
+        for word in words
+        if any(map(str.isalpha, word))
+    ]
+    if len(known) >= MIN_WORDS and np.mean(known) < MIN_ENGLISH_SHARE:
+        raise Refusal("not_english")
+    result = AnswerResult(transcript=answer.transcript)
+    return _Scored(result, answer.question or "", [Word(text=word) for word in words])
+
+
+def _is_another_text(text: str, transcript: str, pronounced: Pronounced) -> bool:
+    """Both the recogniser and the phone scorer must fail to find it."""
+    expected = set(spoken_words(text))
+    found = len(expected & set(spoken_words(transcript))) / len(expected)
+    return found <= MIN_SHARE_OF_TEXT and pronounced.accuracy.label in ("Worst", "Bad")
+
+
 def _count(texts: Sequence[Sequence[str]]) -> int:
-    return sum(len(spoken_words(" ".join(words))) for words in texts)
+    return sum(bool(spoken_words(word)) for words in texts for word in words)
 
 
 def _own_frames(words: Sequence[Word], heard: Heard, counted: Sequence[bool]) -> Tensor:

@@ -5,6 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from engine.phones.readings import spoken_words
+
 Seconds = float
 Part = Literal[1, 2, 3, 4, 5]
 
@@ -29,8 +31,8 @@ class Answer(BaseModel):
     def _has_something_to_score(self) -> Self:
         if self.audio is None and self.transcript is None:
             raise ValueError("an answer needs audio or a transcript")
-        if self.text is not None and not any(map(str.isalnum, self.text)):
-            raise ValueError("the text to read aloud has no words")
+        if self.text is not None and not spoken_words(self.text):
+            raise ValueError("the text to read aloud has no English words")
         return self
 
 

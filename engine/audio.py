@@ -30,7 +30,7 @@ def read_audio(path: Path) -> Samples:
     try:
         with path.open("rb") as file:
             samples = decode(file)
-    except OSError as error:
+    except (OSError, ValueError) as error:  # the second for a name that no file can have
         raise Refusal("unreadable") from error
     if len(samples) < MIN_SECONDS * SAMPLE_RATE:
         raise Refusal("too_short")

@@ -11,8 +11,10 @@ from string import punctuation
 from engine import scale
 from engine.attempt import READ_ALOUD
 from engine.phones.readings import spoken_words
-from engine.result import AnswerResult, Assessment, Feedback, Tip, Word
+from engine.result import AnswerResult, Assessment, Feedback, Phone, Tip, Word
 from engine.timing import timing, total
+
+Said = Sequence[Sequence[Word]]  # each answer's spoken words, with their times
 
 MAX_TIPS = 3
 MAX_NAMED = 3
@@ -42,31 +44,35 @@ def sounds() -> dict[str, dict[str, str]]:
     return tomllib.loads((Path(__file__).parent / "data/sounds.toml").read_text("utf-8"))
 
 
-def compose(assessment: Assessment, *, rationale: bool = True) -> Feedback | None:
-    spoken = [answer for answer in assessment.answers if answer.words]
-    if not spoken:
+def advice(phone: Phone) -> dict[str, str]:
+    return sounds().get(f"{phone.phone}{phone.stress}", sounds()[phone.phone])
+
+
+def compose(assessment: Assessment, said: Said, *, rationale: bool = True) -> Feedback | None:
+    # An answer with a message was not the text, so its labels say nothing of the learner's sounds.
+    rated = [answer for answer in assessment.answers if answer.fluency and not answer.message]
+    if not rated:
         return None
-    words = [word for answer in spoken for word in answer.words]
+    words = [word for answer in rated for word in answer.words]
+    if assessment.part != READ_ALOUD:
+        words = [word for word in words if word.issue != "omitted"]  # a given transcript's fault
     sound_tips = _sound_tips(words)
     # One tip of each kind comes before a second sound.
     ranked = [
         *_omission_tip(words),
         *islice(sound_tips, 1),
-        *_flow_tip(spoken),
+        *_flow_tip(said),
         *_content_tip(assessment, words),
         *sound_tips,
     ]
     tips = tuple(ranked[:MAX_TIPS])
     if not rationale:
         return Feedback(tips=tips)
-    return Feedback(
-        rationale=" ".join(_rationale(assessment, spoken, words)), source="composed", tips=tips
-    )
+    text = " ".join([*_on_level(assessment), *_on_words(rated, words), *_on_pace(said)])
+    return Feedback(rationale=text, source="composed", tips=tips)
 
 
-def _rationale(
-    assessment: Assessment, spoken: Sequence[AnswerResult], words: list[Word]
-) -> Iterator[str]:
+def _on_level(assessment: Assessment) -> Iterator[str]:
     if assessment.delivery is not None and assessment.content is not None:
         yield f"Your estimated level is {assessment.level}."
         lead = assessment.delivery - assessment.content
@@ -76,15 +82,23 @@ def _rationale(
             yield "How you spoke was stronger than your vocabulary and grammar."
         else:
             yield "Your vocabulary and grammar were stronger than how you spoke."
+
+
+def _on_words(rated: Sequence[AnswerResult], words: Sequence[Word]) -> Iterator[str]:
+    # An answer's accuracy is scaled by the share of its words that were said; this undoes that.
+    points = sum(
+        a.accuracy.score * sum(bool(w.phones) for w in a.words) for a in rated if a.accuracy
+    )
+    heard = sum(word.start is not None for word in words)
+    yield ACCURACY[scale.label(points / heard, scale.SENTENCE_STEPS)]
     if omitted := sum(word.issue == "omitted" for word in words):
-        yield f"We did not hear {omitted} of the {sum(bool(word.phones) for word in words)} words."
-    else:
-        rated = [(a.accuracy.score, len(a.words)) for a in spoken if a.accuracy]
-        accuracy = sum(score * size for score, size in rated) / len(words)
-        yield ACCURACY[scale.label(accuracy, scale.SENTENCE_STEPS)]
+        yield f"We did not hear {omitted} of the {omitted + heard} words."
     if flagged := _mispronounced(words):
         yield f"Work first on {_quoted(_names(flagged))}."
-    pace = total(timing(answer.words) for answer in spoken)
+
+
+def _on_pace(said: Said) -> Iterator[str]:
+    pace = total(map(timing, said))
     if pace.words >= 5:
         yield (
             f"You spoke at {pace.words_per_second * 60:.0f} words a minute "
@@ -101,35 +115,38 @@ def _omission_tip(words: Sequence[Word]) -> Iterator[Tip]:
 
 def _sound_tips(words: Sequence[Word]) -> Iterator[Tip]:
     """For the weakest sound of each flagged word, the sound that lost most first."""
-    having: dict[str, list[Word]] = defaultdict(list)
+    having: dict[str, list[Word]] = defaultdict(list)  # by IPA symbol
     lost: Counter[str] = Counter()
+    phones: dict[str, Phone] = {}
     unclear = []
     for word in _mispronounced(words):
         weakest = min(word.phones, key=lambda phone: phone.score)
         if weakest.score < WEAK_PHONE:
-            having[weakest.phone].append(word)
-            lost[weakest.phone] += round(100 * (scale.MAX_PHONE - weakest.score))
+            symbol = advice(weakest)["ipa"]
+            phones[symbol] = weakest
+            having[symbol].append(word)
+            lost[symbol] += round(100 * (scale.MAX_PHONE - weakest.score))
         else:
             unclear.append(word)
-    for phone, _ in lost.most_common():
-        names, sound = _names(having[phone]), sounds()[phone]
-        text = f"Practise /{sound['ipa']}/ in {_quoted(names)}. {sound['how']}"
-        yield Tip(text=text, words=names, phone=phone)
+    for symbol, _ in lost.most_common():
+        names, phone = _names(having[symbol]), phones[symbol]
+        text = f"Practise /{symbol}/ in {_quoted(names)}. {advice(phone)['how']}"
+        yield Tip(text=text, words=names, phone=phone.phone)
     if names := _names(unclear):
         yield Tip(
             text=f"Say {_quoted(names)} slowly, one sound at a time, then faster.", words=names
         )
 
 
-def _flow_tip(spoken: Sequence[AnswerResult]) -> Iterator[Tip]:
+def _flow_tip(said: Said) -> Iterator[Tip]:
     pauses = [
         (after.start - before.end, before)
-        for answer in spoken
-        for before, after in pairwise(word for word in answer.words if word.start is not None)
+        for answer in said
+        for before, after in pairwise(answer)
         if after.start is not None and before.end is not None
     ]
     seconds, before = max(pauses, key=lambda pause: pause[0], default=(0.0, None))
-    pace = total(timing(answer.words) for answer in spoken)
+    pace = total(map(timing, said))
     if before and seconds >= LONG_PAUSE:
         names = _names([before])
         yield Tip(

@@ -27,6 +27,7 @@ class Rating(Record):
 
 class Phone(Record):
     phone: str  # ARPAbet, without stress
+    stress: int | None = None  # of a vowel: 0 none, 1 primary, 2 secondary
     start: Seconds | None = None
     end: Seconds | None = None
     score: float

@@ -19,6 +19,10 @@ class Timing:
     words: int = 0
 
     @property
+    def talking(self) -> Seconds:
+        return self.seconds - self.paused
+
+    @property
     def words_per_second(self) -> float:
         return self.words / self.seconds if self.seconds else 0.0
 

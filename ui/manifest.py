@@ -39,7 +39,7 @@ def _attempt(path: Path, rows: list[tuple[int, Row]]) -> Attempt:
     answers, parts = [], set()
     try:
         for line, row in rows:  # noqa: B007 - the error names the line
-            audio = path.parent / Path(row["audio"]).expanduser() if "audio" in row else None
+            audio = path.parent / row["audio"] if "audio" in row else None
             answers.append(
                 Answer(
                     audio=audio,

@@ -31,7 +31,9 @@ def summary(result: Assessment) -> str:
         lines.append(result.message)
     lines += [WARNINGS[warning] for warning in result.warnings]
     for number, answer in enumerate(result.answers if result.status == "scored" else (), 1):
-        lines += ["", f"Answer {number}: {answer.transcript or answer.message}"]
+        lines += ["", f"Answer {number}: {answer.transcript or ''}"]
+        if answer.message and answer.message != result.message:
+            lines.append(f"  {answer.message}")
         ratings = {aspect: getattr(answer, aspect) for aspect in ASPECTS}
         lines += [f"  {aspect}: {r.score:.1f} {r.label}" for aspect, r in ratings.items() if r]
         if flagged := [f"{word.text} ({word.issue})" for word in answer.words if word.issue]:

@@ -14,7 +14,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals.update(wording=wording, level_of=scale.level, sounds=feedback.sounds())
+_templates.globals.update(wording=wording, level_of=scale.level, advice=feedback.advice)
 
 
 def render(template: str, **values: object) -> str:

@@ -95,11 +95,8 @@ class PhoneScorer:
     def _word(self, word: Placed, score: float, scores: Iterator[float], sounds: Sounds) -> Word:
         phones = []
         for name, span in zip(word.phones, word.spans, strict=True):
-            own, (start, end) = round(float(next(scores)), 2), _seconds(span, sounds)
-            label = scale.label(own, scale.PHONE_STEPS)
-            phones.append(
-                Phone(phone=unstressed(name), start=start, end=end, score=own, label=label)
-            )
+            start, end = _seconds(span, sounds)
+            phones.append(_phone(name, next(scores)).but(start=start, end=end))
         score = round(float(score), 2)
         # Where the pronunciation was guessed, the mistake may well be ours.
         flagged = score < self._head.flag_below and not word.entry.guessed
@@ -145,10 +142,25 @@ def _seconds(span: Span, sounds: Sounds) -> tuple[float, float]:
     return first / FRAME_RATE, (last + 1) / FRAME_RATE
 
 
+def timed(placed: Sequence[Placed], sounds: Sounds) -> list[Word]:
+    """Words that were said, with their times and no scores."""
+    times = (_seconds((word.spans[0][0], word.spans[-1][1]), sounds) for word in placed)
+    return [
+        Word(text=word.entry.text, start=start, end=end)
+        for word, (start, end) in zip(placed, times, strict=True)
+    ]
+
+
+def _phone(name: str, score: float) -> Phone:
+    score, stress = round(float(score), 2), int(name[-1]) if name[-1].isdigit() else None
+    label = scale.label(score, scale.PHONE_STEPS)
+    return Phone(phone=unstressed(name), stress=stress, score=score, label=label)
+
+
 def _unsaid(entry: Entry) -> Word:
     if not entry.pronunciations:
         return Word(text=entry.text)
-    phones = (Phone(phone=unstressed(p), score=0, label="Worst") for p in entry.pronunciations[0])
+    phones = (_phone(name, 0) for name in entry.pronunciations[0])
     return Word(
         text=entry.text,
         score=0,

@@ -237,9 +237,28 @@ def test_the_unread_half_of_a_text_is_omitted(assess):
     assert answer.accuracy.score < 5.5
 
 
-def test_reading_something_else_is_no_pass(assess):
-    (answer,) = assess(say("We walked home because it was warm."), text=SENTENCE).answers
-    assert answer.accuracy.label in ("Worst", "Bad")
+def test_reading_something_else_is_no_pass_and_is_named(assess):
+    result = assess(say("We walked home because it was warm."), text=SENTENCE)
+    assert result.answers[0].accuracy.label in ("Worst", "Bad")
+    assert 'We heard "We walked home' in result.message
+    assert result.feedback is None
+
+
+def test_speech_beyond_the_text_is_no_pause(assess):
+    text = "The library is closed."
+    result = assess(
+        say("The library which my grandmother visited every morning is closed."), text=text
+    )
+    assert result.answers[0].silence_ratio < 0.15
+
+
+def test_a_transcript_in_another_language_is_refused(typed):
+    spanish = "Me gusta mucho vivir en la ciudad porque hay muchas cosas que hacer con mis amigos."
+    assert typed(spanish).reason == "not_english"
+
+
+def test_a_long_number_is_one_word(typed):
+    assert typed("123456789123456").content is None
 
 
 @pytest.mark.corpus

@@ -93,6 +93,11 @@ def test_a_file_that_was_cut_off(tmp_path, name):
     assert reason(path) == "unreadable"
 
 
+@pytest.mark.parametrize("name", ["absent.wav", "", "a\0.wav"])
+def test_names_of_no_file(tmp_path, name):
+    assert reason(tmp_path / name) == "unreadable"
+
+
 def test_samples_that_are_not_numbers(tmp_path):
     soundfile.write(tmp_path / "a.wav", np.append(TONE, [np.nan]), SAMPLE_RATE, "FLOAT")
     assert reason(tmp_path / "a.wav") == "unreadable"

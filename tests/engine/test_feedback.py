@@ -2,6 +2,8 @@ from engine import feedback
 from engine.phones.lexicon import PHONE_IDS
 from engine.result import AnswerResult, Assessment, Phone, Rating, Word
 
+GOOD = Rating(score=7, label="Good")
+
 
 def word(text, start, weak=None):
     phones = [Phone(phone="IH", score=2, label="Excellent")]
@@ -22,8 +24,8 @@ def word(text, start, weak=None):
 
 
 def composed(*words):
-    answer = AnswerResult(words=words, accuracy=Rating(score=7, label="Good"))
-    return feedback.compose(Assessment(bundle="b", part=2, answers=(answer,)))
+    answer = AnswerResult(words=words, accuracy=GOOD, fluency=GOOD)
+    return feedback.compose(Assessment(bundle="b", part=2, answers=(answer,)), [words])
 
 
 def test_tips_name_this_learners_words_and_sounds():
@@ -47,4 +49,5 @@ def test_no_fault_is_invented():
 
 
 def test_every_phone_has_advice():
-    assert set(feedback.sounds()) == set(PHONE_IDS)
+    assert set(feedback.sounds()) >= set(PHONE_IDS)
+    assert feedback.advice(Phone(phone="AH", stress=0, score=0, label="Bad"))["ipa"] == "ə"

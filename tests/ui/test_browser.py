@@ -131,6 +131,9 @@ def test_an_unsent_file_survives_a_reload_and_a_broken_one_is_explained(page, se
         {"name": name, "mimeType": "audio/wav", "buffer": b"text"}
     )
     expect(page.locator(".note")).to_have_text(name)
+    page.get_by_role("button", name="Remove").click()
+    page.get_by_role("button", name="Use the earlier take").click()
+    expect(page.locator(".note")).to_have_text(name)
     page.reload()
     expect(page.locator(".note")).to_contain_text("not sent yet")
     send(page)

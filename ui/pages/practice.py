@@ -14,11 +14,11 @@ from ui.tasks import bank
 
 def lay_out(page: gr.Blocks, services: Services) -> None:
     gr.HTML(views.render("heading", title="Practise your spoken English"))
-    status = gr.HTML()
     parts = [(f"{number}. {guide.name}", number) for number, guide in bank().parts.items()]
     part = gr.Radio(parts, value=OPINION, label="Part")
     task = gr.Radio(_choices(OPINION), value=bank().of_part(OPINION)[0].id, label="Task")
     card = gr.HTML()
+    status = gr.HTML()  # last, so that nothing moves when it goes
 
     def show(task_id: str | None) -> tuple[int, dict[str, Any], str]:
         chosen = bank().find(task_id) or bank().of_part(OPINION)[0]

@@ -9,6 +9,7 @@ const redraw = () => document.querySelectorAll("oracy-answer").forEach((element)
 
 class Answer {
   upload = null;
+  earlier = null;
   recorder = null;
   finished = Promise.resolve();
   problem = "";
@@ -25,9 +26,30 @@ class Answer {
     const id = localStorage.getItem(key);
     if (id) this.upload = Object.assign(new Upload("Your recording", ""), { id });
     this.note = id ? "Saved earlier, and not sent yet." : "";
+    if (id) this.check(this.upload).catch(() => {});
   }
 
-  async record() {
+  async check(upload) {
+    const { status } = await fetch(`/oracy/recordings/${upload.id}`, { headers: { Range: "bytes=0-0" } });
+    if (status === 404 && upload === this.upload) this.discard();
+  }
+
+  // A new take, or none. The one that it replaces can be brought back.
+  replace(upload, note) {
+    if (this.upload) this.earlier = [this.upload, this.note];
+    [this.upload, this.note, this.problem] = [upload, note, ""];
+    if (!upload) localStorage.removeItem(this.key);
+    redraw();
+  }
+
+  undo() {
+    const [upload, note] = this.earlier;
+    this.earlier = null;
+    this.replace(upload, note);
+    return this.save();
+  }
+
+  async record(stillShown) {
     await Promise.all([...answers.values()].map((answer) => answer.stop()));
     // The models judge the voice as it is, not after a filter made for phone calls.
     const audio = { noiseSuppression: false, echoCancellation: false };
@@ -38,6 +60,8 @@ class Answer {
           : "We could not use a microphone. Plug one in, or upload a file.",
       );
     });
+    if (!stillShown()) return stream.getTracks().forEach((track) => track.stop());
+    this.replace(null, "");
     const recorder = (this.recorder = new MediaRecorder(stream));
     const started = Date.now();
     let upload;
@@ -72,11 +96,11 @@ class Answer {
   }
 
   async choose(file) {
+    if (!file.size) throw new Error("That file is empty. Choose another.");
     await this.stop();
-    this.upload = new Upload(file.name, file.type, file.size);
-    this.upload.add(file);
-    this.note = file.name;
-    redraw();
+    const upload = new Upload(file.name, file.type, file.size);
+    upload.add(file);
+    this.replace(upload, file.name);
     await this.save();
   }
 
@@ -100,9 +124,7 @@ class Answer {
     }
   }
 
-  async discard() {
-    await this.stop();
-    await this.save().catch(() => {});
+  discard() {
     localStorage.removeItem(this.key);
     answers.delete(this.key);
     redraw();
@@ -132,37 +154,45 @@ class AnswerControl extends Control {
       <button class="action record"></button>
       <button class="action upload">Upload a file</button>
       <button class="action remove">Remove</button>
+      <button class="action undo">Use the earlier take</button>
       <input type="file" accept="audio/*,video/*,.opus,.webm,.m4a" hidden>
       <span class="note"></span>
       <span class="problem" role="alert"></span>
       <audio controls aria-label="Your recording"></audio>`;
-    const [record, upload, remove, input] = this.children;
+    const [record, upload, remove, undo, input] = this.children;
     record.onclick = async () => {
       const answer = this.answer;
       record.disabled = true;
-      await answer.reporting(() => (answer.recorder ? answer.stop() : answer.record())).catch(() => {});
+      const shown = () => this.isConnected && this.answer === answer;
+      await answer.reporting(() => (answer.recorder ? answer.stop() : answer.record(shown))).catch(() => {});
       record.disabled = false;
       record.focus();
     };
     upload.onclick = () => input.click();
-    remove.onclick = () => this.answer.discard();
+    remove.onclick = () => this.answer.replace(null, "");
+    undo.onclick = () => this.answer.undo().catch(() => {});
     input.onchange = async () => {
-      if (input.files.length) await this.answer.choose(input.files[0]).catch(() => {});
+      const [answer, file] = [this.answer, input.files[0]];
+      if (file) await answer.reporting(() => answer.choose(file)).catch(() => {});
       input.value = "";
     };
   }
 
   draw() {
     super.draw();
-    const { recorder, upload, note, problem } = this.answer;
-    const [record, , remove, , noteLine, problemLine, player] = this.children;
+    const { recorder, upload, earlier, note, problem } = this.answer;
+    const [record, , remove, undo, , noteLine, problemLine, player] = this.children;
     record.textContent = recorder ? "Stop" : upload ? "Record again" : "Record";
     record.classList.toggle("live", Boolean(recorder));
-    remove.hidden = !upload || Boolean(recorder);
+    // Controls keep their room while they are of no use, so that Send never moves under a finger.
+    remove.hidden = player.hidden = !upload && !recorder;
+    undo.hidden = !earlier;
+    remove.disabled = undo.disabled = Boolean(recorder);
     noteLine.textContent = upload && !recorder && !upload.saved && !problem ? "Saving…" : note;
     problemLine.textContent = problem;
-    player.hidden = Boolean(recorder) || !upload?.saved;
-    if (player.hidden) player.pause();
+    const playable = !recorder && upload?.saved;
+    player.style.visibility = playable ? "visible" : "hidden";
+    if (!playable) player.pause();
     else if (!player.src.endsWith(upload.id)) player.src = `/oracy/recordings/${upload.id}`;
   }
 
@@ -189,7 +219,7 @@ class SendControl extends Control {
       try {
         const recordings = await Promise.all(own.map((answer) => answer.stop().then(() => answer.save())));
         const { id } = await call("POST", "attempts", { task, recordings });
-        await Promise.all(own.map((answer) => answer.discard()));
+        own.forEach((answer) => answer.discard());
         location.assign(`/result?attempt=${id}`);
       } catch (error) {
         problem.textContent = error.message;
