@@ -46,7 +46,7 @@ def load_peer(backbone: str) -> WhisperModel:
     )
 
 
-def main(corpora: Path, split: str = "test", speakers: int = 25) -> None:
+def main(corpora: Path, split: str = "test", speakers: int = 14) -> None:
     """Ten sentences of each speaker make one answer. The two systems take turns."""
     sentences = speechocean.read(corpora, split)
     everybody = sorted({sentence.speaker for sentence in sentences})
