@@ -263,7 +263,8 @@ def test_a_long_number_is_one_word(typed):
 
 @pytest.mark.corpus
 def test_the_strongest_accents_are_scored_and_below_the_best(assess, corpora):
-    ranked = sorted(speechocean.read(corpora, "test"), key=lambda sentence: sentence.total)
+    spoken = [s for s in speechocean.read(corpora, "test") if s.total]  # 0 is a silent recording
+    ranked = sorted(spoken, key=lambda sentence: sentence.total)
     poor, good = (
         [assess(s.audio, text=s.text) for s in some] for some in (ranked[:8], ranked[-4:])
     )
