@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
-from textwrap import shorten
 
 import numpy as np
 from torch import Tensor
 
 from engine import feedback
 from engine.attempt import READ_ALOUD, Answer, Attempt
-from engine.audio import SAMPLE_RATE, Samples, read_audio
+from engine.audio import SAMPLE_RATE, read_audio
 from engine.bundle import Bundle
 from engine.casa.estimator import Estimator
 from engine.casa.own_words import own_words
@@ -19,23 +18,21 @@ from engine.casa.script import Turn
 from engine.listener import Heard, Listener
 from engine.phones.lexicon import dictionary
 from engine.phones.readings import spoken_words
-from engine.phones.scorer import PhoneScorer, Pronounced, timed
+from engine.phones.scorer import PhoneScorer
+from engine.quality import Quality
 from engine.refusal import Refusal
+from engine.report import report
 from engine.result import AnswerResult, Assessment, Caution, Word
 from engine.timing import timing, total
 from engine.windows import FRAME_RATE
 
 MIN_WORDS = 15
-NOISY_DB = 15.0
-CLIPPED_SHARE = 0.01
 
 TOO_FEW_WORDS = f"We need at least {MIN_WORDS} words to estimate a level. Try again and say more."
 NOTHING_NEW = (
     f"We need at least {MIN_WORDS} words of your own to estimate a level. Repeated sentences and "
     "the words of the question do not count. Try again and say more."
 )
-ANOTHER_TEXT = 'This did not sound like the text. We heard "{}". Read it again, slowly.'
-MIN_SHARE_OF_TEXT = 0.25
 MIN_ENGLISH_SHARE = 0.7  # of a typed transcript's words; the dictionary knows half of Spanish
 
 
@@ -53,7 +50,7 @@ class Assessor:
 
     def __init__(self, bundle: Bundle | None = None) -> None:
         self.bundle = bundle or Bundle.open()
-        self._scorer = PhoneScorer(self.bundle)
+        self._scorer = PhoneScorer.load(self.bundle)
         self._estimator = Estimator(self.bundle)
         self._listener = Listener(self.bundle, self._scorer)
 
@@ -73,10 +70,10 @@ class Assessor:
         if attempt.unanswered or len(scored) < len(answers):
             warnings.add("answers_missing")
         assessment = assessment.but(warnings=tuple(sorted(warnings)))
-        if attempt.part != READ_ALOUD:
-            assessment = self._with_level(assessment, attempt, scored)
-        elif all(answer.result.message for answer in scored):
+        if all(answer.result.message for answer in scored):
             assessment = assessment.but(message=scored[0].result.message)
+        elif attempt.part != READ_ALOUD:
+            assessment = self._with_level(assessment, attempt, scored)
         said = [answer.words for answer in scored if answer.heard]
         return assessment.but(
             feedback=feedback.compose(assessment, said, rationale=not scores_only)
@@ -93,33 +90,22 @@ class Assessor:
     def _score_audio(self, answer: Answer, audio: Path) -> _Scored:
         samples = read_audio(audio)
         heard = self._listener.listen(samples)
+        quality = Quality.of(samples, heard)
         transcript = answer.transcript if spoken_words(answer.transcript or "") else None
-        given = answer.text or transcript
-        placed = (
-            self._scorer.place(self._scorer.look_up(given), heard.sounds) if given else heard.words
-        )
-        pronounced = self._scorer.score(placed, heard.sounds)
-        said = [word for word in pronounced.words if word.start is not None]
-        message = None
-        if answer.text:
-            # Speech that is not in the text, such as a false start, is no pause.
-            recognised = timed(heard.words, heard.sounds)
-            said = max(said, recognised, key=lambda words: timing(words).talking)
-            if _is_another_text(answer.text, heard.transcript, pronounced):
-                message = ANOTHER_TEXT.format(shorten(heard.transcript, 120, placeholder="…"))
-        pace = timing(said)
+        if given := answer.text or transcript:
+            pronounced = self._scorer.score_read(self._scorer.look_up(given), heard.speech)
+        else:
+            pronounced = self._scorer.score_spoken(heard.speech)
         result = AnswerResult(
-            message=message,
             transcript=transcript or heard.transcript,
             duration=round(len(samples) / SAMPLE_RATE, 2),
-            silence_ratio=round(pace.silence_ratio, 2) if said else None,
-            words_per_second=round(pace.words_per_second, 2) if said else None,
-            accuracy=pronounced.accuracy,
-            fluency=pronounced.fluency,
-            prosody=pronounced.prosody,
-            words=pronounced.words,
         )
-        return _Scored(result, answer.question or "", said, heard, _warnings(samples, heard))
+        if quality.too_poor:
+            words = (Word(text=w.text, start=w.start, end=w.end) for w in pronounced.of_the_text)
+            result = result.but(message=quality.too_poor, words=tuple(words))
+            return _Scored(result, warnings=quality.warnings)
+        result, said = report(result, pronounced, heard, answer.text)
+        return _Scored(result, answer.question or "", said, heard, quality.warnings)
 
     def _with_level(
         self, assessment: Assessment, attempt: Attempt, answers: list[_Scored]
@@ -157,31 +143,12 @@ def _typed(answer: Answer) -> _Scored:
     return _Scored(result, answer.question or "", [Word(text=word) for word in words])
 
 
-def _is_another_text(text: str, transcript: str, pronounced: Pronounced) -> bool:
-    """Both the recogniser and the phone scorer must fail to find it."""
-    expected = set(spoken_words(text))
-    found = len(expected & set(spoken_words(transcript))) / len(expected)
-    return found <= MIN_SHARE_OF_TEXT and pronounced.accuracy.label in ("Worst", "Bad")
-
-
 def _count(texts: Sequence[Sequence[str]]) -> int:
     return sum(bool(spoken_words(word)) for words in texts for word in words)
 
 
 def _own_frames(words: Sequence[Word], heard: Heard, counted: Sequence[bool]) -> Tensor:
     """Without the frames of words that do not count: a well-rehearsed repeat earns nothing."""
-    times = heard.sounds.frames / FRAME_RATE
+    times = heard.speech.sounds.frames / FRAME_RATE
     nearest = np.searchsorted([word.end or 0 for word in words[:-1]], times, side="right")
     return heard.states[np.array(counted)[nearest]]
-
-
-def _warnings(samples: Samples, heard: Heard) -> tuple[Caution, ...]:
-    size = np.abs(samples)
-    clipped = np.count_nonzero(size > 0.97 * size.max()) / (
-        heard.sounds.sounding.sum() * SAMPLE_RATE / FRAME_RATE
-    )
-    found: dict[Caution, bool] = {
-        "noisy": heard.signal_to_noise < NOISY_DB,
-        "clipped": clipped > CLIPPED_SHARE,
-    }
-    return tuple(name for name, present in found.items() if present)

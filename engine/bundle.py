@@ -3,11 +3,12 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from engine.errors import OracyError, explain
+from engine.upgrades import manifest_from_format_1
 from engine.windows import FRONT_END
 
 STARTER = Path(__file__).parent / "starter"
@@ -87,10 +88,19 @@ class Head(Settings):
     dev: dict[str, float]
 
 
+class Thresholds(Settings):
+    """The chance above which a learner is told. None where no threshold was precise enough."""
+
+    read: float | None  # that a word of a given text was mispronounced
+    spoken: float | None  # the same with no text
+    stress: float | None  # that it was stressed wrongly
+    heard: float | None  # that a wrong phone was a certain other one
+
+
 class PhoneHead(Head):
     settings: PhoneSettings
     calibration: dict[str, tuple[float, float]]  # slope and intercept, by aspect
-    flag_below: float
+    thresholds: Thresholds
 
 
 class CasaHead(Head):
@@ -105,11 +115,21 @@ class CasaHead(Head):
 
 
 class Manifest(Settings):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     name: str
     speech: str  # the Whisper that transcribes
     phones: PhoneHead | None = None
     casa: CasaHead | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgraded(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict) or fields.get("format") != 1:
+            return fields
+        try:
+            return manifest_from_format_1(fields)
+        except (KeyError, TypeError, ZeroDivisionError) as error:
+            raise ValueError(f"the phones head is damaged: {error}") from error
 
 
 @dataclass(frozen=True)

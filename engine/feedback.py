@@ -11,6 +11,7 @@ from string import punctuation
 from engine import scale
 from engine.attempt import READ_ALOUD
 from engine.phones.readings import spoken_words
+from engine.phones.verdicts import MISCUES, faithfulness
 from engine.result import AnswerResult, Assessment, Feedback, Phone, Tip, Word
 from engine.timing import timing, total
 
@@ -48,6 +49,10 @@ def advice(phone: Phone) -> dict[str, str]:
     return sounds().get(f"{phone.phone}{phone.stress}", sounds()[phone.phone])
 
 
+def symbol(phone: str) -> str:
+    return sounds()[phone]["ipa"]
+
+
 def compose(assessment: Assessment, said: Said, *, rationale: bool = True) -> Feedback | None:
     # An answer with a message was not the text, so its labels say nothing of the learner's sounds.
     rated = [answer for answer in assessment.answers if answer.fluency and not answer.message]
@@ -55,14 +60,15 @@ def compose(assessment: Assessment, said: Said, *, rationale: bool = True) -> Fe
         return None
     words = [word for answer in rated for word in answer.words]
     if assessment.part != READ_ALOUD:
-        words = [word for word in words if word.issue != "omitted"]  # a given transcript's fault
+        words = [word for word in words if word.issue not in MISCUES]  # a given transcript's fault
     sound_tips = _sound_tips(words)
     # One tip of each kind comes before a second sound.
     ranked = [
-        *_omission_tip(words),
+        *islice(_reading_tips(words), 2),
         *islice(sound_tips, 1),
         *_flow_tip(said),
         *_content_tip(assessment, words),
+        *_stress_tip(words),
         *sound_tips,
     ]
     tips = tuple(ranked[:MAX_TIPS])
@@ -85,14 +91,17 @@ def _on_level(assessment: Assessment) -> Iterator[str]:
 
 
 def _on_words(rated: Sequence[AnswerResult], words: Sequence[Word]) -> Iterator[str]:
-    # An answer's accuracy is scaled by the share of its words that were said; this undoes that.
+    # Accuracy is scaled down for words skipped, added or replaced. This undoes that.
+    sizes = [sum(bool(w.phones) and w.issue not in MISCUES for w in a.words) for a in rated]
     points = sum(
-        a.accuracy.score * sum(bool(w.phones) for w in a.words) for a in rated if a.accuracy
+        a.accuracy.score / faithfulness(a.words) * size
+        for a, size in zip(rated, sizes, strict=True)
+        if a.accuracy and size
     )
-    heard = sum(word.start is not None for word in words)
-    yield ACCURACY[scale.label(points / heard, scale.SENTENCE_STEPS)]
-    if omitted := sum(word.issue == "omitted" for word in words):
-        yield f"We did not hear {omitted} of the {omitted + heard} words."
+    if points:
+        yield ACCURACY[scale.label(points / sum(sizes), scale.SENTENCE_STEPS)]
+    if missed := sum(word.issue in ("omitted", "replaced") for word in words):
+        yield f"We did not hear {missed} of the {sum(bool(w.phones) for w in words)} words."
     if flagged := _mispronounced(words):
         yield f"Work first on {_quoted(_names(flagged))}."
 
@@ -106,36 +115,62 @@ def _on_pace(said: Said) -> Iterator[str]:
         )
 
 
-def _omission_tip(words: Sequence[Word]) -> Iterator[Tip]:
+def _reading_tips(words: Sequence[Word]) -> Iterator[Tip]:
     if names := _names(word for word in words if word.issue == "omitted"):
         yield Tip(
             text=f"Read every word of the text. We did not hear {_quoted(names)}.", words=names
         )
+    if other := next((word for word in words if word.issue == "replaced"), None):
+        names = _names([other])
+        text = f'The text says {_quoted(names)}, but we heard "{other.heard}". Look at each word.'
+        yield Tip(text=text, words=names)
+    if names := _names(word for word in words if word.issue == "inserted"):
+        yield Tip(
+            text=f"Read only the words of the text. We also heard {_quoted(names)}.", words=names
+        )
+
+
+def _stress_tip(words: Sequence[Word]) -> Iterator[Tip]:
+    if word := next((word for word in words if word.issue == "stress"), None):
+        names = _names([word])
+        strong = [phone.stress for phone in word.phones if phone.stress is not None].index(1)
+        text = f"In {_quoted(names)}, make syllable {strong + 1} longer and louder than the others."
+        yield Tip(text=text, words=names)
 
 
 def _sound_tips(words: Sequence[Word]) -> Iterator[Tip]:
     """For the weakest sound of each flagged word, the sound that lost most first."""
     having: dict[str, list[Word]] = defaultdict(list)  # by IPA symbol
     lost: Counter[str] = Counter()
-    phones: dict[str, Phone] = {}
+    phones: dict[str, list[Phone]] = defaultdict(list)
     unclear = []
     for word in _mispronounced(words):
         weakest = min(word.phones, key=lambda phone: phone.score)
         if weakest.score < WEAK_PHONE:
-            symbol = advice(weakest)["ipa"]
-            phones[symbol] = weakest
-            having[symbol].append(word)
-            lost[symbol] += round(100 * (scale.MAX_PHONE - weakest.score))
+            ipa = advice(weakest)["ipa"]
+            phones[ipa].append(weakest)
+            having[ipa].append(word)
+            lost[ipa] += round(100 * (scale.MAX_PHONE - weakest.score))
         else:
             unclear.append(word)
-    for symbol, _ in lost.most_common():
-        names, phone = _names(having[symbol]), phones[symbol]
-        text = f"Practise /{symbol}/ in {_quoted(names)}. {advice(phone)['how']}"
+    for ipa, _ in lost.most_common():
+        names, phone = _names(having[ipa]), phones[ipa][0]
+        text = (
+            f"Practise /{ipa}/ in {_quoted(names)}.{_instead(phones[ipa])} {advice(phone)['how']}"
+        )
         yield Tip(text=text, words=names, phone=phone.phone)
     if names := _names(unclear):
         yield Tip(
             text=f"Say {_quoted(names)} slowly, one sound at a time, then faster.", words=names
         )
+
+
+def _instead(phones: Sequence[Phone]) -> str:
+    """Only what is true of every one of them."""
+    if all(phone.dropped for phone in phones):
+        return " We did not hear it."
+    heard, *others = {phone.heard for phone in phones}
+    return f" It sounded like /{symbol(heard)}/." if heard and not others else ""
 
 
 def _flow_tip(said: Said) -> Iterator[Tip]:

@@ -10,9 +10,10 @@ from torch import Tensor
 from engine.audio import Samples
 from engine.bundle import Bundle
 from engine.encoder import Encoder, States, stack
-from engine.phones.alignment import Placed
+from engine.hesitations import is_filler
 from engine.phones.scorer import PhoneScorer
 from engine.phones.sounds import Sounds
+from engine.phones.speech import Speech
 from engine.recogniser import Recogniser
 from engine.refusal import Refusal
 from engine.windows import FRAME_RATE, Window, cut
@@ -33,18 +34,23 @@ BABBLE_WORDS = 3
 
 @dataclass(frozen=True)
 class Heard:
-    words: list[Placed]
-    sounds: Sounds
+    speech: Speech
     states: Tensor  # (frames, layers, width), for CASA
     signal_to_noise: float
 
     @property
     def transcript(self) -> str:
-        return " ".join(word.entry.text for word in self.words)
+        return " ".join(w.entry.text for w in self.speech.words if not is_filler(w.entry.text))
 
 
 class Listener:
-    def __init__(self, bundle: Bundle, scorer: PhoneScorer) -> None:
+    def __init__(
+        self,
+        bundle: Bundle,
+        scorer: PhoneScorer,
+        encoder: type[Encoder] = Encoder,
+        recogniser: type[Recogniser] = Recogniser,
+    ) -> None:
         self._scorer, self._speech, self._casa = (
             scorer,
             bundle.manifest.speech,
@@ -54,13 +60,13 @@ class Listener:
         self._layers: dict[str, set[int]] = defaultdict(set)
         for head in (scorer.settings, self._casa):
             self._layers[head.backbone] |= set(head.layers)
-        self._encoders = {name: Encoder(name) for name in {self._speech, *self._layers}}
+        self._encoders = {name: encoder(name) for name in {self._speech, *self._layers}}
         self._layers[self._speech].add(self._encoders[self._speech].last_layer)
-        self._recogniser = Recogniser(self._encoders[self._speech])
+        self._recogniser = recogniser(self._encoders[self._speech])
 
     def listen(self, samples: Samples) -> Heard:
-        words: list[Placed] = []
-        kept: list[tuple[Window, Sounds, Tensor]] = []
+        words: list[str] = []
+        kept: list[tuple[Window, Speech, Tensor]] = []
         english_frames = foreign_frames = 0
         for window in cut(samples):
             states = self._encode(window)
@@ -71,19 +77,21 @@ class Listener:
                 # Told to write English, Whisper would translate it, and the learner get the credit.
                 foreign_frames += len(sounds)
                 continue
-            said = self._transcribe(states[self._speech], sounds, words)
-            words += [word.shifted(english_frames) for word in said]
+            written = self._recogniser.transcribe(states[self._speech], " ".join(words))
+            speech = self._scorer.match(sounds, written)
+            words += [word.entry.text for word in speech.words]
             english_frames += len(sounds)
-            kept.append((window, sounds, stack(states[self._casa.backbone], self._casa.layers)))
+            kept.append((window, speech, stack(states[self._casa.backbone], self._casa.layers)))
         if foreign_frames > english_frames:
             raise Refusal("not_english")
-        if not words:
+        if all(map(is_filler, words)):
             raise Refusal("no_speech")
         windows, heard, frames = zip(*kept, strict=True)
-        noise = np.average([w.signal_to_noise for w in windows], weights=list(map(len, heard)))
+        lengths = [len(window.frames) for window in windows]
+        noise = np.average([window.signal_to_noise for window in windows], weights=lengths)
         if noise < BABBLE_DB and len(words) < BABBLE_WORDS:
             raise Refusal("no_speech")
-        return Heard(words, Sounds.join(heard), torch.cat(frames), float(noise))
+        return Heard(Speech.join(heard), torch.cat(frames), float(noise))
 
     def _encode(self, window: Window) -> dict[str, States]:
         return {
@@ -97,10 +105,3 @@ class Listener:
         if sounds.phone_count() >= needed:
             return languages["en"] < UNLIKELY_ENGLISH
         return languages["en"] < IMPOSSIBLE_ENGLISH and max(languages.values()) > CERTAIN_LANGUAGE
-
-    def _transcribe(self, states: States, sounds: Sounds, earlier: list[Placed]) -> list[Placed]:
-        """Only words that can be found in the sound: Whisper invents some, in noise above all."""
-        text = self._recogniser.transcribe(states, " ".join(word.entry.text for word in earlier))
-        return [
-            word for word in self._scorer.place(self._scorer.look_up(text), sounds) if word.marks
-        ]

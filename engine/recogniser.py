@@ -1,14 +1,19 @@
 """Whisper's decoder, reading the shared encoder states."""
 
+import math
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import ctranslate2
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from engine import backbones
 from engine.encoder import PADDING_FRAMES, Encoder, States
+from engine.transcript import Written
 from engine.windows import FRAME_RATE, FRAME_SAMPLES
 
 # Timestamps are left on, though unused: without them Whisper skips whole sentences of hard speech.
@@ -20,6 +25,10 @@ WHISPER_FRAMES = 30 * FRAME_RATE
 SILENCE_FRAMES = 250
 MAX_TOKENS_PER_SECOND = 9  # the fastest talkers reach about 7, timestamps included
 SPARE_TOKENS = 12
+CHOICES = 24  # the likeliest tokens that are kept at each step
+
+# (steps, 2, CHOICES): each step's likeliest tokens, the one written first, and their probabilities.
+Steps = NDArray[np.float32]
 
 
 class Recogniser:
@@ -40,27 +49,28 @@ class Recogniser:
         self._tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
         self._first_special = self._tokenizer.get_vocab()["<|endoftext|>"]
 
-    def transcribe(self, window: States, earlier: str = "") -> str:
+    def transcribe(self, window: States, earlier: str = "") -> list[Written]:
         """Greedy, and always in English. `earlier` is what the answer has said so far."""
         limit = SPARE_TOKENS + MAX_TOKENS_PER_SECOND * len(window[self._layer]) // FRAME_RATE
         prompt = list(PROMPT)
         if earlier:
             said = self._tokenizer.encode(f" {earlier}", add_special_tokens=False).tokens
             prompt = ["<|startofprev|>", *said[-EARLIER_TOKENS:], *PROMPT]
-        tokens = self._decode(window, prompt, limit, ban=0)
-        if len(tokens) >= limit:
+        steps = self._decode(window, prompt, limit, ban=0)
+        if len(steps) >= limit:
             # More words than anyone could say: a loop. Learners do repeat themselves, so repeats
             # are banned only now.
-            tokens = self._decode(window, list(PROMPT), limit, ban=4)
-        words = [token for token in tokens[:limit] if token < self._first_special]
-        return str(self._tokenizer.decode(words)).strip()
+            steps = self._decode(window, list(PROMPT), limit, ban=4)[:limit]
+        steps = steps[steps[:, 0, 0] < self._first_special]
+        starts = [n for n, step in enumerate(steps) if self._text(step[0, :1])[:1].isspace()]
+        return [word for tokens in np.split(steps, starts) for word in self._written(tokens)]
 
     def languages(self, window: States) -> dict[str, float]:
         """The probability of each language, by its code."""
         found = self._whisper.detect_language(self._with_silence(window))[0]
         return {token.strip("<|>"): probability for token, probability in found}
 
-    def _decode(self, window: States, prompt: list[str], limit: int, ban: int) -> list[int]:
+    def _decode(self, window: States, prompt: list[str], limit: int, ban: int) -> Steps:
         (result,) = self._whisper.generate(
             self._with_silence(window),
             [prompt],
@@ -68,8 +78,30 @@ class Recogniser:
             # CTranslate2 generates at most half of this, and no more than is left by the prompt.
             max_length=max(2 * limit, len(prompt) + limit) + 2,
             no_repeat_ngram_size=ban,
+            return_logits_vocab=True,
         )
-        return list(result.sequences_ids[0])
+        tokens = result.sequences_ids[0]
+        steps = np.zeros((len(tokens), 2, CHOICES), np.float32)
+        for step, token, logits in zip(steps, tokens, result.logits[0], strict=False):
+            best = torch.from_numpy(np.asarray(logits).ravel()).softmax(dim=0).topk(CHOICES)
+            step[:] = best.indices.numpy(), best.values.numpy()
+            step[0, 0] = token  # they differ only in a tie
+        return steps
+
+    def _written(self, steps: Steps) -> Iterator[Written]:
+        """One word, unless its tokens hold a line break or nothing at all."""
+        choices: list[dict[str, float]] = []
+        for tokens, chances in steps:
+            choices.append(defaultdict(float))
+            for token, chance in zip(tokens, chances.tolist(), strict=True):
+                choices[-1][self._text(token[None]).strip().lower()] += chance
+        lettered = [c for c in choices if any(map(str.isalnum, next(iter(c))))] or choices
+        certainty = sum(math.log(next(iter(choice.values()))) for choice in lettered)
+        for text in self._text(steps[:, 0, 0]).split():
+            yield Written(text, certainty, dict(lettered[0]))
+
+    def _text(self, tokens: NDArray[np.float32]) -> str:
+        return str(self._tokenizer.decode(tokens.astype(int).tolist()))
 
     def _with_silence(self, window: States) -> object:
         states = window[self._layer]

@@ -33,6 +33,7 @@ class Phone(Record):
     score: float
     label: Label
     heard: str | None = None
+    dropped: bool = False  # nothing was said in its place
 
 
 class Word(Record):
@@ -46,6 +47,17 @@ class Word(Record):
     issue: Issue | None = None
     phones: tuple[Phone, ...] = ()
     guessed: bool = False  # not in the dictionary: its phones come from its spelling
+    heard: str | None = None  # the word that replaced it
+
+
+class Stretch(Record):
+    start: Seconds
+    end: Seconds
+
+
+class Contour(Record):
+    step: Seconds
+    hertz: tuple[int | None, ...]  # from the start of the recording; None where there is no voice
 
 
 class Correction(Record):
@@ -64,7 +76,12 @@ class AnswerResult(Record):
     accuracy: Rating | None = None
     fluency: Rating | None = None
     prosody: Rating | None = None
+    percent_correct: float | None = None  # these two for a read-aloud
+    words_correct_per_minute: float | None = None
     words: tuple[Word, ...] = ()
+    pauses: tuple[Stretch, ...] | None = None
+    fillers: tuple[Stretch, ...] | None = None
+    pitch: Contour | None = None
     corrections: tuple[Correction, ...] | None = None
 
 

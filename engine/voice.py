@@ -11,7 +11,8 @@ from scipy.signal import resample_poly
 
 from engine import backbones
 from engine.audio import SAMPLE_RATE, Samples
-from engine.phones.lexicon import VOWELS, Entry, Pronunciation, unstressed
+from engine.phones.arpabet import VOWELS, Pronunciation, unstressed
+from engine.phones.lexicon import Entry
 
 # The spelling of each sound in the phonemes that Piper's voices were trained on.
 AMERICAN = dict(
@@ -48,15 +49,15 @@ class Voice:
             folder / model, options, ["CPUExecutionProvider"]
         )
 
-    def say(self, sentence: Sequence[Entry], pace: float = 1.0) -> Samples:
-        """Each word in its first pronunciation."""
+    def say(self, sentence: Sequence[Entry], pace: float = 1.0, variety: float = 0.0) -> Samples:
+        """Each word in its first pronunciation. With no `variety`, the same sound each time."""
         phonemes = " ".join(map(self._phonemes, sentence))
         ids = [n for symbol in f"^{phonemes}" for n in self._ids[symbol] + self._ids["_"]]
         ids += self._ids["$"]
         inputs = {
             "input": np.array([ids], np.int64),
             "input_lengths": np.array([len(ids)], np.int64),
-            "scales": np.array([0, 1 / pace, 0], np.float32),  # no noise: the same sound each time
+            "scales": np.array([variety, 1 / pace, variety], np.float32),
         }
         audio = resample_poly(self._session.run(None, inputs)[0].ravel(), SAMPLE_RATE, self._rate)
         return np.asarray(0.7 * audio / np.abs(audio).max(), np.float32)
@@ -64,9 +65,11 @@ class Voice:
     def _phonemes(self, word: Entry) -> str:
         bare = re.sub(r"\W", "", word.text).lower()
         phones = word.pronunciations[0] if word.pronunciations else ()
+        # CMUdict has one vowel for "hot" and "father"; the spelling tells them apart.
+        short = re.search("o|wh?a|qua", bare) is not None
         sounds = "".join(
             ("" if bare in UNSTRESSED_WORDS else STRESS_MARKS.get(phone[-1], ""))
-            + self._sound(phone, phones[place + 1 :])
+            + self._sound(phone, phones[place + 1 :]).replace("ɒ", "ɒ" if short else "ɑː")
             for place, phone in enumerate(phones)
         )
         return sounds + (word.text[-1] if word.text[-1] in ",.?!" else "")

@@ -9,6 +9,7 @@ from safetensors.torch import save as serialise
 from torch import nn
 
 from engine.bundle import BundleError
+from engine.upgrades import tensors_from_format_1
 
 BACKBONE = "llm."
 
@@ -28,7 +29,8 @@ def save(network: nn.Module, path: Path) -> None:
 
 def load(network: nn.Module, path: Path) -> None:
     try:
-        missing, extra = network.load_state_dict(load_file(path), strict=False)
+        tensors = tensors_from_format_1(load_file(path), network)
+        missing, extra = network.load_state_dict(tensors, strict=False)
     except (OSError, SafetensorError, RuntimeError) as error:
         raise BundleError(f"{path} is missing, damaged or not the manifest's: {error}") from error
     # A layer left at its random start must never give a score.

@@ -1,10 +1,12 @@
 """The same speech as it might reach us: faster or slower, in a room, through a poor codec."""
 
 import io
+from collections.abc import Sequence
 from typing import cast
 
 import av
 import numpy as np
+from numpy.typing import NDArray
 from scipy import signal
 
 from engine.audio import SAMPLE_RATE, Samples, decode
@@ -47,8 +49,7 @@ def noise(length: int, slope: float, random: np.random.Generator) -> Samples:
 def rerecorded(samples: Samples, random: np.random.Generator) -> Samples:
     """With some of echo, a narrow band, noise and compression; the timing is unchanged."""
     if random.random() < 0.3:
-        times = np.arange(SAMPLE_RATE // 2) / SAMPLE_RATE
-        room = random.standard_normal(len(times)) * 10 ** (-3 * times / random.uniform(0.2, 0.6))
+        room = _echoes(random)
         room *= random.uniform(0.2, 0.7) / np.linalg.norm(room)
         room[0] = 1
         samples = signal.fftconvolve(samples, room)[: len(samples)]
@@ -65,6 +66,21 @@ def rerecorded(samples: Samples, random: np.random.Generator) -> Samples:
         codecs = (("mp3", "libmp3lame", 24_000), ("ogg", "libopus", 14_000))
         samples = decode(io.BytesIO(compressed(samples, *codecs[random.integers(2)])))
     return samples
+
+
+def in_classroom(
+    samples: Samples, talkers: Sequence[Samples], decibels: float, random: np.random.Generator
+) -> Samples:
+    """With the `talkers` across a room, together `decibels` below the recording's mean power."""
+    crowd = 0.5 * noise(len(samples), 1, random)
+    for talker in talkers:
+        crowd += np.resize(np.roll(talker, random.integers(len(talker))), len(crowd)) / talker.std()
+    room = _echoes(random)
+    room[0] = np.linalg.norm(room)
+    crowd = signal.fftconvolve(crowd, room)[: len(samples)]
+    return np.asarray(
+        samples + crowd * samples.std() / crowd.std() / 10 ** (decibels / 20), np.float32
+    )
 
 
 def not_speech(length: int, random: np.random.Generator) -> Samples:
@@ -84,6 +100,11 @@ def not_speech(length: int, random: np.random.Generator) -> Samples:
         start = random.integers(length - len(times))
         samples[start : start + len(times)] += random.uniform(0.02, 0.15) * sound
     return samples.astype(np.float32)
+
+
+def _echoes(random: np.random.Generator) -> NDArray[np.float64]:
+    times = np.arange(SAMPLE_RATE // 2) / SAMPLE_RATE
+    return random.standard_normal(len(times)) * 10 ** (-3 * times / random.uniform(0.2, 0.6))
 
 
 def _frame(samples: Samples) -> av.AudioFrame:

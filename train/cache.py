@@ -1,8 +1,10 @@
 """Costly features, kept in the user's cache folder so that a stopped run picks up where it was."""
 
 import hashlib
+import json
 import os
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from engine import weights
 from engine.audio import Samples
 from engine.backbones import cache_folder
 from engine.encoder import GRAPH, Encoder, States
+from engine.recogniser import Recogniser, Steps
 
 
 class CachedEncoder(Encoder):
@@ -26,6 +29,19 @@ class CachedEncoder(Encoder):
             for layer, states in super().encode(samples, paths).items():
                 _save(paths[layer], states)
         return {layer: np.load(path) for layer, path in paths.items()}
+
+
+class CachedRecogniser(Recogniser):
+    """The served decoder, run at most once on any window."""
+
+    def _decode(self, window: States, prompt: list[str], limit: int, ban: int) -> Steps:
+        decode = partial(super()._decode, window, prompt, limit, ban)
+        return cached(decode, "decoded", window[self._layer].tobytes(), prompt, limit, ban)
+
+    def languages(self, window: States) -> dict[str, float]:
+        detect = super().languages
+        found = cached(lambda: np.array(json.dumps(detect(window))), window[self._layer].tobytes())
+        return dict(json.loads(str(found)))
 
 
 def cached(compute: Callable[[], NDArray[Any]], *key: object) -> NDArray[Any]:
@@ -41,7 +57,7 @@ def trained(network: nn.Module, fit: Callable[[], None], *key: object) -> None:
     path = _path(*key).with_suffix(".safetensors")
     if not path.exists():
         fit()
-        _write(path, lambda partial: weights.save(network, partial))
+        _write(path, lambda draft: weights.save(network, draft))
     weights.load(network, path)  # at the bundle's precision either way
 
 
@@ -58,11 +74,11 @@ def _path(*key: object) -> Path:
 
 
 def _save(path: Path, array: NDArray[Any]) -> None:
-    _write(path, lambda partial: np.save(partial, array))
+    _write(path, lambda draft: np.save(draft, array))
 
 
 def _write(path: Path, write: Callable[[Path], None]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_stem(f"{path.stem}-{os.getpid()}")
-    write(partial)
-    partial.replace(path)
+    draft = path.with_stem(f"{path.stem}-{os.getpid()}")
+    write(draft)
+    draft.replace(path)

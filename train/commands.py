@@ -68,4 +68,4 @@ def evaluate(
 
 def _print(figures: dict[str, float]) -> None:
     for name, value in figures.items():
-        typer.echo(f"{name:<22}{value:g}")
+        typer.echo(f"{name:<40}{value:g}")

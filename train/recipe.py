@@ -2,6 +2,7 @@
 
 import tomllib
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field, ValidationError
 
@@ -28,8 +29,10 @@ class PhoneRecipe(Settings):
     voices: dict[str, int]  # Piper voices, and the number of sentences that each reads
     noises: int  # recordings with no speech in them
     varied_copies: int  # of the corpus, joined into answers and rerecorded
+    classroom_share: float = 0.0  # of the corpus, also heard with other people talking
     misread_share: float  # of the corpus's sentences, also shown with errors planted in the text
-    flag_precision: float
+    precision: dict[Literal["read", "spoken", "stress", "heard"], float] = Field(min_length=4)
+    min_claims: int = 20  # a precision on fewer dev words than this is not believed
     recogniser: Schedule
     rater: Schedule
     speller: Schedule

@@ -2,21 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.audio import SAMPLE_RATE, Samples, read_audio
-from engine.phones.lexicon import Entry, dictionary
-from engine.voice import Voice
+from engine.audio import Samples, read_audio
 from engine.windows import FRAME_SAMPLES
 from train import augment
-from train.cache import cached
-from train.corpora.speechocean import RatedWord, Sentence
+from train.corpora.speechocean import Sentence
 
 SENTENCES_PER_ANSWER = 10
-NATIVE_RATING = 9.7  # assumed for a synthetic native voice, about the corpus's best speaker
+SENTENCES_IN_CLASS = 2
+TALKERS = 6
 
 
 @dataclass(frozen=True)
@@ -52,31 +49,18 @@ def joined(sentences: Sequence[Sentence], seed: int, *, vary: bool = True) -> It
         yield _varied(clips, group, random) if vary else _join(clips, group)
 
 
-def native(name: str, texts: Sequence[str], count: int, seed: int) -> Iterator[Take]:
-    """A synthetic voice reading as a perfect example: the corpus has no native speakers."""
-    random, voice = np.random.default_rng(seed), Voice(name)
-    known = [t.lower().split() for t in texts if all(w in dictionary() for w in t.lower().split())]
-    vocabulary = [word for word in dictionary() if word.isalpha() and word[-3:] in _ENDINGS]
-    while count > 0:
-        clips, sentences = [], []
-        for _ in range(min(count, random.choice([1, 3, 6]))):
-            words = list(known[random.integers(len(known))])
-            # The corpus's words are short and plain.
-            words.insert(random.integers(1, len(words) + 1), str(random.choice(vocabulary)))
-            phones = [dictionary()[word][0] for word in words]
-            written = [*words[:-1], words[-1] + "."]
-            entries = [Entry(w, (p,)) for w, p in zip(written, phones, strict=True)]
-            pace = random.uniform(0.85, 1.2)
-            clip = cached(partial(voice.say, entries, pace), name, entries, pace)
-            clips.append(np.pad(clip, random.integers(SAMPLE_RATE // 4, size=2)))
-            rated = (RatedWord(w, 10, p, (2,) * len(p)) for w, p in zip(words, phones, strict=True))
-            top = NATIVE_RATING
-            sentences.append(Sentence(name, tuple(rated), top, top, top, top))
-        count -= len(clips)
-        yield _varied(clips, sentences, random)
-
-
-_ENDINGS = frozenset(["ion", "ity", "ure", "ous", "ate", "ent", "ble", "lly", "ted", "ive", "ies"])
+def in_class(sentences: Sequence[Sentence], share: float, seed: int) -> Iterator[Take]:
+    """A `share` of the sentences, a few at a time, with other people talking in the room."""
+    random = np.random.default_rng(seed)
+    for group in groups(sentences, SENTENCES_IN_CLASS, random):
+        if random.random() < share:
+            others = [s for s in sentences if s.speaker != group[0].speaker]
+            talkers = [_audio(others[n]) for n in random.integers(len(others), size=TALKERS)]
+            factor = random.uniform(0.92, 1.08)
+            clips = [augment.faster(_audio(s), factor, keep_pitch=False) for s in group]
+            take = _join(clips, group)
+            noisy = augment.in_classroom(take.samples, talkers, random.uniform(10, 28), random)
+            yield replace(take, samples=noisy)
 
 
 def _varied(clips: list[Samples], sentences: list[Sentence], random: np.random.Generator) -> Take:

@@ -1,11 +1,13 @@
 """A result as terminal text, and as a spreadsheet row."""
 
+from collections.abc import Iterator
 from statistics import fmean
 
-from engine.result import Assessment
-from ui.wording import WARNINGS
+from engine.result import AnswerResult, Assessment, Word
+from ui.wording import warnings
 
 ASPECTS = ("accuracy", "fluency", "prosody")
+READING = ("percent_correct", "words_correct_per_minute")
 OWN = ("id", "part", "status", "reason", "level", "score", "delivery", "content")
 COLUMNS = (
     *OWN,
@@ -18,6 +20,7 @@ COLUMNS = (
     "message",
     "rationale",
     "bundle",
+    *READING,
 )
 
 
@@ -29,18 +32,41 @@ def summary(result: Assessment) -> str:
         lines.append(f"Delivery {result.delivery:.1f}, content {result.content:.1f}")
     if result.message:
         lines.append(result.message)
-    lines += [WARNINGS[warning] for warning in result.warnings]
+    lines += warnings(result)
     for number, answer in enumerate(result.answers if result.status == "scored" else (), 1):
         lines += ["", f"Answer {number}: {answer.transcript or ''}"]
         if answer.message and answer.message != result.message:
             lines.append(f"  {answer.message}")
         ratings = {aspect: getattr(answer, aspect) for aspect in ASPECTS}
         lines += [f"  {aspect}: {r.score:.1f} {r.label}" for aspect, r in ratings.items() if r]
-        if flagged := [f"{word.text} ({word.issue})" for word in answer.words if word.issue]:
-            lines.append(f"  to practise: {', '.join(flagged)}")
+        lines += _diagnosis(answer)
     if feedback := result.feedback:
         lines += ["", *filter(None, [feedback.rationale]), *(f"- {t.text}" for t in feedback.tips)]
     return "\n".join(lines)
+
+
+def _diagnosis(answer: AnswerResult) -> Iterator[str]:
+    if answer.percent_correct is not None:
+        yield (
+            f"  words correct: {answer.percent_correct:.0f}%, "
+            f"{answer.words_correct_per_minute:.0f} a minute"
+        )
+    if flagged := [f"{word.text} ({_fault(word)})" for word in answer.words if word.issue]:
+        yield f"  to practise: {', '.join(flagged)}"
+    for name, found in (("long pauses", answer.pauses), ("fillers", answer.fillers)):
+        if found:
+            yield f"  {name}: {', '.join(f'{s.start:.1f}-{s.end:.1f} s' for s in found)}"
+
+
+def _fault(word: Word) -> str:
+    if word.heard:
+        return f'replaced by "{word.heard}"'
+    named = [
+        f"{phone.phone}, heard as {phone.heard}" if phone.heard else f"{phone.phone} not heard"
+        for phone in word.phones
+        if phone.heard or phone.dropped
+    ]
+    return "; ".join(named) or str(word.issue)
 
 
 def row(result: Assessment) -> dict[str, object]:
@@ -50,6 +76,9 @@ def row(result: Assessment) -> dict[str, object]:
     for aspect in ASPECTS:
         scores = [rating.score for answer in answers if (rating := getattr(answer, aspect))]
         cells[aspect] = round(fmean(scores), 2) if scores else None
+    for figure in READING:
+        figures = [found for answer in answers if (found := getattr(answer, figure)) is not None]
+        cells[figure] = round(fmean(figures), 1) if figures else None
     cells["transcript"] = " ".join(filter(None, (answer.transcript for answer in answers)))
     cells["mispronounced"] = " ".join(
         w.text for a in answers for w in a.words if w.issue == "mispronounced"

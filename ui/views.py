@@ -4,7 +4,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from engine import feedback, scale
 from engine.task import Task
-from ui import wording
+from ui import timeline, wording
 from ui.tasks import bank
 
 _templates = Environment(
@@ -14,7 +14,14 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals.update(wording=wording, level_of=scale.level, advice=feedback.advice)
+_templates.globals.update(
+    wording=wording,
+    level_of=scale.level,
+    advice=feedback.advice,
+    symbol=feedback.symbol,
+    in_order=timeline.in_order,
+    tune=timeline.tune,
+)
 
 
 def render(template: str, **values: object) -> str:

@@ -3,19 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise, takewhile
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.phones.lexicon import BLANK, Entry, Pronunciation, phone_ids
+from engine.phones.arpabet import BLANK, CLASSES, Pronunciation, phone_ids
+from engine.phones.lexicon import Entry
 
 Span = tuple[int, int]  # frames, the end not included
 
 # CTC marks a phone with a frame or two. Beside a pause, the phone may run this far past its mark.
 MAX_LEAD_FRAMES = 6
 MAX_TRAIL_FRAMES = 20
-BEAM_NATS = 2000.0  # about a hundred skipped words; keeps a long reading's cost linear
+STRAY_NATS = 4.0  # for each frame between words that holds a phone: a false start, an "um"
+VARIANT_NATS = 0.5  # the dictionary's first pronunciation wins a tie
+BEAM_NATS = 2000.0  # a hundred skipped words or more; keeps a long reading's cost linear
+BEAM_FRAMES = 50  # between prunings
 IMPOSSIBLE = -1e30
+BETWEEN = CLASSES  # the class of a state between words
 
 
 @dataclass(frozen=True)
@@ -27,127 +33,90 @@ class Placed:
     marks: tuple[Span, ...] = ()  # where CTC put each phone
     spans: tuple[Span, ...] = ()  # each phone's whole length
 
-    def shifted(self, frames: int) -> "Placed":
+    @property
+    def first(self) -> int:
+        return self.marks[0][0]
+
+    @property
+    def end(self) -> int:
+        return self.marks[-1][1]
+
+    def shifted(self, frames: int) -> Self:
         def shift(spans: tuple[Span, ...]) -> tuple[Span, ...]:
             return tuple((start + frames, end + frames) for start, end in spans)
 
         return replace(self, marks=shift(self.marks), spans=shift(self.spans))
 
 
+P = TypeVar("P", bound=Placed)
+
+
 @dataclass
 class _Graph:
-    """CTC's states for a text: a blank between words, and a branch for each pronunciation."""
+    """CTC's states for a text. Before each word, and after the last, is a junction.
+
+    A junction takes no time. It leads to a state that waits between the words, to a branch for
+    each pronunciation, and at a cost to the next junction. Junction n is written `~n`.
+    """
 
     classes: list[int] = field(default_factory=list)
-    sources: list[list[tuple[int, float]]] = field(default_factory=list)  # (state, log weight)
+    sources: list[tuple[int, int, int]] = field(default_factory=list)
     owners: list[tuple[int, int] | None] = field(default_factory=list)  # (word, pronunciation)
-    cost_before: dict[int, float] = field(default_factory=dict)  # of starting in a state
-    cost_after: dict[int, float] = field(default_factory=dict)  # of ending in one
+    variants: list[int] = field(default_factory=list)  # first states of second pronunciations
+    waits: list[int] = field(default_factory=list)  # for each junction
+    arrivals: list[list[int]] = field(default_factory=list)  # the states that lead to each
 
-    def add(self, kind: int, sources: list[int], owner: tuple[int, int] | None = None) -> int:
+    def add(self, kind: int, *sources: int, owner: tuple[int, int] | None = None) -> int:
         state = len(self.classes)
         self.classes.append(kind)
-        self.sources.append([(source, 0.0) for source in (state, *sources)])
+        self.sources.append((state, sources[0], sources[-1]))
         self.owners.append(owner)
         return state
+
+    def add_junction(self, lasts: list[int]) -> None:
+        self.waits.append(self.add(BETWEEN, ~len(self.waits)))
+        self.arrivals.append([*lasts, self.waits[-1]])
 
 
 def align(
     entries: Sequence[Entry],
     log_probs: NDArray[np.float32],
-    sounding: NDArray[np.bool_],
-    skip_cost: float,
+    skip_nats: float | NDArray[np.float64],
+    stray_nats: float | NDArray[np.float64] = STRAY_NATS,
 ) -> list[Placed]:
-    """One item for each entry. A word is left out where that beats `skip_cost` nats a phone."""
-    graph = _graph(entries, skip_cost)
+    """One item for each entry, with marks but no spans yet.
+
+    A word is left out where that beats `skip_nats` a phone, which may differ by word. Speech is
+    left between words where that beats `stray_nats` a frame, which may differ by frame.
+    """
+    sizes = [1 + min(map(len, entry.pronunciations), default=-1) for entry in entries]
+    between = np.maximum(log_probs[:, BLANK], log_probs.max(axis=1) - stray_nats)
+    graph = _graph(entries)
+    path = _viterbi(graph, np.column_stack([log_probs, between]), np.multiply(sizes, skip_nats))
     marks: list[list[Span]] = [[] for _ in entries]
     chosen: list[Pronunciation] = [() for _ in entries]
     start = 0
-    for state, run in groupby(_viterbi(graph, log_probs)):
+    for state, run in groupby(path):
         end = start + len(list(run))
         if owner := graph.owners[state]:
             word, way = owner
             marks[word].append((start, end))
             chosen[word] = entries[word].pronunciations[way]
         start = end
-    spans = iter(_widen([mark for word_marks in marks for mark in word_marks], sounding))
-    return [
-        Placed(entry, phones, tuple(own), tuple(next(spans) for _ in own))
-        for entry, phones, own in zip(entries, chosen, marks, strict=True)
-    ]
+    return list(map(Placed, entries, chosen, map(tuple, marks)))
 
 
-def _graph(entries: Sequence[Entry], skip_cost: float) -> _Graph:
-    costs = [
-        skip_cost * (1 + min(map(len, entry.pronunciations))) if entry.pronunciations else 0.0
-        for entry in entries
-    ]
-    graph, before, after = _Graph(), 0.0, sum(costs)
-    gap = graph.add(BLANK, [])
-    ends: list[int] = []
-    graph.cost_before[gap], graph.cost_after[gap] = before, after
-    for word, (entry, cost) in enumerate(zip(entries, costs, strict=True)):
-        if not entry.pronunciations:
-            continue
-        lasts = []
-        for way, pronunciation in enumerate(entry.pronunciations):
-            first, *rest = phone_ids(pronunciation)
-            # Unlike in CTC, a sound may run on into itself: "some more" has one long M.
-            state = graph.add(first, [gap, *ends], (word, way))
-            graph.cost_before[state] = before
-            for phone in rest:
-                state = graph.add(phone, [state, graph.add(BLANK, [state])], (word, way))
-            lasts.append(state)
-        before, after = before + cost, after - cost
-        skipped_from, gap, ends = [gap, *ends], graph.add(BLANK, lasts), lasts
-        graph.sources[gap] += [(state, -cost) for state in skipped_from]
-        graph.cost_before[gap] = before
-        graph.cost_after |= dict.fromkeys([gap, *ends], after)
-    return graph
-
-
-def _viterbi(graph: _Graph, log_probs: NDArray[np.float32]) -> list[int]:
-    count = len(graph.classes)
-    sources = np.zeros((count, max(map(len, graph.sources))), np.intp)
-    weights = np.full(sources.shape, IMPOSSIBLE)
-    for state, arcs in enumerate(graph.sources):
-        sources[state, : len(arcs)], weights[state, : len(arcs)] = zip(*arcs, strict=True)
-    classes, states = np.array(graph.classes), np.arange(count)
-
-    def costs(of: dict[int, float]) -> NDArray[np.float64]:
-        return np.array([-of.get(state, -IMPOSSIBLE) for state in range(count)])
-
-    # States are in the text's order, so those still in the running form one band.
-    furthest = np.zeros(count, np.intp)
-    np.maximum.at(furthest, sources, states[:, None] * (weights > IMPOSSIBLE))
-    furthest = np.maximum.accumulate(furthest)
-    best = costs(graph.cost_before) + log_probs[0, classes]
-    low, high = 0, count
-    came_by = []
-    for emitted in log_probs[1:]:
-        alive = low + np.flatnonzero(best[low:high] > best[low:high].max() - BEAM_NATS)
-        best[low : alive[0]] = best[alive[-1] + 1 : high] = IMPOSSIBLE
-        low, high = alive[0], furthest[alive[-1]] + 1
-        offers = best[sources[low:high]] + weights[low:high]  # (states, arcs)
-        arcs = offers.argmax(axis=1)
-        best[low:high] = offers[states[: high - low], arcs] + emitted[classes[low:high]]
-        came_by.append((low, arcs.astype(np.uint8)))
-    path = [int((best + costs(graph.cost_after)).argmax())]
-    for low, choices in reversed(came_by):
-        path.append(int(sources[path[-1], choices[path[-1] - low]]))
-    return path[::-1]
-
-
-def _widen(marks: list[Span], sounding: NDArray[np.bool_]) -> list[Span]:
-    """Neighbouring phones share the frames between their marks, unless those hold a pause."""
+def widen(words: Sequence[P], free: NDArray[np.bool_]) -> list[P]:
+    """Gives the spans. Neighbouring phones share the frames between their marks, if `free`."""
 
     def reach(frames: NDArray[np.bool_], most: int) -> int:
         return len(list(takewhile(bool, frames[:most])))
 
     starts, ends = [], []
-    edges = [(0, 0), *marks, (len(sounding), len(sounding))]
+    marks = [mark for word in words for mark in word.marks]
+    edges = [(0, 0), *marks, (len(free), len(free))]
     for place, ((_, end), (start, _)) in enumerate(pairwise(edges)):
-        between = sounding[end:start]
+        between = free[end:start]
         trail = reach(between, MAX_TRAIL_FRAMES) if place > 0 else 0
         lead = reach(between[::-1], MAX_LEAD_FRAMES) if place < len(marks) else 0
         if 0 < place < len(marks) and trail + lead >= len(between) - 2:
@@ -155,4 +124,66 @@ def _widen(marks: list[Span], sounding: NDArray[np.bool_]) -> list[Span]:
             trail = len(between) - lead
         ends.append(end + trail)
         starts.append(start - lead)
-    return list(zip(starts[:-1], ends[1:], strict=True))
+    spans = zip(starts[:-1], ends[1:], strict=True)
+    return [replace(word, spans=tuple(next(spans) for _ in word.marks)) for word in words]
+
+
+def _graph(entries: Sequence[Entry]) -> _Graph:
+    graph = _Graph()
+    graph.add_junction([])
+    for word, entry in enumerate(entries):
+        lasts = []
+        for way, pronunciation in enumerate(entry.pronunciations):
+            first, *rest = phone_ids(pronunciation)
+            # Unlike in CTC, a sound may run on into itself: "some more" has one long M.
+            state = graph.add(first, ~word, owner=(word, way))
+            graph.variants += [state] if way else []
+            for phone in rest:
+                state = graph.add(phone, state, graph.add(BLANK, state), owner=(word, way))
+            lasts.append(state)
+        graph.add_junction(lasts)
+    return graph
+
+
+def _viterbi(
+    graph: _Graph, log_probs: NDArray[np.float64], skips: NDArray[np.float64]
+) -> list[int]:
+    count, width = len(graph.classes), max(map(len, graph.arrivals))
+    classes, sources = np.array(graph.classes), np.array(graph.sources)
+    sources = np.where(sources < 0, count + ~sources, sources)
+    weights = np.zeros(sources.shape)
+    weights[graph.variants, 1:] = -VARIANT_NATS
+    arrivals = np.array([states + states[-1:] * (width - len(states)) for states in graph.arrivals])
+    waits, skipped = np.array([*graph.waits, count]), np.append(0, np.cumsum(skips))
+
+    best = np.append(np.full(count, IMPOSSIBLE), -skipped)  # the states, then the junctions
+    at_junctions, trail = best[count:], []
+    low = leader = 0
+    for start in range(0, len(log_probs), BEAM_FRAMES):
+        # States are in the text's order, so those still in the running form one band.
+        high = int(np.searchsorted(skipped, skipped[leader] + BEAM_NATS)) + BEAM_FRAMES
+        junctions = slice(low, min(high, len(skipped)))
+        states = slice(waits[low], waits[junctions.stop])
+        best[: states.start] = best[states.stop : count] = at_junctions[:low] = IMPOSSIBLE
+        at_junctions[high:] = IMPOSSIBLE
+        band, weight, passed = sources[states], weights[states], skipped[junctions]
+        rows, places = np.arange(len(band)), np.arange(len(passed))
+        for emitted in log_probs[start : start + BEAM_FRAMES, classes[states]]:
+            offers = best[band] + weight  # (states, arcs)
+            arcs = offers.argmax(axis=1)
+            best[states] = offers[rows, arcs] + emitted
+            came_from = arrivals[junctions][places, best[arrivals[junctions]].argmax(axis=1)]
+            arrived = best[came_from] + passed
+            reached = np.maximum.accumulate(arrived)
+            at_junctions[junctions] = reached - passed
+            origins = came_from[np.maximum.accumulate(places * (arrived == reached))]
+            trail.append((states.start, arcs.astype(np.uint8), low, origins.astype(np.int32)))
+        alive = np.flatnonzero(best[states] > best[states].max() - BEAM_NATS)
+        ends = states.start + np.array([alive[0], best[states].argmax()])
+        low, leader = np.searchsorted(waits, ends, side="right") - 1
+
+    path, state = [], count + junctions.stop - 1
+    for first_state, choices, first_junction, came_by in reversed(trail):
+        path.append(int(came_by[state - count - first_junction] if state >= count else state))
+        state = sources[path[-1], choices[path[-1] - first_state]]
+    return path[::-1]

@@ -10,17 +10,24 @@ from torch import Tensor
 from torch.nn import functional
 
 from engine.phones.alignment import Placed
-from engine.phones.lexicon import BLANK, CLASSES, phone_ids
+from engine.phones.arpabet import BLANK, CLASSES, is_vowel, phone_ids
+from engine.phones.miscues import distance
+from engine.phones.readings import spoken_words
 from engine.phones.sounds import Sounds
+from engine.phones.speech import Speech
 from engine.windows import FRAME_RATE
 
 GOODNESS = 2 * CLASSES + 7
 TIMING = 10
-MEASURES = GOODNESS + TIMING
-PHRASE_MEASURES = 7
+MELODY = 7
+AGREEMENT = 12
+MEASURES = GOODNESS + TIMING + MELODY + AGREEMENT
+PHRASE_MEASURES = 10
+NEAR_FRAMES = 2  # two alignments of the same phone are no further apart
 FLOOR_NATS = -15.0
 CONTEXT_FRAMES = 40  # the most that is looked at either side of a phone
 PAUSE_SECONDS = 0.2
+WRITTEN_NATS = 3.0  # what it counts for that Whisper wrote a phone
 
 
 @dataclass(frozen=True)
@@ -32,10 +39,15 @@ class Evidence:
     measures: Tensor  # (phones, MEASURES)
     phrase_pooled: Tensor  # (components,)
     phrase_measures: Tensor  # (PHRASE_MEASURES,)
+    instead: Tensor  # (phones, classes) if the phone is wrong, the chance of each other, or of none
 
 
-def gather(words: Sequence[Placed], sounds: Sounds, pause_before: float = 0.0) -> Evidence:
-    """`words` were all said. `pause_before` is a hesitation just before the first of them."""
+def gather(words: Sequence[Placed], speech: Speech, pause_before: float, *, read: bool) -> Evidence:
+    """`words` were all said: `read` from a text, or else as Whisper wrote them.
+
+    `pause_before` is a hesitation just before the first of them.
+    """
+    sounds = speech.sounds
     names = [phone for word in words for phone in word.phones]
     phones = np.array(phone_ids(tuple(names)))
     marks = np.array([mark for word in words for mark in word.marks])  # (phones, 2)
@@ -71,7 +83,18 @@ def gather(words: Sequence[Placed], sounds: Sounds, pause_before: float = 0.0) -
     ]
     first = spans[0, 0]
     features = sounds.features[first : spans[-1, 1]].astype(np.float32)
-    measures = np.column_stack([_goodness(phones, marks, spans, sounds), np.transpose(timing)])
+    odds = rivals(phones, marks, sounds.log_probs).clip(FLOOR_NATS)
+    written = _written(phones, marks, speech)
+    melody, range_of_voice = _melody(spans, word_of, np.array(list(map(is_vowel, names))), sounds)
+    measures = np.column_stack(
+        [
+            _goodness(phones, odds, spans, sounds),
+            np.transpose(timing),
+            melody,
+            _agreement(phones, odds, written) * read,
+            np.array([_word_agreement(word, speech, read) for word in words])[word_of],
+        ]
+    )
     return Evidence(
         phones=torch.tensor(phones),
         stress=torch.tensor([int(name[-1]) + 1 if name[-1].isdigit() else 0 for name in names]),
@@ -79,7 +102,8 @@ def gather(words: Sequence[Placed], sounds: Sounds, pause_before: float = 0.0) -
         pooled=torch.tensor(np.stack([features[a:b].mean(axis=0) for a, b in spans - first])),
         measures=torch.tensor(measures, dtype=torch.float32),
         phrase_pooled=torch.tensor(features.mean(axis=0)),
-        phrase_measures=torch.tensor(whole, dtype=torch.float32),
+        phrase_measures=torch.tensor(whole + range_of_voice, dtype=torch.float32),
+        instead=_instead(phones, odds, written),
     )
 
 
@@ -124,18 +148,16 @@ def rivals(
 
 
 def _goodness(
-    phones: NDArray[np.int64], marks: NDArray[np.int64], spans: NDArray[np.int64], sounds: Sounds
+    phones: NDArray[np.int64], odds: NDArray[np.float32], spans: NDArray[np.int64], sounds: Sounds
 ) -> NDArray[np.float64]:
     rows = np.arange(len(phones))
-    odds = rivals(phones, marks, sounds.log_probs).clip(FLOOR_NATS)
     peaks = np.stack([sounds.log_probs[a:b].max(axis=0) for a, b in spans]).clip(FLOOR_NATS)
     others = odds.copy()
     others[rows, phones] = FLOOR_NATS
-    # Sound that the text does not explain: extra phones, false starts.
-    until = np.append(spans[1:, 0], spans[-1, 1])
+    # Sound that the phone does not explain, such as a vowel after it.
     unexplained = [
         (span.max(axis=1) - span[:, [BLANK, phone]].max(axis=1)).sum()
-        for phone, start, end in zip(phones, spans[:, 0], until, strict=True)
+        for phone, (start, end) in zip(phones, spans, strict=True)
         for span in [sounds.log_probs[start:end]]
     ]
     return np.column_stack(
@@ -151,3 +173,84 @@ def _goodness(
             np.log1p(unexplained),
         ]
     )
+
+
+def _melody(
+    spans: NDArray[np.int64], word_of: NDArray[np.int64], vowels: NDArray[np.bool_], sounds: Sounds
+) -> tuple[NDArray[np.float64], list[float]]:
+    """Each phone's pitch, how a vowel stands out in its word, and the whole phrase's range."""
+    first = spans[0, 0]
+    tune = 3 * np.log2(sounds.pitch[first : spans[-1, 1]])  # in major thirds
+    voiced = ~np.isnan(tune)
+    frames = np.arange(len(tune))
+    tune = np.interp(frames, frames[voiced], tune[voiced]) if voiced.any() else frames * 0.0
+    tune -= np.median(tune)
+    heights, slopes, shares = np.transpose(
+        [(tune[a:b].mean(), tune[b - 1] - tune[a], voiced[a:b].mean()) for a, b in spans - first]
+    )
+    loudness = np.array([sounds.loudness[a:b].max().clip(-50) / 5 for a, b in spans])
+    peers = (word_of[:, None] == word_of) & vowels & vowels[:, None]  # (phones, phones)
+    prominence = [
+        (cue - peers @ cue / peers.sum(axis=1).clip(1)) * vowels
+        for cue in (2 * heights, loudness, 2 * np.log(spans[:, 1] - spans[:, 0]))
+    ]
+    each = np.column_stack([heights, slopes, shares, *prominence, peers.sum(axis=1) > 1])
+    return each, [tune.std(), np.abs(np.diff(heights, prepend=0)).mean(), shares.mean()]
+
+
+def _written(
+    phones: NDArray[np.int64], marks: NDArray[np.int64], speech: Speech
+) -> NDArray[np.int64]:
+    """The phone that Whisper's words have in the place of each, or the blank if none."""
+    written = np.full(len(phones), BLANK)
+    for n, (start, end) in enumerate(marks):
+        first = max(start - NEAR_FRAMES, 0)
+        near = speech.phones[first : end + NEAR_FRAMES]
+        others = np.flatnonzero(~np.isin(near, [BLANK, *phones[max(n - 1, 0) : n + 2]]))
+        if phones[n] in near:
+            written[n] = phones[n]
+        elif len(others):
+            written[n] = near[others[np.abs(first + others - start).argmin()]]
+    return written
+
+
+def _agreement(
+    phones: NDArray[np.int64], odds: NDArray[np.float32], written: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """Where Whisper wrote another phone, or none, and whether the phone recogniser heard that."""
+    rows, differs = np.arange(len(phones)), written != phones
+    lead = odds[rows, written] - odds[rows, phones]
+    seconded = np.exp(odds[rows, written])
+    return np.column_stack([differs, written == BLANK, lead / 4, 2 * seconded * differs])
+
+
+def _word_agreement(word: Placed, speech: Speech, read: bool) -> list[float]:
+    there = speech.word_at(word)
+    if there is None:
+        return [not read, 1, 1, 0, 0, 0, -2, 0]
+    parts = spoken_words(word.entry.text)
+    same = distance(there.phones, word.entry)[0] == 0 or set(parts) <= set(
+        spoken_words(there.entry.text)
+    )
+    certainty = max(there.written.certainty, -8)
+    chance = certainty if same else there.written.chance_of(parts[0] if parts else "")
+    return [
+        not read,
+        0,
+        not same,
+        0 if same else distance(there.phones, word.entry)[0],
+        certainty / 2,
+        np.sqrt(-min(certainty, 0)),
+        chance / 4,
+        there.entry.guessed and not (same and read),
+    ]
+
+
+def _instead(
+    phones: NDArray[np.int64], odds: NDArray[np.float32], written: NDArray[np.int64]
+) -> Tensor:
+    rows, others = np.arange(len(phones)), odds.copy()
+    others[rows, written] += WRITTEN_NATS
+    for step in (-1, 0, 1):  # a neighbour's column only repeats that the phone was left out
+        others[rows, phones[(rows + step).clip(0, len(phones) - 1)]] = -np.inf
+    return torch.from_numpy(others).softmax(dim=1)

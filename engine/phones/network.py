@@ -11,8 +11,8 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from engine.bundle import PhoneSettings
+from engine.phones.arpabet import BLANK, CLASSES, CONSONANTS, VOWELS, Pronunciation
 from engine.phones.evidence import MEASURES, PHRASE_MEASURES, Evidence
-from engine.phones.lexicon import BLANK, CLASSES, CONSONANTS, VOWELS, Pronunciation
 
 SENTENCE_ASPECTS = ("accuracy", "fluency", "prosody")
 
@@ -65,6 +65,8 @@ class Ratings(NamedTuple):
     phones: Tensor  # (phrases, phones)
     words: Tensor  # (phrases, words)
     sentence: Tensor  # (phrases, aspects)
+    poor: Tensor  # (phrases, words) the chance that experts would give 6 or less
+    stress: Tensor  # (phrases, words) the chance of wrong stress
 
 
 class Rater(nn.Module):
@@ -83,7 +85,7 @@ class Rater(nn.Module):
         self.ahead = nn.GRU(width, width // 2, batch_first=True)
         self.back = nn.GRU(width, width // 2, batch_first=True)
         self.phone_score = _score(3 * width, width, 1)
-        self.word_score = _score(5 * width, width, 1)
+        self.word_score = _score(5 * width, width, 3)
         self.sentence_score = _score(3 * width + PHRASE_MEASURES, width, len(SENTENCE_ASPECTS))
 
     def forward(self, phrases: Sequence[Evidence]) -> Ratings:
@@ -114,10 +116,13 @@ class Rater(nn.Module):
         def beside_overall(x: Tensor) -> Tensor:
             return torch.cat([x, overall.expand(-1, x.shape[1], -1)], dim=-1)
 
+        words = self.word_score(beside_overall(torch.cat([mean, peak], dim=-1)))
         return Ratings(
             self.phone_score(beside_overall(phones))[..., 0],
-            self.word_score(beside_overall(torch.cat([mean, peak], dim=-1)))[..., 0],
+            words[..., 0],
             self.sentence_score(torch.cat([whole, voice, batch("phrase_measures")], dim=-1)),
+            1 - words[..., 1],
+            1 - words[..., 2],
         )
 
 

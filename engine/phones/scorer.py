@@ -1,46 +1,55 @@
 """Scores and labels for every sound and word of an answer, and for the answer as a whole."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from engine import scale, weights
-from engine.bundle import Bundle
+from engine.bundle import Bundle, PhoneHead
 from engine.encoder import States, encoder_width, stack
-from engine.phones import lexicon
-from engine.phones.alignment import Placed, Span, align
-from engine.phones.evidence import gather
-from engine.phones.lexicon import Entry, unstressed
-from engine.phones.network import SENTENCE_ASPECTS, PhoneNetwork, Ratings
+from engine.hesitations import is_filler
+from engine.phones import lexicon, verdicts
+from engine.phones.alignment import Placed
+from engine.phones.lexicon import Entry
+from engine.phones.miscues import Cue, follow
+from engine.phones.network import PhoneNetwork
+from engine.phones.panel import Opinion, Panel
 from engine.phones.sounds import Sounds
-from engine.result import Issue, Phone, Rating, Word
-from engine.windows import FRAME_RATE, Window
+from engine.phones.speech import Speech, spread
+from engine.result import Rating, Word
+from engine.transcript import Written
+from engine.windows import Window
 
-# The raters learned from single sentences, so a long answer is rated in pieces of that size.
-MAX_PHRASE_WORDS = 12
-MIN_PHRASE_WORDS = 3
-PHRASES_AT_ONCE = 32
-BREAKS = tuple(".?!,;:")
+CLEARLY_SAID = 6.5  # Good: below this, the other word is Whisper's guess at a garbled one
 
 
 @dataclass(frozen=True)
 class Pronounced:
     words: tuple[Word, ...]
-    accuracy: Rating
-    fluency: Rating | None  # these two are None if no word of the text was said
-    prosody: Rating | None
+    accuracy: Rating | None = None
+    fluency: Rating | None = None  # these two are None if no word of the text was said
+    prosody: Rating | None = None
+
+    @property
+    def of_the_text(self) -> tuple[Word, ...]:
+        return tuple(word for word in self.words if word.issue != "inserted")
 
 
 class PhoneScorer:
-    def __init__(self, bundle: Bundle) -> None:
-        self._head = bundle.phones
-        self.settings = self._head.settings
-        self._network = PhoneNetwork(self.settings, encoder_width(self.settings.backbone))
-        weights.load(self._network, bundle.weights("phones"))
+    def __init__(self, head: PhoneHead, network: PhoneNetwork) -> None:
+        self.settings, self._thresholds = head.settings, head.thresholds
+        self._network = network
+        self._panel = Panel(list(network.raters), head.calibration)
         lexicon.dictionary()  # read now, while nobody is waiting
+
+    @classmethod
+    def load(cls, bundle: Bundle) -> Self:
+        settings = bundle.phones.settings
+        network = PhoneNetwork(settings, encoder_width(settings.backbone))
+        weights.load(network, bundle.weights("phones"))
+        return cls(bundle.phones, network)
 
     def look_up(self, text: str) -> list[Entry]:
         return lexicon.look_up(text, self._network.speller.guess)
@@ -49,128 +58,62 @@ class PhoneScorer:
     def hear(self, window: Window, states: States) -> Sounds:
         features = self._network.projection(stack(states, self.settings.layers))
         log_probs = self._network.recogniser(features[None])[0]
-        return Sounds(
-            features.numpy(), log_probs.numpy(), window.frames, window.loudness, window.sounding
-        )
+        return Sounds.of(window, features.numpy(), log_probs.numpy())
 
-    def place(self, entries: Sequence[Entry], sounds: Sounds) -> list[Placed]:
-        return align(entries, sounds.log_probs, sounds.spoken, self.settings.skip_cost)
+    def match(self, sounds: Sounds, transcript: Sequence[Written]) -> Speech:
+        return Speech.of(sounds, transcript, self._network.speller.guess, self.settings.skip_cost)
 
-    def score(self, placed: Sequence[Placed], sounds: Sounds) -> Pronounced:
-        phrases = list(_phrases([word for word in placed if word.marks], sounds))
-        said: list[Word] = []
-        sentences = []
-        for start in range(0, len(phrases), PHRASES_AT_ONCE):
-            batch = phrases[start : start + PHRASES_AT_ONCE]
-            ratings = self._rate(batch, sounds)
-            sentences += ratings.sentence.tolist()
-            for row, (phrase, _) in enumerate(batch):
-                phones = iter(self._calibrated("phone", ratings.phones[row].numpy()))
-                scores = self._calibrated("word", ratings.words[row].numpy())
-                said += [
-                    self._word(word, score, phones, sounds)
-                    for word, score in zip(phrase, scores, strict=False)
-                ]
-        remaining = iter(said)
-        words = tuple(next(remaining) if word.marks else _unsaid(word.entry) for word in placed)
+    def score_spoken(self, speech: Speech) -> Pronounced:
+        """With no text: against the words that Whisper wrote."""
+        said = [word for word in speech.words if not is_filler(word.entry.text)]
         if not said:
-            return Pronounced(words, _rating(0), None, None)
-        sizes = [sum(len(word.phones) for word in phrase) for phrase, _ in phrases]
-        means = np.average(sentences, axis=0, weights=sizes)
-        accuracy, fluency, prosody = map(self._calibrated, SENTENCE_ASPECTS, means)
-        share_said = len(said) / sum(word.score is not None for word in words)
-        return Pronounced(words, _rating(accuracy * share_said), _rating(fluency), _rating(prosody))
+            return Pronounced(())
+        opinions, whole = self._panel.rate(said, speech, read=False)
+        words = (verdicts.judged(o, speech.sounds, self._thresholds, read=False) for o in opinions)
+        return Pronounced(tuple(words), *map(_rating, whole.values()))
 
-    @torch.inference_mode()
-    def _rate(self, phrases: Sequence[tuple[list[Placed], float]], sounds: Sounds) -> Ratings:
-        evidence = [gather(words, sounds, pause) for words, pause in phrases]
-        opinions = [rater(evidence) for rater in self._network.raters]
-        return Ratings(*(torch.stack(part).mean(dim=0) for part in zip(*opinions, strict=True)))
+    def score_read(self, entries: Sequence[Entry], speech: Speech) -> Pronounced:
+        cues = follow(entries, speech, self.settings.skip_cost)
+        if not any(cue.word.marks and not cue.added for cue in cues):
+            return Pronounced(tuple(verdicts.unsaid(entry) for entry in entries), _rating(0))
+        opinions, whole = self._rate([cue.word for cue in cues], speech)
+        words = [self._word(cue, o, speech) for cue, o in zip(cues, opinions, strict=True)]
 
-    def _calibrated(self, aspect: str, raw: NDArray[np.float32]) -> NDArray[np.float64]:
-        slope, intercept = self._head.calibration[aspect]
-        top = scale.MAX_PHONE if aspect == "phone" else scale.MAX_WORD
-        return np.asarray(np.clip(slope * raw.astype(float) + intercept, 0, 1) * top)
+        # Where another word may have been said, rate that one in its place. If it was said clearly,
+        # its neighbours are judged beside it, and so lose nothing by it.
+        others = {n: cue.instead for n, cue in enumerate(cues) if cue.instead and words[n].issue}
+        if others:
+            as_said, said_whole = self._rate(
+                [others.get(n, c.word) for n, c in enumerate(cues)], speech
+            )
+            clear = {n: o for n in others if (o := as_said[n]) and o.score >= CLEARLY_SAID}
+            for n, cue in enumerate(cues if clear else []):
+                if n in clear:
+                    by = verdicts.timed(clear[n].word, speech.sounds)
+                    words[n] = verdicts.replaced(words[n], by)
+                elif n not in others:
+                    words[n] = self._word(cue, as_said[n], speech)
+            whole = said_whole if clear else whole
+        whole["accuracy"] *= verdicts.faithfulness(words)
+        return Pronounced(tuple(words), *map(_rating, whole.values()))
 
-    def _word(self, word: Placed, score: float, scores: Iterator[float], sounds: Sounds) -> Word:
-        phones = []
-        for name, span in zip(word.phones, word.spans, strict=True):
-            start, end = _seconds(span, sounds)
-            phones.append(_phone(name, next(scores)).but(start=start, end=end))
-        score = round(float(score), 2)
-        # Where the pronunciation was guessed, the mistake may well be ours.
-        flagged = score < self._head.flag_below and not word.entry.guessed
-        issue: Issue | None = "mispronounced" if flagged else None
-        return Word(
-            text=word.entry.text,
-            start=phones[0].start,
-            end=phones[-1].end,
-            score=score,
-            label=scale.label(score, scale.WORD_STEPS),
-            issue=issue,
-            phones=tuple(phones),
-            guessed=word.entry.guessed,
-        )
+    def _rate(
+        self, words: Sequence[Placed], speech: Speech
+    ) -> tuple[list[Opinion | None], dict[str, float]]:
+        """A word that was not said gets no opinion."""
+        said = spread([word for word in words if word.marks], speech.sounds)
+        opinions, whole = self._panel.rate(said, speech, read=True)
+        each = iter(opinions)
+        return [next(each) if word.marks else None for word in words], whole
 
-
-def _phrases(words: list[Placed], sounds: Sounds) -> Iterator[tuple[list[Placed], float]]:
-    """Each phrase with the hesitation before it. A pause at a comma or full stop is none."""
-
-    def pause(place: int) -> float:
-        before, after = words[place - 1].spans[-1], words[place].spans[0]
-        return _seconds(after, sounds)[0] - _seconds(before, sounds)[1]
-
-    def mark(place: int) -> str:
-        return words[place - 1].entry.text.rstrip("\"'”’)")[-1:]
-
-    def fitness(place: int) -> float:
-        return 4 * (mark(place) in BREAKS[:3]) + 2 * (mark(place) in BREAKS) + min(pause(place), 1)
-
-    start = 0
-    while start < len(words):
-        last = min(start + MAX_PHRASE_WORDS, len(words) - MIN_PHRASE_WORDS)
-        places = range(start + MIN_PHRASE_WORDS, last + 1)
-        end = next((place for place in places if mark(place) in BREAKS[:3]), len(words))
-        if end - start > MAX_PHRASE_WORDS:
-            end = max(reversed(places), key=fitness)
-        yield words[start:end], pause(start) if start and mark(start) not in BREAKS else 0.0
-        start = end
+    def _word(self, cue: Cue, opinion: Opinion | None, speech: Speech) -> Word:
+        if opinion is None:
+            return verdicts.unsaid(cue.word.entry)
+        if cue.added:
+            return verdicts.inserted(opinion.word, speech.sounds)
+        return verdicts.judged(opinion, speech.sounds, self._thresholds, read=True)
 
 
-def _seconds(span: Span, sounds: Sounds) -> tuple[float, float]:
-    first, last = sounds.frames[[span[0], span[1] - 1]].tolist()
-    return first / FRAME_RATE, (last + 1) / FRAME_RATE
-
-
-def timed(placed: Sequence[Placed], sounds: Sounds) -> list[Word]:
-    """Words that were said, with their times and no scores."""
-    times = (_seconds((word.spans[0][0], word.spans[-1][1]), sounds) for word in placed)
-    return [
-        Word(text=word.entry.text, start=start, end=end)
-        for word, (start, end) in zip(placed, times, strict=True)
-    ]
-
-
-def _phone(name: str, score: float) -> Phone:
-    score, stress = round(float(score), 2), int(name[-1]) if name[-1].isdigit() else None
-    label = scale.label(score, scale.PHONE_STEPS)
-    return Phone(phone=unstressed(name), stress=stress, score=score, label=label)
-
-
-def _unsaid(entry: Entry) -> Word:
-    if not entry.pronunciations:
-        return Word(text=entry.text)
-    phones = (_phone(name, 0) for name in entry.pronunciations[0])
-    return Word(
-        text=entry.text,
-        score=0,
-        label="Worst",
-        issue="omitted",
-        phones=tuple(phones),
-        guessed=entry.guessed,
-    )
-
-
-def _rating(score: float | NDArray[np.float64]) -> Rating:
-    rounded = round(float(score), 2)
+def _rating(score: float) -> Rating:
+    rounded = round(score, 2)
     return Rating(score=rounded, label=scale.label(rounded, scale.SENTENCE_STEPS))

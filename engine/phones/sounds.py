@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.phones.lexicon import BLANK
+from engine.attempt import Seconds
+from engine.phones.arpabet import BLANK
+from engine.pitch import pitch
+from engine.windows import FRAME_RATE, Window
 
 FAINTEST_DB = -25.0
 
@@ -16,9 +20,17 @@ FAINTEST_DB = -25.0
 class Sounds:
     features: NDArray[np.float16]  # (frames, components)
     log_probs: NDArray[np.float32]  # (frames, classes), of CTC's blank and each phone
+    pitch: NDArray[np.float32]  # (frames,) hertz, or NaN
     frames: NDArray[np.int64]  # these three as in `Window`
     loudness: NDArray[np.float32]
     sounding: NDArray[np.bool_]
+
+    @classmethod
+    def of(
+        cls, window: Window, features: NDArray[np.float16], log_probs: NDArray[np.float32]
+    ) -> Self:
+        voice = np.where(window.loudness > FAINTEST_DB, pitch(window.samples), np.nan)
+        return cls(features, log_probs, voice, window.frames, window.loudness, window.sounding)
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -27,12 +39,24 @@ class Sounds:
     def __len__(self) -> int:
         return len(self.frames)
 
-    @property
+    def __getitem__(self, frames: slice) -> Self:
+        return type(self)(*(getattr(self, f.name)[frames] for f in fields(self)))
+
+    @cached_property
     def spoken(self) -> NDArray[np.bool_]:
         """Loud enough to be part of a word, and not its echo or a breath."""
         return self.sounding & (self.loudness > FAINTEST_DB)
 
-    def phone_count(self) -> int:
-        """How many phones were heard, with no text to go by."""
+    @cached_property
+    def onsets(self) -> NDArray[np.int64]:
+        """With no text to go by: each phone at its first frame, and the blank elsewhere."""
         best = self.log_probs.argmax(axis=1)
-        return int(np.count_nonzero((best != BLANK) & (np.diff(best, prepend=BLANK) != 0)))
+        return np.where(np.diff(best, prepend=BLANK) != 0, best, BLANK)
+
+    def phone_count(self, start: int = 0, end: int | None = None) -> int:
+        return int(np.count_nonzero(self.onsets[start:end]))
+
+    def seconds(self, start: int, end: int) -> tuple[Seconds, Seconds]:
+        """Where these frames are in the recording."""
+        first, last = self.frames[[start, end - 1]].tolist()
+        return first / FRAME_RATE, (last + 1) / FRAME_RATE

@@ -29,7 +29,7 @@ def test_a_head_from_another_front_end_is_refused(copy):
     manifest["phones"]["front_end"] = 0
     (copy / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(BundleError, match="oracy train phones"):
-        PhoneScorer(Bundle.open(copy))
+        PhoneScorer.load(Bundle.open(copy))
 
 
 def test_no_layer_is_left_untrained(copy):
@@ -38,7 +38,7 @@ def test_no_layer_is_left_untrained(copy):
     save_file(tensors, copy / "phones.safetensors")
     assert Bundle.open(copy).fingerprint() != Bundle.open().fingerprint()
     with pytest.raises(BundleError, match=r"raters\.0\.measures"):
-        PhoneScorer(Bundle.open(copy))
+        PhoneScorer.load(Bundle.open(copy))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
 from engine import feedback
-from engine.phones.lexicon import PHONE_IDS
+from engine.phones.arpabet import PHONE_IDS
 from engine.result import AnswerResult, Assessment, Phone, Rating, Word
 
 GOOD = Rating(score=7, label="Good")

@@ -3,7 +3,7 @@ import math
 import pytest
 import torch
 
-from engine.phones.lexicon import CLASSES
+from engine.phones.arpabet import CLASSES
 from train.corpora.speechocean import RatedWord
 from train.phones.matching import expert_scores
 from train.phones.recognition import ANY_PHONE, ctc_loss

@@ -4,8 +4,12 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.phones.lexicon import Pronunciation
+from engine.phones.arpabet import Pronunciation
 from train.corpora.errors import CorpusError, NoCorpusError
+
+POOR_WORD = 6  # and under: some of its phones were wrong
+RIGHT_STRESS = 10
+ADULT_AGE = 18
 
 
 @dataclass(frozen=True)
@@ -14,6 +18,8 @@ class RatedWord:
     accuracy: float  # 0-10
     phones: Pronunciation
     phone_scores: tuple[float, ...]  # 0-2
+    wrong_stress: bool = False
+    said: Pronunciation | None = None  # known only where we made the speech or the error
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,11 @@ def read(data: Path, split: str) -> list[Sentence]:
             rated = scores[name]
             words = tuple(
                 RatedWord(
-                    w["text"], w["accuracy"], _phones(w["phones"]), tuple(w["phones-accuracy"])
+                    w["text"],
+                    w["accuracy"],
+                    _phones(w["phones"]),
+                    tuple(w["phones-accuracy"]),
+                    w["stress"] < RIGHT_STRESS,
                 )
                 for w in rated["words"]
             )
@@ -77,6 +87,19 @@ def read(data: Path, split: str) -> list[Sentence]:
             Sentence(speaker, words, accuracy, fluency, prosody, total, folder / audio)
         )
     return sentences
+
+
+def groups(data: Path, split: str) -> dict[str, set[str]]:
+    """The speakers who are children and adults, and of the adults the women and men."""
+    ages, genders = (_table(find(data) / split / name) for name in ("spk2age", "spk2gender"))
+    adults = {speaker for speaker, age in ages.items() if float(age) >= ADULT_AGE}
+    female = {speaker for speaker, gender in genders.items() if gender.lower() == "f"}
+    return {
+        "children": set(ages) - adults,
+        "adults": adults,
+        "women": adults & female,
+        "men": adults - female,
+    }
 
 
 def _phones(phones: str | list[str]) -> Pronunciation:

@@ -1,6 +1,6 @@
 """The phone head's examples: single sentences, cut from the encoded takes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 
@@ -12,9 +12,12 @@ from engine.encoder import Encoder, stack
 from engine.phones.lexicon import Entry, Guess, look_up
 from engine.phones.network import Projection
 from engine.phones.sounds import Sounds
+from engine.transcript import Written
 from engine.windows import FRAME_RATE, cut
 from train import augment, takes
+from train.cache import CachedRecogniser
 from train.corpora.speechocean import RatedWord, Sentence
+from train.phones import voices
 from train.progress import progress
 from train.recipe import PhoneRecipe
 from train.takes import Take
@@ -26,8 +29,8 @@ NOISE_SECONDS = 4
 @dataclass(frozen=True)
 class Clip:
     sentence: Sentence
-    entries: list[Entry]  # one for each rated word
     sounds: Sounds  # with no log probabilities yet
+    transcript: Sequence[Written]
     true_pace: bool
     as_recorded: bool
 
@@ -37,9 +40,10 @@ def training_takes(corpus: Sequence[Sentence], recipe: PhoneRecipe, seed: int) -
     yield from takes.alone(corpus)
     for copy in range(recipe.varied_copies):
         yield from takes.joined(corpus, seed + copy)
+    yield from takes.in_class(corpus, recipe.classroom_share, seed)
     texts = [sentence.text for sentence in corpus]
     for number, (voice, count) in enumerate(recipe.voices.items()):
-        yield from takes.native(voice, texts, count, seed + number)
+        yield from voices.native(voice, texts, count, recipe.model.backbone, seed + number)
     random = np.random.default_rng(seed)
     for _ in range(recipe.noises):
         samples = augment.not_speech(NOISE_SECONDS * SAMPLE_RATE, random)
@@ -69,27 +73,34 @@ def fit_projection(
 
 
 def clips_of(
-    take: Take, encoder: Encoder, layers: Sequence[int], projection: Projection, guess: Guess
+    recordings: Iterable[Take], encoder: Encoder, layers: Sequence[int], projection: Projection
 ) -> Iterator[Clip]:
-    windows = cut(take.samples)
-    if not windows:
-        return
-    features = torch.cat(
-        [projection(stack(encoder.encode(w.samples, layers), layers)) for w in windows]
-    )
-    frames, loudness, sounding = (
-        np.concatenate([getattr(window, name) for window in windows])
-        for name in ("frames", "loudness", "sounding")
-    )
-    bounds = pairwise(np.searchsorted(frames, take.bounds))
-    for sentence, (start, end) in zip(take.sentences, bounds, strict=True):
-        entries = [entry_for(word, guess) for word in sentence.words]
-        own = slice(start, end)
-        unheard = np.empty(0, np.float32)
-        sounds = Sounds(features[own].numpy(), unheard, frames[own], loudness[own], sounding[own])
-        if end - start > 2 * sum(len(word.phones) for word in sentence.words):
-            as_recorded = len(take.sentences) == 1 and sentence.audio is not None
-            yield Clip(sentence, entries, sounds, take.true_pace, as_recorded)
+    """Decoding is slow, so a sentence's later takes reuse the transcript of its first."""
+    recogniser = CachedRecogniser(encoder)
+    transcripts: dict[Sentence, list[Written]] = {}
+    for take in recordings:
+        windows = cut(take.samples)
+        states = [encoder.encode(w.samples, [*layers, encoder.last_layer]) for w in windows]
+        if not windows:
+            continue
+        sounds = Sounds.join(
+            [
+                Sounds.of(window, projection(stack(own, layers)).numpy(), np.empty(0, np.float32))
+                for window, own in zip(windows, states, strict=True)
+            ]
+        )
+        bounds = pairwise(np.searchsorted(sounds.frames, take.bounds))
+        for sentence, (start, end) in zip(take.sentences, bounds, strict=True):
+            if end - start <= 2 * sum(len(word.phones) for word in sentence.words):
+                continue
+            first = sentence not in transcripts and len(take.sentences) == 1
+            if first:
+                decoded = map(recogniser.transcribe, states if sentence.words else [])
+                transcripts[sentence] = list(chain(*decoded))
+            if sentence in transcripts:
+                as_recorded = first and sentence.audio is not None
+                own = sounds[start:end]
+                yield Clip(sentence, own, transcripts[sentence], take.true_pace, as_recorded)
 
 
 def entry_for(word: RatedWord, guess: Guess) -> Entry:

@@ -1,75 +1,137 @@
-"""A bundle's phone scorer against speechocean762's experts, as a read-aloud is served."""
+"""A bundle's phone scorer against speechocean762's experts, as answers are served."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from engine.audio import read_audio
 from engine.bundle import Bundle
+from engine.listener import Listener
 from engine.phones.network import SENTENCE_ASPECTS
+from engine.phones.readings import readings
 from engine.phones.scorer import PhoneScorer, Pronounced
-from engine.phones.sounds import Sounds
-from engine.windows import cut
+from engine.phones.speech import Speech
+from engine.quality import Quality
+from engine.refusal import Refusal
+from engine.result import Word
 from train import metrics
-from train.cache import CachedEncoder
+from train.cache import CachedEncoder, CachedRecogniser
 from train.corpora import speechocean
-from train.corpora.errors import CorpusError
+from train.corpora.speechocean import POOR_WORD, RatedWord, Sentence
+from train.phones import diagnosis
 from train.phones.matching import expert_scores
-from train.phones.trainer import POOR_WORD
+from train.phones.misreadings import Misreader
+from train.phones.tally import Observation, Tally
 from train.progress import progress
+
+BY_GROUP = (
+    "phone_pcc word_pcc fluency_pcc prosody_pcc flag_precision flag_recall perfect_flagged "
+    "no_text_word_pcc no_text_flag_precision no_text_flag_recall"
+).split()
 
 
 def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
     sentences = speechocean.read(data, split)
-    scorer = PhoneScorer(bundle)
-    encoder = CachedEncoder(scorer.settings.backbone)
-    pairs: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    groups = speechocean.groups(data, split)
+    scorer = PhoneScorer.load(bundle)
+    listener = Listener(bundle, scorer, CachedEncoder, CachedRecogniser)
+    misreader = Misreader(sentences, scorer.settings.backbone, np.random.default_rng(0))
+    tally, unjudged = Tally(), 0
     for sentence in progress(sentences, "Scoring"):
-        windows = cut(read_audio(sentence.audio)) if sentence.audio else []
-        if not windows:
-            raise CorpusError(f"{sentence.audio}: expected speech, found silence")
-        sounds = Sounds.join(
-            [scorer.hear(w, encoder.encode(w.samples, scorer.settings.layers)) for w in windows]
-        )
-        entries = scorer.look_up(sentence.text)
-        served = scorer.score(scorer.place(entries, sounds), sounds)
-        pairs["phone"] += _phone_pairs(served, sentence)
-        for word, rated in zip(served.words, sentence.words, strict=True):
-            pairs["word"].append((word.score or 0, rated.accuracy))
-            pairs["flag"].append((word.issue is not None, rated.accuracy <= POOR_WORD))
-        for aspect in SENTENCE_ASPECTS:
-            rating = getattr(served, aspect)
-            pairs[aspect].append((rating.score if rating else 0, getattr(sentence, aspect)))
-        theirs = [
-            replace(e, pronunciations=(w.phones,))
-            for e, w in zip(entries, sentence.words, strict=True)
-        ]
-        pairs["corpus_phone"] += _phone_pairs(
-            scorer.score(scorer.place(theirs, sounds), sounds), sentence
-        )
-
-    columns = {name: np.array(found, float).T for name, found in pairs.items()}
-    matched = ~np.isnan(columns["phone"][1])
-    columns["phone"] = columns["phone"][:, matched]
-    flagged, poor = columns.pop("flag")
-    return metrics.rounded(
-        {"sentences": len(sentences)}
-        | {f"{name}_pcc": metrics.pcc(*pair) for name, pair in columns.items()}
-        | {f"{name}_mse": metrics.mse(*columns[name]) for name in ("phone", "corpus_phone")}
-        | {
-            "phones_matched": float(matched.mean()),
-            "flag_precision": float(flagged @ poor / max(flagged.sum(), 1)),
-            "flag_recall": float(flagged @ poor / max(poor.sum(), 1)),
-        }
-    )
+        speech = _speech(listener, sentence)
+        unjudged += speech is None
+        if speech:
+            tally.add(sentence.speaker, against_experts(scorer, speech, sentence))
+            tally.add(sentence.speaker, diagnosis.planted(scorer, speech, sentence, misreader))
+    figures = {"sentences": len(sentences), "not_judged": unjudged} | tally.figures()
+    figures |= tally.intervals(BY_GROUP)
+    for group, speakers in groups.items():
+        part = tally.of(speakers)
+        own = {name: value for name, value in part.figures().items() if name in BY_GROUP}
+        own |= part.intervals(BY_GROUP) | {"speakers": len(part)}
+        figures |= {f"{group}_{name}": value for name, value in own.items()}
+    return metrics.rounded(figures)
 
 
-def _phone_pairs(scored: Pronounced, sentence: speechocean.Sentence) -> list[tuple[float, float]]:
+def against_experts(
+    scorer: PhoneScorer, speech: Speech, sentence: Sentence
+) -> Iterator[Observation]:
+    entries = scorer.look_up(sentence.text)
+    served = scorer.score_read(entries, speech)
+    for score, mark in _phone_pairs(served, sentence):
+        yield "phones_matched", not np.isnan(mark)
+        yield "phone", (score, mark)
+    for word, rated in zip(served.of_the_text, sentence.words, strict=True):
+        yield "word", (word.score or 0, rated.accuracy)
+        yield from _flags("", word.issue is not None, rated)
+        if word.issue == "stress":
+            yield "stress_precision", rated.wrong_stress
+        if rated.wrong_stress:
+            yield "stress_recall", word.issue == "stress"
+    if diagnosis.is_well_read(sentence):
+        yield "well_read_with_insertion", any(word.issue == "inserted" for word in served.words)
+    for aspect in SENTENCE_ASPECTS:
+        rating = getattr(served, aspect)
+        yield aspect, (rating.score if rating else 0, getattr(sentence, aspect))
+
+    theirs = [
+        replace(entry, pronunciations=(rated.phones,))
+        for entry, rated in zip(entries, sentence.words, strict=True)
+    ]
+    for pair in _phone_pairs(scorer.score_read(theirs, speech), sentence):
+        yield "corpus_phone", pair
+    yield from without_text(scorer.score_spoken(speech).words, sentence)
+
+
+def without_text(words: tuple[Word, ...], sentence: Sentence) -> Iterator[Observation]:
+    """Transcript and text are paired by edit distance. A flag on an unpaired word is wrong."""
+    meant = [rated.text.lower() for rated in sentence.words]
+    # "4338" is four words, and one flag if it has one.
+    parts = [
+        (word, part)
+        for word in words
+        for part in max(readings(word.text), key=lambda way: np.isin(way, meant).mean())
+    ]
+    for step in Levenshtein.opcodes([part for _, part in parts], meant):
+        written = [word for word, _ in parts[step.src_start : step.src_end]]
+        rated = sentence.words[step.dest_start : step.dest_end]
+        if step.tag == "delete":
+            yield from (("no_text_flag_precision", False) for word in written if word.issue)
+        elif step.tag == "insert":
+            yield from (flag for word in rated for flag in _flags("no_text_", False, word))
+        else:
+            for word, expert in zip(written, rated, strict=True):
+                yield from _flags("no_text_", word.issue is not None, expert)
+                if step.tag == "equal":
+                    yield "no_text_word", (word.score or 0, expert.accuracy)
+
+
+def _speech(listener: Listener, sentence: Sentence) -> Speech | None:
+    """None where a learner would get no scores."""
+    try:
+        samples = read_audio(Path(str(sentence.audio)))
+        heard = listener.listen(samples)
+    except Refusal:
+        return None
+    return None if Quality.of(samples, heard).too_poor else heard.speech
+
+
+def _flags(prefix: str, flagged: bool, rated: RatedWord) -> Iterator[Observation]:
+    if flagged:
+        yield f"{prefix}flag_precision", rated.accuracy <= POOR_WORD
+    if rated.accuracy <= POOR_WORD:
+        yield f"{prefix}flag_recall", flagged
+    if rated.accuracy == 10:
+        yield f"{prefix}perfect_flagged", flagged
+
+
+def _phone_pairs(scored: Pronounced, sentence: Sentence) -> list[tuple[float, float]]:
     return [
         (phone.score, mark)
-        for word, rated in zip(scored.words, sentence.words, strict=True)
+        for word, rated in zip(scored.of_the_text, sentence.words, strict=True)
         for phone, mark in zip(
             word.phones, expert_scores(tuple(p.phone for p in word.phones), rated), strict=True
         )

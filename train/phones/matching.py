@@ -1,17 +1,18 @@
 """The experts scored the corpus's own phones; the product has a dictionary's. This joins them."""
 
 import math
+from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from engine.phones.lexicon import Pronunciation, unstressed
+from engine.phones.arpabet import Pronunciation, bare
 from train.corpora.speechocean import RatedWord
 
 
 def expert_scores(phones: Pronunciation, rated: RatedWord) -> list[float]:
     """A score for each of `phones`, by edit distance; NaN where the corpus has no such phone."""
     scores = [math.nan] * len(phones)
-    for step in Levenshtein.opcodes(_bare(phones), _bare(rated.phones)):
+    for step in Levenshtein.opcodes(bare(phones), bare(rated.phones)):
         if step.tag in ("equal", "replace"):
             scores[step.src_start : step.src_end] = rated.phone_scores[
                 step.dest_start : step.dest_end
@@ -19,11 +20,5 @@ def expert_scores(phones: Pronunciation, rated: RatedWord) -> list[float]:
     return scores
 
 
-def nearest(pronunciations: tuple[Pronunciation, ...], rated: RatedWord) -> Pronunciation:
-    return min(
-        pronunciations, key=lambda way: Levenshtein.distance(_bare(way), _bare(rated.phones))
-    )
-
-
-def _bare(phones: Pronunciation) -> list[str]:
-    return [unstressed(phone) for phone in phones]
+def nearest(pronunciations: Sequence[Pronunciation], rated: RatedWord) -> Pronunciation:
+    return min(pronunciations, key=lambda way: Levenshtein.distance(bare(way), bare(rated.phones)))

@@ -5,62 +5,79 @@ pass whatever a good voice says.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.phones.lexicon import CONSONANTS, VOWELS, Entry, Pronunciation, unstressed
-from train.corpora.speechocean import RatedWord
-from train.phones.clips import Clip
+from engine.phones.arpabet import bare, with_ed, with_s
+from engine.phones.lexicon import dictionary, look_up
+from train.corpora.speechocean import RatedWord, Sentence
+from train.phones import slips
 
-OTHER_SENTENCE_SHARE = 0.12
-WORD_SHARE = 0.22
-OTHER_WORD_SHARE = 0.35  # of the changed words; the rest have one phone changed
-# Model-labelled, by the corpus's own bands.
-WRONG_PHONE = 0.1
-ONE_PHONE_IN_MANY, MUCH_OF_THE_WORD, OTHER_WORD, OTHER_SENTENCE = 4.5, 3.0, 2.0, 1.0
+OTHER_SENTENCE_SHARE = 0.06
+OTHER_SENTENCE = 1.0  # model-labelled, by the corpus's own bands
+WORD_SHARE = 0.3
 
 
-def misread(clip: Clip, other: Clip, random: np.random.Generator) -> Clip:
-    """The same audio, against a text that it does not quite say. `other` lends its words."""
-    lent = [entry.pronunciations[0] for entry in other.entries]
-    entries, words, accuracy = list(clip.entries), list(clip.sentence.words), math.nan
-    if random.random() < OTHER_SENTENCE_SHARE:
-        words = [RatedWord("", OTHER_SENTENCE, p, (WRONG_PHONE,) * len(p)) for p in lent]
-        entries, accuracy = [Entry("", (word.phones,)) for word in words], OTHER_SENTENCE
-    else:
-        for place, (entry, word) in enumerate(zip(clip.entries, clip.sentence.words, strict=True)):
-            if word.accuracy < 10 or random.random() > WORD_SHARE:
-                continue
-            if random.random() < OTHER_WORD_SHARE:
-                changed = _other_word(word, lent[random.integers(len(lent))])
-            else:
-                changed = _other_phone(word, entry.pronunciations[0], random)
-            if not _is_among(changed.phones, entry.pronunciations):
-                words[place], entries[place] = changed, Entry("", (changed.phones,))
-    sentence = replace(clip.sentence, words=tuple(words), accuracy=accuracy)
-    return replace(clip, sentence=sentence, entries=entries, true_pace=False, as_recorded=False)
+@dataclass(frozen=True)
+class Misreader:
+    """Each way of changing a word gives None where it has nothing to offer."""
+
+    lenders: list[Sentence]
+    whisper: str
+    random: np.random.Generator
+
+    def misread(self, sentence: Sentence) -> Sentence:
+        """The same audio's sentence, with a text that it does not quite say."""
+        if self.random.random() < OTHER_SENTENCE_SHARE:
+            lent = slips.pick(self.lenders, self.random).words
+            words = [RatedWord(w.text, OTHER_SENTENCE, w.phones, _unknown(w)) for w in lent]
+            return replace(sentence, words=tuple(words), accuracy=OTHER_SENTENCE)
+        ways = [self.other_sound, self.other_sound, self.ending_more, self.other_word]
+        words = [self._maybe(slips.pick(ways, self.random), word) for word in sentence.words]
+        return replace(sentence, words=tuple(words), accuracy=math.nan)
+
+    def other_sound(self, word: RatedWord) -> RatedWord | None:
+        pairs = (
+            slips.minimal_pairs(_name(word), self.whisper) if _name(word) in dictionary() else []
+        )
+        return _in_place_of(word, slips.pick(pairs, self.random)) if pairs else None
+
+    def ending_more(self, word: RatedWord) -> RatedWord | None:
+        name = _name(word)
+        longer = [
+            name + ending
+            for ending, inflect in (("s", with_s), ("ed", with_ed), ("d", with_ed))
+            if len(name) > 2 and name in dictionary()
+            if dictionary().get(name + ending, [])[:1] == [inflect(dictionary()[name][0])]
+        ]
+        return _in_place_of(word, slips.pick(longer, self.random)) if longer else None
+
+    def other_word(self, word: RatedWord) -> RatedWord | None:
+        other = _in_place_of(word, self.any_word())
+        return other if other and other.accuracy == slips.OTHER_WORD else None
+
+    def any_word(self) -> str:
+        return _name(slips.pick(slips.pick(self.lenders, self.random).words, self.random))
+
+    def _maybe(self, change: Callable[[RatedWord], RatedWord | None], word: RatedWord) -> RatedWord:
+        chosen = word.accuracy == 10 and self.random.random() < WORD_SHARE
+        return (change(word) if chosen else None) or word
 
 
-def _other_word(said: RatedWord, phones: Pronunciation) -> RatedWord:
-    shared = set(map(unstressed, said.phones))
-    scores = tuple(math.nan if unstressed(phone) in shared else WRONG_PHONE for phone in phones)
-    return RatedWord("", OTHER_WORD, phones, scores)
+def _in_place_of(said: RatedWord, text: str) -> RatedWord | None:
+    if text not in dictionary() or _name(said) not in dictionary():
+        return None
+    ours, theirs = look_up(f"{_name(said)} {text}", lambda _: ())
+    if set(map(bare, ours.pronunciations)) & set(map(bare, theirs.pronunciations)):
+        return None
+    return slips.rated(text, theirs.pronunciations[0], ours.pronunciations[0])
 
 
-def _other_phone(said: RatedWord, phones: Pronunciation, random: np.random.Generator) -> RatedWord:
-    # An unstressed vowel may sound like almost any other.
-    places = [place for place, phone in enumerate(phones) if not phone.endswith("0")]
-    if not places:
-        return replace(said, phones=phones)
-    place = places[random.integers(len(places))]
-    is_vowel = unstressed(phones[place]) in VOWELS
-    new = f"{random.choice(VOWELS)}1" if is_vowel else str(random.choice(CONSONANTS))
-    scores = tuple(WRONG_PHONE if n == place else 2.0 for n in range(len(phones)))
-    accuracy = ONE_PHONE_IN_MANY if len(phones) > 3 else MUCH_OF_THE_WORD
-    return RatedWord("", accuracy, (*phones[:place], new, *phones[place + 1 :]), scores)
+def _name(word: RatedWord) -> str:
+    return word.text.lower().rstrip(".")
 
 
-def _is_among(phones: Pronunciation, ways: Sequence[Pronunciation]) -> bool:
-    return any(list(map(unstressed, phones)) == list(map(unstressed, way)) for way in ways)
+def _unknown(word: RatedWord) -> tuple[float, ...]:
+    return (math.nan,) * len(word.phones)

@@ -10,7 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from engine.phones.lexicon import BLANK, CLASSES, dictionary, phone_ids
+from engine.phones.arpabet import BLANK, CLASSES, phone_ids
+from engine.phones.lexicon import dictionary
 from engine.phones.network import PhoneRecogniser, Speller
 from engine.phones.sounds import Sounds
 from train.fitting import batches, fit
@@ -42,10 +43,13 @@ def ctc_loss(log_probs: Tensor, targets: Sequence[Tensor], lengths: Sequence[int
 
 
 def train_recogniser(
-    name: str, recogniser: PhoneRecogniser, clips: Sequence[Clip], schedule: Schedule, seed: int
+    name: str,
+    recogniser: PhoneRecogniser,
+    examples: Sequence[tuple[Tensor, Tensor]],
+    schedule: Schedule,
+    seed: int,
 ) -> None:
     random = np.random.default_rng(seed)
-    examples = [(torch.from_numpy(clip.sounds.features), _target(clip)) for clip in clips]
 
     def loss(batch: list[tuple[Tensor, Tensor]]) -> Tensor:
         features = pad_sequence([features for features, _ in batch], batch_first=True).float()
@@ -54,7 +58,7 @@ def train_recogniser(
         return ctc_loss(recogniser(features * kept), [target for _, target in batch], lengths)
 
     def epoch() -> list[list[tuple[Tensor, Tensor]]]:
-        return batches(examples, schedule.batch, lambda example: len(example[0]), random)
+        return batches(examples, schedule.batch, lambda pair: len(pair[0]), random)
 
     fit(name, recogniser, schedule, epoch, loss)
 
@@ -91,10 +95,14 @@ def train_speller(speller: Speller, schedule: Schedule, seed: int) -> None:
     fit("Speller", speller, schedule, epoch, loss)
 
 
-def _target(clip: Clip) -> Tensor:
+def example(clip: Clip) -> tuple[Tensor, Tensor]:
+    """The features, and the phones that were said."""
     target = []
-    for entry, rated in zip(clip.entries, clip.sentence.words, strict=True):
-        phones = nearest(entry.pronunciations, rated)
+    for rated in clip.sentence.words:
+        if rated.said:
+            target += phone_ids(rated.said)
+            continue
+        phones = nearest(dictionary().get(rated.text.lower(), [rated.phones]), rated)
         for phone, score in zip(phone_ids(phones), expert_scores(phones, rated), strict=True):
             target.append(ANY_PHONE if score < SAID_AS_WRITTEN else phone)
-    return torch.tensor(target, dtype=torch.long)
+    return torch.from_numpy(clip.sounds.features), torch.tensor(target, dtype=torch.long)

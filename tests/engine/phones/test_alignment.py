@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from engine.phones.alignment import align
+from engine.phones.arpabet import BLANK, CLASSES, PHONE_IDS
 from engine.phones.evidence import rivals
-from engine.phones.lexicon import BLANK, CLASSES, PHONE_IDS, look_up
+from engine.phones.lexicon import look_up
 
 
 def planted(frames):

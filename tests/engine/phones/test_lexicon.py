@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.bundle import Bundle
-from engine.phones.lexicon import look_up, phone_ids
+from engine.phones.arpabet import phone_ids
+from engine.phones.lexicon import look_up
 from engine.phones.readings import readings
 from engine.phones.scorer import PhoneScorer
 
@@ -47,7 +48,7 @@ def test_variants_possessives_and_dashes():
 
 
 def test_words_outside_the_dictionary_are_sounded_out():
-    blorking, splimped = PhoneScorer(Bundle.open()).look_up("blorking splimped")
+    blorking, splimped = PhoneScorer.load(Bundle.open()).look_up("blorking splimped")
     assert blorking.guessed
     assert blorking.pronunciations[0] == ("B", "L", "AO1", "R", "K", "IH0", "NG")
     assert splimped.pronunciations[0] == ("S", "P", "L", "IH1", "M", "P", "T")

@@ -1,0 +1,83 @@
+"""Standard British speech and spelling, from an American dictionary."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+from engine.phones.arpabet import Pronunciation, with_ed, with_s
+
+_DATA = tomllib.loads((Path(__file__).parents[1] / "data/accents.toml").read_text("utf-8"))
+
+# Each rule rewrites phones written with a space either side, in words whose spelling matches.
+Rule = tuple[str, str, str]
+NO_VOWEL = r"(?![AEIOU])"
+BROAD = "|".join(_DATA["broad"].split())
+VOWEL_RULES: tuple[Rule, ...] = (
+    (BROAD, r"AE(\d) (?=F|V|TH|DH|S|N|M P)", r"AA\1 "),
+    ("arr|ar[aeio]", r"EH1 R (?=[AEIOU])", "AE1 R "),
+    ("[tdn](u|ew|eu)", r" (T|D|N) (?=UW|UH. R)", r" \1 Y "),
+    ("[aeo]r(y|ies|ily)$", r"(EH|AO)[02] R (?=IY0|AH0 L)", "AH0 R "),
+    ("[tsg]iles?$", r"(AH|IH)0 L (?=(Z )?$)", "AY2 L "),
+    ("i[sz]ation", r"(AH|IH)0 Z EY1", "AY0 Z EY1"),
+)
+LOOSE_RULES: tuple[Rule, ...] = (
+    ("o|wh?a|qua", rf"AA(\d) (?!R {NO_VOWEL})", r"AO\1 "),  # ARPAbet has no vowel of British "hot"
+    ("[td](u|ew|eu)", " T Y (?=U)", " CH "),
+    ("[td](u|ew|eu)", " D Y (?=U)", " JH "),
+)
+R_RULES: tuple[Rule, ...] = (
+    ("", rf"(IH|IY|UH|AY|AW)(\d) R {NO_VOWEL}", r"\1\2 AH0 "),
+    ("", rf" R {NO_VOWEL}", " "),
+    ("", rf"ER0 {NO_VOWEL}", "AH0 "),
+)
+
+
+def listed(word: str) -> list[Pronunciation]:
+    """From the data file, which lists stems."""
+    endings = {
+        "": lambda stem: stem,
+        "s": with_s,
+        "es": with_s,
+        "d": with_ed,
+        "ed": with_ed,
+        "ing": lambda stem: (*stem, "IH0", "NG"),
+        "ly": lambda stem: (*stem, "L", "IY0"),
+    }
+    return [
+        inflect(tuple(way.split()))
+        for ending, inflect in endings.items()
+        if word.endswith(ending) and (not ending or len(word) - len(ending) > 3)
+        for way in _DATA["words"].get(word.removesuffix(ending), [])
+    ]
+
+
+def british(word: str, american: Pronunciation) -> Pronunciation:
+    return without_r(_apply(VOWEL_RULES, word, american))
+
+
+def variants(word: str, american: Pronunciation) -> list[Pronunciation]:
+    """A last R is kept in one of them, since a British speaker says it before a vowel."""
+    vowels = _apply(VOWEL_RULES, word, american)
+    loose = _apply(LOOSE_RULES, word, vowels)
+    return [without_r(vowels), without_r(loose), vowels, without_r(american)]
+
+
+def without_r(american: Pronunciation) -> Pronunciation:
+    return _apply(R_RULES, "", american)
+
+
+def american_spellings(word: str) -> Iterator[str]:
+    """Each rule alone, then all so far: "colourised" needs two."""
+    changed = word
+    for pattern, replacement in _DATA["spellings"]:
+        yield re.sub(pattern, replacement, word)
+        yield (changed := re.sub(pattern, replacement, changed))
+
+
+def _apply(rules: tuple[Rule, ...], word: str, phones: Pronunciation) -> Pronunciation:
+    written = f" {' '.join(phones)} "
+    for spelling, pattern, replacement in rules:
+        if re.search(spelling, word):
+            written = re.sub(pattern, replacement, written)
+    return tuple(written.split())

@@ -1,0 +1,192 @@
+"""Follows a reader through a text: the words skipped, added, begun again, or said as another.
+
+Whisper's transcript shows where reader and text may part, and the sounds decide whether they do.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Indel, Levenshtein
+
+from engine.hesitations import is_filler
+from engine.phones.alignment import STRAY_NATS, Placed, align
+from engine.phones.arpabet import Pronunciation, bare
+from engine.phones.lexicon import Entry
+from engine.phones.readings import spoken_words
+from engine.phones.speech import MIN_STRAY_PHONES, Recognised, Speech
+
+# Where Whisper did not write the text's word, or wrote one that the text lacks.
+DOUBTED_SKIP_NATS = 1.5
+EXPECTED_STRAY_NATS = 0.5
+FORCED_NATS = 1e3
+MIN_ADDED_CERTAINTY = -2.0
+MAX_RESTART_WORDS = 12
+MAX_PAIRINGS = 400  # past this, the reading is of another text and any pairing will do
+
+
+@dataclass(frozen=True)
+class Cue:
+    """A word of the text, or one that the reader added."""
+
+    word: Placed
+    added: bool = False
+    instead: Recognised | None = None  # a wholly different word that Whisper heard in its place
+
+
+def follow(entries: Sequence[Entry], speech: Speech, skip_nats: float) -> list[Cue]:
+    """Every entry in order, with the added words among them. The words have no spans yet."""
+    written, in_text = _shared(entries, speech.words)
+    others = [word for word, shared in zip(speech.words, in_text, strict=True) if not shared]
+    stray = np.full(len(speech.sounds), STRAY_NATS)
+    for word in others:
+        stray[word.first : word.end] = EXPECTED_STRAY_NATS
+    skips = np.where(written, skip_nats, DOUBTED_SKIP_NATS)
+    placed = align(entries, speech.sounds.log_probs, skips, stray)
+
+    cues: list[Cue] = []
+    firsts = [word.first for word in others]
+    skipped: list[Entry] = []
+    start = 0
+    for word in [*placed, None]:
+        if word and not word.marks:
+            skipped.append(word.entry)
+            continue
+        end = word.first if word else len(speech.sounds)
+        near = others[max(np.searchsorted(firsts, start) - 1, 0) : np.searchsorted(firsts, end)]
+        left = [w for w in (_within(other, start, end) for other in near) if w]
+        cues += _between(skipped, left, speech, start, end, skip_nats)
+        if word:
+            cues.append(Cue(word))
+            skipped, start = [], word.end
+    cues = [cue for place, cue in enumerate(cues) if not (cue.added and _is_restart(cues, place))]
+    return _with_rivals(cues, speech)
+
+
+def distance(said: Pronunciation, entry: Entry) -> tuple[float, int]:
+    """The share and the number of phones that differ, from the nearest pronunciation."""
+    return min(
+        (edits / max(len(said), len(way)), edits)
+        for way in entry.pronunciations
+        for edits in [Levenshtein.distance(bare(said), bare(way))]
+    )
+
+
+def _shared(
+    entries: Sequence[Entry], words: Sequence[Recognised]
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which words of the text are in the transcript, and which of the transcript in the text."""
+    sides = [
+        [(n, part) for n, entry in enumerate(side) for part in spoken_words(entry.text)]
+        for side in (entries, [word.entry for word in words])
+    ]
+    shared = np.zeros(len(entries), bool), np.zeros(len(words), bool)
+    for block in Indel.opcodes(*([part for _, part in side] for side in sides)):
+        if block.tag == "equal":
+            shared[0][[n for n, _ in sides[0][block.src_start : block.src_end]]] = True
+            shared[1][[n for n, _ in sides[1][block.dest_start : block.dest_end]]] = True
+    return shared
+
+
+def _within(word: Recognised, start: int, end: int) -> Recognised | None:
+    """The word, if most of it lies in these frames. It loses any phones that lie outside."""
+    inside = [n for n, (a, b) in enumerate(word.marks) if a < end and b > start]
+    if 2 * len(inside) < len(word.marks) or start >= end or is_filler(word.entry.text):
+        return None
+    marks = tuple((max(word.marks[n][0], start), min(word.marks[n][1], end)) for n in inside)
+    return Recognised(
+        word.entry, tuple(word.phones[n] for n in inside), marks, written=word.written
+    )
+
+
+def _between(
+    skipped: list[Entry], left: list[Recognised], speech: Speech, start: int, end: int, skip: float
+) -> Iterator[Cue]:
+    """The `skipped` words of the text, and Whisper's words `left` over, share these frames."""
+    log_probs = speech.sounds.log_probs
+    if not left and skipped and speech.sounds.phone_count(start, end) >= MIN_STRAY_PHONES:
+        # Whisper wrote nothing, yet something was said.
+        yield from (Cue(w.shifted(start)) for w in align(skipped, log_probs[start:end], skip))
+        return
+    for entry, said in _paired(skipped, left):
+        if entry and said:
+            later = next((other.first for other in left if other.first > said.first), end)
+            whole = speech.word_at(said) or said
+            first, last = max(start, whole.spans[0][0]), min(later, whole.spans[-1][1])
+            (word,) = align([entry], log_probs[first:last], FORCED_NATS)
+            yield Cue(word.shifted(first), instead=None if word.marks else said)
+            start = max(said.end, first + word.end if word.marks else 0)
+        elif said and said.first >= start and said.written.certainty > MIN_ADDED_CERTAINTY:
+            yield Cue(said, added=True)
+            start = said.end
+        elif entry:
+            yield Cue(Placed(entry))
+
+
+def _paired(
+    entries: list[Entry], words: list[Recognised]
+) -> list[tuple[Entry | None, Recognised | None]]:
+    """In order, with as many pairs as there can be, and those as alike as they can be."""
+    if len(entries) * len(words) > MAX_PAIRINGS:
+        spoken = iter(words)
+        pairs = [(e, next(spoken, None) if e.pronunciations else None) for e in entries]
+        return [*pairs, *zip_longest([], spoken)]
+    Pairing = tuple[float, list[tuple[Entry | None, Recognised | None]]]
+    row: list[Pairing] = [(0, [(None, w) for w in words[:n]]) for n in range(len(words) + 1)]
+    for entry in entries:
+        above, row = row, [(row[0][0], [*row[0][1], (entry, None)])]
+        for n, word in enumerate(words):
+            likeness = 2 - distance(word.phones, entry)[0] if entry.pronunciations else -1
+            ways: list[Pairing] = [
+                (above[n][0] + likeness, [*above[n][1], (entry, word)]),
+                (above[n + 1][0], [*above[n + 1][1], (entry, None)]),
+                (row[n][0], [*row[n][1], (None, word)]),
+            ]
+            row.append(max(ways, key=lambda way: way[0]))
+    return row[-1][1]
+
+
+def _with_rivals(cues: list[Cue], speech: Speech) -> list[Cue]:
+    """Finds the other word that Whisper heard in the place of each, clear of its neighbours."""
+    ends = [len(speech.sounds)]
+    for cue in reversed(cues):
+        ends.append(cue.word.first if cue.word.marks else ends[-1])
+    found, start = [], 0
+    for cue, end in zip(cues, ends[-2::-1], strict=True):
+        there = speech.word_at(cue.word) if cue.word.marks else cue.instead
+        other = there and _is_other(there, cue.word.entry) and _within(there, start, end)
+        found.append(replace(cue, instead=other or None))
+        start = max([start, *(word.end for word in (cue.word, other) if word and word.marks)])
+    return found
+
+
+def _is_other(said: Recognised, entry: Entry) -> bool:
+    """One wrong sound makes "sink" a mispronounced "think", not another word."""
+    if entry.guessed or set(spoken_words(entry.text)) <= set(spoken_words(said.entry.text)):
+        return False
+    share, edits = distance(said.phones, entry)
+    return share == 1 or (share > 0.4 and edits > 1)
+
+
+def _is_restart(cues: Sequence[Cue], place: int) -> bool:
+    """Whether this word's run of added ones is a first try at what follows, or a second."""
+    first = last = place
+    while first and cues[first - 1].added and place - first <= MAX_RESTART_WORDS:
+        first -= 1
+    while last < len(cues) and cues[last].added and last - place <= MAX_RESTART_WORDS:
+        last += 1
+
+    def phones(some: Sequence[Cue]) -> Pronunciation:
+        return bare(tuple(chain(*(cue.word.phones for cue in some if cue.word.marks))))
+
+    run, reach = phones(cues[first:last]), 2 * MAX_RESTART_WORDS
+    following = phones([cue for cue in cues[last : last + reach] if not cue.added])[: len(run)]
+    earlier = phones([cue for cue in cues[max(first - reach, 0) : first] if not cue.added])
+    begins_alike = run[:1] == following[:1]
+    return (
+        Levenshtein.distance(run, following) <= len(run) / (2 if begins_alike else 3)
+        or (last - first > 1 and Levenshtein.distance(run, earlier[-len(run) :]) <= len(run) / 4)
+        or (first > 0 and run == phones(cues[first - 1 : first]))
+    )

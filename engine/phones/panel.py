@@ -1,0 +1,71 @@
+"""The raters' joint opinion of a run of words, on the experts' scales."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from engine import scale
+from engine.phones.alignment import Placed
+from engine.phones.evidence import gather
+from engine.phones.network import SENTENCE_ASPECTS, Ratings
+from engine.phones.phrases import phrases
+from engine.phones.speech import Speech
+
+PHRASES_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class Opinion:
+    word: Placed
+    score: float
+    poor: float  # these two as in `Ratings`
+    stress: float
+    phones: Sequence[float]
+    instead: NDArray[np.float32]  # as in `Evidence`
+
+
+@dataclass(frozen=True)
+class Panel:
+    raters: Sequence[nn.Module]
+    calibration: dict[str, tuple[float, float]]
+
+    @torch.inference_mode()
+    def rate(
+        self, words: Sequence[Placed], speech: Speech, *, read: bool
+    ) -> tuple[list[Opinion], dict[str, float]]:
+        """Of each word, and of them all by aspect. There is at least one, and all have spans."""
+        pieces = list(phrases(words, speech.sounds))
+        opinions, sentences, sizes = [], [], []
+        for start in range(0, len(pieces), PHRASES_AT_ONCE):
+            batch = pieces[start : start + PHRASES_AT_ONCE]
+            evidence = [gather(words[own], speech, pause, read=read) for own, pause in batch]
+            each = zip(*(rater(evidence) for rater in self.raters), strict=True)
+            ratings = Ratings(*(torch.stack(part).mean(dim=0) for part in each))
+            sentences += ratings.sentence.tolist()
+            sizes += [len(phrase.phones) for phrase in evidence]
+            for row, ((own, _), phrase) in enumerate(zip(batch, evidence, strict=True)):
+                phones = self._calibrated("phone", ratings.phones[row, : len(phrase.phones)])
+                scores = self._calibrated("word", ratings.words[row])
+                opinions += [
+                    Opinion(
+                        word,
+                        float(scores[n]),
+                        float(ratings.poor[row, n]),
+                        float(ratings.stress[row, n]),
+                        phones[phrase.words == n].tolist(),
+                        phrase.instead[phrase.words == n].numpy(),
+                    )
+                    for n, word in enumerate(words[own])
+                ]
+        means = torch.tensor(np.average(sentences, axis=0, weights=sizes))
+        whole = zip(SENTENCE_ASPECTS, means, strict=True)
+        return opinions, {aspect: float(self._calibrated(aspect, raw)) for aspect, raw in whole}
+
+    def _calibrated(self, aspect: str, raw: Tensor) -> Tensor:
+        slope, intercept = self.calibration[aspect]
+        top = scale.MAX_PHONE if aspect == "phone" else scale.MAX_WORD
+        return (slope * raw + intercept).clip(0, 1) * top

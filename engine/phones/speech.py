@@ -1,0 +1,85 @@
+"""A recording as two listeners heard it: the phone recogniser, and Whisper."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.phones.alignment import P, Placed, align, widen
+from engine.phones.arpabet import BLANK, phone_ids
+from engine.phones.lexicon import Guess, look_up
+from engine.phones.sounds import Sounds
+from engine.transcript import Written
+
+NOBODY = -1
+MIN_STRAY_PHONES = 2  # one alone is more likely the tail of a word
+STRAY_MARGIN_FRAMES = 2
+
+
+@dataclass(frozen=True)
+class Recognised(Placed):
+    written: Written = field(kw_only=True)
+
+
+@dataclass(frozen=True)
+class Speech:
+    sounds: Sounds
+    words: Sequence[Recognised]
+
+    @classmethod
+    def of(cls, sounds: Sounds, transcript: Sequence[Written], guess: Guess, skip: float) -> Self:
+        """Only words that can be found in the sound: Whisper invents some, in noise above all."""
+        entries = look_up(" ".join(word.text for word in transcript), guess)
+        found = [
+            Recognised(word.entry, word.phones, word.marks, written=written)
+            for word, written in zip(
+                align(entries, sounds.log_probs, skip), transcript, strict=True
+            )
+            if word.marks
+        ]
+        return cls(sounds, spread(found, sounds))
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        starts = np.cumsum([0, *(len(part.sounds) for part in parts)]).tolist()
+        words = [w.shifted(n) for part, n in zip(parts, starts, strict=False) for w in part.words]
+        return cls(Sounds.join([part.sounds for part in parts]), words)
+
+    @cached_property
+    def owners(self) -> NDArray[np.int64]:
+        """(frames,) which of Whisper's words each belongs to."""
+        owners = np.full(len(self.sounds), NOBODY)
+        for number, word in enumerate(self.words):
+            owners[word.spans[0][0] : word.spans[-1][1]] = number
+        return owners
+
+    @cached_property
+    def phones(self) -> NDArray[np.int64]:
+        """(frames,) the phones of Whisper's words at their marks, and the blank elsewhere."""
+        phones = np.full(len(self.sounds), BLANK)
+        for word in self.words:
+            for phone, (start, end) in zip(phone_ids(word.phones), word.marks, strict=True):
+                phones[start:end] = phone
+        return phones
+
+    def word_at(self, word: Placed) -> Recognised | None:
+        """Whisper's word under most of this one's phones."""
+        under = self.owners[[start for start, _ in word.marks]]
+        numbers, counts = np.unique(under[under != NOBODY], return_counts=True)
+        return self.words[numbers[counts.argmax()]] if len(numbers) else None
+
+
+def spread(words: Sequence[P], sounds: Sounds) -> list[P]:
+    """Gives each phone its span, which stops short of pauses and of speech between the words."""
+    free = sounds.spoken.copy()
+    said = [word for word in words if word.marks]
+    ends, starts = [0, *(w.end for w in said)], [*(w.first for w in said), len(sounds)]
+    for end, start in zip(ends, starts, strict=True):
+        stray = end + np.flatnonzero(sounds.onsets[end:start])
+        if len(stray) >= MIN_STRAY_PHONES:
+            first, last = stray[0] - STRAY_MARGIN_FRAMES, stray[-1] + STRAY_MARGIN_FRAMES
+            free[max(first, end) : min(last + 1, start)] = False
+    return widen(words, free)

@@ -1,0 +1,111 @@
+"""From the raters' opinion of a word to what the learner is told."""
+
+from collections.abc import Iterator, Sequence
+
+from engine import scale
+from engine.bundle import Thresholds
+from engine.phones.alignment import Placed
+from engine.phones.arpabet import BLANK, PHONE_IDS, is_vowel, unstressed
+from engine.phones.lexicon import Entry
+from engine.phones.panel import Opinion
+from engine.phones.sounds import Sounds
+from engine.result import Issue, Phone, Word
+
+MAX_WITH_ISSUE = scale.WORD_STEPS[2] - 0.1  # never above Average
+WRONG_PHONE = scale.PHONE_STEPS[2]  # under Good
+MISCUES = ("omitted", "inserted", "replaced")
+ADDED_WORD_COST = 0.5  # to accuracy, where a skipped or replaced word costs 1
+PHONE_NAMES = {number: name for name, number in PHONE_IDS.items()}
+
+
+def judged(opinion: Opinion, sounds: Sounds, thresholds: Thresholds, *, read: bool) -> Word:
+    issue = _issue(opinion, thresholds, read)
+    word = timed(opinion.word, sounds).but(guessed=opinion.word.entry.guessed)
+    phones = tuple(_phones(opinion, sounds, thresholds.heard if issue == "mispronounced" else None))
+    return with_issue(word.but(phones=phones, score=opinion.score), issue)
+
+
+def with_issue(word: Word, issue: Issue | None) -> Word:
+    score = round(min(word.score or 0, MAX_WITH_ISSUE if issue else scale.MAX_WORD), 2)
+    return word.but(score=score, label=scale.label(score, scale.WORD_STEPS), issue=issue)
+
+
+def replaced(word: Word, by: Word) -> Word:
+    """It takes the other word's time. Which sound stood for which means nothing here."""
+    phones = tuple(phone.but(heard=None, dropped=False) for phone in word.phones)
+    heard = by.text.strip('.,?!;:"“”')
+    return with_issue(word.but(start=by.start, end=by.end, phones=phones, heard=heard), "replaced")
+
+
+def inserted(word: Placed, sounds: Sounds) -> Word:
+    """It has no phones, since there was no right way to say it."""
+    return with_issue(timed(word, sounds).but(text=word.entry.text.strip(".,?!;:")), "inserted")
+
+
+def unsaid(entry: Entry) -> Word:
+    if not entry.pronunciations:
+        return Word(text=entry.text)
+    phones = tuple(_phone(name, 0) for name in entry.pronunciations[0])
+    return with_issue(Word(text=entry.text, phones=phones, guessed=entry.guessed), "omitted")
+
+
+def faithfulness(words: Sequence[Word]) -> float:
+    """From 0 to 1: how far a reading kept to the words of its text."""
+    issues = [word.issue for word in words if word.score is not None]
+    missed, added = issues.count("omitted") + issues.count("replaced"), issues.count("inserted")
+    return (len(issues) - added - missed) / (len(issues) - added + ADDED_WORD_COST * added)
+
+
+def timed(word: Placed, sounds: Sounds) -> Word:
+    start, end = sounds.seconds(word.spans[0][0], word.spans[-1][1])
+    return Word(text=word.entry.text, start=start, end=end)
+
+
+def _issue(opinion: Opinion, thresholds: Thresholds, read: bool) -> Issue | None:
+    entry = opinion.word.entry
+    # Where the pronunciation was guessed, the mistake may well be ours. But what Whisper writes in
+    # lower case is no name: it is a word that it could not make out.
+    if entry.guessed and (read or not entry.text.islower()):
+        return None
+    if _passes(opinion.poor, thresholds.read if read else thresholds.spoken):
+        return "mispronounced"
+    return (
+        "stress"
+        if _passes(opinion.stress, thresholds.stress) and has_stress(opinion.word)
+        else None
+    )
+
+
+def _passes(chance: float, threshold: float | None) -> bool:
+    return threshold is not None and chance > threshold
+
+
+def has_stress(word: Placed) -> bool:
+    """Whether there is one right syllable to stress: not in "cat", "record" or "1990"."""
+    stressed = {
+        tuple(phone[-1] == "1" for phone in way if is_vowel(phone)).index(True)
+        for way in word.entry.pronunciations
+        if sum(phone[-1] == "1" for phone in way) == 1
+    }
+    one_stress = sum(phone[-1] == "1" for phone in word.phones) == 1
+    syllables = sum(map(is_vowel, word.entry.pronunciations[0]))
+    return not word.entry.guessed and syllables > 1 and one_stress and len(stressed) == 1
+
+
+def _phones(opinion: Opinion, sounds: Sounds, sure: float | None) -> Iterator[Phone]:
+    word = opinion.word
+    for name, span, score, instead in zip(
+        word.phones, word.spans, opinion.phones, opinion.instead, strict=True
+    ):
+        start, end = sounds.seconds(*span)
+        phone = _phone(name, score).but(start=start, end=end)
+        if phone.score < WRONG_PHONE and _passes(instead.max(), sure):
+            other = int(instead.argmax())
+            phone = phone.but(heard=PHONE_NAMES.get(other), dropped=other == BLANK)
+        yield phone
+
+
+def _phone(name: str, score: float) -> Phone:
+    score, stress = round(score, 2), int(name[-1]) if name[-1].isdigit() else None
+    label = scale.label(score, scale.PHONE_STEPS)
+    return Phone(phone=unstressed(name), stress=stress, score=score, label=label)

@@ -1,0 +1,68 @@
+"""An answer's result, from its scored words: pace, hesitations, pitch and a reading's figures."""
+
+from textwrap import shorten
+
+from engine import hesitations
+from engine.listener import Heard
+from engine.phones.readings import spoken_words
+from engine.phones.scorer import Pronounced
+from engine.phones.verdicts import timed
+from engine.pitch import contour
+from engine.result import AnswerResult, Word
+from engine.timing import timing
+
+ANOTHER_TEXT = 'This did not sound like the text. We heard "{}". Read it again, slowly.'
+MIN_SHARE_OF_TEXT = 0.25
+
+
+def report(
+    result: AnswerResult, pronounced: Pronounced, heard: Heard, text: str | None
+) -> tuple[AnswerResult, list[Word]]:
+    """`text` was to be read aloud. Also gives the words as they were said, with their times."""
+    speech = heard.speech
+    words = pronounced.words if text else pronounced.of_the_text
+    said = [word for word in words if word.start is not None]
+    written = [
+        timed(w, speech.sounds) for w in speech.words if not hesitations.is_filler(w.entry.text)
+    ]
+    fillers = hesitations.fillers([*said, *written], speech)
+    result = result.but(
+        accuracy=pronounced.accuracy,
+        fluency=pronounced.fluency,
+        prosody=pronounced.prosody,
+        words=words,
+        pauses=hesitations.pauses([*said, *written, *fillers]),
+        fillers=fillers,
+        pitch=contour(speech.sounds.pitch, speech.sounds.frames),
+    )
+    if text:
+        # Speech that is not in the text, such as a false start, is no pause.
+        said = max(said, written, key=lambda some: timing(some).talking)
+        result = _as_a_reading(result, pronounced, timing(said).seconds)
+        if _is_another_text(text, heard.transcript, pronounced):
+            quoted = shorten(heard.transcript, 120, placeholder="…")
+            result = result.but(message=ANOTHER_TEXT.format(quoted))
+    if said:
+        pace = timing(said)
+        result = result.but(
+            silence_ratio=round(pace.silence_ratio, 2),
+            words_per_second=round(pace.words_per_second, 2),
+        )
+    return result, said
+
+
+def _as_a_reading(result: AnswerResult, pronounced: Pronounced, seconds: float) -> AnswerResult:
+    """As reading teachers count: an added word is no wrong word, and costs only its time."""
+    right = [word.issue is None for word in pronounced.of_the_text if word.score is not None]
+    return result.but(
+        percent_correct=round(100 * sum(right) / len(right), 1),
+        words_correct_per_minute=round(60 * sum(right) / seconds, 1),
+    )
+
+
+def _is_another_text(text: str, transcript: str, pronounced: Pronounced) -> bool:
+    """Both the recogniser and the phone scorer must fail to find it."""
+    expected = set(spoken_words(text))
+    found = len(expected & set(spoken_words(transcript))) / len(expected)
+    poor = pronounced.accuracy is not None and pronounced.accuracy.label in ("Worst", "Bad")
+    return found <= MIN_SHARE_OF_TEXT and poor

@@ -1,0 +1,98 @@
+"""Whether errors planted in the text of real, well-read audio get their right names."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from rapidfuzz.distance import Levenshtein
+
+from engine.phones.arpabet import bare
+from engine.phones.scorer import PhoneScorer, Pronounced
+from engine.phones.speech import Speech
+from engine.phones.verdicts import WRONG_PHONE
+from engine.result import Word
+from train.corpora.speechocean import RatedWord, Sentence
+from train.phones import slips
+from train.phones.misreadings import Misreader
+from train.phones.tally import Observation
+
+WELL_READ = 8
+MIN_WORDS = 4
+
+
+def is_well_read(sentence: Sentence) -> bool:
+    perfect = all(word.accuracy == 10 for word in sentence.words)
+    return perfect and sentence.fluency >= WELL_READ and len(sentence.words) >= MIN_WORDS
+
+
+def planted(
+    scorer: PhoneScorer, speech: Speech, sentence: Sentence, misreader: Misreader
+) -> Iterator[Observation]:
+    """One error of each kind, each at a random word, however short."""
+    if not is_well_read(sentence):
+        return
+
+    def read(*parts: Sequence[str]) -> Pronounced:
+        text = " ".join(word for part in parts for word in part)
+        return scorer.score_read(scorer.look_up(text), speech)
+
+    text, random = sentence.text.split(), misreader.random
+    true = read(text)
+    marked = partial(_marked, true)
+
+    n = int(random.integers(len(text)))
+    extra = misreader.any_word()
+    if extra.upper() not in text[max(n - 1, 0) : n + 1]:  # else it is anybody's guess which one
+        yield from marked("omitted", read(text[:n], [extra], text[n:]), n, added=1)
+    n = int(random.integers(len(text)))
+    if text[n] not in [*text[max(n - 1, 0) : n], *text[n + 1 : n + 2]]:  # else it is a restart
+        yield from marked("inserted", read(text[:n], text[n + 1 :]), n, added=0)
+    n = int(random.integers(len(text)))
+    if other := misreader.other_word(sentence.words[n]):
+        yield from marked("replaced", read(text[:n], [other.text], text[n + 1 :]), n, added=0)
+
+    lent = slips.pick(
+        [s for s in misreader.lenders if s.text != sentence.text], random
+    ).text.split()
+    unread = read(text, lent).words[-len(lent) :]
+    yield "planted_unread_half", all(word.issue == "omitted" for word in unread)
+    accuracy = read(lent).accuracy
+    yield "planted_other_sentence", accuracy is not None and accuracy.label in ("Worst", "Bad")
+
+    for name, change in (("sound", misreader.other_sound), ("ending", misreader.ending_more)):
+        n = int(random.integers(len(text)))
+        if other := change(sentence.words[n]):
+            words = read(text[:n], [other.text], text[n + 1 :]).of_the_text
+            yield from _named(name, words[n], other)
+
+
+def _marked(
+    true: Pronounced, issue: str, changed: Pronounced, place: int, added: int
+) -> Iterator[Observation]:
+    """The word at `place` should have the issue. The changed text has `added` words more."""
+    whole = len(changed.words) == len(true.words) + added
+    found = whole and changed.words[place].issue == issue
+    yield f"planted_{issue}", found
+    if found and true.accuracy and changed.accuracy:
+        yield "planted_lower_accuracy", changed.accuracy.score < true.accuracy.score
+        for old, new in ((place - 1, place - 1), (place + 1 - added, place + 1)):
+            if 0 <= old < len(true.words):
+                shift = (changed.words[new].score or 0) - (true.words[old].score or 0)
+                yield "planted_neighbour_shift", abs(shift)
+
+
+def _named(kind: str, word: Word, planted: RatedWord) -> Iterator[Observation]:
+    yield f"planted_{kind}_flagged", word.issue is not None
+    if word.issue != "mispronounced":
+        return
+    said = bare(planted.said or ())
+    edits = Levenshtein.editops([phone.phone for phone in word.phones], said).as_list()
+    truth = {place: said[other] for tag, place, other in edits if tag == "replace"}
+    if kind == "sound":
+        named = {n: phone.heard for n, phone in enumerate(word.phones) if phone.heard}
+        yield "planted_sound_named", bool(named)
+        if named:
+            yield "planted_sound_named_rightly", named.items() <= truth.items()
+    else:
+        wrong = {n for n, phone in enumerate(word.phones) if phone.score < WRONG_PHONE}
+        ending = set(range(len(said), len(word.phones)))
+        yield "planted_ending_alone", bool(wrong) and wrong <= ending

@@ -1,0 +1,117 @@
+"""A rater's examples: phrases as the engine would show them, with the experts' scores."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import torch
+from rapidfuzz.distance import Levenshtein
+from torch import Tensor
+
+from engine import scale
+from engine.hesitations import is_filler
+from engine.phones.alignment import Placed
+from engine.phones.arpabet import BLANK, PHONE_IDS, bare
+from engine.phones.evidence import Evidence, gather
+from engine.phones.lexicon import Guess
+from engine.phones.miscues import distance, follow
+from engine.phones.network import SENTENCE_ASPECTS, Ratings
+from engine.phones.phrases import phrases
+from engine.phones.speech import Speech, spread
+from engine.phones.verdicts import has_stress
+from train.corpora.speechocean import POOR_WORD, RatedWord, Sentence
+from train.phones.clips import Clip, entry_for
+from train.phones.matching import expert_scores
+
+Kind = Literal["read", "spoken", "misread"]
+Marked = Sequence[tuple[Placed, RatedWord | None]]
+UNKNOWN = -1
+
+
+@dataclass(frozen=True)
+class Example:
+    speaker: str
+    kind: Kind
+    as_recorded: bool
+    evidence: Evidence
+    marks: Ratings  # of one phrase, and NaN where there is none
+    said: Tensor  # (phones,) the class that was said in a wrong phone's place, or UNKNOWN
+
+
+@dataclass(frozen=True)
+class Examiner:
+    """Makes examples of one clip, as a recogniser that never met its speaker hears it."""
+
+    clip: Clip
+    speech: Speech
+    guess: Guess
+    skip_cost: float
+
+    def true_text(self, *, spoken: bool) -> Iterator[Example]:
+        marked = self._follow(self.clip.sentence)
+        yield from self._examples(marked, self.clip.sentence, "read")
+        if spoken:
+            said = [word for word in self.speech.words if not is_filler(word.entry.text)]
+            yield from self._examples(
+                [(word, _meant(word, marked)) for word in said], self.clip.sentence, "spoken"
+            )
+
+    def changed_text(self, sentence: Sentence) -> Iterator[Example]:
+        return self._examples(self._follow(sentence), sentence, "misread")
+
+    def _follow(self, sentence: Sentence) -> Marked:
+        entries = [entry_for(word, self.guess) for word in sentence.words]
+        cues, rated = follow(entries, self.speech, self.skip_cost), iter(sentence.words)
+        words = spread([cue.word for cue in cues], self.speech.sounds)
+        marks = [None if cue.added else next(rated) for cue in cues]
+        return [(word, mark) for word, mark in zip(words, marks, strict=True) if word.marks]
+
+    def _examples(self, marked: Marked, sentence: Sentence, kind: Kind) -> Iterator[Example]:
+        words = [word for word, _ in marked]
+        whole = [getattr(sentence, aspect) / scale.MAX_SENTENCE for aspect in SENTENCE_ASPECTS]
+        if kind == "misread" or not self.clip.true_pace:
+            whole[1:] = math.nan, math.nan
+        for own, pause in phrases(words, self.speech.sounds):
+            phones, scores, stress, said = [], [], [], []
+            for word, mark in marked[own]:
+                phones += (
+                    expert_scores(word.phones, mark) if mark else [math.nan] * len(word.phones)
+                )
+                scores.append(mark.accuracy if mark else math.nan)
+                stress.append(mark.wrong_stress if mark and has_stress(word) else math.nan)
+                said += _said(word, mark)
+            accuracy = torch.tensor(scores, dtype=torch.float32)
+            marks = Ratings(
+                torch.tensor(phones) / scale.MAX_PHONE,
+                accuracy / scale.MAX_WORD,
+                torch.tensor(whole),
+                (accuracy <= POOR_WORD) + 0 * accuracy,
+                torch.tensor(stress, dtype=torch.float32),
+            )
+            evidence = gather(words[own], self.speech, pause, read=kind != "spoken")
+            as_recorded = self.clip.as_recorded
+            yield Example(sentence.speaker, kind, as_recorded, evidence, marks, torch.tensor(said))
+
+
+def _meant(written: Placed, marked: Marked) -> RatedWord | None:
+    """The word of the text that was being said where Whisper wrote this one."""
+    start, end = written.spans[0][0], written.spans[-1][1]
+    shared = [min(end, w.spans[-1][1]) - max(start, w.spans[0][0]) for w, _ in marked]
+    if not shared or max(shared) <= 0:
+        return None
+    word, mark = marked[int(np.argmax(shared))]
+    # A slip that a native voice made into another word cannot be heard as a slip.
+    slipped = mark and mark.said and mark.accuracy < 10 and distance(written.phones, word.entry)[0]
+    return None if slipped else mark
+
+
+def _said(word: Placed, mark: RatedWord | None) -> list[int]:
+    said = [UNKNOWN] * len(word.phones)
+    if mark and mark.said and mark.accuracy < 10:
+        edits = Levenshtein.editops(bare(word.phones), bare(mark.said)).as_list()
+        if len(edits) == 1 and edits[0][0] != "insert":
+            kind, place, other = edits[0]
+            said[place] = PHONE_IDS[bare(mark.said)[other]] if kind == "replace" else BLANK
+    return said
