@@ -38,8 +38,10 @@ class Voice:
         model = f"{locale[:2]}/{locale}/{speaker}/{quality}/{name}.onnx"
         folder = backbones.download("rhasspy/piper-voices", (model, f"{model}.json"))
         config = json.loads((folder / f"{model}.json").read_bytes())
+        self.name = name
+        self.accent: str = config["espeak"]["voice"]
         # Some American voices were trained on British phonemes, and garble American ones.
-        self._british = config["espeak"]["voice"] != "en-us"
+        self._british = self.accent != "en-us"
         self._ids: dict[str, list[int]] = config["phoneme_id_map"]
         self._rate: int = config["audio"]["sample_rate"]
         options = onnxruntime.SessionOptions()
@@ -51,7 +53,10 @@ class Voice:
 
     def say(self, sentence: Sequence[Entry], pace: float = 1.0, variety: float = 0.0) -> Samples:
         """Each word in its first pronunciation. With no `variety`, the same sound each time."""
-        phonemes = " ".join(map(self._phonemes, sentence))
+        return self.speak(" ".join(map(self._phonemes, sentence)), pace, variety)
+
+    def speak(self, phonemes: str, pace: float = 1.0, variety: float = 0.0) -> Samples:
+        """`phonemes` are in IPA, as eSpeak NG writes it."""
         ids = [n for symbol in f"^{phonemes}" for n in self._ids[symbol] + self._ids["_"]]
         ids += self._ids["$"]
         inputs = {

@@ -1,12 +1,17 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
+import torch
 from safetensors.torch import load_file, save_file
 
 from engine import scale
 from engine.bundle import STARTER, Bundle, BundleError
+from engine.phones.evidence import MEASURES, PHRASE_MEASURES, Evidence
 from engine.phones.scorer import PhoneScorer
+
+RELEASED = Path(__file__).with_name("released")
 
 
 @pytest.fixture
@@ -30,6 +35,30 @@ def test_a_head_from_another_front_end_is_refused(copy):
     (copy / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(BundleError, match="oracy train phones"):
         PhoneScorer.load(Bundle.open(copy))
+
+
+def test_a_bundle_of_format_1_scores_as_it_did(copy):
+    """The fixture is a small random rater, with what release 0.1.0 showed it and what it gave."""
+    stored = load_file(RELEASED / "format-1.safetensors")
+    shown, gave, rater = (
+        {name.removeprefix(part): t for name, t in stored.items() if name.startswith(part)}
+        for part in ("shown.", "gave.", "raters.")
+    )
+    tensors = {n: t for n, t in load_file(copy / "phones.safetensors").items() if "raters" not in n}
+    save_file(tensors | {f"raters.{n}": t for n, t in rater.items()}, copy / "phones.safetensors")
+    shutil.copy(RELEASED / "format-1.json", copy / "manifest.json")
+    bundle = Bundle.open(copy)
+
+    for name, count in (("measures", MEASURES), ("phrase_measures", PHRASE_MEASURES)):
+        later = torch.ones(*shown[name].shape[:-1], count - shown[name].shape[-1])
+        shown[name] = torch.cat([shown[name], later], dim=-1)
+    ratings = PhoneScorer.load(bundle)._network.raters[0]([Evidence(**shown, instead=None)])
+    for level, scores in gave.items():
+        assert torch.allclose(getattr(ratings, level), scores, atol=1e-6)
+    assert torch.allclose(ratings.poor, 1 - gave["words"], atol=1e-6)
+    # It flagged a word whose calibrated score was under 6.5.
+    assert 10 * (0.8815 * (1 - bundle.phones.thresholds.read) + 0.1105) == pytest.approx(6.5)
+    assert bundle.phones.thresholds.stress is bundle.phones.thresholds.heard is None
 
 
 def test_no_layer_is_left_untrained(copy):

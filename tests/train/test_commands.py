@@ -37,6 +37,7 @@ def data(tmp_path_factory):
                 {
                     "text": w.upper(),
                     "accuracy": rating,
+                    "stress": 10,
                     "phones": " ".join(p),
                     "phones-accuracy": [rating / 5] * len(p),
                 }
@@ -51,6 +52,8 @@ def data(tmp_path_factory):
         (ocean / split).mkdir()
         (ocean / split / "wav.scp").write_text("".join(f"{n}\tWAVE/{n}.WAV\n" for n in scores))
         (ocean / split / "utt2spk").write_text("".join(f"{n} {n[0]}\n" for n in scores))
+        (ocean / split / "spk2age").write_text("0 9\n1 30\n2 9\n3 30\n")
+        (ocean / split / "spk2gender").write_text("0 f\n1 m\n2 f\n3 m\n")
     simple = (
         f"{SIMPLE} Bus is fast. Train is new. I have dog. Dog is small. We go park. Sunday is fun."
     )

@@ -1,12 +1,17 @@
 import math
 
+import numpy as np
 import pytest
 import torch
 
 from engine.phones.arpabet import CLASSES
-from train.corpora.speechocean import RatedWord
+from engine.result import Word
+from train.corpora.speechocean import RatedWord, Sentence
+from train.phones.calibration import threshold
+from train.phones.evaluation import without_text
 from train.phones.matching import expert_scores
 from train.phones.recognition import ANY_PHONE, ctc_loss
+from train.phones.tally import Tally
 
 
 def test_dictionary_phones_take_the_matching_expert_scores():
@@ -25,3 +30,22 @@ def test_the_wildcard_loss_and_its_gradient_by_hand():
     assert torch.allclose(
         *(torch.autograd.grad(value, logits)[0] for value in (loss, by_hand)), atol=1e-5
     )
+
+
+@pytest.mark.parametrize(
+    ("precision", "fewest", "expected"), [(0.7, 1, 0.3), (0.9, 2, 0.7), (0.9, 3, None)]
+)
+def test_a_claim_is_made_only_if_it_is_precise_enough(precision, fewest, expected):
+    chances, truths = np.array([0.3, 0.5, 0.7, 0.8, 0.9]), np.array([0, 1, 0, 1, 1])
+    assert threshold(chances, truths, precision, fewest) == expected
+
+
+def test_a_bad_word_heard_as_another_and_passed_is_a_miss():
+    marks = {"I": 10, "THINK": 3, "THAT": 4, "SHIPS": 5, "SAIL": 10}
+    sentence = Sentence("a", tuple(RatedWord(w, m, (), ()) for w, m in marks.items()), 5, 5, 5, 5)
+    issues = {"I": None, "sink": None, "that": "mispronounced", "sail.": "mispronounced"}
+    tally = Tally()
+    tally.add("a", without_text([Word(text=w, issue=i) for w, i in issues.items()], sentence))
+    figures = tally.figures()
+    assert figures["no_text_flag_recall"] == pytest.approx(1 / 3)
+    assert figures["no_text_flag_precision"] == 0.5

@@ -62,7 +62,7 @@ def planted(
         n = int(random.integers(len(text)))
         if other := change(sentence.words[n]):
             words = read(text[:n], [other.text], text[n + 1 :]).of_the_text
-            yield from _named(name, words[n], other)
+            yield from named(name, words[n], other)
 
 
 def _marked(
@@ -80,7 +80,8 @@ def _marked(
                 yield "planted_neighbour_shift", abs(shift)
 
 
-def _named(kind: str, word: Word, planted: RatedWord) -> Iterator[Observation]:
+def named(kind: str, word: Word, planted: RatedWord) -> Iterator[Observation]:
+    """Of a word with one wrong "sound", or with no "ending"."""
     yield f"planted_{kind}_flagged", word.issue is not None
     if word.issue != "mispronounced":
         return
@@ -88,10 +89,10 @@ def _named(kind: str, word: Word, planted: RatedWord) -> Iterator[Observation]:
     edits = Levenshtein.editops([phone.phone for phone in word.phones], said).as_list()
     truth = {place: said[other] for tag, place, other in edits if tag == "replace"}
     if kind == "sound":
-        named = {n: phone.heard for n, phone in enumerate(word.phones) if phone.heard}
-        yield "planted_sound_named", bool(named)
-        if named:
-            yield "planted_sound_named_rightly", named.items() <= truth.items()
+        heard = {n: phone.heard for n, phone in enumerate(word.phones) if phone.heard}
+        yield "planted_sound_named", bool(heard)
+        if heard:
+            yield "planted_sound_named_rightly", heard.items() <= truth.items()
     else:
         wrong = {n for n, phone in enumerate(word.phones) if phone.score < WRONG_PHONE}
         ending = set(range(len(said), len(word.phones)))

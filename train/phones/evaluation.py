@@ -9,21 +9,18 @@ from rapidfuzz.distance import Levenshtein
 
 from engine.audio import read_audio
 from engine.bundle import Bundle
-from engine.listener import Listener
 from engine.phones.network import SENTENCE_ASPECTS
 from engine.phones.readings import readings
 from engine.phones.scorer import PhoneScorer, Pronounced
 from engine.phones.speech import Speech
-from engine.quality import Quality
-from engine.refusal import Refusal
 from engine.result import Word
 from train import metrics
-from train.cache import CachedEncoder, CachedRecogniser
 from train.corpora import speechocean
 from train.corpora.speechocean import POOR_WORD, RatedWord, Sentence
 from train.phones import diagnosis
 from train.phones.matching import expert_scores
 from train.phones.misreadings import Misreader
+from train.phones.served import Served
 from train.phones.tally import Observation, Tally
 from train.progress import progress
 
@@ -36,12 +33,12 @@ BY_GROUP = (
 def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
     sentences = speechocean.read(data, split)
     groups = speechocean.groups(data, split)
-    scorer = PhoneScorer.load(bundle)
-    listener = Listener(bundle, scorer, CachedEncoder, CachedRecogniser)
+    served = Served(bundle)
+    scorer = served.scorer
     misreader = Misreader(sentences, scorer.settings.backbone, np.random.default_rng(0))
     tally, unjudged = Tally(), 0
     for sentence in progress(sentences, "Scoring"):
-        speech = _speech(listener, sentence)
+        speech = served.hear(read_audio(Path(str(sentence.audio))))
         unjudged += speech is None
         if speech:
             tally.add(sentence.speaker, against_experts(scorer, speech, sentence))
@@ -107,16 +104,6 @@ def without_text(words: tuple[Word, ...], sentence: Sentence) -> Iterator[Observ
                 yield from _flags("no_text_", word.issue is not None, expert)
                 if step.tag == "equal":
                     yield "no_text_word", (word.score or 0, expert.accuracy)
-
-
-def _speech(listener: Listener, sentence: Sentence) -> Speech | None:
-    """None where a learner would get no scores."""
-    try:
-        samples = read_audio(Path(str(sentence.audio)))
-        heard = listener.listen(samples)
-    except Refusal:
-        return None
-    return None if Quality.of(samples, heard).too_poor else heard.speech
 
 
 def _flags(prefix: str, flagged: bool, rated: RatedWord) -> Iterator[Observation]:

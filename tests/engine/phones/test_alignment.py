@@ -1,22 +1,21 @@
+import tracemalloc
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from engine.phones.alignment import align
-from engine.phones.arpabet import BLANK, CLASSES, PHONE_IDS
+from engine.phones.arpabet import BLANK, PHONE_IDS
 from engine.phones.evidence import rivals
 from engine.phones.lexicon import look_up
-
-
-def planted(frames):
-    """Log probabilities that spell out `frames`: phones, "-" for blank, "." for a silent blank."""
-    names = frames.split()
-    log_probs = np.full((len(names), CLASSES), -12, np.float32)
-    log_probs[range(len(names)), [PHONE_IDS.get(name, BLANK) for name in names]] = 0
-    return log_probs, np.array(names) != "."
+from engine.phones.speech import spread
+from tests import planted
 
 
 def aligned(text, frames):
-    return align(look_up(text, None), *planted(frames), skip_cost=5)
+    sounds = planted.sounds(frames)
+    return spread(align(look_up(text, None), sounds.log_probs, planted.SKIP_NATS), sounds)
 
 
 def test_the_planted_path_comes_back():
@@ -46,16 +45,56 @@ def test_words_that_were_not_said_are_left_out(text, said):
     assert [bool(word.marks) for word in words] == said
 
 
-def test_a_long_reading():
-    words = aligned("see dogs " * 300, "S IY - D AA G Z - " * 300)
-    assert [word.marks[0][0] for word in words[::2]] == list(range(0, 2400, 8))
+WORDS = {"see": "S IY", "pin": "P IH N", "match": "M AE CH", "throw": "TH R OW", "vein": "V EY N"}
+
+
+@settings(max_examples=40)
+@given(st.permutations(list(WORDS)), st.randoms())
+def test_any_planted_path_comes_back(text, random):
+    frames, expected = ["."], []
+    for word in text:
+        marks = []
+        for phone in WORDS[word].split() if random.random() < 0.75 else []:
+            marks.append((len(frames), len(frames) + random.randint(1, 4)))
+            frames += [phone] * (marks[-1][1] - len(frames)) + ["-"] * random.randint(0, 3)
+        frames += ["."] * random.randint(0, 80)
+        expected.append(tuple(marks))
+    assert [word.marks for word in aligned(" ".join(text), " ".join(frames))] == expected
+
+
+def test_a_false_start_belongs_to_no_word():
+    see, dogs = aligned("see dogs", "S IY - - - M AE - - - D AA G Z")
+    assert (see.marks, dogs.first) == (((0, 1), (1, 2)), 10)
+    assert see.spans[-1][1] <= 5
+    assert dogs.spans[0][0] >= 7
+
+
+def test_a_skipped_paragraph_is_passed_over():
+    words = aligned("see dogs " + "run " * 80 + "throw " * 60, "S IY D AA G Z " + "TH R OW - " * 60)
+    assert [bool(word.marks) for word in words] == [True] * 2 + [False] * 80 + [True] * 60
+
+
+def test_a_long_reading_takes_memory_in_proportion():
+    """Each frame keeps a byte for each state that it visited, so this bounds the time as well."""
+
+    def peak(repeats):
+        entries = look_up("see dogs " * repeats, None)
+        log_probs = planted.sounds("S IY - D AA G Z - " * repeats).log_probs
+        tracemalloc.start()
+        words = align(entries, log_probs, planted.SKIP_NATS)
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        assert [word.first for word in words[::2]] == list(range(0, 8 * repeats, 8))
+        return most
+
+    assert peak(1200) < 5 * peak(300)
 
 
 @pytest.mark.parametrize(
     ("frames", "best"), [("IH", PHONE_IDS["IH"]), ("IY", PHONE_IDS["IY"]), ("-", BLANK)]
 )
 def test_rivals_name_what_was_said(frames, best):
-    log_probs, _ = planted(f"- SH - {frames} - P -")
+    log_probs = planted.sounds(f"- SH - {frames} - P -").log_probs
     phones = np.array([PHONE_IDS[phone] for phone in ("SH", "IH", "P")])
     odds = rivals(phones, np.array([(1, 2), (3, 4), (5, 6)]), log_probs)
     odds[1, [phones[0], phones[2]]] = -np.inf  # these mean that it was left out, too

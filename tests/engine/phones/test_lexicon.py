@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.bundle import Bundle
-from engine.phones.arpabet import phone_ids
+from engine.phones.arpabet import bare, phone_ids
 from engine.phones.lexicon import look_up
 from engine.phones.readings import readings
 from engine.phones.scorer import PhoneScorer
@@ -43,8 +43,40 @@ def test_any_text_has_an_entry_for_each_word(text):
 def test_variants_possessives_and_dashes():
     either, possessive, dash = look_up("either zebra's —", None)
     assert {way[0] for way in either.pronunciations} == {"IY1", "AY1"}
-    assert possessive.pronunciations == (("Z", "IY1", "B", "R", "AH0", "Z"),)
+    assert possessive.pronunciations[0] == ("Z", "IY1", "B", "R", "AH0", "Z")
     assert dash.pronunciations == ()
+
+
+@pytest.mark.parametrize(
+    ("word", "said"),
+    [
+        ("car", "K AA"),
+        ("car", "K AA R"),
+        ("water", "W AO T AH"),
+        ("near", "N IH AH"),
+        ("bath", "B AA TH"),
+        ("dancing", "D AA N S IH NG"),
+        ("new", "N Y UW"),
+        ("tomatoes", "T AH M AA T OW Z"),
+        ("schedule", "SH EH D Y UW L"),
+        ("secretary", "S EH K R AH T AH R IY"),
+        ("colourful", "K AH L AH F AH L"),
+        ("organised", "AO G AH N AY Z D"),
+        ("1944", "N AY N T IY N F AO T IY F AO"),
+        ("Dr.", "D AA K T AH"),
+    ],
+)
+def test_british_speech_and_spelling_are_right(word, said):
+    (entry,) = look_up(word, None)
+    assert tuple(said.split()) in map(bare, entry.pronunciations)
+
+
+@pytest.mark.parametrize(
+    ("word", "said"), [("red", "EH D"), ("very", "V EH IY"), ("cat", "K AA T"), ("too", "T Y UW")]
+)
+def test_the_british_rules_excuse_nothing_else(word, said):
+    (entry,) = look_up(word, None)
+    assert tuple(said.split()) not in map(bare, entry.pronunciations)
 
 
 def test_words_outside_the_dictionary_are_sounded_out():

@@ -1,0 +1,77 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.phones.lexicon import look_up
+from engine.phones.miscues import follow
+from engine.phones.speech import spread
+from tests import planted
+
+TEXT = "the library opens at nine"
+
+
+def followed(said, written=None):
+    cues = follow(look_up(TEXT, None), planted.speech(said, written), planted.SKIP_NATS)
+    return " ".join(
+        f"{cue.word.entry.text}>{cue.instead.entry.text}"
+        if cue.instead
+        else ("+" if cue.added else "" if cue.word.marks else "-") + cue.word.entry.text
+        for cue in cues
+    )
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        (TEXT, TEXT),
+        ("the library opens nine", "the library opens -at nine"),
+        ("the library", "the library -opens -at -nine"),
+        ("the big library opens at nine", "the +big library opens at nine"),
+        ("the library opens at nine today", "the library opens at nine +today"),
+        ("the museum opens at nine", "the library>museum opens at nine"),
+        ("the library opens at six", "the library opens at nine>six"),
+    ],
+)
+def test_miscues_get_their_names(said, expected):
+    assert followed(said) == expected
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "the L_AY_B library opens at nine",
+        "the lie library opens at nine",
+        "the library library opens at nine",
+        "the library the library opens at nine",
+        "the library opens at opens at nine",
+        "the library um opens at nine",
+    ],
+)
+def test_a_restart_or_a_filler_is_no_miscue(said):
+    assert followed(said) == TEXT
+
+
+def test_one_wrong_sound_is_not_another_word():
+    assert followed("the library opens at line") == TEXT
+
+
+def test_the_sound_overrules_the_transcript():
+    assert followed(TEXT, written="the library opens nine") == TEXT
+    assert followed(TEXT, written="the big library opens at nine") == TEXT
+    assert followed("the library at nine", written=TEXT) == "the library -opens at nine"
+
+
+WORDS = st.sampled_from("a the see sea dog dogs at nine line library um 1990 well-known".split())
+
+
+@settings(max_examples=150)
+@given(*[st.lists(WORDS, min_size=1, max_size=7).map(" ".join)] * 3)
+def test_any_reading_keeps_the_text_and_the_order_of_time(text, said, written):
+    speech = planted.speech(said, written)
+    cues = follow(look_up(f"{text} —", None), speech, planted.SKIP_NATS)
+    assert [cue.word.entry.text for cue in cues if not cue.added] == [*text.split(), "—"]
+    for words in ([cue.word for cue in cues], [cue.instead or cue.word for cue in cues]):
+        spans = [span for word in spread(words, speech.sounds) for span in word.spans]
+        times = [frame for span in spans for frame in span]
+        assert times == sorted(times)
+        assert all(start < end for start, end in spans)

@@ -1,0 +1,24 @@
+"""A bundle's phone scorer as a learner meets it, with the backbone's work cached."""
+
+from engine.audio import Samples
+from engine.bundle import Bundle
+from engine.listener import Listener
+from engine.phones.scorer import PhoneScorer
+from engine.phones.speech import Speech
+from engine.quality import Quality
+from engine.refusal import Refusal
+from train.cache import CachedEncoder, CachedRecogniser
+
+
+class Served:
+    def __init__(self, bundle: Bundle) -> None:
+        self.scorer = PhoneScorer.load(bundle)
+        self._listener = Listener(bundle, self.scorer, CachedEncoder, CachedRecogniser)
+
+    def hear(self, samples: Samples) -> Speech | None:
+        """None where a learner would get no scores."""
+        try:
+            heard = self._listener.listen(samples)
+        except Refusal:
+            return None
+        return None if Quality.of(samples, heard).too_poor else heard.speech
