@@ -32,7 +32,8 @@ class PhoneSettings(Settings):
     components: int  # of the layers' joint PCA
     recogniser_width: int
     rater_width: int
-    raters: int  # one for each fold of speakers
+    checker_width: int = 0  # 0 for no checkers
+    raters: int  # one, and one checker, for each fold of speakers
     skip_cost: float  # nats for each phone of a word that is taken as not said
 
 

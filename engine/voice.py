@@ -12,7 +12,7 @@ from scipy.signal import resample_poly
 from engine import backbones
 from engine.audio import SAMPLE_RATE, Samples
 from engine.phones.arpabet import VOWELS, Pronunciation, unstressed
-from engine.phones.lexicon import Entry
+from engine.phones.lexicon import UNSTRESSED_WORDS, Entry
 
 # The spelling of each sound in the phonemes that Piper's voices were trained on.
 AMERICAN = dict(
@@ -24,10 +24,6 @@ AMERICAN = dict(
 BRITISH = AMERICAN | {"AE": "a", "AA": "ɒ", "ER0": "ə", "OW": "əʊ"}
 BRITISH_BEFORE_R = {"AA": "ɑː", "EH": "eə", "IH": "iə", "IY": "iə", "UH": "ʊə", "AY": "aɪə"}
 STRESS_MARKS = {"1": "ˈ", "2": "ˌ"}
-UNSTRESSED_WORDS = frozenset(
-    """a an and are as at be but by can for from had has have he her his i in is it its me my of
-    on or she that the their them they to was we were will with would you your""".split()
-)
 
 
 class Voice:

@@ -17,7 +17,8 @@ from engine.phones.sounds import Sounds
 from engine.phones.speech import Speech
 from engine.windows import FRAME_RATE
 
-GOODNESS = 2 * CLASSES + 7
+BY_CLASS = 2 * CLASSES  # the first measures: each class's odds, and its peak
+GOODNESS = BY_CLASS + 7
 TIMING = 10
 MELODY = 7
 AGREEMENT = 12
@@ -40,6 +41,7 @@ class Evidence:
     phrase_pooled: Tensor  # (components,)
     phrase_measures: Tensor  # (PHRASE_MEASURES,)
     instead: Tensor  # (phones, classes) if the phone is wrong, the chance of each other, or of none
+    lead: Tensor  # (phones,) nats by which the phone that Whisper wrote fits better
 
 
 def gather(words: Sequence[Placed], speech: Speech, pause_before: float, *, read: bool) -> Evidence:
@@ -85,13 +87,15 @@ def gather(words: Sequence[Placed], speech: Speech, pause_before: float, *, read
     features = sounds.features[first : spans[-1, 1]].astype(np.float32)
     odds = rivals(phones, marks, sounds.log_probs).clip(FLOOR_NATS)
     written = _written(phones, marks, speech)
+    rows = np.arange(len(phones))
+    lead = odds[rows, written] - odds[rows, phones]
     melody, range_of_voice = _melody(spans, word_of, np.array(list(map(is_vowel, names))), sounds)
     measures = np.column_stack(
         [
             _goodness(phones, odds, spans, sounds),
             np.transpose(timing),
             melody,
-            _agreement(phones, odds, written) * read,
+            _agreement(phones, written, lead, np.exp(odds[rows, written])) * read,
             np.array([_word_agreement(word, speech, read) for word in words])[word_of],
         ]
     )
@@ -104,6 +108,7 @@ def gather(words: Sequence[Placed], speech: Speech, pause_before: float, *, read
         phrase_pooled=torch.tensor(features.mean(axis=0)),
         phrase_measures=torch.tensor(whole + range_of_voice, dtype=torch.float32),
         instead=_instead(phones, odds, written),
+        lead=torch.tensor(lead),
     )
 
 
@@ -215,12 +220,13 @@ def _written(
 
 
 def _agreement(
-    phones: NDArray[np.int64], odds: NDArray[np.float32], written: NDArray[np.int64]
+    phones: NDArray[np.int64],
+    written: NDArray[np.int64],
+    lead: NDArray[np.float32],
+    seconded: NDArray[np.float32],
 ) -> NDArray[np.float64]:
     """Where Whisper wrote another phone, or none, and whether the phone recogniser heard that."""
-    rows, differs = np.arange(len(phones)), written != phones
-    lead = odds[rows, written] - odds[rows, phones]
-    seconded = np.exp(odds[rows, written])
+    differs = written != phones
     return np.column_stack([differs, written == BLANK, lead / 4, 2 * seconded * differs])
 
 

@@ -15,6 +15,10 @@ Guess = Callable[[str], Pronunciation]
 
 MAX_PRONUNCIATIONS = 16
 MAX_ACRONYM_LETTERS = 5
+UNSTRESSED_WORDS = frozenset(
+    """a an and are as at be but by can for from had has have he her his i in is it its me my of
+    on or she that the their them they to was we were will with would you your""".split()
+)
 
 
 @dataclass(frozen=True)

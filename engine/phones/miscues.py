@@ -23,6 +23,7 @@ DOUBTED_SKIP_NATS = 1.5
 EXPECTED_STRAY_NATS = 0.5
 FORCED_NATS = 1e3
 MIN_ADDED_CERTAINTY = -2.0
+ENDINGS = ("s", "es", "ed", "ing")
 MAX_RESTART_WORDS = 12
 MAX_PAIRINGS = 400  # past this, the reading is of another text and any pairing will do
 
@@ -45,7 +46,29 @@ def follow(entries: Sequence[Entry], speech: Speech, skip_nats: float) -> list[C
         stray[word.first : word.end] = EXPECTED_STRAY_NATS
     skips = np.where(written, skip_nats, DOUBTED_SKIP_NATS)
     placed = align(entries, speech.sounds.log_probs, skips, stray)
+    cues = _cues(placed, others, speech, skip_nats)
+    if (squeezed := _squeezed(cues, speech) & ~written).any():
+        placed = [Placed(w.entry) if out else w for w, out in zip(placed, squeezed, strict=True)]
+        cues = _cues(placed, others, speech, skip_nats)
+    cues = [cue for place, cue in enumerate(cues) if not (cue.added and _is_restart(cues, place))]
+    return _with_rivals(cues, speech)
 
+
+def _squeezed(cues: Sequence[Cue], speech: Speech) -> NDArray[np.bool_]:
+    """The text's words that lie at the edge of an added one: a short word fits almost anywhere."""
+
+    def squeezed(word: Placed, beside: Sequence[Cue]) -> bool:
+        there = speech.word_at(word) if word.marks else None
+        added = [speech.word_at(cue.word) for cue in beside if cue.added]
+        return bool(word.marks and added) and (there is None or any(w is there for w in added))
+
+    each = ((cue, cues[max(n - 1, 0) : n + 2]) for n, cue in enumerate(cues))
+    return np.array([squeezed(cue.word, beside) for cue, beside in each if not cue.added], bool)
+
+
+def _cues(
+    placed: Sequence[Placed], others: Sequence[Recognised], speech: Speech, skip_nats: float
+) -> list[Cue]:
     cues: list[Cue] = []
     firsts = [word.first for word in others]
     skipped: list[Entry] = []
@@ -61,8 +84,7 @@ def follow(entries: Sequence[Entry], speech: Speech, skip_nats: float) -> list[C
         if word:
             cues.append(Cue(word))
             skipped, start = [], word.end
-    cues = [cue for place, cue in enumerate(cues) if not (cue.added and _is_restart(cues, place))]
-    return _with_rivals(cues, speech)
+    return cues
 
 
 def distance(said: Pronunciation, entry: Entry) -> tuple[float, int]:
@@ -163,8 +185,11 @@ def _with_rivals(cues: list[Cue], speech: Speech) -> list[Cue]:
 
 
 def _is_other(said: Recognised, entry: Entry) -> bool:
-    """One wrong sound makes "sink" a mispronounced "think", not another word."""
-    if entry.guessed or set(spoken_words(entry.text)) <= set(spoken_words(said.entry.text)):
+    """One wrong sound makes "sink" a mispronounced "think", and so does a dropped ending."""
+    ours, theirs = spoken_words(entry.text), spoken_words(said.entry.text)
+    if entry.guessed or set(ours) <= set(theirs):
+        return False
+    if "".join(ours).removeprefix("".join(theirs)) in ENDINGS:
         return False
     share, edits = distance(said.phones, entry)
     return share == 1 or (share > 0.4 and edits > 1)

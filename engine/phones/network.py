@@ -1,9 +1,10 @@
-"""The phone head's layers: a projection, a phone recogniser, the raters and a speller."""
+"""The phone head's layers: a projection, a phone recogniser, raters, checkers and a speller."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 from string import ascii_lowercase
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from engine.bundle import PhoneSettings
 from engine.phones.arpabet import BLANK, CLASSES, CONSONANTS, VOWELS, Pronunciation
-from engine.phones.evidence import MEASURES, PHRASE_MEASURES, Evidence
+from engine.phones.evidence import BY_CLASS, MEASURES, PHRASE_MEASURES, Evidence
 
 SENTENCE_ASPECTS = ("accuracy", "fluency", "prosody")
 
@@ -68,6 +69,10 @@ class Ratings(NamedTuple):
     poor: Tensor  # (phrases, words) the chance that experts would give 6 or less
     stress: Tensor  # (phrases, words) the chance of wrong stress
 
+    @classmethod
+    def mean(cls, several: Sequence[Self]) -> Self:
+        return cls(*(torch.stack(level).mean(dim=0) for level in zip(*several, strict=True)))
+
 
 class Rater(nn.Module):
     """Scores phones in their context, words from their phones, and the phrase from them all."""
@@ -89,9 +94,7 @@ class Rater(nn.Module):
         self.sentence_score = _score(3 * width + PHRASE_MEASURES, width, len(SENTENCE_ASPECTS))
 
     def forward(self, phrases: Sequence[Evidence]) -> Ratings:
-        def batch(name: str, padding: int = 0) -> Tensor:
-            return pad_sequence([getattr(p, name) for p in phrases], True, padding)
-
+        batch = partial(_batch, phrases)
         word_of = batch("words", -1)  # (phrases, phones)
         real = (word_of >= 0)[..., None]
         gate, shift = self.phone(batch("phones")).chunk(2, dim=-1)
@@ -107,11 +110,7 @@ class Rater(nn.Module):
         voice = torch.tanh(self.voice(batch("phrase_pooled")))
         overall = (voice + whole[:, : voice.shape[1]])[:, None]
 
-        member = word_of[:, None] == torch.arange(int(word_of.max()) + 1)[:, None]
-        mean = member.float() @ phones / member.sum(2, keepdim=True).clamp(min=1)
-        peak = torch.zeros_like(mean).scatter_reduce(
-            1, word_of.clamp(min=0)[..., None].expand_as(phones), phones.relu(), "amax"
-        )  # (phrases, words, 2 x width)
+        mean, peak = _by_word(phones, word_of, "mean"), _by_word(phones, word_of, "amax").relu()
 
         def beside_overall(x: Tensor) -> Tensor:
             return torch.cat([x, overall.expand(-1, x.shape[1], -1)], dim=-1)
@@ -121,6 +120,46 @@ class Rater(nn.Module):
             self.phone_score(beside_overall(phones))[..., 0],
             words[..., 0],
             self.sentence_score(torch.cat([whole, voice, batch("phrase_measures")], dim=-1)),
+            1 - words[..., 1],
+            1 - words[..., 2],
+        )
+
+
+class Checker(nn.Module):
+    """A second opinion from the measures alone.
+
+    Shown the frames of so few speakers, a rater learns whose voice tends to be wrong. This cannot,
+    so their errors differ: together they gained 0.025 in PCC on dev.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        each = MEASURES - BY_CLASS
+        whole = each + PHRASE_MEASURES
+        self.phone = nn.Embedding(CLASSES, 16)
+        self.phone_score = _deep_score(16 + 5 * each + whole, width, 1)
+        self.word_score = _deep_score(5 * each + whole, width, 3)
+        self.sentence_score = _deep_score(each + whole, width, len(SENTENCE_ASPECTS))
+
+    def forward(self, phrases: Sequence[Evidence]) -> Ratings:
+        batch = partial(_batch, phrases)
+        word_of, each = batch("words", -1), batch("measures")[..., BY_CLASS:]
+        mean, low, high = (_by_word(each, word_of, way) for way in ("mean", "amin", "amax"))
+        average = each.sum(1) / (word_of >= 0).sum(1, keepdim=True)
+        whole = torch.cat([average, batch("phrase_measures")], dim=-1)
+
+        def in_context(x: Tensor, *more: Tensor) -> Tensor:
+            padded, phrase = functional.pad(x, (0, 0, 1, 1)), whole[:, None].expand(-1, x.shape[1], -1)
+            return torch.cat([x, padded[:, :-2], padded[:, 2:], phrase, *more], dim=-1)
+
+        own_word = torch.arange(len(phrases))[:, None], word_of
+        phones = in_context(each, mean[own_word], low[own_word], self.phone(batch("phones")))
+        words = self.word_score(in_context(mean, low, high))
+        lows = low.sum(1) / (word_of.amax(1, keepdim=True) + 1)
+        return Ratings(
+            self.phone_score(phones)[..., 0],
+            words[..., 0],
+            self.sentence_score(torch.cat([whole, lows], dim=-1)),
             1 - words[..., 1],
             1 - words[..., 2],
         )
@@ -158,7 +197,26 @@ class PhoneNetwork(nn.Module):
         self.raters = nn.ModuleList(
             Rater(settings.components, settings.rater_width) for _ in range(settings.raters)
         )
+        self.checkers = nn.ModuleList(
+            Checker(settings.checker_width) for _ in self.raters if settings.checker_width
+        )
         self.speller = Speller()
+
+
+def _batch(phrases: Sequence[Evidence], name: str, padding: int = 0) -> Tensor:
+    return pad_sequence([getattr(phrase, name) for phrase in phrases], True, padding)
+
+
+def _by_word(phones: Tensor, word_of: Tensor, reduce: str) -> Tensor:
+    """(phrases, phones, width) to (phrases, words, width). Padding is word -1, and stays zero."""
+    words = phones.new_zeros(len(phones), int(word_of.max()) + 2, phones.shape[2])
+    places = (word_of + 1)[..., None].expand_as(phones)
+    return words.scatter_reduce(1, places, phones, reduce, include_self=False)[:, 1:]
+
+
+def _deep_score(inputs: int, width: int, outputs: int) -> nn.Module:
+    inlet = nn.Sequential(nn.Dropout(0.1), nn.Linear(inputs, width), nn.GELU())
+    return nn.Sequential(inlet, _score(width, width, outputs))
 
 
 def _score(inputs: int, width: int, outputs: int) -> nn.Module:

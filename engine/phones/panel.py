@@ -25,7 +25,8 @@ class Opinion:
     poor: float  # these two as in `Ratings`
     stress: float
     phones: Sequence[float]
-    instead: NDArray[np.float32]  # as in `Evidence`
+    instead: NDArray[np.float32]  # these two as in `Evidence`
+    lead: Sequence[float]
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,7 @@ class Panel:
         for start in range(0, len(pieces), PHRASES_AT_ONCE):
             batch = pieces[start : start + PHRASES_AT_ONCE]
             evidence = [gather(words[own], speech, pause, read=read) for own, pause in batch]
-            each = zip(*(rater(evidence) for rater in self.raters), strict=True)
-            ratings = Ratings(*(torch.stack(part).mean(dim=0) for part in each))
+            ratings = Ratings.mean([rater(evidence) for rater in self.raters])
             sentences += ratings.sentence.tolist()
             sizes += [len(phrase.phones) for phrase in evidence]
             for row, ((own, _), phrase) in enumerate(zip(batch, evidence, strict=True)):
@@ -58,6 +58,7 @@ class Panel:
                         float(ratings.stress[row, n]),
                         phones[phrase.words == n].tolist(),
                         phrase.instead[phrase.words == n].numpy(),
+                        phrase.lead[phrase.words == n].tolist(),
                     )
                     for n, word in enumerate(words[own])
                 ]

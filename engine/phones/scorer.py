@@ -41,7 +41,7 @@ class PhoneScorer:
     def __init__(self, head: PhoneHead, network: PhoneNetwork) -> None:
         self.settings, self._thresholds = head.settings, head.thresholds
         self._network = network
-        self._panel = Panel(list(network.raters), head.calibration)
+        self._panel = Panel([*network.raters, *network.checkers], head.calibration)
         lexicon.dictionary()  # read now, while nobody is waiting
 
     @classmethod
@@ -81,7 +81,11 @@ class PhoneScorer:
 
         # Where another word may have been said, rate that one in its place. If it was said clearly,
         # its neighbours are judged beside it, and so lose nothing by it.
-        others = {n: cue.instead for n, cue in enumerate(cues) if cue.instead and words[n].issue}
+        others = {
+            n: cue.instead
+            for n, cue in enumerate(cues)
+            if cue.instead and verdicts.may_be_another(words[n])
+        }
         if others:
             as_said, said_whole = self._rate(
                 [others.get(n, c.word) for n, c in enumerate(cues)], speech
@@ -111,7 +115,8 @@ class PhoneScorer:
             return verdicts.unsaid(cue.word.entry)
         if cue.added:
             return verdicts.inserted(opinion.word, speech.sounds)
-        return verdicts.judged(opinion, speech.sounds, self._thresholds, read=True)
+        word = verdicts.judged(opinion, speech.sounds, self._thresholds, read=True)
+        return verdicts.with_plain_slip(word, opinion, speech)
 
 
 def _rating(score: float) -> Rating:

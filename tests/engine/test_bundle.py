@@ -44,7 +44,8 @@ def test_a_bundle_of_format_1_scores_as_it_did(copy):
         {name.removeprefix(part): t for name, t in stored.items() if name.startswith(part)}
         for part in ("shown.", "gave.", "raters.")
     )
-    tensors = {n: t for n, t in load_file(copy / "phones.safetensors").items() if "raters" not in n}
+    shipped = load_file(copy / "phones.safetensors")
+    tensors = {n: t for n, t in shipped.items() if not n.startswith(("raters", "checkers"))}
     save_file(tensors | {f"raters.{n}": t for n, t in rater.items()}, copy / "phones.safetensors")
     shutil.copy(RELEASED / "format-1.json", copy / "manifest.json")
     bundle = Bundle.open(copy)
@@ -52,7 +53,7 @@ def test_a_bundle_of_format_1_scores_as_it_did(copy):
     for name, count in (("measures", MEASURES), ("phrase_measures", PHRASE_MEASURES)):
         later = torch.ones(*shown[name].shape[:-1], count - shown[name].shape[-1])
         shown[name] = torch.cat([shown[name], later], dim=-1)
-    ratings = PhoneScorer.load(bundle)._network.raters[0]([Evidence(**shown, instead=None)])
+    ratings = PhoneScorer.load(bundle)._network.raters[0]([Evidence(**shown, instead=None, lead=None)])
     for level, scores in gave.items():
         assert torch.allclose(getattr(ratings, level), scores, atol=1e-6)
     assert torch.allclose(ratings.poor, 1 - gave["words"], atol=1e-6)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from engine.phones.network import Rater, Ratings
+from engine.phones.network import Ratings
 from train.fitting import batches, fit
 from train.phones.examples import Example
 from train.recipe import Schedule
@@ -19,7 +19,7 @@ CHANCES = ("poor", "stress")
 
 
 def train_rater(
-    name: str, rater: Rater, examples: Sequence[Example], schedule: Schedule, seed: int
+    name: str, rater: nn.Module, examples: Sequence[Example], schedule: Schedule, seed: int
 ) -> None:
     random = np.random.default_rng(seed)
 
@@ -40,12 +40,12 @@ def train_rater(
 
 
 @torch.no_grad()
-def rate(rater: Rater, examples: Sequence[Example], size: int = 64) -> list[Ratings]:
+def rate(raters: Sequence[nn.Module], examples: Sequence[Example], size: int = 64) -> list[Ratings]:
     """For each example, in the shape of its marks."""
     found = []
     for start in range(0, len(examples), size):
         batch = examples[start : start + size]
-        ratings = rater([example.evidence for example in batch])
+        ratings = Ratings.mean([rater([e.evidence for e in batch]) for rater in raters])
         for row, example in enumerate(batch):
             both = zip(ratings, example.marks, strict=True)
             found.append(Ratings(*(scores[row, : len(marks)] for scores, marks in both)))

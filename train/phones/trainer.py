@@ -1,13 +1,12 @@
 """Trains the phone head, from speechocean762 to calibrated raters.
 
 Speakers are split into folds. Raters learn from recognisers that never heard the speaker, as in
-use. Each rater leaves one fold out, and its scores there are the dev set.
+use. Each rater and checker leaves one fold out, and their scores there are the dev set.
 """
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 import torch
@@ -15,7 +14,7 @@ import torch
 from engine.bundle import PhoneHead
 from engine.encoder import encoder_width
 from engine.phones.lexicon import Guess
-from engine.phones.network import PhoneNetwork, PhoneRecogniser, Rater, Ratings
+from engine.phones.network import PhoneNetwork, PhoneRecogniser, Ratings
 from engine.phones.speech import Speech
 from train import cache
 from train.corpora import speechocean
@@ -52,12 +51,14 @@ def train(recipe: PhoneRecipe, seed: int, data: Path) -> tuple[PhoneHead, PhoneN
 
     dev: list[tuple[Example, Ratings]] = []
     for number, fold in enumerate(folds):
-        rater = cast(Rater, network.raters[number])
+        pair = [network.raters[number], *list(network.checkers)[number : number + 1]]
         torch.manual_seed(seed + number)
         others = [example for example in examples if example.speaker not in fold]
-        rating.train_rater(f"Rater {number + 1}", rater, others, recipe.rater, seed + number)
+        for rater in pair:
+            name = f"{type(rater).__name__} {number + 1}"
+            rating.train_rater(name, rater, others, recipe.rater, seed + number)
         held_out = [example for example in examples if example.speaker in fold]
-        dev += zip(held_out, rating.rate(rater, held_out), strict=True)
+        dev += zip(held_out, rating.rate(pair, held_out), strict=True)
     return calibrated(dev, recipe), network
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from engine.audio import SAMPLE_RATE, Samples
 from engine.phones import accents
 from engine.phones.arpabet import Pronunciation, bare
-from engine.phones.lexicon import Entry, dictionary
-from engine.voice import UNSTRESSED_WORDS, Voice
+from engine.phones.lexicon import UNSTRESSED_WORDS, Entry, dictionary
+from engine.voice import Voice
 from engine.windows import FRAME_SAMPLES
 from train import augment
 from train.cache import cached
