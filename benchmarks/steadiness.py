@@ -34,7 +34,7 @@ def copies(
         return {
             "silence": np.pad(samples, 2 * SAMPLE_RATE),
             "mp3": read_audio(mp3),
-            "quiet": np.round(samples / 10 * 2**15) / 2**15,  # as a 16-bit file would hold it
+            "quiet": (np.round(samples / 10 * 2**15) / 2**15).astype(np.float32),  # at 16 bits
             "classroom": augment.in_classroom(samples, talkers, 20, random),
         }
 

@@ -11,6 +11,8 @@ from engine.errors import OracyError, explain
 
 RECIPES = Path(__file__).parent / "recipes"
 
+Claim = Literal["read", "spoken", "stress", "heard"]
+
 
 class RecipeError(OracyError):
     """The recipe cannot be found or has a wrong setting."""
@@ -27,11 +29,12 @@ class Schedule(Settings):
 class PhoneRecipe(Settings):
     model: PhoneSettings
     voices: dict[str, int]  # Piper voices, and the number of sentences that each reads
+    drills: dict[str, int]  # of those voices: further sentences, with the commonest slips
     noises: int  # recordings with no speech in them
     varied_copies: int  # of the corpus, joined into answers and rerecorded
-    classroom_share: float = 0.0  # of the corpus, also heard with other people talking
+    classroom_share: float  # of the corpus, also heard with other people talking
     misread_share: float  # of the corpus's sentences, also shown with errors planted in the text
-    precision: dict[Literal["read", "spoken", "stress", "heard"], float] = Field(min_length=4)
+    precision: dict[Claim, float] = Field(min_length=4)
     min_claims: int = 20  # a precision on fewer dev words than this is not believed
     recogniser: Schedule
     rater: Schedule

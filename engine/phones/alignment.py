@@ -6,7 +6,9 @@ from itertools import groupby, pairwise, takewhile
 from typing import Self, TypeVar
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch.nn import functional
 
 from engine.phones.arpabet import BLANK, CLASSES, Pronunciation, phone_ids
 from engine.phones.lexicon import Entry
@@ -17,6 +19,7 @@ Span = tuple[int, int]  # frames, the end not included
 MAX_LEAD_FRAMES = 6
 MAX_TRAIL_FRAMES = 20
 STRAY_NATS = 4.0  # for each frame between words that holds a phone: a false start, an "um"
+FORCED_NATS = 1e3  # as the cost of skipping: a word is placed wherever there is room for it
 VARIANT_NATS = 0.5  # the dictionary's first pronunciation wins a tie
 BEAM_NATS = 2000.0  # a hundred skipped words or more; keeps a long reading's cost linear
 BEAM_FRAMES = 50  # between prunings
@@ -104,6 +107,14 @@ def align(
             chosen[word] = entries[word].pronunciations[way]
         start = end
     return list(map(Placed, entries, chosen, map(tuple, marks)))
+
+
+def misfit(phones: Pronunciation, log_probs: NDArray[np.float32]) -> float:
+    """The nats by which these phones fit the frames worse than the likeliest frame by frame."""
+    frames, target = torch.from_numpy(log_probs), torch.tensor(phone_ids(phones))
+    lengths = torch.tensor(len(frames)), torch.tensor(len(target))
+    loss = functional.ctc_loss(frames, target, *lengths, reduction="sum")
+    return float(loss + frames.amax(dim=1).sum())
 
 
 def widen(words: Sequence[P], free: NDArray[np.bool_]) -> list[P]:

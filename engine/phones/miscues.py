@@ -3,6 +3,7 @@
 Whisper's transcript shows where reader and text may part, and the sounds decide whether they do.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
@@ -12,18 +13,22 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Indel, Levenshtein
 
 from engine.hesitations import is_filler
-from engine.phones.alignment import STRAY_NATS, Placed, align
+from engine.phones.alignment import FORCED_NATS, STRAY_NATS, Placed, align, misfit
 from engine.phones.arpabet import Pronunciation, bare
 from engine.phones.lexicon import Entry
-from engine.phones.readings import spoken_words
+from engine.phones.readings import spelling, spoken_words
 from engine.phones.speech import MIN_STRAY_PHONES, Recognised, Speech
 
 # Where Whisper did not write the text's word, or wrote one that the text lacks.
 DOUBTED_SKIP_NATS = 1.5
-EXPECTED_STRAY_NATS = 0.5
-FORCED_NATS = 1e3
-MIN_ADDED_CERTAINTY = -2.0
-ENDINGS = ("s", "es", "ed", "ing")
+GARBLED_SKIP_NATS = 4.0  # it wrote something else there, which may be two words run together
+EXPECTED_STRAY_NATS = 0.1
+# Whisper's word is believed if it was this sure, and the sound fits it within so many nats a phone.
+MIN_CERTAINTY, MAX_MISFIT = -2.0, 4.5
+MIN_WHOLE = 0.6  # the share of its phones that the words beside it must leave to it
+# It is taken over the text's word, whatever the raters say, if it fits closely and far better.
+CLOSE_MISFIT, PLAIN_LEAD_NATS = 1.0, 8.0
+ENDINGS = ("s", "es", "d", "ed", "ing")
 MAX_RESTART_WORDS = 12
 MAX_PAIRINGS = 400  # past this, the reading is of another text and any pairing will do
 
@@ -35,32 +40,36 @@ class Cue:
     word: Placed
     added: bool = False
     instead: Recognised | None = None  # a wholly different word that Whisper heard in its place
+    plainly: bool = False  # the sound leaves no doubt of that
 
 
 def follow(entries: Sequence[Entry], speech: Speech, skip_nats: float) -> list[Cue]:
     """Every entry in order, with the added words among them. The words have no spans yet."""
-    written, in_text = _shared(entries, speech.words)
+    speech = speech.in_plain_words(unless={spelling(entry.text) for entry in entries})
+    written, garbled, in_text = _shared(entries, speech.words)
     others = [word for word, shared in zip(speech.words, in_text, strict=True) if not shared]
     stray = np.full(len(speech.sounds), STRAY_NATS)
     for word in others:
         stray[word.first : word.end] = EXPECTED_STRAY_NATS
-    skips = np.where(written, skip_nats, DOUBTED_SKIP_NATS)
+    skips = np.select([written, garbled], [skip_nats, GARBLED_SKIP_NATS], DOUBTED_SKIP_NATS)
     placed = align(entries, speech.sounds.log_probs, skips, stray)
     cues = _cues(placed, others, speech, skip_nats)
-    if (squeezed := _squeezed(cues, speech) & ~written).any():
+    if (squeezed := _squeezed(cues, others, speech) & ~written).any():
         placed = [Placed(w.entry) if out else w for w, out in zip(placed, squeezed, strict=True)]
         cues = _cues(placed, others, speech, skip_nats)
     cues = [cue for place, cue in enumerate(cues) if not (cue.added and _is_restart(cues, place))]
     return _with_rivals(cues, speech)
 
 
-def _squeezed(cues: Sequence[Cue], speech: Speech) -> NDArray[np.bool_]:
+def _squeezed(
+    cues: Sequence[Cue], others: Sequence[Recognised], speech: Speech
+) -> NDArray[np.bool_]:
     """The text's words that lie at the edge of an added one: a short word fits almost anywhere."""
+    unclaimed = set(map(id, others)) - {id(speech.word_at(cue.word)) for cue in cues if cue.added}
 
     def squeezed(word: Placed, beside: Sequence[Cue]) -> bool:
-        there = speech.word_at(word) if word.marks else None
-        added = [speech.word_at(cue.word) for cue in beside if cue.added]
-        return bool(word.marks and added) and (there is None or any(w is there for w in added))
+        near_added = bool(word.marks) and any(cue.added for cue in beside)
+        return near_added and id(speech.word_at(word)) not in unclaimed
 
     each = ((cue, cues[max(n - 1, 0) : n + 2]) for n, cue in enumerate(cues))
     return np.array([squeezed(cue.word, beside) for cue, beside in each if not cue.added], bool)
@@ -78,7 +87,7 @@ def _cues(
             skipped.append(word.entry)
             continue
         end = word.first if word else len(speech.sounds)
-        near = others[max(np.searchsorted(firsts, start) - 1, 0) : np.searchsorted(firsts, end)]
+        near = others[max(bisect_left(firsts, start) - 1, 0) : bisect_left(firsts, end)]
         left = [w for w in (_within(other, start, end) for other in near) if w]
         cues += _between(skipped, left, speech, start, end, skip_nats)
         if word:
@@ -96,20 +105,26 @@ def distance(said: Pronunciation, entry: Entry) -> tuple[float, int]:
     )
 
 
-def _shared(
-    entries: Sequence[Entry], words: Sequence[Recognised]
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Which words of the text are in the transcript, and which of the transcript in the text."""
+def lacks_ending(said: Entry, entry: Entry) -> bool:
+    """As "walk" for "walked"."""
+    return any(spelling(said.text) + ending == spelling(entry.text) for ending in ENDINGS)
+
+
+def _shared(entries: Sequence[Entry], words: Sequence[Recognised]) -> tuple[NDArray[np.bool_], ...]:
+    """The text's words that Whisper wrote, those it wrote others for, and its own in the text."""
     sides = [
         [(n, part) for n, entry in enumerate(side) for part in spoken_words(entry.text)]
         for side in (entries, [word.entry for word in words])
     ]
-    shared = np.zeros(len(entries), bool), np.zeros(len(words), bool)
-    for block in Indel.opcodes(*([part for _, part in side] for side in sides)):
-        if block.tag == "equal":
-            shared[0][[n for n, _ in sides[0][block.src_start : block.src_end]]] = True
-            shared[1][[n for n, _ in sides[1][block.dest_start : block.dest_end]]] = True
-    return shared
+    written, garbled, in_text = (np.zeros(len(side), bool) for side in (entries, entries, words))
+    ours = theirs = 0
+    matches = Indel.opcodes(*([part for _, part in side] for side in sides)).as_matching_blocks()
+    for match in matches:  # the last is empty, and at the end of both
+        garbled[[n for n, _ in sides[0][ours : match.a]]] = match.b > theirs
+        ours, theirs = match.a + match.size, match.b + match.size
+        written[[n for n, _ in sides[0][match.a : ours]]] = True
+        in_text[[n for n, _ in sides[1][match.b : theirs]]] = True
+    return written, garbled, in_text
 
 
 def _within(word: Recognised, start: int, end: int) -> Recognised | None:
@@ -140,11 +155,19 @@ def _between(
             (word,) = align([entry], log_probs[first:last], FORCED_NATS)
             yield Cue(word.shifted(first), instead=None if word.marks else said)
             start = max(said.end, first + word.end if word.marks else 0)
-        elif said and said.first >= start and said.written.certainty > MIN_ADDED_CERTAINTY:
+        elif said and said.first >= start and _is_believed(said, speech, MAX_MISFIT):
             yield Cue(said, added=True)
             start = said.end
         elif entry:
             yield Cue(Placed(entry))
+
+
+def _is_believed(word: Recognised, speech: Speech, most_misfit: float) -> bool:
+    nats = misfit(word.phones, speech.sounds.log_probs[word.first : word.end])
+    whole = len(word.phones) >= MIN_WHOLE * len((speech.word_at(word) or word).phones)
+    return (
+        whole and word.written.certainty > MIN_CERTAINTY and nats < most_misfit * len(word.phones)
+    )
 
 
 def _paired(
@@ -178,18 +201,27 @@ def _with_rivals(cues: list[Cue], speech: Speech) -> list[Cue]:
     found, start = [], 0
     for cue, end in zip(cues, ends[-2::-1], strict=True):
         there = speech.word_at(cue.word) if cue.word.marks else cue.instead
-        other = there and _is_other(there, cue.word.entry) and _within(there, start, end)
-        found.append(replace(cue, instead=other or None))
+        other = _within(there, start, end) if there and not cue.added else None
+        if other and _is_other(other, cue.word.entry):
+            found.append(replace(cue, instead=other, plainly=_is_plain(other, cue.word, speech)))
+        else:
+            found.append(replace(cue, instead=(other := None)))
         start = max([start, *(word.end for word in (cue.word, other) if word and word.marks)])
     return found
 
 
+def _is_plain(other: Recognised, word: Placed, speech: Speech) -> bool:
+    both = [other, word] if word.marks else [other]
+    log_probs = speech.sounds.log_probs[min(w.first for w in both) : max(w.end for w in both)]
+    ours = min(misfit(way, log_probs) for way in word.entry.pronunciations)
+    lead = ours - misfit(other.phones, log_probs)
+    return lead > PLAIN_LEAD_NATS and _is_believed(other, speech, CLOSE_MISFIT)
+
+
 def _is_other(said: Recognised, entry: Entry) -> bool:
     """One wrong sound makes "sink" a mispronounced "think", and so does a dropped ending."""
-    ours, theirs = spoken_words(entry.text), spoken_words(said.entry.text)
-    if entry.guessed or set(ours) <= set(theirs):
-        return False
-    if "".join(ours).removeprefix("".join(theirs)) in ENDINGS:
+    holds_it = set(spoken_words(entry.text)) <= set(spoken_words(said.entry.text))
+    if entry.guessed or holds_it or lacks_ending(said.entry, entry):
         return False
     share, edits = distance(said.phones, entry)
     return share == 1 or (share > 0.4 and edits > 1)

@@ -149,7 +149,10 @@ class Checker(nn.Module):
         whole = torch.cat([average, batch("phrase_measures")], dim=-1)
 
         def in_context(x: Tensor, *more: Tensor) -> Tensor:
-            padded, phrase = functional.pad(x, (0, 0, 1, 1)), whole[:, None].expand(-1, x.shape[1], -1)
+            padded, phrase = (
+                functional.pad(x, (0, 0, 1, 1)),
+                whole[:, None].expand(-1, x.shape[1], -1),
+            )
             return torch.cat([x, padded[:, :-2], padded[:, 2:], phrase, *more], dim=-1)
 
         own_word = torch.arange(len(phrases))[:, None], word_of

@@ -44,6 +44,11 @@ def plain(text: str) -> str:
     return "".join(c for c in decomposed if not unicodedata.combining(c)).translate(UNACCENTED)
 
 
+def spelling(word: str) -> str:
+    """Its letters and digits alone."""
+    return re.sub(r"\W", "", plain(word))
+
+
 def readings(word: str) -> list[Reading]:
     """Likeliest first. A word with nothing to say, such as a dash, has none."""
     pieces = [_read(match) for match in PIECE.finditer(plain(word))]

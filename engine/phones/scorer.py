@@ -16,6 +16,7 @@ from engine.phones.lexicon import Entry
 from engine.phones.miscues import Cue, follow
 from engine.phones.network import PhoneNetwork
 from engine.phones.panel import Opinion, Panel
+from engine.phones.slips import with_plain_slip
 from engine.phones.sounds import Sounds
 from engine.phones.speech import Speech, spread
 from engine.result import Rating, Word
@@ -84,13 +85,17 @@ class PhoneScorer:
         others = {
             n: cue.instead
             for n, cue in enumerate(cues)
-            if cue.instead and verdicts.may_be_another(words[n])
+            if cue.instead and (cue.plainly or verdicts.may_be_another(words[n]))
         }
         if others:
             as_said, said_whole = self._rate(
                 [others.get(n, c.word) for n, c in enumerate(cues)], speech
             )
-            clear = {n: o for n in others if (o := as_said[n]) and o.score >= CLEARLY_SAID}
+            clear = {
+                n: opinion
+                for n in others
+                if (opinion := as_said[n]) and (cues[n].plainly or opinion.score >= CLEARLY_SAID)
+            }
             for n, cue in enumerate(cues if clear else []):
                 if n in clear:
                     by = verdicts.timed(clear[n].word, speech.sounds)
@@ -116,7 +121,7 @@ class PhoneScorer:
         if cue.added:
             return verdicts.inserted(opinion.word, speech.sounds)
         word = verdicts.judged(opinion, speech.sounds, self._thresholds, read=True)
-        return verdicts.with_plain_slip(word, opinion, speech)
+        return with_plain_slip(word, opinion, speech)
 
 
 def _rating(score: float) -> Rating:

@@ -7,10 +7,12 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
 
-from engine.phones.alignment import P, Placed, align, widen
-from engine.phones.arpabet import BLANK, phone_ids
+from engine.phones.alignment import FORCED_NATS, P, Placed, align, widen
+from engine.phones.arpabet import BLANK, bare, phone_ids
 from engine.phones.lexicon import Guess, look_up
+from engine.phones.readings import readings, spelling
 from engine.phones.sounds import Sounds
 from engine.transcript import Written
 
@@ -64,6 +66,31 @@ class Speech:
             for phone, (start, end) in zip(phone_ids(word.phones), word.marks, strict=True):
                 phones[start:end] = phone
         return phones
+
+    def in_plain_words(self, unless: set[str]) -> Self:
+        """With "5611" or "wake-up" as the words that were said, `unless` it is spelled so."""
+        words = [
+            part
+            for word in self.words
+            for part in ([word] if spelling(word.entry.text) in unless else self._parts(word))
+        ]
+        if len(words) == len(self.words):
+            return self
+        return type(self)(self.sounds, spread(words, self.sounds))
+
+    def _parts(self, word: Recognised) -> list[Recognised]:
+        ways = readings(word.entry.text)
+        if word.entry.guessed or max(map(len, ways)) == 1:
+            return [word]
+        entries = min(
+            (look_up(" ".join(way), lambda _: ()) for way in ways),
+            key=lambda way: Levenshtein.distance(
+                bare(word.phones), bare(sum((entry.pronunciations[0] for entry in way), ()))
+            ),
+        )
+        placed = align(entries, self.sounds.log_probs[word.first : word.end], FORCED_NATS)
+        parts = [Recognised(p.entry, p.phones, p.marks, written=word.written) for p in placed]
+        return [part.shifted(word.first) for part in parts if part.marks] or [word]
 
     def word_at(self, word: Placed) -> Recognised | None:
         """Whisper's word under most of this one's phones."""

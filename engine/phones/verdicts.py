@@ -2,18 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from rapidfuzz.distance import Levenshtein
-
 from engine import scale
 from engine.bundle import Thresholds
 from engine.phones.alignment import Placed
-from engine.phones.arpabet import BLANK, PHONE_IDS, bare, is_vowel, unstressed
-from engine.phones.lexicon import UNSTRESSED_WORDS, Entry
-from engine.phones.miscues import distance
+from engine.phones.arpabet import BLANK, PHONE_IDS, is_vowel, unstressed
+from engine.phones.lexicon import Entry
 from engine.phones.panel import Opinion
-from engine.phones.readings import spoken_words
 from engine.phones.sounds import Sounds
-from engine.phones.speech import Speech
 from engine.result import Issue, Phone, Word
 
 MAX_WITH_ISSUE = scale.WORD_STEPS[2] - 0.1  # never above Average
@@ -21,9 +16,6 @@ WRONG_PHONE = scale.PHONE_STEPS[2]  # under Good
 MISCUES = ("omitted", "inserted", "replaced")
 ADDED_WORD_COST = 0.5  # to accuracy, where a skipped or replaced word costs 1
 PHONE_NAMES = {number: name for name, number in PHONE_IDS.items()}
-# A plain slip, in nats: Whisper is sure of its word and doubts the text's, and the sound agrees.
-SLIP_CERTAINTY, SLIP_DOUBT, SLIP_LEAD = -0.3, -2.0, 1.0
-SLIPPED_PHONE = scale.PHONE_STEPS[1] - 0.1  # Bad
 
 
 def judged(opinion: Opinion, sounds: Sounds, thresholds: Thresholds, *, read: bool) -> Word:
@@ -31,33 +23,6 @@ def judged(opinion: Opinion, sounds: Sounds, thresholds: Thresholds, *, read: bo
     word = timed(opinion.word, sounds).but(guessed=opinion.word.entry.guessed)
     phones = tuple(_phones(opinion, sounds, thresholds.heard if issue == "mispronounced" else None))
     return with_issue(word.but(phones=phones, score=opinion.score), issue)
-
-
-def with_plain_slip(word: Word, opinion: Opinion, speech: Speech) -> Word:
-    """Flags "sheep" for "ship" where both recognisers heard just that.
-
-    The raters often pass it, as the experts did. On dev this adds a flag to 0.2% of perfect words.
-    """
-    entry, there = opinion.word.entry, speech.word_at(opinion.word)
-    name = " ".join(spoken_words(entry.text))
-    if not there or there.entry.guessed or entry.guessed or name in UNSTRESSED_WORDS:
-        return word
-    edits = Levenshtein.editops(bare(opinion.word.phones), bare(there.phones)).as_list()
-    if [kind for kind, *_ in edits] != ["replace"] or not distance(there.phones, entry)[1]:
-        return word
-    place, written = edits[0][1], there.written
-    if (
-        written.certainty < SLIP_CERTAINTY
-        or written.chance_of(name) > SLIP_DOUBT
-        or opinion.lead[place] < SLIP_LEAD
-        or opinion.word.phones[place].endswith("0")
-    ):
-        return word
-    phones, old = list(word.phones), word.phones[place]
-    phones[place] = _phone(opinion.word.phones[place], min(old.score, SLIPPED_PHONE)).but(
-        start=old.start, end=old.end, heard=unstressed(there.phones[place])
-    )
-    return with_issue(word.but(phones=tuple(phones)), "mispronounced")
 
 
 def may_be_another(word: Word) -> bool:

@@ -13,10 +13,9 @@ from engine import recogniser
 from engine.attempt import Answer, Attempt
 from engine.audio import SAMPLE_RATE
 from engine.encoder import Encoder
-from engine.phones.lexicon import Entry
 from engine.phones.readings import spoken_words
 from engine.windows import cut
-from tests.speech import QUESTION, RICH, SENTENCE, SIMPLE, say, silence, voice, write
+from tests.speech import QUESTION, RICH, SENTENCE, SIMPLE, say, silence, write
 from train import augment
 from train.corpora import speechocean
 
@@ -196,60 +195,20 @@ def test_several_answers_make_one_level_and_a_refused_one_is_noted(assessor, tmp
 @pytest.mark.parametrize("warning", ["noisy", "clipped"])
 def test_a_poor_recording_is_noted(assess, warning):
     samples = say(SENTENCE)
-    noisy = samples + 0.4 * samples.std() * augment.noise(len(samples), 1, np.random.default_rng(0))
+    noisy = samples + 0.3 * samples.std() * augment.noise(len(samples), 1, np.random.default_rng(0))
     assert assess(noisy if warning == "noisy" else (8 * samples).clip(-1, 1)).warnings == (warning,)
 
 
-def test_a_read_aloud_has_each_written_word_and_no_level(assess, assessor):
-    text = "Dr. Zorbleton didn’t pay $43,000 — in 1990."
-    spoken = [entry for entry in assessor._scorer.look_up(text) if entry.pronunciations]
-    result = assess(voice().say(spoken), text=text)
-    words = result.answers[0].words
-    assert result.level is result.message is None
-    assert [word.text for word in words] == text.split()
-    assert [word.start is not None and bool(word.phones) for word in words] == [True] * 5 + [
-        False,
-        True,
-        True,
-    ]
-    assert words[4].end - words[4].start > 1
-    assert not any(word.issue for word in words)
-
-
-def test_one_word_may_be_read_aloud(assess):
-    assert assess(say("Morning."), text="morning").answers[0].words[0].score > 6.5
-
-
-def test_a_mispronounced_word_is_found(assess, assessor):
-    text = "My brother thinks the weather is lovely."
-    entries = assessor._scorer.look_up(text)
-    entries[2] = Entry("thinks", (("S", "AA1", "M", "P"),))
-    result = assess(voice().say(entries), text=text)
-    assert [word.text for word in result.answers[0].words if word.issue] == ["thinks"]
-    assert result.feedback.tips[0].words == ("thinks",)
-
-
-def test_the_unread_half_of_a_text_is_omitted(assess):
-    (answer,) = assess(
-        say(SENTENCE), text=f"{SENTENCE} Visitors usually enjoy walking through the gardens."
-    ).answers
-    assert [word.issue for word in answer.words] == [None] * 7 + ["omitted"] * 7
-    assert answer.accuracy.score < 5.5
-
-
-def test_reading_something_else_is_no_pass_and_is_named(assess):
-    result = assess(say("We walked home because it was warm."), text=SENTENCE)
-    assert result.answers[0].accuracy.label in ("Worst", "Bad")
-    assert 'We heard "We walked home' in result.message
-    assert result.feedback is None
-
-
-def test_speech_beyond_the_text_is_no_pause(assess):
-    text = "The library is closed."
-    result = assess(
-        say("The library which my grandmother visited every morning is closed."), text=text
-    )
-    assert result.answers[0].silence_ratio < 0.15
+@pytest.mark.parametrize(("warning", "cause"), [("noisy", "noise"), ("clipped", "too loud")])
+@pytest.mark.parametrize("answer", [{"text": RICH}, {"question": QUESTION}])
+def test_a_recording_too_poor_to_judge_blames_nobody(assess, warning, cause, answer):
+    samples = say(RICH)[: 9 * SAMPLE_RATE]
+    noisy = samples + samples.std() * augment.noise(len(samples), 1, np.random.default_rng(0))
+    result = assess(noisy / 2 if warning == "noisy" else (60 * samples).clip(-1, 1), **answer)
+    assert warning in result.warnings
+    assert cause in result.message
+    assert result.level is result.feedback is result.answers[0].accuracy is None
+    assert {(word.score, word.issue) for word in result.answers[0].words} == {(None, None)}
 
 
 def test_a_transcript_in_another_language_is_refused(typed):

@@ -53,7 +53,9 @@ def test_a_bundle_of_format_1_scores_as_it_did(copy):
     for name, count in (("measures", MEASURES), ("phrase_measures", PHRASE_MEASURES)):
         later = torch.ones(*shown[name].shape[:-1], count - shown[name].shape[-1])
         shown[name] = torch.cat([shown[name], later], dim=-1)
-    ratings = PhoneScorer.load(bundle)._network.raters[0]([Evidence(**shown, instead=None, lead=None)])
+    ratings = PhoneScorer.load(bundle)._network.raters[0](
+        [Evidence(**shown, instead=None, lead=None)]
+    )
     for level, scores in gave.items():
         assert torch.allclose(getattr(ratings, level), scores, atol=1e-6)
     assert torch.allclose(ratings.poor, 1 - gave["words"], atol=1e-6)

@@ -81,6 +81,7 @@ def recipe(tmp_path, tiny_llm, monkeypatch):
     text = (RECIPES / "starter.toml").read_text()
     changes = {
         "voices": "{ en_US-ljspeech-medium = 1 }",
+        "drills": "{ en_US-ljspeech-medium = 1 }",
         "noises": 1,
         "layers": [6],
         "components": 64,

@@ -44,8 +44,10 @@ def test_a_bad_word_heard_as_another_and_passed_is_a_miss():
     marks = {"I": 10, "THINK": 3, "THAT": 4, "SHIPS": 5, "SAIL": 10}
     sentence = Sentence("a", tuple(RatedWord(w, m, (), ()) for w, m in marks.items()), 5, 5, 5, 5)
     issues = {"I": None, "sink": None, "that": "mispronounced", "sail.": "mispronounced"}
+    issues = {"oh": "mispronounced"} | issues
     tally = Tally()
     tally.add("a", without_text([Word(text=w, issue=i) for w, i in issues.items()], sentence))
     figures = tally.figures()
     assert figures["no_text_flag_recall"] == pytest.approx(1 / 3)
     assert figures["no_text_flag_precision"] == 0.5
+    assert figures["no_text_strict_precision"] == pytest.approx(1 / 3)

@@ -11,7 +11,7 @@ from engine.phones.arpabet import BLANK
 from engine.phones.network import SENTENCE_ASPECTS, Ratings
 from train import metrics
 from train.phones.examples import Example
-from train.recipe import PhoneRecipe
+from train.recipe import Claim, PhoneRecipe
 
 Dev = Sequence[tuple[Example, Ratings]]
 Pairs = NDArray[np.float64]  # (2, count): the raters' and the experts'
@@ -32,13 +32,13 @@ def calibrated(dev: Dev, recipe: PhoneRecipe) -> PhoneHead:
     figures = {f"{aspect}_pcc": metrics.pcc(*pair) for aspect, pair in pairs.items()}
     figures["phone_mse"] = metrics.mse(*pairs["phone"]) * scale.MAX_PHONE**2
 
-    claims = {
+    claims: dict[Claim, Pairs] = {
         "read": _pairs(read, "poor"),
         "spoken": _pairs(spoken, "poor"),
         "stress": _pairs(read, "stress"),
         "heard": _namings(dev),
     }
-    thresholds = {}
+    thresholds: dict[str, float | None] = {}
     for name, (chances, truths) in claims.items():
         thresholds[name] = threshold(chances, truths, recipe.precision[name], recipe.min_claims)
         if (found := thresholds[name]) is not None:

@@ -48,6 +48,9 @@ def training_takes(corpus: Sequence[Sentence], recipe: PhoneRecipe, seed: int) -
     for _ in range(recipe.noises):
         samples = augment.not_speech(NOISE_SECONDS * SAMPLE_RATE, random)
         yield Take(samples, [Sentence("noise", (), 0, 0, 0, 0)], [0, NOISE_SECONDS * FRAME_RATE])
+    for number, (voice, count) in enumerate(recipe.drills.items()):
+        whisper = recipe.model.backbone
+        yield from voices.native(voice, texts, count, whisper, seed + number, drill=True)
 
 
 def fit_projection(

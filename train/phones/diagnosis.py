@@ -21,7 +21,8 @@ MIN_WORDS = 4
 
 def is_well_read(sentence: Sentence) -> bool:
     perfect = all(word.accuracy == 10 for word in sentence.words)
-    return perfect and sentence.fluency >= WELL_READ and len(sentence.words) >= MIN_WORDS
+    good = min(sentence.accuracy, sentence.fluency) >= WELL_READ
+    return perfect and good and len(sentence.words) >= MIN_WORDS
 
 
 def planted(
@@ -42,13 +43,13 @@ def planted(
     n = int(random.integers(len(text)))
     extra = misreader.any_word()
     if extra.upper() not in text[max(n - 1, 0) : n + 1]:  # else it is anybody's guess which one
-        yield from marked("omitted", read(text[:n], [extra], text[n:]), n, added=1)
+        yield from marked("omitted", read(text[:n], [extra], text[n:]), n)
     n = int(random.integers(len(text)))
     if text[n] not in [*text[max(n - 1, 0) : n], *text[n + 1 : n + 2]]:  # else it is a restart
-        yield from marked("inserted", read(text[:n], text[n + 1 :]), n, added=0)
+        yield from marked("inserted", read(text[:n], text[n + 1 :]), n)
     n = int(random.integers(len(text)))
     if other := misreader.other_word(sentence.words[n]):
-        yield from marked("replaced", read(text[:n], [other.text], text[n + 1 :]), n, added=0)
+        yield from marked("replaced", read(text[:n], [other.text], text[n + 1 :]), n)
 
     lent = slips.pick(
         [s for s in misreader.lenders if s.text != sentence.text], random
@@ -65,18 +66,25 @@ def planted(
             yield from named(name, words[n], other)
 
 
-def _marked(
-    true: Pronounced, issue: str, changed: Pronounced, place: int, added: int
-) -> Iterator[Observation]:
-    """The word at `place` should have the issue. The changed text has `added` words more."""
-    whole = len(changed.words) == len(true.words) + added
-    found = whole and changed.words[place].issue == issue
+def _marked(true: Pronounced, issue: str, changed: Pronounced, place: int) -> Iterator[Observation]:
+    """The word at `place` should have the issue; an inserted one comes just before it."""
+    before, after = true.of_the_text, changed.of_the_text
+    if issue == "inserted":
+        edges = [
+            -1,
+            *(n for n, w in enumerate(changed.words) if w.issue != issue),
+            len(changed.words),
+        ]
+        found = edges[place + 1] - edges[place] > 1
+    else:
+        found = after[place].issue == issue
     yield f"planted_{issue}", found
     if found and true.accuracy and changed.accuracy:
         yield "planted_lower_accuracy", changed.accuracy.score < true.accuracy.score
-        for old, new in ((place - 1, place - 1), (place + 1 - added, place + 1)):
-            if 0 <= old < len(true.words):
-                shift = (changed.words[new].score or 0) - (true.words[old].score or 0)
+        following = place + (issue != "omitted")
+        for old, new in ((place - 1, place - 1), (following, following + len(after) - len(before))):
+            if 0 <= old < len(before):
+                shift = (after[new].score or 0) - (before[old].score or 0)
                 yield "planted_neighbour_shift", abs(shift)
 
 
@@ -86,8 +94,8 @@ def named(kind: str, word: Word, planted: RatedWord) -> Iterator[Observation]:
     if word.issue != "mispronounced":
         return
     said = bare(planted.said or ())
-    edits = Levenshtein.editops([phone.phone for phone in word.phones], said).as_list()
-    truth = {place: said[other] for tag, place, other in edits if tag == "replace"}
+    edits = Levenshtein.editops([phone.phone for phone in word.phones], said)
+    truth = {edit.src_pos: said[edit.dest_pos] for edit in edits if edit.tag == "replace"}
     if kind == "sound":
         heard = {n: phone.heard for n, phone in enumerate(word.phones) if phone.heard}
         yield "planted_sound_named", bool(heard)

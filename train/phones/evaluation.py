@@ -68,8 +68,10 @@ def against_experts(
             yield "stress_precision", rated.wrong_stress
         if rated.wrong_stress:
             yield "stress_recall", word.issue == "stress"
+    added = any(word.issue == "inserted" for word in served.words)
+    yield "with_insertion", added
     if diagnosis.is_well_read(sentence):
-        yield "well_read_with_insertion", any(word.issue == "inserted" for word in served.words)
+        yield "well_read_with_insertion", added
     for aspect in SENTENCE_ASPECTS:
         rating = getattr(served, aspect)
         yield aspect, (rating.score if rating else 0, getattr(sentence, aspect))
@@ -84,7 +86,11 @@ def against_experts(
 
 
 def without_text(words: tuple[Word, ...], sentence: Sentence) -> Iterator[Observation]:
-    """Transcript and text are paired by edit distance. A flag on an unpaired word is wrong."""
+    """Transcript and text are paired by edit distance.
+
+    A bad word may be written as two. No expert scored the second, and the "strict" precision counts
+    a flag on it as wrong.
+    """
     meant = [rated.text.lower() for rated in sentence.words]
     # "4338" is four words, and one flag if it has one.
     parts = [
@@ -96,12 +102,14 @@ def without_text(words: tuple[Word, ...], sentence: Sentence) -> Iterator[Observ
         written = [word for word, _ in parts[step.src_start : step.src_end]]
         rated = sentence.words[step.dest_start : step.dest_end]
         if step.tag == "delete":
-            yield from (("no_text_flag_precision", False) for word in written if word.issue)
+            yield from (("no_text_strict_precision", False) for word in written if word.issue)
         elif step.tag == "insert":
             yield from (flag for word in rated for flag in _flags("no_text_", False, word))
         else:
             for word, expert in zip(written, rated, strict=True):
                 yield from _flags("no_text_", word.issue is not None, expert)
+                if word.issue:
+                    yield "no_text_strict_precision", expert.accuracy <= POOR_WORD
                 if step.tag == "equal":
                     yield "no_text_word", (word.score or 0, expert.accuracy)
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from engine.phones.arpabet import BLANK, CLASSES, phone_ids
+from engine.phones.arpabet import BLANK, CLASSES, PHONE_IDS, phone_ids
 from engine.phones.lexicon import dictionary
 from engine.phones.network import PhoneRecogniser, Speller
 from engine.phones.sounds import Sounds
@@ -22,6 +22,8 @@ from train.recipe import Schedule
 ANY_PHONE = CLASSES
 # A phone that the experts scored under this was not said as written, so it teaches no one phone.
 SAID_AS_WRITTEN = 1.3
+# The experts often pass S for TH and D for DH, so only their full marks teach these two.
+OFTEN_PASSED = {PHONE_IDS["TH"]: 2.0, PHONE_IDS["DH"]: 2.0}
 COMPONENT_DROPOUT = 0.15
 
 
@@ -104,5 +106,5 @@ def example(clip: Clip) -> tuple[Tensor, Tensor]:
             continue
         phones = nearest(dictionary().get(rated.text.lower(), [rated.phones]), rated)
         for phone, score in zip(phone_ids(phones), expert_scores(phones, rated), strict=True):
-            target.append(ANY_PHONE if score < SAID_AS_WRITTEN else phone)
+            target.append(ANY_PHONE if score < OFTEN_PASSED.get(phone, SAID_AS_WRITTEN) else phone)
     return torch.from_numpy(clip.sounds.features), torch.tensor(target, dtype=torch.long)

@@ -40,7 +40,7 @@ ONE_PHONE_IN_MANY, MUCH_OF_THE_WORD, OTHER_WORD = 4.5, 3.0, 2.0
 
 
 def pick(choices: Sequence[T], random: np.random.Generator) -> T:
-    return choices[random.integers(len(choices))]
+    return choices[int(random.integers(len(choices)))]
 
 
 @cache

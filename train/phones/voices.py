@@ -25,22 +25,32 @@ NATIVE_RATING = 9.7  # assumed for a synthetic native voice, about the corpus's 
 SENTENCES_PER_TAKE = (1, 1, 2, 4)
 NEW_WORD_SHARE = 0.45  # of the words that carry meaning
 SLIP_SHARES = (0.0, 0.15, 0.35, 0.5)  # of those words; each take has one of these
+DRILLED_SHARES = {"TH": 0.55, "DH": 0.2, "V": 0.3, "SH": 0.3}
 VARIETY = 0.6
 
 
-def native(name: str, texts: Sequence[str], count: int, whisper: str, seed: int) -> Iterator[Take]:
-    """`count` of the corpus's `texts`, reworded. A take is one `Sentence`, however many it has."""
+def native(
+    name: str, texts: Sequence[str], count: int, whisper: str, seed: int, *, drill: bool = False
+) -> Iterator[Take]:
+    """`count` of the corpus's `texts`. A take is one `Sentence`, however many it has.
+
+    They are reworded, unless for a `drill`. That has the commonest slips in the very places where
+    the context hides them: "I sink so".
+    """
     random, voice = np.random.default_rng(seed), Voice(name)
     known = [t.lower().split() for t in texts if all(w in dictionary() for w in t.lower().split())]
+    if drill:
+        known = [text for text in known if any("TH" in dictionary()[w][0] for w in text)] or known
     while count > 0:
         clips: list[Samples] = []
         words: list[RatedWord] = []
         share = slips.pick(SLIP_SHARES, random)
         for _ in range(min(count, slips.pick(SENTENCES_PER_TAKE, random))):
-            written = [_reworded(word, whisper, random) for word in slips.pick(known, random)]
+            text = slips.pick(known, random)
+            written = [word if drill else _reworded(word, whisper, random) for word in text]
             meant = [dictionary()[word][0] for word in written]
             said = [
-                phones if word in UNSTRESSED_WORDS else _slip(word, phones, share, random)
+                _drilled(word, phones, random) if drill else _slip(word, phones, share, random)
                 for word, phones in zip(written, meant, strict=True)
             ]
             written[-1] += "."
@@ -70,11 +80,24 @@ def _reworded(word: str, whisper: str, random: np.random.Generator) -> str:
 def _slip(
     word: str, phones: Pronunciation, share: float, random: np.random.Generator
 ) -> Pronunciation:
-    if random.random() > share:
+    if word in UNSTRESSED_WORDS or random.random() > share:
         return phones
     kinds = [slips.without_ending(phones), slips.moved_stress(phones, random)]
     said = next((k for k in kinds if k != phones and random.random() < 0.35), None)
-    said = said or slips.wrong_sound(phones, random)
+    return _if_wrong(word, phones, said or slips.wrong_sound(phones, random))
+
+
+def _drilled(word: str, phones: Pronunciation, random: np.random.Generator) -> Pronunciation:
+    for place, phone in enumerate(phones):
+        if random.random() < DRILLED_SHARES.get(phone, 0):
+            instead = slips.pick(slips.CONFUSIONS[phone][:1] + slips.CONFUSIONS[phone], random)
+            return _if_wrong(word, phones, (*phones[:place], instead, *phones[place + 1 :]))
+    if word not in UNSTRESSED_WORDS and word.endswith(("s", "ed")) and random.random() < 0.4:
+        return _if_wrong(word, phones, slips.without_ending(phones))
+    return phones
+
+
+def _if_wrong(word: str, phones: Pronunciation, said: Pronunciation) -> Pronunciation:
     others = [way for way in dictionary()[word] if way != phones]
     return phones if bare(said) in map(bare, others) else said
 

@@ -55,6 +55,17 @@ def test_one_wrong_sound_is_not_another_word():
     assert followed("the library opens at line") == TEXT
 
 
+def test_a_dropped_ending_is_not_another_word():
+    cues = follow(look_up("we wanted tea", None), planted.speech("we want tea"), planted.SKIP_NATS)
+    assert [(bool(cue.word.marks), cue.instead) for cue in cues] == [(True, None)] * 3
+
+
+def test_whispers_number_is_followed_word_by_word():
+    speech = planted.speech("five six one", written="561")
+    cues = follow(look_up("five green one", None), speech, planted.SKIP_NATS)
+    assert [cue.instead and cue.instead.entry.text for cue in cues] == [None, "six", None]
+
+
 def test_the_sound_overrules_the_transcript():
     assert followed(TEXT, written="the library opens nine") == TEXT
     assert followed(TEXT, written="the big library opens at nine") == TEXT
