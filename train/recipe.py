@@ -2,7 +2,6 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field, ValidationError
 
@@ -10,8 +9,6 @@ from engine.bundle import CasaSettings, DeliveryScale, Knots, PhoneSettings, Set
 from engine.errors import OracyError, explain
 
 RECIPES = Path(__file__).parent / "recipes"
-
-Claim = Literal["read", "spoken", "stress", "heard"]
 
 
 class RecipeError(OracyError):
@@ -29,12 +26,16 @@ class Schedule(Settings):
 class PhoneRecipe(Settings):
     model: PhoneSettings
     voices: dict[str, int]  # Piper voices, and the number of sentences that each reads
-    drills: dict[str, int]  # of those voices: further sentences, with the commonest slips
+    drills: dict[str, int] = Field(default_factory=dict)  # their further ones, with common slips
     noises: int  # recordings with no speech in them
     varied_copies: int  # of the corpus, joined into answers and rerecorded
-    classroom_share: float  # of the corpus, also heard with other people talking
+    classroom_share: float = 0.0  # of the corpus, also heard with other people talking
     misread_share: float  # of the corpus's sentences, also shown with errors planted in the text
-    precision: dict[Claim, float] = Field(min_length=4)
+    # To be reached on dev, by each kind of claim in `Thresholds`.
+    flag_precision: float
+    no_text_precision: float = 0.68
+    stress_precision: float = 0.7
+    heard_precision: float = 0.9
     min_claims: int = 20  # a precision on fewer dev words than this is not believed
     recogniser: Schedule
     rater: Schedule

@@ -90,8 +90,11 @@ def read(data: Path, split: str) -> list[Sentence]:
 
 
 def groups(data: Path, split: str) -> dict[str, set[str]]:
-    """The speakers who are children and adults, and of the adults the women and men."""
-    ages, genders = (_table(find(data) / split / name) for name in ("spk2age", "spk2gender"))
+    """The speakers who are children and adults, and of the adults the women and men, if known."""
+    tables = [find(data) / split / name for name in ("spk2age", "spk2gender")]
+    if not all(table.exists() for table in tables):
+        return {}
+    ages, genders = map(_table, tables)
     adults = {speaker for speaker, age in ages.items() if float(age) >= ADULT_AGE}
     female = {speaker for speaker, gender in genders.items() if gender.lower() == "f"}
     return {

@@ -11,7 +11,7 @@ from engine.phones.arpabet import BLANK
 from engine.phones.network import SENTENCE_ASPECTS, Ratings
 from train import metrics
 from train.phones.examples import Example
-from train.recipe import Claim, PhoneRecipe
+from train.recipe import PhoneRecipe
 
 Dev = Sequence[tuple[Example, Ratings]]
 Pairs = NDArray[np.float64]  # (2, count): the raters' and the experts'
@@ -32,15 +32,15 @@ def calibrated(dev: Dev, recipe: PhoneRecipe) -> PhoneHead:
     figures = {f"{aspect}_pcc": metrics.pcc(*pair) for aspect, pair in pairs.items()}
     figures["phone_mse"] = metrics.mse(*pairs["phone"]) * scale.MAX_PHONE**2
 
-    claims: dict[Claim, Pairs] = {
-        "read": _pairs(read, "poor"),
-        "spoken": _pairs(spoken, "poor"),
-        "stress": _pairs(read, "stress"),
-        "heard": _namings(dev),
+    claims = {
+        "read": (_pairs(read, "poor"), recipe.flag_precision),
+        "spoken": (_pairs(spoken, "poor"), recipe.no_text_precision),
+        "stress": (_pairs(read, "stress"), recipe.stress_precision),
+        "heard": (_namings(dev), recipe.heard_precision),
     }
     thresholds: dict[str, float | None] = {}
-    for name, (chances, truths) in claims.items():
-        thresholds[name] = threshold(chances, truths, recipe.precision[name], recipe.min_claims)
+    for name, ((chances, truths), precision) in claims.items():
+        thresholds[name] = threshold(chances, truths, precision, recipe.min_claims)
         if (found := thresholds[name]) is not None:
             figures[f"{name}_precision"] = float(truths[chances > found].mean())
             figures[f"{name}_recall"] = float((chances > found) @ truths / truths.sum())
