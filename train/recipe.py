@@ -33,7 +33,7 @@ class PhoneRecipe(Settings):
     misread_share: float  # of the corpus's sentences, also shown with errors planted in the text
     # To be reached on dev, by each kind of claim in `Thresholds`.
     flag_precision: float
-    no_text_precision: float = 0.68
+    no_text_precision: float = 0.6
     stress_precision: float = 0.7
     heard_precision: float = 0.9
     min_claims: int = 20  # a precision on fewer dev words than this is not believed

@@ -1,7 +1,8 @@
 """What a rater is shown about each phone of a phrase."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import torch
@@ -23,6 +24,7 @@ TIMING = 10
 MELODY = 7
 AGREEMENT = 12
 MEASURES = GOODNESS + TIMING + MELODY + AGREEMENT
+NO_TEXT = MEASURES - 8  # the measure that says so; the first of `_word_agreement`
 PHRASE_MEASURES = 10
 NEAR_FRAMES = 2  # two alignments of the same phone are no further apart
 FLOOR_NATS = -15.0
@@ -42,6 +44,9 @@ class Evidence:
     phrase_measures: Tensor  # (PHRASE_MEASURES,)
     instead: Tensor  # (phones, classes) if the phone is wrong, the chance of each other, or of none
     lead: Tensor  # (phones,) nats by which the phone that Whisper wrote fits better
+
+    def as_if_read(self) -> Self:
+        return replace(self, measures=self.measures.index_fill(1, torch.tensor(NO_TEXT), 0))
 
 
 def gather(words: Sequence[Placed], speech: Speech, pause_before: float, *, read: bool) -> Evidence:

@@ -25,10 +25,10 @@ def judged(opinion: Opinion, sounds: Sounds, thresholds: Thresholds, *, read: bo
     return with_issue(word.but(phones=phones, score=opinion.score), issue)
 
 
-def may_be_another(word: Word) -> bool:
-    """One wrong sound among right ones is a slip, whatever Whisper made of it."""
+def is_one_slip(word: Word) -> bool:
+    """One wrong sound among right ones: that is no other word, whatever Whisper made of it."""
     wrong = sum(phone.score < WRONG_PHONE for phone in word.phones)
-    return word.issue is not None and (wrong != 1 or len(word.phones) < 3)
+    return word.issue == "mispronounced" and wrong == 1 and len(word.phones) > 2
 
 
 def with_issue(word: Word, issue: Issue | None) -> Word:
