@@ -1,14 +1,16 @@
 """An answer's result, from its scored words: pace, hesitations, pitch and a reading's figures."""
 
+from itertools import compress
 from textwrap import shorten
 
 from engine import hesitations
 from engine.listener import Heard
+from engine.phones.miscues import MIN_CERTAINTY
 from engine.phones.readings import spoken_words
 from engine.phones.scorer import Pronounced
 from engine.phones.verdicts import timed
 from engine.pitch import contour
-from engine.result import AnswerResult, Word
+from engine.result import AnswerResult, Stretch, Word
 from engine.timing import timing
 
 ANOTHER_TEXT = 'This did not sound like the text. We heard "{}". Read it again, slowly.'
@@ -22,16 +24,19 @@ def report(
     speech = heard.speech
     words = pronounced.words if text else pronounced.of_the_text
     said = [word for word in words if word.start is not None]
-    written = [
-        timed(w, speech.sounds) for w in speech.words if not hesitations.is_filler(w.entry.text)
-    ]
-    fillers = hesitations.fillers([*said, *written], speech)
+    spoken = [word for word in speech.words if not hesitations.is_filler(word.entry.text)]
+    written = [timed(word, speech.sounds) for word in spoken]
+    # Whisper may make an unlikely word of a filler, and stretch it over the pause that follows.
+    sure = list(compress(written, (word.written.certainty > MIN_CERTAINTY for word in spoken)))
+    sounded = (speech.sounds.seconds(*span) for word in spoken for span in word.spans)
+    fillers = hesitations.fillers([*said, *sure], speech)
+    talk = [*said, *fillers, *(Stretch(start=start, end=end) for start, end in sounded)]
     result = result.but(
         accuracy=pronounced.accuracy,
         fluency=pronounced.fluency,
         prosody=pronounced.prosody,
         words=words,
-        pauses=hesitations.pauses([*said, *written, *fillers]),
+        pauses=hesitations.pauses(talk),
         fillers=fillers,
         pitch=contour(speech.sounds.pitch, speech.sounds.frames),
     )

@@ -19,15 +19,14 @@ from engine.phones.lexicon import Entry
 from engine.phones.readings import spelling, spoken_words
 from engine.phones.speech import MIN_STRAY_PHONES, Recognised, Speech
 
-# Where Whisper did not write the text's word, or wrote one that the text lacks.
+# Where Whisper wrote nothing for the text's word, or wrote one that the text lacks.
 DOUBTED_SKIP_NATS = 1.5
-GARBLED_SKIP_NATS = 4.0  # it wrote something else there, which may be two words run together
 EXPECTED_STRAY_NATS = 0.1
 # Whisper's word is believed if it was this sure, and the sound fits it within so many nats a phone.
 MIN_CERTAINTY, MAX_MISFIT = -2.0, 4.5
 MIN_WHOLE = 0.6  # the share of its phones that the words beside it must leave to it
 # It is taken over the text's word, whatever the raters say, if it fits closely and far better.
-CLOSE_MISFIT, PLAIN_LEAD_NATS = 1.0, 8.0
+PLAIN_CERTAINTY, CLOSE_MISFIT, PLAIN_LEAD_NATS = -1.2, 1.0, 14.0
 ENDINGS = ("s", "es", "d", "ed", "ing")
 MAX_RESTART_WORDS = 12
 MAX_PAIRINGS = 400  # past this, the reading is of another text and any pairing will do
@@ -50,8 +49,10 @@ def follow(entries: Sequence[Entry], speech: Speech, skip_nats: float) -> list[C
     others = [word for word, shared in zip(speech.words, in_text, strict=True) if not shared]
     stray = np.full(len(speech.sounds), STRAY_NATS)
     for word in others:
-        stray[word.first : word.end] = EXPECTED_STRAY_NATS
-    skips = np.select([written, garbled], [skip_nats, GARBLED_SKIP_NATS], DOUBTED_SKIP_NATS)
+        if word.written.certainty > MIN_CERTAINTY:
+            stray[word.first : word.end] = EXPECTED_STRAY_NATS
+    # Where it wrote something else, that may be two words run together.
+    skips = np.where(written | garbled, skip_nats, DOUBTED_SKIP_NATS)
     placed = align(entries, speech.sounds.log_probs, skips, stray)
     cues = _cues(placed, others, speech, skip_nats)
     if (squeezed := _squeezed(cues, others, speech) & ~written).any():
@@ -215,7 +216,8 @@ def _is_plain(other: Recognised, word: Placed, speech: Speech) -> bool:
     log_probs = speech.sounds.log_probs[min(w.first for w in both) : max(w.end for w in both)]
     ours = min(misfit(way, log_probs) for way in word.entry.pronunciations)
     lead = ours - misfit(other.phones, log_probs)
-    return lead > PLAIN_LEAD_NATS and _is_believed(other, speech, CLOSE_MISFIT)
+    sure = other.written.certainty > PLAIN_CERTAINTY
+    return sure and lead > PLAIN_LEAD_NATS and _is_believed(other, speech, CLOSE_MISFIT)
 
 
 def _is_other(said: Recognised, entry: Entry) -> bool:

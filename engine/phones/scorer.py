@@ -85,7 +85,9 @@ class PhoneScorer:
         others = {
             n: cue.instead
             for n, cue in enumerate(cues)
-            if cue.instead and (cue.plainly or words[n].issue) and not verdicts.is_one_slip(words[n])
+            if cue.instead
+            and (cue.plainly or words[n].issue)
+            and not verdicts.is_one_slip(words[n])
         }
         if others:
             as_said, said_whole = self._rate(
