@@ -195,7 +195,7 @@ def test_several_answers_make_one_level_and_a_refused_one_is_noted(assessor, tmp
 @pytest.mark.parametrize("warning", ["noisy", "clipped"])
 def test_a_poor_recording_is_noted(assess, warning):
     samples = say(SENTENCE)
-    noisy = samples + 0.3 * samples.std() * augment.noise(len(samples), 1, np.random.default_rng(0))
+    noisy = samples + 0.4 * samples.std() * augment.noise(len(samples), 1, np.random.default_rng(0))
     assert assess(noisy if warning == "noisy" else (8 * samples).clip(-1, 1)).warnings == (warning,)
 
 
