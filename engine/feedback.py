@@ -101,7 +101,7 @@ def _on_words(rated: Sequence[AnswerResult], words: Sequence[Word]) -> Iterator[
     if points:
         yield ACCURACY[scale.label(points / sum(sizes), scale.SENTENCE_STEPS)]
     if missed := sum(word.issue in ("omitted", "replaced") for word in words):
-        yield f"We did not hear {missed} of the {sum(bool(w.phones) for w in words)} words."
+        yield f"You skipped or changed {missed} of the {sum(bool(w.phones) for w in words)} words."
     if flagged := _mispronounced(words):
         yield f"Work first on {_quoted(_names(flagged))}."
 

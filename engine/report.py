@@ -45,7 +45,7 @@ def report(
         said = max(said, written, key=lambda some: timing(some).talking)
         result = _as_a_reading(result, pronounced, timing(said).seconds)
         if _is_another_text(text, heard.transcript, pronounced):
-            quoted = shorten(heard.transcript, 120, placeholder="…")
+            quoted = shorten(heard.transcript.rstrip("."), 120, placeholder="…")
             result = result.but(message=ANOTHER_TEXT.format(quoted))
     if said:
         pace = timing(said)

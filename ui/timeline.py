@@ -39,7 +39,9 @@ def tune(answer: AnswerResult) -> Tune | None:
     if answer.pitch is None or not any(answer.pitch.hertz):
         return None
     voiced = [(n * answer.pitch.step, hertz) for n, hertz in enumerate(answer.pitch.hertz) if hertz]
-    said = [(word.start, word.text) for word in answer.words if word.start is not None]
+    said = [
+        (word.start, word.heard or word.text) for word in answer.words if word.start is not None
+    ]
     times = [seconds for seconds, _ in (*voiced, *said)]
     lowest, highest = min(hertz for _, hertz in voiced), max(hertz for _, hertz in voiced)
     middle, octaves = math.sqrt(lowest * highest), max(math.log2(highest / lowest), MIN_OCTAVES)

@@ -16,6 +16,7 @@ from engine.phones.arpabet import BLANK, CLASSES, CONSONANTS, VOWELS, Pronunciat
 from engine.phones.evidence import BY_CLASS, MEASURES, PHRASE_MEASURES, Evidence
 
 SENTENCE_ASPECTS = ("accuracy", "fluency", "prosody")
+CHECKERS_SAY = 0.25  # against a rater's 1: they cannot hear the voice
 
 
 class Projection(nn.Module):
@@ -70,8 +71,13 @@ class Ratings(NamedTuple):
     stress: Tensor  # (phrases, words) the chance of wrong stress
 
     @classmethod
-    def mean(cls, several: Sequence[Self]) -> Self:
-        return cls(*(torch.stack(level).mean(dim=0) for level in zip(*several, strict=True)))
+    def agreed(cls, judges: Sequence[nn.Module], phrases: Sequence[Evidence]) -> Self:
+        """The mean of raters and checkers. A checker has less say in the sentence's scores."""
+        each = [judge(phrases) for judge in judges]
+        mean = cls(*(torch.stack(level).mean(dim=0) for level in zip(*each, strict=True)))
+        says = torch.tensor([CHECKERS_SAY if isinstance(j, Checker) else 1.0 for j in judges])
+        sentence = torch.stack([ratings.sentence for ratings in each], dim=-1) @ says / says.sum()
+        return mean._replace(sentence=sentence)
 
 
 class Rater(nn.Module):

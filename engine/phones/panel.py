@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from engine import scale
 from engine.phones.alignment import Placed
-from engine.phones.evidence import Evidence, gather
+from engine.phones.evidence import gather
 from engine.phones.network import SENTENCE_ASPECTS, Ratings
 from engine.phones.phrases import phrases
 from engine.phones.speech import Speech
@@ -44,10 +44,10 @@ class Panel:
         for start in range(0, len(pieces), PHRASES_AT_ONCE):
             batch = pieces[start : start + PHRASES_AT_ONCE]
             evidence = [gather(words[own], speech, pause, read=read) for own, pause in batch]
-            ratings = self._ratings(evidence)
+            ratings = Ratings.agreed(self.raters, evidence)
             if not read:
                 # Whisper may have misheard or not: a word's score lies between the two cases.
-                trusting = self._ratings([phrase.as_if_read() for phrase in evidence])
+                trusting = Ratings.agreed(self.raters, [e.as_if_read() for e in evidence])
                 ratings = ratings._replace(words=(ratings.words + trusting.words) / 2)
             sentences += ratings.sentence.tolist()
             sizes += [len(phrase.phones) for phrase in evidence]
@@ -69,9 +69,6 @@ class Panel:
         means = torch.tensor(np.average(sentences, axis=0, weights=sizes))
         whole = zip(SENTENCE_ASPECTS, means, strict=True)
         return opinions, {aspect: float(self._calibrated(aspect, raw)) for aspect, raw in whole}
-
-    def _ratings(self, evidence: Sequence[Evidence]) -> Ratings:
-        return Ratings.mean([rater(evidence) for rater in self.raters])
 
     def _calibrated(self, aspect: str, raw: Tensor) -> Tensor:
         slope, intercept = self.calibration[aspect]

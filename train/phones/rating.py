@@ -45,7 +45,7 @@ def rate(raters: Sequence[nn.Module], examples: Sequence[Example], size: int = 6
     found = []
     for start in range(0, len(examples), size):
         batch = examples[start : start + size]
-        ratings = Ratings.mean([rater([e.evidence for e in batch]) for rater in raters])
+        ratings = Ratings.agreed(raters, [example.evidence for example in batch])
         for row, example in enumerate(batch):
             both = zip(ratings, example.marks, strict=True)
             found.append(Ratings(*(scores[row, : len(marks)] for scores, marks in both)))
