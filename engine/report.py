@@ -30,7 +30,8 @@ def report(
     sure = list(compress(written, (word.written.certainty > MIN_CERTAINTY for word in spoken)))
     sounded = (speech.sounds.seconds(*span) for word in spoken for span in word.spans)
     fillers = hesitations.fillers([*said, *sure], speech)
-    talk = [*said, *fillers, *(Stretch(start=start, end=end) for start, end in sounded)]
+    talk: list[Word | Stretch] = [*said, *fillers]
+    talk += (Stretch(start=start, end=end) for start, end in sounded)
     result = result.but(
         accuracy=pronounced.accuracy,
         fluency=pronounced.fluency,

@@ -110,7 +110,7 @@ def _meant(written: Placed, marked: Marked) -> RatedWord | None:
 def _said(word: Placed, mark: RatedWord | None) -> list[int]:
     said = [UNKNOWN] * len(word.phones)
     if mark and mark.said and mark.accuracy < 10:
-        edits = Levenshtein.editops(bare(word.phones), bare(mark.said))
+        edits = list(Levenshtein.editops(bare(word.phones), bare(mark.said)))
         if len(edits) == 1 and (edit := edits[0]).tag != "insert":
             dropped = edit.tag == "delete"
             said[edit.src_pos] = BLANK if dropped else PHONE_IDS[bare(mark.said)[edit.dest_pos]]
