@@ -29,4 +29,6 @@ def test_int8_states_match_torch(encoder):
 
 def test_a_short_window_is_said_once(encoder):
     states = encoder.encode(cut(say(SENTENCE))[0].samples, [12])
-    assert Recogniser(encoder).transcribe(states).replace("9", "nine") == SENTENCE
+    written = Recogniser(encoder).transcribe(states)
+    assert " ".join(word.text for word in written).replace("9", "nine") == SENTENCE
+    assert all(-2 < word.certainty <= 0 for word in written)
