@@ -13,6 +13,7 @@ from engine import backbones
 from engine.audio import SAMPLE_RATE, Samples
 from engine.phones.arpabet import VOWELS, Pronunciation, unstressed
 from engine.phones.lexicon import UNSTRESSED_WORDS, Entry
+from engine.phones.readings import spelling
 
 # The spelling of each sound in the phonemes that Piper's voices were trained on.
 AMERICAN = dict(
@@ -64,7 +65,7 @@ class Voice:
         return np.asarray(0.7 * audio / np.abs(audio).max(), np.float32)
 
     def _phonemes(self, word: Entry) -> str:
-        bare = re.sub(r"\W", "", word.text).lower()
+        bare = spelling(word.text)
         phones = word.pronunciations[0] if word.pronunciations else ()
         # CMUdict has one vowel for "hot" and "father"; the spelling tells them apart.
         short = re.search("o|wh?a|qua", bare) is not None

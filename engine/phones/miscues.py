@@ -203,10 +203,9 @@ def _with_rivals(cues: list[Cue], speech: Speech) -> list[Cue]:
     for cue, end in zip(cues, ends[-2::-1], strict=True):
         there = speech.word_at(cue.word) if cue.word.marks else cue.instead
         other = _within(there, start, end) if there and not cue.added else None
-        if other and _is_other(other, cue.word.entry):
-            found.append(replace(cue, instead=other, plainly=_is_plain(other, cue.word, speech)))
-        else:
-            found.append(replace(cue, instead=(other := None)))
+        other = other if other and _is_other(other, cue.word.entry) else None
+        plainly = other is not None and _is_plain(other, cue.word, speech)
+        found.append(replace(cue, instead=other, plainly=plainly))
         start = max([start, *(word.end for word in (cue.word, other) if word and word.marks)])
     return found
 
