@@ -1,0 +1,1 @@
+"""Whether an attempt answers its questions."""

@@ -1,0 +1,1 @@
+"""Setting and measuring the relevance check."""
