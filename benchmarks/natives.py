@@ -23,8 +23,8 @@ from train.cache import cached
 from train.corpora import speechocean
 from train.phones import diagnosis, slips
 from train.phones.served import Served
-from train.phones.tally import Observation, Tally
 from train.progress import progress
+from train.tally import Observation, Tally
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 VARIETY = 0.667  # Piper's default

@@ -18,8 +18,8 @@ from train import augment, metrics, takes
 from train.corpora import speechocean
 from train.corpora.speechocean import Sentence
 from train.phones.served import Served
-from train.phones.tally import Observation, Tally
 from train.progress import progress
+from train.tally import Observation, Tally
 
 LONG_SECONDS = 60
 EVERY = 3  # of a long recording's sentences, one in this many is also copied

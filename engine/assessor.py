@@ -2,27 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
+from functools import cached_property
+from itertools import chain, compress
 from pathlib import Path
 
 import numpy as np
 from torch import Tensor
 
-from engine import feedback
 from engine.attempt import READ_ALOUD, Answer, Attempt
 from engine.audio import SAMPLE_RATE, read_audio
 from engine.bundle import Bundle
 from engine.casa.estimator import Estimator
 from engine.casa.own_words import own_words
 from engine.casa.script import Turn
+from engine.explainer import Explainer, Scores
+from engine.feedback.findings import Findings
+from engine.feedback.tips import advise
 from engine.listener import Heard, Listener
 from engine.phones.lexicon import dictionary
 from engine.phones.readings import spoken_words
 from engine.phones.scorer import PhoneScorer
 from engine.quality import Quality
 from engine.refusal import Refusal
+from engine.relevance.check import Relevance
 from engine.report import report
 from engine.result import AnswerResult, Assessment, Caution, Word
+from engine.speechllm.excerpt import Excerpt, heard_in, needing_work
 from engine.timing import timing, total
 from engine.windows import FRAME_RATE
 
@@ -43,6 +48,7 @@ class _Scored:
     words: Sequence[Word] = ()  # as said, whatever was to be read
     heard: Heard | None = None
     warnings: tuple[Caution, ...] = ()
+    certainties: Sequence[float] | None = None  # as in `Scores`
 
 
 class Assessor:
@@ -53,9 +59,22 @@ class Assessor:
         self._scorer = PhoneScorer.load(self.bundle)
         self._estimator = Estimator(self.bundle)
         self._listener = Listener(self.bundle, self._scorer)
+        relevance = self.bundle.manifest.relevance
+        self._relevance = Relevance(self.bundle, relevance) if relevance else None
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        """Loaded when it is first needed, so that no score waits for it."""
+        return Explainer(self.bundle)
 
     def assess(self, attempt: Attempt, *, scores_only: bool = False) -> Assessment:
-        answers = [self._score(answer) for answer in attempt.answers]
+        scores = self.score(attempt)
+        if scores_only or scores.assessment.status == "refused":
+            return scores.assessment
+        return self.explainer.explain(scores)
+
+    def score(self, attempt: Attempt) -> Scores:
+        answers = [self._score_answer(answer) for answer in attempt.answers]
         scored = [answer for answer in answers if answer.result.status == "scored"]
         assessment = Assessment(
             id=attempt.id,
@@ -65,7 +84,7 @@ class Assessor:
         )
         if not scored:
             why = answers[0].result
-            return assessment.but(status="refused", reason=why.reason, message=why.message)
+            return Scores(assessment.but(status="refused", reason=why.reason, message=why.message))
         warnings = {warning for answer in scored for warning in answer.warnings}
         if attempt.unanswered or len(scored) < len(answers):
             warnings.add("answers_missing")
@@ -74,12 +93,9 @@ class Assessor:
             assessment = assessment.but(message=scored[0].result.message)
         elif attempt.part != READ_ALOUD:
             assessment = self._with_level(assessment, attempt, scored)
-        said = [answer.words for answer in scored if answer.heard]
-        return assessment.but(
-            feedback=feedback.compose(assessment, said, rationale=not scores_only)
-        )
+        return self._with_tips(assessment, answers)
 
-    def _score(self, answer: Answer) -> _Scored:
+    def _score_answer(self, answer: Answer) -> _Scored:
         try:
             return self._score_audio(answer, answer.audio) if answer.audio else _typed(answer)
         except Refusal as refusal:
@@ -105,7 +121,23 @@ class Assessor:
             result = result.but(message=quality.too_poor, words=tuple(words))
             return _Scored(result, warnings=quality.warnings)
         result, said = report(result, pronounced, heard, answer.text)
-        return _Scored(result, answer.question or "", said, heard, quality.warnings)
+        certainties = [] if transcript else heard.certainties
+        return _Scored(result, answer.question or "", said, heard, quality.warnings, certainties)
+
+    def _with_tips(self, assessment: Assessment, answers: list[_Scored]) -> Scores:
+        certainties = [answer.certainties for answer in answers]
+        # An answer with a message was not the text, so its labels say nothing of the learner.
+        rated = [a for a in answers if a.result.fluency and not a.result.message]
+        findings = Findings.of([a.result for a in rated], read=assessment.part == READ_ALOUD)
+        if findings is None:
+            return Scores(assessment, certainties=certainties)
+        feedback = advise(assessment, findings, [answer.words for answer in rated])
+        excerpt = None
+        if head := self.bundle.speechllm:
+            words = [word for answer in rated for word in answer.result.words]
+            each = (heard_in(a.heard, a.result.words, head.settings) for a in rated if a.heard)
+            excerpt = Excerpt.of(needing_work(findings), words, list(chain(*each)))
+        return Scores(assessment.but(feedback=feedback), findings, excerpt, certainties)
 
     def _with_level(
         self, assessment: Assessment, attempt: Attempt, answers: list[_Scored]
@@ -127,7 +159,8 @@ class Assessor:
         # Delivery needs as many words as content does, whatever other answers were typed.
         audio = [_own_frames(*answer) for answer in recorded] if pace.words >= MIN_WORDS else []
         estimate = self._estimator.estimate(attempt.part, turns, audio, pace)
-        return assessment.but(**vars(estimate))
+        on_topic = self._relevance.on_topic(turns) if self._relevance else None
+        return assessment.but(**vars(estimate), on_topic=on_topic)
 
 
 def _typed(answer: Answer) -> _Scored:
@@ -140,7 +173,7 @@ def _typed(answer: Answer) -> _Scored:
     if len(known) >= MIN_WORDS and np.mean(known) < MIN_ENGLISH_SHARE:
         raise Refusal("not_english")
     result = AnswerResult(transcript=answer.transcript)
-    return _Scored(result, answer.question or "", [Word(text=word) for word in words])
+    return _Scored(result, answer.question or "", [Word(text=w) for w in words], certainties=[])
 
 
 def _count(texts: Sequence[Sequence[str]]) -> int:

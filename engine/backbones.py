@@ -16,6 +16,7 @@ from engine.errors import OracyError
 log = logging.getLogger("oracy")
 
 MODEL_FILES = ("*.json", "*.txt", "model*.safetensors")
+CHAT_FILES = (*MODEL_FILES, "*.jinja")
 
 
 class BackboneError(OracyError):

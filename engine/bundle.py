@@ -3,9 +3,9 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from engine.errors import OracyError, explain
 from engine.upgrades import manifest_from_format_1
@@ -16,6 +16,8 @@ MANIFEST = "manifest.json"
 MODEL_CARD = "MODEL_CARD.md"
 
 Knots = tuple[tuple[float, float], ...]  # (x, y) points of a piecewise linear map
+Granularity = Literal["sentence", "word", "phone"]
+Stage = Literal["sft", "bdpo"]
 
 
 class BundleError(OracyError):
@@ -62,6 +64,50 @@ class CasaSettings(Settings):
     questions: bool = True
     plain_text: bool = False  # lower case, no punctuation, numbers in words
     passage_words: int  # longer texts are scored as several passages
+
+
+class SpeechLlmSettings(Settings):
+    kind: Literal["compact", "qwen2-audio"]
+    llm: str
+    lora: Lora
+    rubric: str
+    granularities: tuple[Granularity, ...] = Field(get_args(Granularity), min_length=1)
+    notes: bool = True  # the paper's reply has none
+    four_bit: bool = False  # for Qwen2-Audio
+    backbone: str = ""  # these three for the compact one: its Whisper, and its projector's width
+    layers: tuple[int, ...] = ()
+    width: int = 0
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if self.kind == "compact" and not (self.backbone and self.layers and self.width > 0):
+            raise ValueError("a compact SpeechLLM needs a backbone, layers and a width")
+        if self.kind == "compact" and self.four_bit:
+            raise ValueError("four_bit is for qwen2-audio")
+        return self
+
+    @property
+    def explains(self) -> bool:
+        """A rationale speaks of all three granularities."""
+        return set(self.granularities) == set(get_args(Granularity))
+
+
+class GrammarSettings(Settings):
+    backbone: str  # a RoBERTa
+    lora: Lora
+    dropout: float = 0.0
+
+
+class RelevanceSettings(Settings):
+    method: Literal["similarity", "judge"]
+    backbone: str | None = None  # by default, CASA's LLM
+
+
+class Tags(Settings):
+    """What the tagger can put before a token, and what it can make of one."""
+
+    before: tuple[str, ...]
+    change: tuple[str, ...]
 
 
 class DeliveryScale(Settings):
@@ -115,20 +161,43 @@ class CasaHead(Head):
     assumed_spread: float  # added to the score's, for what the training data could not show
 
 
+class SpeechLlmHead(Head):
+    settings: SpeechLlmSettings
+    stages: tuple[Stage, ...]
+
+
+class GrammarHead(Head):
+    settings: GrammarSettings
+    tags: Tags
+    threshold: float  # the chance of an edit above which it is shown
+    min_certainty: float  # the recogniser's chance for a word, below which it is left alone
+
+
+class RelevanceHead(Head):
+    settings: RelevanceSettings
+    threshold: float  # below which an attempt may not answer its questions
+
+
 class Manifest(Settings):
-    format: Literal[2] = 2
+    format: Literal[3] = 3
     name: str
     speech: str  # the Whisper that transcribes
     phones: PhoneHead | None = None
     casa: CasaHead | None = None
+    speechllm: SpeechLlmHead | None = None
+    grammar: GrammarHead | None = None
+    relevance: RelevanceHead | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _upgraded(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict) or fields.get("format") != 1:
+        if not isinstance(fields, dict) or fields.get("format") not in (1, 2):
             return fields
         try:
-            return manifest_from_format_1(fields)
+            # Format 3 only adds heads, which a bundle may lack.
+            return (manifest_from_format_1(fields) if fields["format"] == 1 else fields) | {
+                "format": 3
+            }
         except (KeyError, TypeError, ZeroDivisionError) as error:
             raise ValueError(f"the phones head is damaged: {error}") from error
 
@@ -162,12 +231,19 @@ class Bundle:
             raise self._needs_training("casa")
         return head
 
+    @property
+    def speechllm(self) -> SpeechLlmHead | None:
+        head = self.manifest.speechllm
+        if head and head.front_end != FRONT_END:
+            raise self._needs_training("speechllm")
+        return head
+
     def weights(self, head: str) -> Path:
         return self.folder / f"{head}.safetensors"
 
     def fingerprint(self) -> str:
         """Tells apart two bundles that share a name."""
-        digest = hashlib.sha256(self.manifest.model_dump_json().encode())
+        digest = hashlib.sha256((self.folder / MANIFEST).read_bytes())
         for path in sorted(self.folder.glob("*.safetensors")):
             digest.update(path.read_bytes())
         return digest.hexdigest()[:16]

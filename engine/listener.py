@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 
 from engine.audio import Samples
-from engine.bundle import Bundle
+from engine.bundle import Bundle, CasaSettings, SpeechLlmSettings
 from engine.encoder import Encoder, States, stack
 from engine.hesitations import is_filler
 from engine.phones.scorer import PhoneScorer
 from engine.phones.sounds import Sounds
-from engine.phones.speech import Speech
+from engine.phones.speech import Recognised, Speech
 from engine.recogniser import Recogniser
 from engine.refusal import Refusal
 from engine.windows import FRAME_RATE, Window, cut
@@ -37,10 +37,21 @@ class Heard:
     speech: Speech
     states: Tensor  # (frames, layers, width), for CASA
     signal_to_noise: float
+    samples: Samples  # a SpeechLLM hears these, or the next
+    speech_llm_states: Tensor
 
     @property
     def transcript(self) -> str:
-        return " ".join(w.entry.text for w in self.speech.words if not is_filler(w.entry.text))
+        return " ".join(word.entry.text for word in self._words)
+
+    @property
+    def certainties(self) -> list[float]:
+        """Whisper's log probability for each word of the transcript."""
+        return [word.written.certainty for word in self._words]
+
+    @property
+    def _words(self) -> list[Recognised]:
+        return [word for word in self.speech.words if not is_filler(word.entry.text)]
 
 
 class Listener:
@@ -56,17 +67,19 @@ class Listener:
             bundle.manifest.speech,
             bundle.casa.settings,
         )
+        self._speech_llm = bundle.speechllm.settings if bundle.speechllm else None
         # Heads that name the same backbone share one pass.
         self._layers: dict[str, set[int]] = defaultdict(set)
-        for head in (scorer.settings, self._casa):
-            self._layers[head.backbone] |= set(head.layers)
+        for head in (scorer.settings, self._casa, self._speech_llm):
+            if head and head.layers:
+                self._layers[head.backbone] |= set(head.layers)
         self._encoders = {name: encoder(name) for name in {self._speech, *self._layers}}
         self._layers[self._speech].add(self._encoders[self._speech].last_layer)
         self._recogniser = recogniser(self._encoders[self._speech])
 
     def listen(self, samples: Samples) -> Heard:
         words: list[str] = []
-        kept: list[tuple[Window, Speech, Tensor]] = []
+        kept: list[tuple[Window, Speech, Tensor, Tensor]] = []
         english_frames = foreign_frames = 0
         for window in cut(samples):
             states = self._encode(window)
@@ -81,17 +94,21 @@ class Listener:
             speech = self._scorer.match(sounds, written)
             words += [word.entry.text for word in speech.words]
             english_frames += len(sounds)
-            kept.append((window, speech, stack(states[self._casa.backbone], self._casa.layers)))
+            kept.append(
+                (window, speech, _stack(states, self._casa), _stack(states, self._speech_llm))
+            )
         if foreign_frames > english_frames:
             raise Refusal("not_english")
         if all(map(is_filler, words)):
             raise Refusal("no_speech")
-        windows, heard, frames = zip(*kept, strict=True)
+        windows, heard, delivery, speech_llm = zip(*kept, strict=True)
         lengths = [len(window.frames) for window in windows]
         noise = np.average([window.signal_to_noise for window in windows], weights=lengths)
         if noise < BABBLE_DB and len(words) < BABBLE_WORDS:
             raise Refusal("no_speech")
-        return Heard(Speech.join(heard), torch.cat(frames), float(noise))
+        return Heard(
+            Speech.join(heard), torch.cat(delivery), float(noise), samples, torch.cat(speech_llm)
+        )
 
     def _encode(self, window: Window) -> dict[str, States]:
         return {
@@ -105,3 +122,7 @@ class Listener:
         if sounds.phone_count() >= needed:
             return languages["en"] < UNLIKELY_ENGLISH
         return languages["en"] < IMPOSSIBLE_ENGLISH and max(languages.values()) > CERTAIN_LANGUAGE
+
+
+def _stack(states: dict[str, States], head: CasaSettings | SpeechLlmSettings | None) -> Tensor:
+    return stack(states[head.backbone], head.layers) if head and head.layers else torch.empty(0)

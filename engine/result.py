@@ -63,6 +63,7 @@ class Contour(Record):
 class Correction(Record):
     said: str
     better: str
+    word: int | None = None  # where `said` begins among the transcript's space-separated words
 
 
 class AnswerResult(Record):
@@ -103,6 +104,7 @@ class Feedback(Record):
     rationale: str | None = None
     source: Literal["speechllm", "composed"] | None = None
     tips: tuple[Tip, ...] = ()
+    strength: str | None = None
 
 
 class Assessment(Record):

@@ -5,6 +5,7 @@ from typing import Literal
 
 Label = Literal["Worst", "Bad", "Average", "Good", "Excellent"]
 LABELS: tuple[Label, ...] = ("Worst", "Bad", "Average", "Good", "Excellent")
+ASPECTS = ("accuracy", "fluency", "prosody")  # of a sentence or an answer
 
 # The lowest score of Bad, Average, Good and Excellent.
 SENTENCE_STEPS = (2.5, 4.5, 6.5, 8.5)

@@ -26,6 +26,12 @@ class SavedAttempt:
     state: JobState
     result: Assessment | None
     bundle_fingerprint: str | None
+    topic_overruled: bool = False
+
+    @property
+    def off_topic(self) -> bool:
+        """It may not answer its question, and nobody has said that it does."""
+        return bool(self.result and self.result.on_topic is False and not self.topic_overruled)
 
 
 class Attempts:
@@ -75,6 +81,16 @@ class Attempts:
                 for row in session.scalars(own.offset(skip).limit(count))
             ]
 
+    def progress(self, person: Person, count: int) -> list[SavedAttempt]:
+        """Of the latest attempts, those that a chart of levels may show. Oldest first."""
+        latest = reversed(self.history(person, 0, count))
+        return [a for a in latest if a.result and a.result.score and not a.off_topic]
+
+    def overrule_topic(self, person: Person, attempt_id: str) -> None:
+        with self._database.transaction() as session:
+            row = _owned(session, person, attempt_id)
+            row.topic_overruled_at = row.topic_overruled_at or now()
+
     def retry(self, person: Person, attempt_id: str) -> None:
         with self._database.transaction() as session:
             job = _owned(session, person, attempt_id).job
@@ -91,6 +107,7 @@ def describe(row: AttemptRow, database: Database) -> SavedAttempt:
         row.job.state,
         Assessment.model_validate(row.result) if row.result else None,
         row.bundle_fingerprint,
+        row.topic_overruled_at is not None,
     )
 
 

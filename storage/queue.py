@@ -1,11 +1,12 @@
 """The scoring queue. It lives in the database, so no failure loses an attempt."""
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from engine.result import Assessment
 from storage.attempts import SavedAttempt, describe
 from storage.database import Database
-from storage.tables import AttemptRow, JobRow, now
+from storage.tables import AttemptRow, JobRow, JobState, now
 
 MAX_TRIES = 3  # an attempt that keeps crashing the scorer must not block the others for ever
 
@@ -20,7 +21,7 @@ class Queue:
         """On starting: whatever was being scored when the last run stopped goes back in line."""
         with self._database.transaction() as session:
             for job in session.scalars(select(JobRow).filter_by(state="running")):
-                _put_back(job, "Oracy stopped while scoring this attempt")
+                _put_back(session, job, "Oracy stopped while scoring this attempt")
 
     def take(self) -> SavedAttempt | None:
         waiting = select(JobRow).filter_by(state="waiting").order_by(JobRow.queued_at).limit(1)
@@ -31,18 +32,24 @@ class Queue:
             job.state, job.tries = "running", job.tries + 1
             return describe(session.get_one(AttemptRow, job.attempt_id), self._database)
 
-    def finish(self, attempt_id: str, result: Assessment, bundle_fingerprint: str) -> None:
+    def save(
+        self, attempt_id: str, result: Assessment, bundle_fingerprint: str, *, final: bool
+    ) -> None:
+        """Scores are saved as soon as they exist. The job goes on until its feedback is."""
         with self._database.transaction() as session:
             row = session.get_one(AttemptRow, attempt_id)
             row.result = result.model_dump(mode="json")
             row.bundle_name, row.bundle_fingerprint = result.bundle, bundle_fingerprint
-            row.job.state, row.job.error = "done", None
+            if final:
+                row.job.state, row.job.error = "done", None
 
     def fail(self, attempt_id: str, error: str) -> None:
         with self._database.transaction() as session:
-            _put_back(session.get_one(JobRow, attempt_id), error)
+            _put_back(session, session.get_one(JobRow, attempt_id), error)
 
 
-def _put_back(job: JobRow, error: str) -> None:
-    job.state = "waiting" if job.tries < MAX_TRIES else "failed"
+def _put_back(session: Session, job: JobRow, error: str) -> None:
+    """Scores that were saved stand, even if the feedback fails every time."""
+    last: JobState = "done" if session.get_one(AttemptRow, job.attempt_id).result else "failed"
+    job.state = "waiting" if job.tries < MAX_TRIES else last
     job.error, job.queued_at = error, now()

@@ -49,6 +49,7 @@ class AttemptRow(Table):
     result: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     bundle_name: Mapped[str | None]
     bundle_fingerprint: Mapped[str | None]
+    topic_overruled_at: Mapped[datetime | None]  # the result keeps what the model said
 
     recordings: Mapped[list["RecordingRow"]] = relationship(
         order_by="RecordingRow.position", lazy="selectin"

@@ -15,7 +15,9 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def assessor():
-    return Assessor()
+    assessor = Assessor()
+    assert assessor.explainer  # downloaded now, for the tests that run with no network
+    return assessor
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,9 @@ import typer
 class HeadName(StrEnum):
     CASA = "casa"
     PHONES = "phones"
+    SPEECHLLM = "speechllm"
+    GRAMMAR = "grammar"
+    RELEVANCE = "relevance"
 
 
 class Split(StrEnum):
@@ -37,12 +40,14 @@ def train(
     """Train one head. A stopped run resumes from its cached features."""
     from engine.bundle import Bundle
     from train.bundles import check_destination, write_bundle
-    from train.recipe import load_recipe
+    from train.recipe import RecipeError, load_recipe
 
     settings, base = load_recipe(recipe), Bundle.open(bundle)
+    if (own := getattr(settings, head)) is None:
+        raise RecipeError(f"The recipe {recipe} has no [{head}] table")
     check_destination(out)
     trainer = import_module(f"train.{head}.trainer")
-    trained, network = trainer.train(getattr(settings, head), settings.seed, data)
+    trained, network = trainer.train(own, settings.seed, data, base)
     write_bundle(base, head.value, trained, network, out)
     typer.echo(f"Wrote {out}. On the dev speakers:")
     _print(trained.dev)

@@ -42,13 +42,17 @@ def fit(
         groups or trained, schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
     )
     todo = epoch()
-    steps = len(todo) * schedule.epochs
+    steps = math.ceil(len(todo) / schedule.accumulate) * schedule.epochs
     rates = get_cosine_schedule_with_warmup(optimiser, min(schedule.warm_up, steps // 5), steps)
     lowest, best = math.inf, None
-    for number in progress(range(schedule.epochs), name):
+    for number in range(schedule.epochs):
         network.train()
-        for batch in epoch() if number else todo:
-            loss(batch).backward()
+        todo = epoch() if number else todo
+        starts = range(0, len(todo), schedule.accumulate)
+        for start in progress(starts, f"{name}, epoch {number + 1} of {schedule.epochs}"):
+            together = todo[start : start + schedule.accumulate]
+            for batch in together:
+                (loss(batch) / len(together)).backward()
             nn.utils.clip_grad_norm_(trained, 1.0)
             optimiser.step()
             rates.step()

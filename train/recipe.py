@@ -2,10 +2,20 @@
 
 import tomllib
 from pathlib import Path
+from typing import Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
-from engine.bundle import CasaSettings, DeliveryScale, Knots, PhoneSettings, Settings
+from engine.bundle import (
+    CasaSettings,
+    DeliveryScale,
+    GrammarSettings,
+    Knots,
+    PhoneSettings,
+    RelevanceSettings,
+    Settings,
+    SpeechLlmSettings,
+)
 from engine.errors import OracyError, explain
 
 RECIPES = Path(__file__).parent / "recipes"
@@ -21,6 +31,7 @@ class Schedule(Settings):
     learning_rate: float = Field(gt=0)
     weight_decay: float = 0.01
     warm_up: int = 100  # steps; a cosine follows
+    accumulate: int = Field(1, ge=1)  # batches to a step
 
 
 class PhoneRecipe(Settings):
@@ -64,10 +75,59 @@ class CasaRecipe(Settings):
     assumed_spread: float = 0.0
 
 
+class Preference(Settings):
+    schedule: Schedule
+    pairs: int | None = Field(None, ge=1)  # the most; by default, one for every sentence
+    changed_share: float = Field(0.2, gt=0, le=1)  # of a rejected reply's labels
+    downward: float = Field(0.88, ge=0, le=1)  # of those changes
+    beta: float = Field(0.1, gt=0)
+    alpha: float = Field(0.5, gt=0, lt=1)
+    sft_weight: float = 1.0
+
+
+class SpeechLlmRecipe(Settings):
+    model: SpeechLlmSettings
+    projector: Schedule = Schedule(epochs=8, batch=32, learning_rate=2e-3, weight_decay=0.1)
+    sft: Schedule | None = None
+    bdpo: Preference | None = None
+    dev_share: float = Field(gt=0, le=0.5)  # of the speakers
+    scorer_share: float = 0.0  # of SFT's sentences, shown with the phone scorer's labels
+    misread_share: float = 0.0  # also shown with skipped, added and replaced words
+    joined_share: float = 0.0  # long answers, as a share of the sentences
+
+    @model_validator(mode="after")
+    def _trains(self) -> Self:
+        if not (self.sft or self.bdpo):
+            raise ValueError("give sft, bdpo or both")
+        return self
+
+
+class GrammarRecipe(Settings):
+    model: GrammarSettings
+    made_up_words: int = Field(ge=0)  # of fluent interviews, in which mistakes are planted
+    made_up: Schedule  # the batch of these two is in tokens
+    real: Schedule
+    min_count: int = 8  # a rarer edit gets no tag
+    plain_share: float = 0.1  # of passages, shown in lower case with no punctuation
+    # To be reached on dev.
+    precision: float
+    correct_changed: float
+    min_certainty: float = Field(ge=0, le=1)
+
+
+class RelevanceRecipe(Settings):
+    model: RelevanceSettings
+    false_alarms: float = Field(gt=0, lt=1)  # the share of true pairs that the threshold flags
+    maps: Schedule = Schedule(epochs=5, batch=256, learning_rate=5e-4)  # for similarity
+
+
 class Recipe(Settings):
     seed: int
-    phones: PhoneRecipe
-    casa: CasaRecipe
+    phones: PhoneRecipe | None = None
+    casa: CasaRecipe | None = None
+    speechllm: SpeechLlmRecipe | None = None
+    grammar: GrammarRecipe | None = None
+    relevance: RelevanceRecipe | None = None
 
 
 def load_recipe(name_or_file: str) -> Recipe:

@@ -27,7 +27,9 @@ cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 BundleOption = Annotated[
     Path | None, typer.Option(help="The folder of the models to use.", show_default="the starter")
 ]
-ScoresOnly = Annotated[bool, typer.Option("--scores-only", help="Leave out the rationale.")]
+ScoresOnly = Annotated[
+    bool, typer.Option("--scores-only", help="Leave out the rationale and corrections.")
+]
 
 
 def main() -> None:

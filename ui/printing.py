@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from engine.result import AnswerResult, Assessment, Word
-from ui.wording import warnings
+from engine.scale import ASPECTS
+from ui.wording import OFF_TOPIC, warnings
 
-ASPECTS = ("accuracy", "fluency", "prosody")
 READING = ("percent_correct", "words_correct_per_minute")
 OWN = ("id", "part", "status", "reason", "level", "score", "delivery", "content")
 COLUMNS = (
@@ -21,11 +21,13 @@ COLUMNS = (
     "rationale",
     "bundle",
     *READING,
+    "on_topic",
+    "corrections",
 )
 
 
 def summary(result: Assessment) -> str:
-    lines = []
+    lines = [OFF_TOPIC] if result.on_topic is False else []
     span = "likely {:.1f} to {:.1f}".format(*result.range) if result.range else ""
     if result.level:
         lines.append(f"Estimated level: {result.level} ({result.score:.1f}, {span})")
@@ -41,7 +43,9 @@ def summary(result: Assessment) -> str:
         lines += [f"  {aspect}: {r.score:.1f} {r.label}" for aspect, r in ratings.items() if r]
         lines += _diagnosis(answer)
     if feedback := result.feedback:
-        lines += ["", *filter(None, [feedback.rationale]), *(f"- {t.text}" for t in feedback.tips)]
+        lines += ["", *filter(None, [feedback.rationale])]
+        lines += [f"What went well: {feedback.strength}"] if feedback.strength else []
+        lines += (f"- {tip.text}" for tip in feedback.tips)
     return "\n".join(lines)
 
 
@@ -56,6 +60,7 @@ def _diagnosis(answer: AnswerResult) -> Iterator[str]:
     for name, found in (("long pauses", answer.pauses), ("fillers", answer.fillers)):
         if found:
             yield f"  {name}: {', '.join(f'{s.start:.1f}-{s.end:.1f} s' for s in found)}"
+    yield from (f'  grammar: "{c.said}" -> "{c.better}"' for c in answer.corrections or ())
 
 
 def _fault(word: Word) -> str:
@@ -71,7 +76,9 @@ def _fault(word: Word) -> str:
 
 def row(result: Assessment) -> dict[str, object]:
     answers = result.answers
-    cells: dict[str, object] = {name: getattr(result, name) for name in (*OWN, "message", "bundle")}
+    cells: dict[str, object] = {
+        name: getattr(result, name) for name in (*OWN, "message", "bundle", "on_topic")
+    }
     cells["range_low"], cells["range_high"] = result.range or (None, None)
     for aspect in ASPECTS:
         scores = [rating.score for answer in answers if (rating := getattr(answer, aspect))]
@@ -82,6 +89,9 @@ def row(result: Assessment) -> dict[str, object]:
     cells["transcript"] = " ".join(filter(None, (answer.transcript for answer in answers)))
     cells["mispronounced"] = " ".join(
         w.text for a in answers for w in a.words if w.issue == "mispronounced"
+    )
+    cells["corrections"] = "; ".join(
+        f"{pair.said} -> {pair.better}" for answer in answers for pair in answer.corrections or ()
     )
     cells["warnings"] = " ".join(result.warnings)
     cells["rationale"] = result.feedback and result.feedback.rationale

@@ -73,4 +73,9 @@ def routes(services: Services) -> APIRouter:
         services.worker.wake()
         return RedirectResponse(f"/result?attempt={attempt_id}", 303)
 
+    @router.post("/attempts/{attempt_id}/on-topic")
+    def overrule_topic(attempt_id: str) -> RedirectResponse:
+        services.attempts.overrule_topic(person, attempt_id)
+        return RedirectResponse(f"/result?attempt={attempt_id}", 303)
+
     return router

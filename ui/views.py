@@ -2,9 +2,11 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from engine import feedback, scale
+from engine import scale
+from engine.feedback.wording import ipa, symbol
 from engine.task import Task
 from ui import timeline, wording
+from ui.differences import differences
 from ui.tasks import bank
 
 _templates = Environment(
@@ -17,8 +19,10 @@ _templates = Environment(
 _templates.globals.update(
     wording=wording,
     level_of=scale.level,
-    advice=feedback.advice,
-    symbol=feedback.symbol,
+    ipa=ipa,
+    symbol=symbol,
+    differences=differences,
+    zip=zip,
     in_order=timeline.in_order,
     tune=timeline.tune,
 )

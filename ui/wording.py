@@ -21,6 +21,7 @@ WARNINGS: dict[Caution, str] = {
     "clipped": "The sound was too loud, so this result is less sure. Sit further back.",
     "answers_missing": "Some answers are missing, so this result is based on the others.",
 }
+OFF_TOPIC = "This may not answer the question."
 LEVELS = {
     "A1": "You can use simple words and phrases about yourself.",
     "A2": "You can talk about everyday things in short, simple sentences.",

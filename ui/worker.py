@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections import deque
 from typing import TYPE_CHECKING
 
 from engine import backbones
@@ -11,6 +12,7 @@ from storage.queue import Queue
 
 if TYPE_CHECKING:
     from engine.assessor import Assessor
+    from engine.explainer import Scores
 
 log = logging.getLogger("oracy")
 
@@ -23,6 +25,9 @@ class Worker(threading.Thread):
         self._queue, self._bundle = queue, bundle
         self._wake = threading.Event()
         self._ready, self._problem = False, ""
+        self._unexplained: deque[tuple[str, Scores]] = deque()
+        self._downloaded: bool | None = None  # the feedback's models; None while under way
+        self._preloaded = False
 
     @property
     def status(self) -> str:
@@ -43,14 +48,13 @@ class Worker(threading.Thread):
         fingerprint = self._bundle.fingerprint()
         self._ready = True
         log.info("Ready to score")
+        self._download()
         while True:
             self._wake.clear()
             try:
-                self._queue.recover()
-                while self._score_next(assessor, fingerprint):
-                    pass
+                self._work(assessor, fingerprint)
             except Exception:  # such as a full disk: the attempts are safe, and wait
-                log.exception("The queue could not be updated")
+                log.exception("The queue could not be worked through")
             self._wake.wait(RETRY_SECONDS)
 
     def _load(self) -> "Assessor":
@@ -66,16 +70,63 @@ class Worker(threading.Thread):
             self._wake.clear()
             self._wake.wait(RETRY_SECONDS)
 
+    def _work(self, assessor: "Assessor", fingerprint: str) -> None:
+        """Everybody's scores come before anybody's feedback."""
+        if not self._unexplained:
+            self._queue.recover()
+        while self._score_next(assessor, fingerprint) or self._explain_next(assessor, fingerprint):
+            pass
+
     def _score_next(self, assessor: "Assessor", fingerprint: str) -> bool:
         saved = self._queue.take()
         if saved is None:
             return False
         try:
             paths = {r.position: r.path for r in saved.recordings if r.position is not None}
-            result = assessor.assess(saved.task.attempt(saved.id, paths))
+            scores = assessor.score(saved.task.attempt(saved.id, paths))
         except Exception as error:
             log.exception("Scoring attempt %s failed", saved.id)
             self._queue.fail(saved.id, repr(error))
         else:
-            self._queue.finish(saved.id, result, fingerprint)
+            final = scores.assessment.status == "refused"
+            self._queue.save(saved.id, scores.composed(), fingerprint, final=final)
+            if not final:
+                self._unexplained.append((saved.id, scores))
         return True
+
+    def _explain_next(self, assessor: "Assessor", fingerprint: str) -> bool:
+        if self._downloaded is None:
+            return False
+        if not self._unexplained:
+            if self._downloaded and not self._preloaded:
+                self._preloaded = True
+                _ = assessor.explainer  # loaded now, while nobody is waiting
+            return False
+        attempt_id, scores = self._unexplained.popleft()
+        result = scores.composed()
+        try:
+            if self._downloaded:
+                result = assessor.explainer.explain(scores)
+            else:
+                self._download()  # for the next attempt
+        except Exception:
+            log.exception(
+                "The feedback for attempt %s is composed, with no corrections", attempt_id
+            )
+        self._queue.save(attempt_id, result, fingerprint, final=True)
+        return True
+
+    def _download(self) -> None:
+        def fetch() -> None:
+            from engine.explainer import Explainer
+
+            try:
+                Explainer.download(self._bundle)
+                self._downloaded = True
+            except (OracyError, OSError) as error:
+                log.error("Feedback is composed, with no corrections, for now. %s", error)
+                self._downloaded = False
+            self.wake()
+
+        self._downloaded = None
+        threading.Thread(target=fetch, name="downloader", daemon=True).start()

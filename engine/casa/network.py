@@ -9,7 +9,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
-from engine import backbones
+from engine import adapters, backbones
 from engine.bundle import CasaSettings
 from engine.casa import script
 from engine.casa.aggregator import Aggregator
@@ -66,15 +66,7 @@ class CasaNetwork(nn.Module):
         llm = AutoModel.from_pretrained(source, dtype=torch.float32).requires_grad_(False)
         llm.layers = llm.layers[: max(settings.llm_layers)]
         if lora := settings.llm_lora:
-            import peft  # slow to import, and most bundles have no adapter
-
-            config = peft.LoraConfig(
-                r=lora.rank,
-                lora_alpha=lora.alpha,
-                lora_dropout=lora.dropout,
-                target_modules=list(lora.targets),
-            )
-            llm = peft.inject_adapter_in_model(config, llm)
+            adapters.add_lora(llm, lora)
         self.llm = llm
         width, llm_width = settings.width, llm.config.hidden_size
         self.aggregator = Aggregator(settings, encoder_width(settings.backbone))

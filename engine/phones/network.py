@@ -11,11 +11,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from engine import scale
 from engine.bundle import PhoneSettings
 from engine.phones.arpabet import BLANK, CLASSES, CONSONANTS, VOWELS, Pronunciation
 from engine.phones.evidence import BY_CLASS, MEASURES, PHRASE_MEASURES, Evidence
 
-SENTENCE_ASPECTS = ("accuracy", "fluency", "prosody")
 CHECKERS_SAY = 0.25  # against a rater's 1: they cannot hear the voice
 
 
@@ -97,7 +97,7 @@ class Rater(nn.Module):
         self.back = nn.GRU(width, width // 2, batch_first=True)
         self.phone_score = _score(3 * width, width, 1)
         self.word_score = _score(5 * width, width, 3)
-        self.sentence_score = _score(3 * width + PHRASE_MEASURES, width, len(SENTENCE_ASPECTS))
+        self.sentence_score = _score(3 * width + PHRASE_MEASURES, width, len(scale.ASPECTS))
 
     def forward(self, phrases: Sequence[Evidence]) -> Ratings:
         batch = partial(_batch, phrases)
@@ -145,7 +145,7 @@ class Checker(nn.Module):
         self.phone = nn.Embedding(CLASSES, 16)
         self.phone_score = _deep_score(16 + 5 * each + whole, width, 1)
         self.word_score = _deep_score(5 * each + whole, width, 3)
-        self.sentence_score = _deep_score(each + whole, width, len(SENTENCE_ASPECTS))
+        self.sentence_score = _deep_score(each + whole, width, len(scale.ASPECTS))
 
     def forward(self, phrases: Sequence[Evidence]) -> Ratings:
         batch = partial(_batch, phrases)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from engine import scale
 from engine.phones.alignment import Placed
 from engine.phones.evidence import gather
-from engine.phones.network import SENTENCE_ASPECTS, Ratings
+from engine.phones.network import Ratings
 from engine.phones.phrases import phrases
 from engine.phones.speech import Speech
 
@@ -67,7 +67,7 @@ class Panel:
                     for n, word in enumerate(words[own])
                 ]
         means = torch.tensor(np.average(sentences, axis=0, weights=sizes))
-        whole = zip(SENTENCE_ASPECTS, means, strict=True)
+        whole = zip(scale.ASPECTS, means, strict=True)
         return opinions, {aspect: float(self._calibrated(aspect, raw)) for aspect, raw in whole}
 
     def _calibrated(self, aspect: str, raw: Tensor) -> Tensor:

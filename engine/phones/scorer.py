@@ -24,6 +24,7 @@ from engine.transcript import Written
 from engine.windows import Window
 
 CLEARLY_SAID = 6.5  # Good: below this, the other word is Whisper's guess at a garbled one
+EVERYONE = slice(None)
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,11 @@ class Pronounced:
 
 
 class PhoneScorer:
-    def __init__(self, head: PhoneHead, network: PhoneNetwork) -> None:
+    def __init__(self, head: PhoneHead, network: PhoneNetwork, judges: slice = EVERYONE) -> None:
+        self._head = head
         self.settings, self._thresholds = head.settings, head.thresholds
         self._network = network
-        self._panel = Panel([*network.raters, *network.checkers], head.calibration)
+        self._panel = Panel([*network.raters[judges], *network.checkers[judges]], head.calibration)
         lexicon.dictionary()  # read now, while nobody is waiting
 
     @classmethod
@@ -51,6 +53,10 @@ class PhoneScorer:
         network = PhoneNetwork(settings, encoder_width(settings.backbone))
         weights.load(network, bundle.weights("phones"))
         return cls(bundle.phones, network)
+
+    def blind_to(self, fold: int) -> Self:
+        """With only the rater and checker that never saw that fold's speakers."""
+        return type(self)(self._head, self._network, slice(fold, fold + 1))
 
     def look_up(self, text: str) -> list[Entry]:
         return lexicon.look_up(text, self._network.speller.guess)

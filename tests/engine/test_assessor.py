@@ -55,7 +55,7 @@ def test_every_word_and_phone_has_a_label_and_a_time(rich):
 def test_a_halting_simple_answer_stays_low(assess):
     result = assess(say(SIMPLE, pause=1.8, pace=0.85))
     assert result.score < 2.5
-    assert any("You stopped for" in tip.text for tip in result.feedback.tips)
+    assert any("long stops" in tip.text for tip in result.feedback.tips)
 
 
 @pytest.mark.parametrize("change", ["quiet", "compressed", "faster", "faster and higher"])

@@ -7,9 +7,12 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from engine import scale
+from engine.assessor import Assessor
+from engine.attempt import Answer, Attempt
 from engine.bundle import STARTER, Bundle, BundleError
 from engine.phones.evidence import MEASURES, PHRASE_MEASURES, Evidence
 from engine.phones.scorer import PhoneScorer
+from tests.speech import QUESTION, SIMPLE, say, write
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -20,8 +23,10 @@ def copy(tmp_path):
 
 
 def test_the_starter_keeps_to_its_size():
-    assert (STARTER / "phones.safetensors").stat().st_size <= 12e6
-    assert (STARTER / "casa.safetensors").stat().st_size <= 6e6
+    sizes = {path.stem: path.stat().st_size / 1e6 for path in STARTER.glob("*.safetensors")}
+    assert sum(sizes.values()) <= 32
+    for head, most in {"phones": 12, "casa": 6, "speechllm": 6, "grammar": 8}.items():
+        assert sizes[head] <= most
 
 
 def test_a_folder_that_is_no_bundle(tmp_path):
@@ -62,6 +67,19 @@ def test_a_bundle_of_format_1_scores_as_it_did(copy):
     # It flagged a word whose calibrated score was under 6.5.
     assert 10 * (0.8815 * (1 - bundle.phones.thresholds.read) + 0.1105) == pytest.approx(6.5)
     assert bundle.phones.thresholds.stress is bundle.phones.thresholds.heard is None
+
+
+def test_a_bundle_of_format_2_scores_with_composed_feedback(copy, assess, tmp_path):
+    shutil.copy(RELEASED / "format-2.json", copy / "manifest.json")
+    for head in ("speechllm", "grammar", "relevance"):
+        (copy / f"{head}.safetensors").unlink()
+    audio = write(tmp_path / "a.wav", say(SIMPLE))
+    result = Assessor(Bundle.open(copy)).assess(
+        Attempt(answers=[Answer(audio=audio, question=QUESTION)])
+    )
+    assert result.score == assess(audio, question=QUESTION).score
+    assert (result.feedback.source, result.on_topic) == ("composed", None)
+    assert result.answers[0].corrections is None
 
 
 def test_no_layer_is_left_untrained(copy):

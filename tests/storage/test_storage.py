@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def test_migrations_build_the_tables_that_the_code_expects(database):
 
 
 def test_an_attempt_is_whole_after_a_restart(database, attempt_id):
-    Queue(database).finish(Queue(database).take().id, RESULT, "f00d")
+    Queue(database).save(Queue(database).take().id, RESULT, "f00d", final=True)
     again = Database(database.home)
     (saved,) = Attempts(again).history(people.owner(again), 0, 9)
     assert (saved.id, saved.task, saved.result, saved.bundle_fingerprint) == (
@@ -75,6 +76,26 @@ def test_a_released_database_opens_whole(tmp_path):
         (saved,) = Attempts(database).history(people.owner(database), 0, 9)
         assert saved.result.answers[0].words[0].phones[0].phone == "AY"
         assert (saved.task.part, len(saved.recordings), saved.state) == (3, 1, "done")
+        assert saved.topic_overruled == (dump.stem >= "0002")
+
+
+def test_scores_outlive_feedback_that_never_comes(database, me, attempt_id):
+    queue = Queue(database)
+    for _ in range(MAX_TRIES):
+        queue.save(queue.take().id, RESULT, "f00d", final=False)
+        queue.recover()  # the app was killed while it wrote the feedback
+        assert Attempts(database).get(me, attempt_id).result == RESULT
+    assert (queue.take(), Attempts(database).get(me, attempt_id).state) == (None, "done")
+
+
+def test_an_off_topic_attempt_is_out_of_progress_until_it_is_overruled(database, me, attempt_id):
+    attempts, doubted = Attempts(database), RESULT.but(on_topic=False)
+    Queue(database).save(attempt_id, doubted, "f00d", final=True)
+    assert attempts.progress(me, 9) == []
+    with pytest.raises(NotFoundError):
+        attempts.overrule_topic(replace(me, id="another"), attempt_id)
+    attempts.overrule_topic(me, attempt_id)
+    assert [saved.result for saved in attempts.progress(me, 9)] == [doubted]
 
 
 def test_a_newer_database_is_refused_untouched(database):

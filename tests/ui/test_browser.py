@@ -97,7 +97,7 @@ def test_an_upload_is_scored_and_outlives_a_crash(page, server, tmp_path):
     expect(page.locator("#level")).to_have_text("B2+ or above")
     sides = re.findall(r"\d\.\d", page.locator("#sides").inner_text())
     expect(page.locator("#split .bartext")).to_have_text(sides[::-1])
-    expect(page.locator("#feedback")).to_contain_text("words a minute")
+    expect(page.locator("#rationale")).to_contain_text("clear")
     assert page.locator(".word[data-label]").count() == pytest.approx(len(RICH.split()), abs=2)
     word = page.locator(".word", has_text="family")
     word.locator("summary").click()
@@ -108,6 +108,23 @@ def test_an_upload_is_scored_and_outlives_a_crash(page, server, tmp_path):
 
     page.get_by_role("link", name="History").click()
     expect(page.locator("#history")).to_contain_text("B2+ or above")
+
+
+def test_an_answer_to_something_else_is_doubted_until_the_learner_says(page, server, tmp_path):
+    text = "My mother is very good cook. We mix flour and sugar, and add two egg. Then we eat the cake."
+    page.goto(f"{server.address}/?task=phones-at-school")
+    page.locator("input[type=file]").set_input_files(write(tmp_path / "cake.wav", say(text)))
+    send(page)
+    expect(page.locator(".notice").first).to_contain_text("may not answer the question")
+    expect(page.locator("#corrections ins").first).to_have_text("a")
+    result = page.url
+    page.get_by_role("link", name="History").click()
+    expect(page.locator("#history tr", has_text="Phones")).to_contain_text("May not answer")
+    page.goto(result)
+    page.get_by_role("button", name="I did answer the question").click()
+    expect(page.locator("#overruled")).to_be_visible()
+    page.get_by_role("link", name="History").click()
+    expect(page.locator("#history tr", has_text="Phones")).to_contain_text("(estimated)")
 
 
 def test_a_recording_sent_without_pressing_stop(page, server):

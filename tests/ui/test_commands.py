@@ -45,7 +45,7 @@ def test_score_prints_only_json_needs_no_network_and_stores_nothing(oracy, tmp_p
         None,
     )
     assert result["answers"][0]["words"][0]["phones"][0]["phone"] == "DH"
-    assert result["feedback"]["source"] == "composed"
+    assert result["feedback"]["source"] == "speechllm"
     assert not (tmp_path / "home").exists()
 
 

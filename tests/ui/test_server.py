@@ -2,7 +2,10 @@ import pytest
 from fastapi.testclient import TestClient
 
 from engine.bundle import Bundle
+from engine.explainer import Scores
+from engine.result import Assessment, Feedback
 from storage.database import Database
+from tests.labelled import findings, word
 from ui import server, views
 from ui.tasks import bank
 
@@ -55,7 +58,7 @@ def test_gradios_own_uploads_are_shut(client):
 
 def test_a_scoring_fault_keeps_the_recording_and_offers_another_try(client, services):
     class Broken:
-        def assess(self, attempt):
+        def score(self, attempt):
             raise MemoryError
 
     sent = client.post(
@@ -68,6 +71,32 @@ def test_a_scoring_fault_keeps_the_recording_and_offers_another_try(client, serv
     assert "Score it again" in views.render("summary", attempt=saved)
     client.post(f"/oracy/attempts/{saved.id}/retry", follow_redirects=False)
     assert services.attempts.get(services.person, saved.id).state == "waiting"
+
+
+def test_every_score_is_saved_before_any_feedback_and_outlives_its_failure(tmp_path):
+    services = server.connect(Database(tmp_path), Bundle.open())
+    client = TestClient(server.build(services, lambda: None), base_url="http://127.0.0.1:7860")
+    result = Assessment(bundle="b", part=4, score=3, feedback=Feedback())
+    seen = []
+
+    class Slow:
+        def score(self, attempt):
+            return Scores(result, findings(word("think", "TH")))
+
+        @property
+        def explainer(self):
+            seen.append([services.attempts.get(services.person, name) for name in names])
+            raise MemoryError
+
+    sent = ({"task": "bread", "recordings": [upload(client, b"abc")]} for _ in range(2))
+    names = [client.post("/oracy/attempts", json=one).json()["id"] for one in sent]
+    services.worker._downloaded = services.worker._preloaded = True
+    services.worker._work(Slow(), "")
+    assert [(saved.result.score, saved.state) for saved in seen[0]] == [(3, "running")] * 2
+    assert "Writing more feedback" in views.render("feedback", attempt=seen[0][0])
+    saved = services.attempts.get(services.person, names[1])
+    assert (saved.state, saved.result.feedback.source) == ("done", "composed")
+    assert "&#34;think&#34;" in views.render("feedback", attempt=saved)
 
 
 def test_each_part_has_tasks_of_its_shape():

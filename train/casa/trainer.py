@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from engine import scale
-from engine.bundle import CasaHead, DeliveryScale
+from engine.bundle import Bundle, CasaHead, DeliveryScale
 from engine.casa.network import CasaNetwork
 from engine.casa.script import word_count
 from train import metrics
@@ -25,7 +25,7 @@ from train.fitting import fit
 from train.recipe import CasaRecipe, Schedule
 
 
-def train(recipe: CasaRecipe, seed: int, data: Path) -> tuple[CasaHead, CasaNetwork]:
+def train(recipe: CasaRecipe, seed: int, data: Path, _: Bundle) -> tuple[CasaHead, CasaNetwork]:
     sentences = speechocean.read(data, "train")
     interviews = jle.read(data, "train"), jle.read(data, "dev")
     speakers = sorted({sentence.speaker for sentence in sentences})

@@ -43,7 +43,7 @@ def read(data: Path, split: str) -> list[Interview]:
     def interview(row: dict[str, Any]) -> Interview:
         sections = (" ".join(t["answer"] for t in s["turns"]) for s in row["sections"])
         turns = (
-            Turn(s["kind"], t.get("question", ""), t["answer"])
+            Turn(s.get("kind", ""), t.get("question", ""), t["answer"])
             for s in row["sections"]
             for t in s["turns"]
         )

@@ -1,6 +1,7 @@
 """speechocean762: sentences read aloud, each sound and word scored by five experts."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,6 +88,11 @@ def read(data: Path, split: str) -> list[Sentence]:
             Sentence(speaker, words, accuracy, fluency, prosody, total, folder / audio)
         )
     return sentences
+
+
+def folds(sentences: Sequence[Sentence], count: int) -> list[set[str]]:
+    speakers = sorted({sentence.speaker for sentence in sentences})
+    return [set(speakers[number::count]) for number in range(count)]
 
 
 def groups(data: Path, split: str) -> dict[str, set[str]]:

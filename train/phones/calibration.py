@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from engine import scale
 from engine.bundle import PhoneHead, Thresholds
 from engine.phones.arpabet import BLANK
-from engine.phones.network import SENTENCE_ASPECTS, Ratings
+from engine.phones.network import Ratings
 from train import metrics
 from train.phones.examples import Example
 from train.recipe import PhoneRecipe
@@ -23,8 +23,7 @@ def calibrated(dev: Dev, recipe: PhoneRecipe) -> PhoneHead:
         for kind in ("read", "spoken")
     )
     pairs = {"phone": _pairs(read, "phones"), "word": _pairs(read, "words")} | {
-        aspect: _pairs(read, "sentence", slice(n, n + 1))
-        for n, aspect in enumerate(SENTENCE_ASPECTS)
+        aspect: _pairs(read, "sentence", slice(n, n + 1)) for n, aspect in enumerate(scale.ASPECTS)
     }
     lines = {aspect: np.polyfit(pair[0], pair[1], 1).round(4) for aspect, pair in pairs.items()}
     for aspect, pair in pairs.items():

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from engine import scale
 from engine.audio import read_audio
 from engine.bundle import Bundle
-from engine.phones.network import SENTENCE_ASPECTS
 from engine.phones.readings import readings
 from engine.phones.scorer import PhoneScorer, Pronounced
 from engine.phones.speech import Speech
@@ -21,8 +21,8 @@ from train.phones import diagnosis
 from train.phones.matching import expert_scores
 from train.phones.misreadings import Misreader
 from train.phones.served import Served
-from train.phones.tally import Observation, Tally
 from train.progress import progress
+from train.tally import Observation, Tally
 
 BY_GROUP = (
     "phone_pcc word_pcc fluency_pcc prosody_pcc flag_precision flag_recall perfect_flagged "
@@ -72,7 +72,7 @@ def against_experts(
     yield "with_insertion", added
     if diagnosis.is_well_read(sentence):
         yield "well_read_with_insertion", added
-    for aspect in SENTENCE_ASPECTS:
+    for aspect in scale.ASPECTS:
         rating = getattr(served, aspect)
         yield aspect, (rating.score if rating else 0, getattr(sentence, aspect))
 

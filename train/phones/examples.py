@@ -17,7 +17,7 @@ from engine.phones.arpabet import BLANK, PHONE_IDS, bare
 from engine.phones.evidence import Evidence, gather
 from engine.phones.lexicon import Guess
 from engine.phones.miscues import distance, follow
-from engine.phones.network import SENTENCE_ASPECTS, Ratings
+from engine.phones.network import Ratings
 from engine.phones.phrases import phrases
 from engine.phones.speech import Speech, spread
 from engine.phones.verdicts import has_stress
@@ -70,7 +70,7 @@ class Examiner:
 
     def _examples(self, marked: Marked, sentence: Sentence, kind: Kind) -> Iterator[Example]:
         words = [word for word, _ in marked]
-        whole = [getattr(sentence, aspect) / scale.MAX_SENTENCE for aspect in SENTENCE_ASPECTS]
+        whole = [getattr(sentence, aspect) / scale.MAX_SENTENCE for aspect in scale.ASPECTS]
         if kind == "misread" or not self.clip.true_pace:
             whole[1:] = math.nan, math.nan
         for own, pause in phrases(words, self.speech.sounds):

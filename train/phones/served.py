@@ -2,7 +2,7 @@
 
 from engine.audio import Samples
 from engine.bundle import Bundle
-from engine.listener import Listener
+from engine.listener import Heard, Listener
 from engine.phones.scorer import PhoneScorer
 from engine.phones.speech import Speech
 from engine.quality import Quality
@@ -16,9 +16,13 @@ class Served:
         self._listener = Listener(bundle, self.scorer, CachedEncoder, CachedRecogniser)
 
     def hear(self, samples: Samples) -> Speech | None:
+        heard = self.listen(samples)
+        return heard.speech if heard else None
+
+    def listen(self, samples: Samples) -> Heard | None:
         """None where a learner would get no scores."""
         try:
             heard = self._listener.listen(samples)
         except Refusal:
             return None
-        return None if Quality.of(samples, heard).too_poor else heard.speech
+        return None if Quality.of(samples, heard).too_poor else heard

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from engine.bundle import PhoneHead
+from engine.bundle import Bundle, PhoneHead
 from engine.encoder import encoder_width
 from engine.phones.lexicon import Guess
 from engine.phones.network import PhoneNetwork, PhoneRecogniser, Ratings
@@ -29,13 +29,13 @@ from train.progress import progress
 from train.recipe import PhoneRecipe
 
 
-def train(recipe: PhoneRecipe, seed: int, data: Path) -> tuple[PhoneHead, PhoneNetwork]:
+def train(recipe: PhoneRecipe, seed: int, data: Path, _: Bundle) -> tuple[PhoneHead, PhoneNetwork]:
     corpus = speechocean.read(data, "train")
     settings = recipe.model
-    speakers = sorted({sentence.speaker for sentence in corpus})
-    if not 2 <= settings.raters <= len(speakers):
-        raise CorpusError(f"{data}: {len(speakers)} speakers cannot make {settings.raters} folds")
-    folds = [set(speakers[number :: settings.raters]) for number in range(settings.raters)]
+    folds = speechocean.folds(corpus, settings.raters)
+    if len(folds) < 2 or not all(folds):
+        speakers = sum(map(len, folds))
+        raise CorpusError(f"{data}: {speakers} speakers cannot make {settings.raters} folds")
     torch.manual_seed(seed)
     network = PhoneNetwork(settings, encoder_width(settings.backbone))
 

@@ -1,15 +1,24 @@
 """Earlier attempts, newest first."""
 
+from typing import Any
+
 import gradio as gr
 
-from ui import views
+from ui import plots, views
 from ui.services import Services
 
 PER_PAGE = 25
+CHARTED = 100
 
 
 def lay_out(page: gr.Blocks, services: Services) -> None:
+    gr.HTML(views.render("heading", title="History"))
+    chart = gr.Plot(visible=False, show_label=False, elem_id="progress")
     table = gr.HTML()
+
+    def draw() -> dict[str, Any]:
+        figure = plots.progress(services.attempts.progress(services.person, CHARTED))
+        return gr.update(value=figure, visible=figure is not None)
 
     def show(request: gr.Request) -> str:
         asked = request.query_params.get("page", "")
@@ -20,3 +29,4 @@ def lay_out(page: gr.Blocks, services: Services) -> None:
         )
 
     page.load(show, None, table, show_progress="hidden")
+    page.load(draw, None, chart, show_progress="hidden")

@@ -16,33 +16,37 @@ POLL_SECONDS = 0.3
 def lay_out(page: gr.Blocks, services: Services) -> None:
     summary = gr.HTML()
     split = gr.Plot(visible=False, show_label=False, elem_id="split")
+    feedback = gr.HTML()
     detail = gr.HTML()
 
-    async def show(request: gr.Request) -> AsyncIterator[tuple[str, dict[str, Any], str]]:
-        hidden = gr.update(visible=False)
-        attempt_id = request.query_params.get("attempt", "")
+    async def show(request: gr.Request) -> AsyncIterator[dict[Any, Any]]:
+        attempt_id, drawn = request.query_params.get("attempt", ""), False
         while True:
             try:
                 attempt = await asyncio.to_thread(
                     services.attempts.get, services.person, attempt_id
                 )
             except NotFoundError as error:
-                yield views.render("notice", text=str(error)), hidden, ""
+                yield {summary: views.render("notice", text=str(error))}
                 return
-            if attempt.state in ("done", "failed"):
-                break
-            yield (
-                views.render("waiting", attempt=attempt, status=services.worker.status),
-                hidden,
-                "",
-            )
+            finished = attempt.state in ("done", "failed")
+            if not (attempt.result or finished):
+                yield {
+                    summary: views.render("waiting", attempt=attempt, status=services.worker.status)
+                }
+            elif drawn:  # the rest is left alone: a recording may be playing
+                yield {feedback: views.render("feedback", attempt=attempt)}
+            else:
+                figure, drawn = plots.split(attempt.result) if attempt.result else None, True
+                yield {
+                    summary: views.render("summary", attempt=attempt),
+                    split: gr.update(value=figure, visible=figure is not None),
+                    feedback: views.render("feedback", attempt=attempt),
+                    detail: views.render("detail", attempt=attempt),
+                }
+            if finished:
+                return
             await asyncio.sleep(POLL_SECONDS)
-        figure = plots.split(attempt.result) if attempt.result else None
-        plot = gr.update(value=figure, visible=True) if figure else hidden
-        yield (
-            views.render("summary", attempt=attempt),
-            plot,
-            views.render("detail", attempt=attempt),
-        )
 
-    page.load(show, None, [summary, split, detail], show_progress="hidden", concurrency_limit=None)
+    outputs = [summary, split, feedback, detail]
+    page.load(show, None, outputs, show_progress="hidden", concurrency_limit=None)

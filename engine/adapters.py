@@ -1,0 +1,49 @@
+"""Frozen language models, and the LoRA adapters that are trained on them."""
+
+import torch
+from torch import nn
+
+from engine.bundle import Lora
+
+# On a CPU, torch's fused attention takes two to three times as long in bfloat16.
+SHORT_TEXT_ATTENTION = "eager"
+
+
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def quick_dtype() -> torch.dtype:
+    """bfloat16 is nearly three times as fast where the hardware has it, and crawls elsewhere."""
+    native = torch.cuda.is_available() and torch.cuda.is_bf16_supported()
+    native |= device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision() -> torch.autocast:
+    return torch.autocast(device().type, torch.bfloat16, quick_dtype() == torch.bfloat16)
+
+
+def add_lora(model: nn.Module, lora: Lora, name: str = "default") -> None:
+    import peft  # takes seconds to import
+
+    config = peft.LoraConfig(
+        r=lora.rank,
+        lora_alpha=lora.alpha,
+        lora_dropout=lora.dropout,
+        target_modules=list(lora.targets),
+    )
+    peft.inject_adapter_in_model(config, model, name)
+    for weights in model.parameters():
+        if weights.requires_grad:
+            weights.data = weights.data.float()  # a small step is lost in 16 bits
+
+
+def merge_lora(model: nn.Module) -> None:
+    """Folds the adapter into the weights: quicker to run, and no longer trainable."""
+    from peft.tuners.lora import LoraLayer
+
+    for name, layer in list(model.named_modules()):
+        if isinstance(layer, LoraLayer):
+            layer.merge()
+            model.set_submodule(name, layer.get_base_layer())

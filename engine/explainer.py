@@ -1,0 +1,84 @@
+"""What follows the scores: the rationale and the corrections."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine import backbones
+from engine.attempt import READ_ALOUD
+from engine.bundle import Bundle
+from engine.feedback import rationale
+from engine.feedback.check import faults
+from engine.feedback.findings import Findings
+from engine.grammar.corrector import Corrector
+from engine.result import Assessment
+from engine.speechllm import writer
+from engine.speechllm.excerpt import Excerpt
+
+log = logging.getLogger("oracy")
+
+
+@dataclass(frozen=True)
+class Scores:
+    """An assessment with no rationale or corrections yet, and the little that they need."""
+
+    assessment: Assessment
+    findings: Findings | None = None
+    excerpt: Excerpt | None = None
+    # For each answer, Whisper's certainty of each word; empty if typed, and None if not judged.
+    certainties: Sequence[Sequence[float] | None] = ()
+
+    def composed(self) -> Assessment:
+        """With the rationale that needs no model."""
+        if self.findings is None:
+            return self.assessment
+        text = rationale.for_learners(rationale.compose(self.findings), self.findings)
+        return self.with_rationale(text, "composed")
+
+    def with_rationale(self, text: str, source: str) -> Assessment:
+        if not (self.findings and (feedback := self.assessment.feedback)):
+            return self.assessment
+        text = " ".join(
+            [text, *rationale.on_single_answers(self.assessment.answers, self.findings)]
+        )
+        return self.assessment.but(feedback=feedback.but(rationale=text, source=source))
+
+
+class Explainer:
+    """A bundle may lack either model: its rationales are then composed, or nothing is corrected."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        speech_llm, grammar = bundle.speechllm, bundle.manifest.grammar
+        explains = speech_llm and speech_llm.settings.explains
+        self._speech_llm = writer.load(bundle, speech_llm) if speech_llm and explains else None
+        self._corrector = Corrector(bundle, grammar) if grammar else None
+
+    @staticmethod
+    def download(bundle: Bundle) -> None:
+        """Unlike loading, this can go on beside scoring."""
+        if speech_llm := bundle.speechllm:
+            writer.download(speech_llm.settings)
+        if grammar := bundle.manifest.grammar:
+            backbones.download(grammar.settings.backbone)
+
+    def explain(self, scores: Scores) -> Assessment:
+        assessment = self._with_rationale(scores)
+        if not self._corrector or assessment.part == READ_ALOUD or assessment.status == "refused":
+            return assessment
+        answers = (
+            answer
+            if certainties is None
+            else answer.but(
+                corrections=self._corrector.correct(answer.transcript or "", certainties)
+            )
+            for answer, certainties in zip(assessment.answers, scores.certainties, strict=True)
+        )
+        return assessment.but(answers=tuple(answers))
+
+    def _with_rationale(self, scores: Scores) -> Assessment:
+        if self._speech_llm and scores.findings and scores.excerpt:
+            (text,) = writer.rationales(self._speech_llm, [(scores.excerpt, scores.findings)])
+            if not (why := next(faults(text, scores.findings), None)):
+                return scores.with_rationale(text, "speechllm")
+            log.debug("The SpeechLLM's rationale was not shown: %s", why)
+        return scores.composed()

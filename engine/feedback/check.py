@@ -1,0 +1,85 @@
+"""Whether a rationale is true to the labels. What cannot be checked does not pass."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from engine.feedback.claims import Claim, claims, says
+from engine.feedback.findings import POORLY, WELL, Findings
+from engine.feedback.wording import MAX_NAMED, data, ipa, name
+from engine.phones.verdicts import MISCUES
+from engine.result import Word
+from engine.scale import Label
+
+# The labels that each tone is true of. Of a word or sound, "not clear" is also true below Average.
+FITS: dict[Label, tuple[Label, ...]] = {
+    "Worst": POORLY,
+    "Bad": POORLY,
+    "Average": ("Average",),
+    "Good": WELL,
+    "Excellent": ("Excellent",),
+}
+OF_A_PART: dict[Label, tuple[Label, ...]] = FITS | {"Average": ("Average", *POORLY)}
+
+
+def faults(rationale: str, findings: Findings) -> Iterator[str]:
+    """Why it cannot be shown. `rationale` is as the learner would read it."""
+    made = list(claims(rationale))
+    if not rationale.endswith((".", "!")):
+        yield "it is unfinished"
+    if len(set(made)) < len(made):
+        yield "it repeats itself"
+    for claim in made:
+        yield from _false(claim, findings)
+    told = {aspect for claim in made if claim.tone for aspect in claim.aspects}
+    for aspect, label in findings.labels.items():
+        if aspect not in told and (label in POORLY or aspect == "accuracy"):
+            yield f"it does not say that {aspect} was {label}"
+    if flagged := findings.flagged:
+        limit = flagged[:MAX_NAMED][-1].score or 0
+        worst = {name(word).lower() for word in flagged if (word.score or 0) <= limit}
+        if not any(worst & set(claim.words) for claim in made if claim.tone not in WELL):
+            yield "it names none of the three worst words"
+
+
+def _false(claim: Claim, findings: Findings) -> Iterator[str]:
+    cues = data("tone")
+    if says(cues["banned"], claim.clause) or re.search(r"[^a-z ,'\0-]", claim.clause):
+        yield f"it may not say {claim.clause!r}"
+    elif claim.tone is None and claim.issue is None:
+        if not re.fullmatch(cues["neutral"], claim.clause):
+            yield f"{claim.clause!r} cannot be checked"
+    elif claim.tone and claim.aspects:
+        for aspect in claim.aspects:
+            if findings.labels[aspect] not in FITS[claim.tone]:
+                yield f"{aspect} was {findings.labels[aspect]}, not {claim.tone}"
+    else:
+        yield from _false_of_named(claim, findings)
+
+
+def _false_of_named(claim: Claim, findings: Findings) -> Iterator[str]:
+    """Praise must hold each time that a word was said; a fault, at least once."""
+    holds = all if claim.tone in WELL else any
+    meant: list[Word] = [] if claim.words else list(findings.words)
+    for word in claim.words:
+        each = [said for said in findings.words if name(said).lower() == word]
+        if not each:
+            yield f'"{word}" was not in the answer'
+        elif not holds(_is_as_claimed(said, claim) for said in each):
+            yield f'"{word}" was not as claimed'
+        meant += each
+    heard = [word for word in meant if word.issue not in MISCUES and _is_as_claimed(word, claim)]
+    for symbol in claim.sounds:
+        labels = _labels_of(symbol, meant if claim.tone in WELL else heard)
+        if not (labels and claim.tone and holds(one in OF_A_PART[claim.tone] for one in labels)):
+            yield f"/{symbol}/ was not as claimed"
+
+
+def _labels_of(symbol: str, words: Sequence[Word]) -> list[Label]:
+    return [phone.label for word in words for phone in word.phones if ipa(phone) == symbol]
+
+
+def _is_as_claimed(word: Word, claim: Claim) -> bool:
+    if claim.tone in WELL:
+        return not claim.issue and not word.issue and word.label in OF_A_PART[claim.tone]
+    fits = claim.tone is None or word.label in OF_A_PART[claim.tone]
+    return fits and word.issue == (claim.issue or "mispronounced")

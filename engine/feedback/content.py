@@ -1,0 +1,69 @@
+"""A next step in what the learner says, against the level above theirs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from engine.attempt import Part
+from engine.feedback.wording import counted, data
+from engine.result import Tip
+
+PROCESS: Part = 4
+OPINIONS = (3, 5)
+MIN_OVERUSE = 4  # times, and
+OVERUSE_SHARE = 0.04  # of the words
+ENOUGH = 0.75  # of the words that the level above would say
+ENOUGH_LINKS = 2
+
+
+def next_steps(
+    said: Sequence[str], part: Part, answers: int, content: float | None
+) -> Iterator[Tip]:
+    """`said` is every word of the attempt. With no `content`, there were too few for a level."""
+    guide = data("content")
+    above = [name for name, level in guide["levels"].items() if level["from"] > (content or 0)]
+    if above:
+        level = guide["levels"][above[0]]
+        lead = f"To move towards {above[0]}, " if content else "Next time, "
+        wanted = level["words_a_minute"] * guide["seconds"][str(part)] * answers / 60
+        if len(said) < ENOUGH * wanted or content is None:
+            goal = max(round(wanted, -1), round(len(said), -1) + 20)
+            yield Tip(
+                text=f"You said {counted(len(said), 'word')}. {lead}try to say about {goal:.0f}."
+            )
+        if part in OPINIONS and not _used(said, guide["reasons"]):
+            yield Tip(text=f'{lead}give a reason for your idea. Start it with "because".')
+    yield from _overused(said, guide["instead"])
+    if above:
+        kind = "steps" if part == PROCESS else "links"
+        theirs = {link for name in above for link in _links(guide["levels"][name])}
+        unused = [link for link in level[kind] if not times(said, link)]
+        if len(_used(said, sorted(theirs))) < ENOUGH_LINKS and len(unused) > 1:
+            what = "steps" if part == PROCESS else "ideas"
+            yield Tip(text=f'{lead}join your {what} with "{unused[0]}" or "{unused[1]}".')
+
+
+def links_used(said: Sequence[str]) -> list[str]:
+    """The hardest first."""
+    levels = reversed(data("content")["levels"].values())
+    return _used(said, list(dict.fromkeys(link for level in levels for link in _links(level))))
+
+
+def times(said: Sequence[str], phrase: str) -> int:
+    return len(re.findall(rf"(?<!\S){re.escape(phrase)}(?!\S)", " ".join(said)))
+
+
+def _links(level: dict[str, Any]) -> list[str]:
+    return [*level["links"], *level["steps"]]
+
+
+def _used(said: Sequence[str], phrases: Sequence[str]) -> list[str]:
+    return [phrase for phrase in phrases if times(said, phrase)]
+
+
+def _overused(said: Sequence[str], instead: dict[str, list[str]]) -> Iterator[Tip]:
+    phrase = max(instead, key=lambda phrase: times(said, phrase))
+    if (count := times(said, phrase)) >= max(MIN_OVERUSE, OVERUSE_SHARE * len(said)):
+        shown, others = re.sub(r"^i\b", "I", phrase), '" or "'.join(instead[phrase])
+        text = f'You said "{shown}" {count} times. Sometimes try "{others}".'
+        yield Tip(text=text, words=tuple(shown.split()))

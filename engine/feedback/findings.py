@@ -1,0 +1,79 @@
+"""What a rationale has to speak of: the labels of the whole, and the words that stand out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from engine import scale
+from engine.feedback.wording import MAX_NAMED, name
+from engine.phones.verdicts import MISCUES, WRONG_PHONE
+from engine.result import AnswerResult, Phone, Word
+from engine.scale import ASPECTS, Label
+
+WELL: tuple[Label, ...] = ("Good", "Excellent")
+POORLY: tuple[Label, ...] = ("Worst", "Bad")
+MIN_PRAISED_PHONES = 3
+
+
+@dataclass(frozen=True)
+class Findings:
+    labels: dict[str, Label]  # by aspect
+    words: tuple[Word, ...]
+
+    @classmethod
+    def of(cls, answers: Sequence[AnswerResult], *, read: bool) -> Self | None:
+        """Outside a read-aloud, a miscue is the fault of a transcript that somebody typed."""
+        every = (word for answer in answers for word in answer.words if word.label)
+        if not (words := tuple(word for word in every if read or word.issue not in MISCUES)):
+            return None
+        sizes = [sum(bool(word.phones) for word in answer.words) for answer in answers]
+        labels = {
+            aspect: scale.label(
+                round(
+                    float(np.average([getattr(a, aspect).score for a in answers], None, sizes)), 2
+                ),
+                scale.SENTENCE_STEPS,
+            )
+            for aspect in ASPECTS
+        }
+        return cls(labels, words)
+
+    @cached_property
+    def flagged(self) -> list[Word]:
+        """Worst first. Of equals, the longer word has more to teach."""
+        flagged = (word for word in self.words if word.issue)
+        return sorted(flagged, key=lambda word: (word.score or 0, -len(word.phones)))
+
+    @cached_property
+    def worst(self) -> list[Word]:
+        """No word twice."""
+        firsts: dict[str, Word] = {}
+        for word in self.flagged:
+            firsts.setdefault(name(word).lower(), word)
+        return list(firsts.values())[:MAX_NAMED]
+
+    @cached_property
+    def faultless(self) -> list[Word]:
+        """Those that were said well in every sound, and every time."""
+        doubted = {
+            name(word).lower()
+            for word in self.words
+            if word.label != "Excellent" or any(p.label not in WELL for p in word.phones)
+        }
+        return [w for w in self.words if not w.guessed and name(w).lower() not in doubted]
+
+    @cached_property
+    def best(self) -> Word | None:
+        worthy = (word for word in self.faultless if len(word.phones) >= MIN_PRAISED_PHONES)
+        return max(worthy, key=lambda word: len(word.phones), default=None)
+
+
+def wrong_sound(word: Word) -> Phone | None:
+    """The weakest sound of a mispronounced word, if that one was wrong."""
+    if word.issue != "mispronounced":
+        return None
+    weakest = min(word.phones, key=lambda phone: phone.score)
+    return weakest if weakest.score < WRONG_PHONE else None

@@ -1,0 +1,48 @@
+"""Tips on pace and pauses."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from engine.attempt import Seconds
+from engine.feedback.wording import name
+from engine.result import Tip, Word
+from engine.timing import timing, total
+
+Said = Sequence[Sequence[Word]]  # each answer's spoken words, with their times
+
+LONG_PAUSE: Seconds = 1.5
+SLOW_WORDS_A_MINUTE = 100  # the intermediate anchor
+STEP_WORDS_A_MINUTE = 20
+MIN_WORDS = 5
+
+
+def words_a_minute(said: Said) -> int | None:
+    pace = total(map(timing, said))
+    return round(60 * pace.words_per_second) if pace.words >= MIN_WORDS else None
+
+
+def long_pauses(said: Said) -> list[tuple[Seconds, Word]]:
+    """Each with the word before it."""
+    return [
+        (after.start - before.end, before)
+        for answer in said
+        for before, after in pairwise(answer)
+        if after.start is not None and before.end is not None
+        if after.start - before.end >= LONG_PAUSE
+    ]
+
+
+def on_flow(said: Said) -> Iterator[Tip]:
+    if pauses := long_pauses(said):
+        seconds, before = max(pauses, key=lambda pause: pause[0])
+        opening = "You stopped for"
+        if len(pauses) > 1:
+            opening = f"You made {len(pauses)} long stops. The longest was"
+        text = f'{opening} {seconds:.1f} seconds after "{name(before)}".'
+        yield Tip(text=f"{text} Think of your next words early.", words=(name(before),))
+    if (pace := words_a_minute(said)) and pace < SLOW_WORDS_A_MINUTE:
+        goal = round(pace + STEP_WORDS_A_MINUTE, -1)
+        yield Tip(
+            text=f"You said {pace} words a minute. Try for about {goal}. "
+            "Say your words in groups, not one by one."
+        )

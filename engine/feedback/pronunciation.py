@@ -1,0 +1,86 @@
+"""Tips on words and sounds."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from engine import scale
+from engine.feedback.findings import Findings, wrong_sound
+from engine.feedback.wording import data, listed, name, names, quoted, sound, symbol
+from engine.phones.verdicts import MISCUES, WRONG_PHONE
+from engine.result import Phone, Tip, Word
+
+AGAIN = 2  # times that a sound was wrong in flagged words
+AGAIN_UNFLAGGED = 3  # or in any words, if that was most of the times that it was said
+
+Slips = list[tuple[Word, Phone]]
+
+
+def on_reading(findings: Findings) -> Iterator[Tip]:
+    words = findings.words
+    if skipped := names(word for word in words if word.issue == "omitted"):
+        text = f"Read every word of the text. We did not hear {quoted(skipped)}."
+        yield Tip(text=text, words=skipped)
+    if other := next((word for word in words if word.issue == "replaced"), None):
+        text = f'The text says "{name(other)}", but we heard "{other.heard}". Say it again slowly.'
+        yield Tip(text=text, words=(name(other),))
+    if added := names(word for word in words if word.issue == "inserted"):
+        text = f"Read only the words of the text. We also heard {quoted(added)}."
+        yield Tip(text=text, words=added)
+
+
+def on_sounds(findings: Findings) -> tuple[list[Tip], list[Tip]]:
+    """For sounds that went wrong again and again, the costliest first; and for the rest."""
+    said: dict[str, Slips] = defaultdict(list)
+    for word in findings.words:
+        for phone in word.phones if word.issue not in MISCUES and not word.guessed else ():
+            said[sound(phone)].append((word, phone))
+    again, once = [], []
+    for each in sorted(said.values(), key=_lost, reverse=True):
+        wrong = sorted(_wrong(each), key=lambda slip: slip[1].score)
+        flagged = [(word, phone) for word, phone in wrong if word.issue == "mispronounced"]
+        if len(flagged) >= AGAIN or len(wrong) >= max(AGAIN_UNFLAGGED, len(each) / 2):
+            again.append(_tip(wrong, drill=True))
+        elif any(wrong_sound(word) is phone for word, phone in flagged):
+            once.append(_tip(flagged, drill=False))
+    return again, [*once, *_on_whole_words(findings.flagged)]
+
+
+def _tip(slips: Slips, *, drill: bool) -> Tip:
+    named, phone = names(word for word, _ in slips), slips[0][1]
+    advice = data("sounds")[sound(phone)]
+    text = f"Practise /{advice['ipa']}/ in {quoted(named)}.{_instead(slips)} {advice['how']}"
+    if drill:
+        text += f" Then practise with {listed([f'{word!r}' for word in advice['practise']])}."
+    return Tip(text=text, words=named, phone=phone.phone)
+
+
+def _instead(slips: Slips) -> str:
+    """Only what is true of every one of them."""
+    if all(phone.dropped for _, phone in slips):
+        return " We did not hear it."
+    heard, *others = {phone.heard for _, phone in slips}
+    if not heard or others:
+        return ""
+    return f" It sounded like /{symbol(heard)}/ in {data('sounds')[heard]['practise'][0]!r}."
+
+
+def _on_whole_words(flagged: Sequence[Word]) -> Iterator[Tip]:
+    if word := next((word for word in flagged if word.issue == "stress"), None):
+        strong = [phone.stress for phone in word.phones if phone.stress is not None].index(1)
+        text = f'In "{name(word)}", make syllable {strong + 1} longer and louder than the others.'
+        yield Tip(text=text, words=(name(word),))
+    if unclear := names(w for w in flagged if w.issue == "mispronounced" and not _has_tip(w)):
+        text = f"Say {quoted(unclear)} slowly, one sound at a time, then faster."
+        yield Tip(text=text, words=unclear)
+
+
+def _has_tip(word: Word) -> bool:
+    return wrong_sound(word) is not None and not word.guessed
+
+
+def _wrong(each: Slips) -> Slips:
+    return [(word, phone) for word, phone in each if phone.score < WRONG_PHONE]
+
+
+def _lost(each: Slips) -> float:
+    return sum(scale.MAX_PHONE - phone.score for _, phone in _wrong(each))

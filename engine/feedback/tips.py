@@ -1,0 +1,37 @@
+"""The few tips that will help most, and a strength."""
+
+from engine import scale
+from engine.attempt import READ_ALOUD
+from engine.feedback import content, flow, pronunciation
+from engine.feedback.findings import Findings
+from engine.feedback.strength import strengths
+from engine.phones.readings import spoken_words
+from engine.result import Assessment, Feedback, Tip
+
+MAX_TIPS = 3
+CLEAR_LEAD = 0.5  # of delivery over content, before content comes first
+OFF_TOPIC = Tip(text="Read the question again. Then say your answer to it in your first sentence.")
+
+
+def advise(assessment: Assessment, findings: Findings, said: flow.Said) -> Feedback:
+    text, on_content = None, []
+    if assessment.part != READ_ALOUD:
+        text = spoken_words(" ".join(a.transcript or "" for a in assessment.answers))
+        answers = sum(answer.transcript is not None for answer in assessment.answers)
+        on_content = list(content.next_steps(text, assessment.part, answers, assessment.content))
+    again, once = pronunciation.on_sounds(findings)
+    on_flow = list(flow.on_flow(said))
+
+    accuracy, fluency = (scale.LABELS.index(findings.labels[a]) for a in ("accuracy", "fluency"))
+    kinds = [again + once, on_flow] if accuracy <= fluency or again else [on_flow, once]
+    lead = (assessment.delivery or 0) - (assessment.content or 0)
+    kinds.insert(0 if assessment.content is None or lead >= CLEAR_LEAD else 2, on_content)
+    ranked = [
+        *[OFF_TOPIC] * (assessment.on_topic is False),
+        *list(pronunciation.on_reading(findings))[:2],
+        *(tip for kind in kinds for tip in kind[:1]),  # one of each kind before a second of any
+        *again[1:],
+        *(tip for kind in kinds for tip in kind[1:]),
+    ]
+    tips = tuple(dict.fromkeys(ranked))[:MAX_TIPS]
+    return Feedback(tips=tips, strength=next(strengths(findings, said, text), None))

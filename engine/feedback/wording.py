@@ -1,0 +1,54 @@
+"""How feedback names words and sounds, and the data files that hold its sentences."""
+
+import tomllib
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from string import punctuation
+from typing import Any
+
+from engine.result import Phone, Word
+
+MAX_NAMED = 3
+AROUND = punctuation.replace("$", "").replace("%", "") + "“”‘’…"
+
+
+@cache
+def data(name: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parents[1] / f"data/{name}.toml").read_text("utf-8"))
+
+
+def sound(phone: Phone) -> str:
+    """Its entry in sounds.toml: with its stress, where that makes it another sound."""
+    stressed = f"{phone.phone}{phone.stress}"
+    return stressed if stressed in data("sounds") else phone.phone
+
+
+def symbol(sound: str) -> str:
+    return data("sounds")[sound]["ipa"]
+
+
+def ipa(phone: Phone) -> str:
+    return symbol(sound(phone))
+
+
+def name(word: Word) -> str:
+    """With nothing in it that could end its quotation."""
+    return (word.text.strip(AROUND) or word.text).replace('"', "'")
+
+
+def names(words: Iterable[Word]) -> tuple[str, ...]:
+    return tuple({name(word).lower(): name(word) for word in words}.values())[:MAX_NAMED]
+
+
+def listed(items: Sequence[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def quoted(words: Sequence[str]) -> str:
+    return listed([f'"{word}"' for word in words])
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,1 @@
+"""Grammar corrections: a tagger that says what to do with each word."""

@@ -1,0 +1,111 @@
+"""A transcript's corrections, as short pairs of what was said and what is better."""
+
+import math
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from engine import adapters, weights
+from engine.bundle import Bundle, GrammarHead
+from engine.grammar.edits import Edit, Token, tokenise
+from engine.grammar.network import Tagger
+from engine.grammar.proposals import propose
+from engine.result import Correction
+
+CONTEXT_WORDS = 2
+MAX_CONTEXT_WORDS = 8
+
+
+class Corrector:
+    def __init__(self, bundle: Bundle, head: GrammarHead) -> None:
+        self._head, self._tagger = head, Tagger(head.settings, head.tags)
+        weights.load(self._tagger, bundle.weights("grammar"))
+        adapters.merge_lora(self._tagger.llm)
+        self._tagger.to(adapters.device())
+
+    def correct(
+        self, text: str, certainties: Sequence[float] | None = None
+    ) -> tuple[Correction, ...]:
+        """`certainties` are the recogniser's log probabilities, one for each of `text.split()`."""
+        tokens, starts = tokenise(text), [word.start() for word in re.finditer(r"\S+", text)]
+        words = [bisect_right(starts, token.start) - 1 for token in tokens]
+        sure = [
+            not certainties or math.exp(certainties[word]) >= self._head.min_certainty
+            for word in words
+        ]
+        (proposals,) = propose(self._tagger, self._head.tags, [tokens])
+        edits = [
+            edit
+            for proposal in proposals
+            if proposal.chance > self._head.threshold
+            # A word beside the edit is its reason, so it too must have been heard well.
+            if all(sure[max((edit := proposal.edit).start - 1, 0) : edit.end + 1])
+        ]
+        return tuple(
+            Correction(
+                said=text[tokens[first].start : tokens[end - 1].end],
+                better=self._better(text, tokens, first, end, own),
+                word=words[first],
+            )
+            for first, end, own in _pairs(text, tokens, edits)
+        )
+
+    def _better(
+        self, text: str, tokens: Sequence[Token], first: int, end: int, edits: Sequence[Edit]
+    ) -> str:
+        pieces = [
+            (text[before.end : token.start], token.text)
+            for before, token in pairwise(tokens[first:end])
+        ]
+        pieces.insert(0, (" ", tokens[first].text))  # each token, after the space before it
+        for edit in reversed(edits):
+            start, stop = edit.start - first, edit.end - first
+            words = [re.sub(r"^i\b", "I", word) for word in edit.words]
+            space = pieces[start][0] if start < len(pieces) and tokens[edit.start].is_word else " "
+            new = [(" " if n else space, word) for n, word in enumerate(words)]
+            rest = pieces[stop:]
+            if rest and tokens[edit.end].is_word:
+                rest[0] = (" " if new else space, rest[0][1])
+            opens = edit.start == 0 or tokens[edit.start - 1].text in tuple(".?!")
+            if opens and pieces[start:] and pieces[start][1][0].isupper():
+                if start == stop and self._is_common(rest[0][1]):
+                    rest[0] = (rest[0][0], rest[0][1].lower())
+                if opening := new or rest:
+                    opening[0] = (opening[0][0], opening[0][1][0].upper() + opening[0][1][1:])
+            pieces[start:] = [*new, *rest]
+        return "".join(space + word for space, word in pieces).strip()
+
+    def _is_common(self, word: str) -> bool:
+        """No name: the encoder has a token for it in lower case."""
+        return len(word) > 1 and len(self._tagger.tokenizer.tokenize(f" {word.lower()}")) == 1
+
+
+def _pairs(
+    text: str, tokens: Sequence[Token], edits: Sequence[Edit]
+) -> Iterator[tuple[int, int, list[Edit]]]:
+    """The tokens that each pair quotes, and its edits. Pairs do not overlap."""
+    pairs: list[tuple[int, int, list[Edit]]] = []
+    for edit in edits:
+        first, end = _quoted(text, tokens, edit)
+        own = [edit]
+        while pairs and first < pairs[-1][1]:
+            earlier = pairs.pop()
+            first, end, own = min(first, earlier[0]), max(end, earlier[1]), earlier[2] + own
+        pairs.append((first, end, own))
+    return (pair for pair in pairs if pair[0] < pair[1])
+
+
+def _quoted(text: str, tokens: Sequence[Token], edit: Edit) -> tuple[int, int]:
+    """Some words either side in its clause; more before, if the same words come earlier too."""
+    first, end = edit.start, edit.end
+    while first > max(edit.start - CONTEXT_WORDS, 0) and tokens[first - 1].is_word:
+        first -= 1
+    while end < min(edit.end + CONTEXT_WORDS, len(tokens)) and tokens[end].is_word:
+        end += 1
+    while max(edit.start - MAX_CONTEXT_WORDS, 0) < first < end:
+        start = tokens[first].start
+        if tokens[first].is_word and text.find(text[start : tokens[end - 1].end]) == start:
+            break
+        first -= 1
+    return first, end

@@ -1,0 +1,67 @@
+"""A text encoder with LoRA, which tags each token: what goes before it, and what it becomes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoModelForMaskedLM, AutoTokenizer
+
+from engine import adapters, backbones
+from engine.bundle import GrammarSettings, Tags
+from engine.grammar.edits import MAX_TOKEN_CHARACTERS, Token
+
+
+class Tagged(NamedTuple):
+    """Log probabilities."""
+
+    before: Tensor  # (passages, tokens, insertions)
+    change: Tensor  # (passages, tokens, changes)
+
+
+class Tagger(nn.Module):
+    def __init__(self, settings: GrammarSettings, tags: Tags) -> None:
+        super().__init__()
+        source = backbones.download(settings.backbone)
+        self.tokenizer = AutoTokenizer.from_pretrained(source)
+        self.llm = AutoModelForMaskedLM.from_pretrained(
+            source,
+            dtype=adapters.quick_dtype(),
+            hidden_dropout_prob=settings.dropout,
+            attention_probs_dropout_prob=0.0,
+            attn_implementation=adapters.SHORT_TEXT_ATTENTION,
+        ).base_model.requires_grad_(False)
+        adapters.add_lora(self.llm, settings.lora)
+        width = self.llm.config.hidden_size
+        self.before = nn.Linear(2 * width, len(tags.before))
+        self.change = nn.Linear(2 * width, len(tags.change))
+        for head in (self.before, self.change):
+            head.bias.data[0] = (
+                6.0  # the first tag leaves the text alone, and is nearly always right
+            )
+
+    def forward(self, passages: Sequence[Sequence[Token]]) -> Tagged:
+        pieces = [self._pieces(passage) for passage in passages]
+        ids = nn.utils.rnn.pad_sequence([ids for ids, _ in pieces], True, -1)
+        starts = nn.utils.rnn.pad_sequence([starts for _, starts in pieces], True, 1)
+        ids, starts = ids.to(self.llm.device), starts.to(self.llm.device)
+        with adapters.mixed_precision():
+            states = self.llm(
+                ids.masked_fill(ids < 0, self.tokenizer.pad_token_id), attention_mask=ids >= 0
+            ).last_hidden_state.float()
+        rows = torch.arange(len(passages))[:, None]
+        first, earlier = states[rows, starts[:, :-1]], states[rows, starts[:, :-1] - 1]
+        last = states[rows, starts[:, 1:] - 1]
+        return Tagged(
+            self.before(torch.cat([earlier, first], dim=-1)).log_softmax(dim=-1),
+            self.change(torch.cat([first, last], dim=-1)).log_softmax(dim=-1),
+        )
+
+    def _pieces(self, passage: Sequence[Token]) -> tuple[Tensor, Tensor]:
+        """The encoder's own tokens, and where each of ours, and the end, starts among them."""
+        texts = [" " * token.is_word + token.text[:MAX_TOKEN_CHARACTERS] for token in passage]
+        each = self.tokenizer(texts, add_special_tokens=False, split_special_tokens=True).input_ids
+        share = (self.tokenizer.model_max_length - 2) // len(each)
+        each = [[self.tokenizer.cls_token_id], *(ids[:share] for ids in each)]
+        ids = [n for ids in each for n in ids] + [self.tokenizer.sep_token_id]
+        return torch.tensor(ids), torch.tensor([len(ids) for ids in each]).cumsum(0)

@@ -1,0 +1,96 @@
+"""From the tagger's chances to whole edits, each with the chance that it is exactly right."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from engine.bundle import Tags
+from engine.grammar.edits import Edit, Token, changed, passages, with_articles
+from engine.grammar.network import Tagger
+
+PASSAGES_AT_ONCE = 16
+TAGS_CONSIDERED = 4
+WORTH_A_LOOK = 0.15
+LIKELY = 0.5
+REACH = 3  # tokens; two edits this near may be two ways to mend one thing, as in "a new cars"
+
+
+@dataclass(frozen=True)
+class Proposal:
+    edit: Edit
+    chance: float
+
+
+@dataclass(frozen=True)
+class _Slot:
+    """A token, or the gap before one, with its likeliest edit."""
+
+    edit: Edit
+    chance: float
+    kept: float  # the chance that it stays as it is
+
+    def is_within(self, tokens: int, other: Edit) -> bool:
+        return self.edit.end >= other.start - tokens and self.edit.start <= other.end + tokens
+
+
+@torch.inference_mode()
+def propose(tagger: Tagger, tags: Tags, texts: Sequence[Sequence[Token]]) -> list[list[Proposal]]:
+    pieces = [(n, own) for n, tokens in enumerate(texts) for own in passages(tokens)]
+    pieces.sort(key=lambda piece: piece[1].stop - piece[1].start)
+    found: list[list[Proposal]] = [[] for _ in texts]
+    for start in range(0, len(pieces), PASSAGES_AT_ONCE):
+        batch = pieces[start : start + PASSAGES_AT_ONCE]
+        tagged = tagger([texts[n][own] for n, own in batch])
+        for (n, own), before, change in zip(batch, *tagged, strict=True):
+            slots = _slots(texts[n], own, before.exp().cpu(), change.exp().cpu(), tags)
+            found[n] += _joined(list(slots), texts[n])
+    return [sorted(own, key=lambda proposal: proposal.edit.start) for own in found]
+
+
+def _slots(
+    tokens: Sequence[Token], own: slice, before: Tensor, change: Tensor, tags: Tags
+) -> Iterator[_Slot]:
+    """Punctuation has none, so it is never changed."""
+    for row, place in enumerate(range(own.start, own.stop)):
+        yield _likeliest(place, None, before[row], tags.before)
+        if tokens[place].is_word:
+            yield _likeliest(place, tokens[place].word, change[row], tags.change)
+
+
+def _likeliest(place: int, word: str | None, chances: Tensor, names: Sequence[str]) -> _Slot:
+    """Tags that write the same are added up: "wants" is a plural and a verb's form."""
+    summed: Counter[tuple[str, ...]] = Counter()
+    edits = chances[2:]  # after KEEP and OTHER
+    best = edits.topk(min(TAGS_CONSIDERED, len(edits)))
+    for chance, number in zip(best.values.tolist(), best.indices.tolist(), strict=True):
+        name = names[number + 2]
+        if (words := changed(word, name) if word else tuple(name.split())) is not None:
+            summed[words] += chance
+    words, chance = max(summed.items(), key=lambda item: item[1], default=((), 0))
+    return _Slot(Edit(place, place + bool(word), words), chance, float(chances[0]))
+
+
+def _joined(slots: Sequence[_Slot], tokens: Sequence[Token]) -> Iterator[Proposal]:
+    """Edits that touch are one. Half a correction is none, so its neighbours must stay too."""
+    chosen: list[_Slot] = []
+    for slot in sorted(slots, key=lambda slot: -slot.chance):
+        rival = any(slot.is_within(REACH, other.edit) for other in chosen)
+        if slot.chance > (LIKELY if rival else WORTH_A_LOOK):
+            chosen.append(slot)
+    runs: list[list[_Slot]] = []
+    for slot in sorted(chosen, key=lambda slot: (slot.edit.start, slot.edit.end)):
+        if runs and runs[-1][-1].edit.end == slot.edit.start:
+            runs[-1].append(slot)
+        else:
+            runs.append([slot])
+    for run in runs:
+        start, end = run[0].edit.start, run[-1].edit.end
+        following = tokens[end].text if end < len(tokens) else ""
+        edit = Edit(start, end, with_articles([w for s in run for w in s.edit.words], following))
+        around = (slot.kept for slot in slots if slot.is_within(0, edit) and slot not in run)
+        if edit.words != tuple(token.word for token in tokens[start:end]):
+            yield Proposal(edit, min(slot.chance for slot in run) * math.prod(around))

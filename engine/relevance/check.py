@@ -1,0 +1,41 @@
+"""One verdict for a whole attempt."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from torch import nn
+
+from engine import weights
+from engine.bundle import Bundle, RelevanceHead, RelevanceSettings
+from engine.casa.script import Turn
+from engine.phones.readings import spoken_words
+from engine.relevance.judge import Judge
+from engine.relevance.similarity import Similarity
+from engine.relevance.topics import topic_words
+
+MIN_WORDS = 15  # fewer were never measured
+
+
+def untrained(settings: RelevanceSettings, bundle: Bundle) -> nn.Module:
+    backbone = settings.backbone or bundle.casa.settings.llm
+    return Judge(backbone) if settings.method == "judge" else Similarity(backbone)
+
+
+class Relevance:
+    def __init__(self, bundle: Bundle, head: RelevanceHead) -> None:
+        self._threshold = head.threshold
+        self._network = untrained(head.settings, bundle)
+        weights.load(self._network, bundle.weights("relevance"))
+
+    def on_topic(self, turns: Sequence[Turn]) -> bool | None:
+        fit = closeness(self._network, turns)
+        return None if fit is None else fit >= self._threshold
+
+
+def closeness(network: nn.Module, turns: Sequence[Turn]) -> float | None:
+    """Each answer counts by its length. None if too little was said to questions with a topic."""
+    pairs = [(turn.question, " ".join(turn.words)) for turn in turns if topic_words(turn.question)]
+    sizes = [len(spoken_words(answer)) for _, answer in pairs]
+    if sum(sizes) < MIN_WORDS:
+        return None
+    return float(np.average(network(pairs).numpy(), weights=sizes))

@@ -1,0 +1,1 @@
+"""The SpeechLLM: one reply of labels and a rationale, from speech."""

@@ -1,0 +1,78 @@
+"""What a SpeechLLM listens to: a short answer, or the phrases of a long one that need most work."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from engine.audio import SAMPLE_RATE
+from engine.bundle import SpeechLlmSettings
+from engine.feedback.findings import Findings
+from engine.listener import Heard
+from engine.result import Phone, Word
+from engine.windows import FRAME_RATE
+
+MAX_WHOLE_WORDS = 12
+NEIGHBOURS = 2  # either side of a word that needs work
+MAX_PHONES = 24  # of one word; a long number has hundreds
+MAX_PAUSE_SECONDS = 2.0
+TIMING = 4
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    words: tuple[Word, ...]
+    # For each word: its samples, or a row of pooled states and timing for it and for each phone.
+    sounds: tuple[Tensor, ...]
+
+    @classmethod
+    def of(cls, chosen: Sequence[Word], words: Sequence[Word], sounds: Sequence[Tensor]) -> Self:
+        """`chosen` are some of the very objects in `words`: a word may be said twice alike."""
+        own = dict(zip(map(id, words), sounds, strict=True))
+        return cls(tuple(chosen), tuple(own[id(word)] for word in chosen))
+
+
+def heard_in(heard: Heard, words: Sequence[Word], settings: SpeechLlmSettings) -> list[Tensor]:
+    """The sound of each word of one answer, in the form that the backbone takes."""
+    sounds, before = [], None
+    for word in words:
+        pause = word.start - before if word.start is not None and before is not None else 0.0
+        pause = min(max(pause, 0.0), MAX_PAUSE_SECONDS)
+        if settings.kind == "compact":
+            spans: list[Word | Phone] = [word, *word.phones[:MAX_PHONES]]
+            sounds.append(torch.stack([_pooled(heard, span, pause) for span in spans]))
+        else:
+            start, end = max((word.start or 0) - pause, 0), word.end or 0
+            samples = heard.samples[int(start * SAMPLE_RATE) : int(end * SAMPLE_RATE)]
+            sounds.append(torch.tensor(samples))
+        before = word.end or before
+    return sounds
+
+
+def needing_work(findings: Findings) -> list[Word]:
+    """A short answer whole. Of a long one, the phrases around its worst words, and its best."""
+    words = findings.words
+    if len(words) <= MAX_WHOLE_WORDS:
+        return list(words)
+    places = {id(word): place for place, word in enumerate(words)}
+    centres = findings.worst or [min(words, key=lambda word: word.score or 0)]
+    chosen = {places[id(w)] + step for w in centres for step in range(-NEIGHBOURS, NEIGHBOURS + 1)}
+    chosen |= {places[id(findings.best)]} if findings.best else set()
+    return [word for place, word in enumerate(words) if place in chosen]
+
+
+def _pooled(heard: Heard, span: Word | Phone, pause: float) -> Tensor:
+    """(layers x width + TIMING,), all zeros for what was not said."""
+    states, sounds = heard.speech_llm_states, heard.speech.sounds
+    times = np.round(np.array([span.start or 0, span.end or 0]) * FRAME_RATE)
+    start, end = np.searchsorted(sounds.frames, times).tolist()
+    if start >= end:
+        return states.new_zeros(states[0].numel() + TIMING)
+    level = functional.layer_norm(states[start:end].float(), states.shape[-1:])
+    loudness = sounds.loudness[start:end].max().clip(-50) / 10
+    timing = torch.tensor([1, np.log((end - start) / 5), np.log1p(5 * pause), loudness])
+    return torch.cat([level.mean(dim=0).flatten(), timing]).half()

@@ -1,0 +1,71 @@
+"""From pooled Whisper states to the compact SpeechLLM's soft tokens."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from engine.phones.arpabet import BLANK, CLASSES, PHONE_IDS
+from engine.scale import ASPECTS, LABELS
+from engine.speechllm.excerpt import MAX_PHONES, TIMING, Excerpt
+
+
+class Projector(nn.Module):
+    """A row for each aspect, then for each word and its phones, each heard in its context."""
+
+    def __init__(self, features: int, width: int) -> None:
+        super().__init__()
+        self.sound = nn.Sequential(nn.Dropout(0.2), nn.Linear(features, width))
+        self.identity = nn.Linear(width, CLASSES)  # which phone it sounds like
+        self.phone = nn.Embedding(CLASSES, 2 * width)  # which it should be; the blank is a word
+        nn.init.normal_(self.phone.weight, std=0.3)
+        self.measures = nn.Linear(TIMING + 2, width)
+        self.mix = nn.Sequential(nn.GELU(), nn.Dropout(0.1), nn.Linear(2 * width, width), nn.GELU())
+        self.ahead = nn.GRU(width, width // 2, batch_first=True)
+        self.back = nn.GRU(width, width // 2, batch_first=True)
+        self.part = nn.Sequential(nn.Dropout(0.1), nn.Linear(6 * width, width), nn.GELU())
+        self.whole = nn.Sequential(
+            nn.Dropout(0.1), nn.Linear(3 * width, len(ASPECTS) * width), nn.GELU()
+        )
+        self.guess = nn.Linear(width, len(LABELS))
+
+    def forward(self, excerpts: Sequence[Excerpt]) -> Tensor:
+        """(excerpts, rows, width), padded."""
+        features, phones = self.inputs(excerpts)
+        real, rows = (phones >= 0)[..., None], torch.arange(len(excerpts))[:, None]
+        phones = phones.clamp(min=0)
+        sound = self.sound(features[..., :-TIMING])
+        likeness = self.identity(sound).log_softmax(dim=-1).gather(2, phones[..., None]).detach()
+        measures = torch.cat([features[..., -TIMING:], likeness / 3, 2 * likeness.exp()], dim=-1)
+        gate, shift = self.phone(phones).chunk(2, dim=-1)
+        local = self.mix(torch.cat([sound * (1 + gate), self.measures(measures) + shift], dim=-1))
+
+        # Each excerpt is reversed within its own length, so that padding never reaches a row.
+        steps = torch.arange(phones.shape[1], device=phones.device)
+        turned = (real.sum(1) - 1 - steps) % len(steps)
+        backwards = self.back(local[rows, turned])[0][rows, turned]
+        each = torch.cat([local, self.ahead(local)[0], backwards], dim=-1) * real
+        word_of = (phones == BLANK).cumsum(dim=1)
+        peers = (word_of[:, :, None] == word_of[:, None]).float()
+        word = peers @ each / (peers @ real.float()).clamp(min=1)
+        mean = each.sum(1) / real.sum(1)
+        parts = self.part(torch.cat([each, word, mean[:, None].expand_as(each)], dim=-1))
+        whole = self.whole(torch.cat([mean, (sound * real).sum(1) / real.sum(1)], dim=-1))
+        return torch.cat([whole.unflatten(1, (len(ASPECTS), -1)), parts], dim=1)
+
+    def inputs(self, excerpts: Sequence[Excerpt]) -> tuple[Tensor, Tensor]:
+        """(excerpts, words and phones, features), and the class of each; -1 for padding."""
+        features = pad_sequence([torch.cat(excerpt.sounds) for excerpt in excerpts], True)
+        classes = [
+            torch.tensor(
+                [
+                    number
+                    for word in excerpt.words
+                    for number in (BLANK, *(PHONE_IDS[p.phone] for p in word.phones[:MAX_PHONES]))
+                ]
+            )
+            for excerpt in excerpts
+        ]
+        device = self.guess.weight.device
+        return features.float().to(device), pad_sequence(classes, True, -1).to(device)

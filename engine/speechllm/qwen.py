@@ -1,0 +1,78 @@
+"""The paper's backbone: Qwen2-Audio, which hears the samples through its own encoder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from transformers import AutoProcessor, BitsAndBytesConfig, Qwen2AudioForConditionalGeneration
+
+from engine import adapters
+from engine.audio import SAMPLE_RATE
+from engine.bundle import SpeechLlmSettings
+from engine.errors import OracyError
+from engine.speechllm.context import Context
+from engine.speechllm.excerpt import Excerpt
+from engine.speechllm.network import SpeechLlm
+
+MARGIN_SAMPLES = SAMPLE_RATE // 10  # transformers takes a single audio token for an older format
+
+
+class Qwen2Audio(SpeechLlm):
+    def __init__(self, settings: SpeechLlmSettings, source: Path) -> None:
+        try:
+            llm = Qwen2AudioForConditionalGeneration.from_pretrained(
+                source,
+                dtype=adapters.quick_dtype(),
+                device_map={"": adapters.device()},
+                quantization_config=_nf4() if settings.four_bit else None,
+            )
+        except ImportError as error:
+            raise OracyError('4-bit weights need bitsandbytes: pip install ".[gpu]"') from error
+        processor = AutoProcessor.from_pretrained(source)
+        super().__init__(settings, llm, llm.model.language_model, processor.tokenizer)
+        self._processor = processor
+
+    def listen(self, excerpts: Sequence[Excerpt]) -> Context:
+        inputs = self.inputs(excerpts)
+        mask = inputs["attention_mask"]
+        with adapters.mixed_precision():
+            positions = (mask.cumsum(dim=1) - 1).clamp(min=0)
+            read = self.llm.model(**inputs, position_ids=positions, use_cache=True)
+        return Context(self.llm.model.language_model, read.cache, mask)
+
+    def inputs(self, excerpts: Sequence[Excerpt]) -> dict[str, Tensor]:
+        """The prompts, as the processor makes them."""
+        margins = (MARGIN_SAMPLES, MARGIN_SAMPLES)
+        inputs = self._processor(
+            text=[self._chat(excerpt) for excerpt in excerpts],
+            audio=[functional.pad(torch.cat(e.sounds), margins).numpy() for e in excerpts],
+            sampling_rate=SAMPLE_RATE,
+            padding=True,
+            return_tensors="pt",
+        )
+        return dict(inputs.to(self.llm.device))
+
+    def cues(self, excerpts: Sequence[Excerpt]) -> list[list[Tensor]]:
+        return [[self.embed(self.tokens(slot.cue)) for slot in self.slots(e)] for e in excerpts]
+
+    def _chat(self, excerpt: Excerpt) -> str:
+        # The processor reads "<|AUDIO|>" and its like wherever they stand; all of them hold a "|".
+        said = " ".join(word.text for word in excerpt.words).replace("|", " ")
+        content = [
+            {"type": "audio", "audio": "answer"},
+            {"type": "text", "text": f"{self.settings.rubric}\nText: {said}"},
+        ]
+        return self._processor.apply_chat_template(
+            [{"role": "user", "content": content}], add_generation_prompt=True, tokenize=False
+        ).removesuffix("\n")  # the reply opens with its own
+
+
+def _nf4() -> BitsAndBytesConfig:
+    return BitsAndBytesConfig(
+        load_in_4bit=True,
+        bnb_4bit_quant_type="nf4",
+        bnb_4bit_compute_dtype=adapters.quick_dtype(),
+        llm_int8_skip_modules=["model.audio_tower", "model.multi_modal_projector", "lm_head"],
+    )

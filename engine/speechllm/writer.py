@@ -1,0 +1,44 @@
+"""A bundle's SpeechLLM, writing the rationale for labels that are given."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from engine import adapters, backbones, weights
+from engine.bundle import Bundle, SpeechLlmHead, SpeechLlmSettings
+from engine.feedback.findings import Findings
+from engine.feedback.rationale import for_learners
+from engine.speechllm.compact import Compact
+from engine.speechllm.excerpt import Excerpt
+from engine.speechllm.network import SpeechLlm
+from engine.speechllm.qwen import Qwen2Audio
+from engine.speechllm.reply import Reply
+
+
+def download(settings: SpeechLlmSettings) -> Path:
+    files = backbones.MODEL_FILES if settings.kind == "compact" else backbones.CHAT_FILES
+    return backbones.download(settings.llm, files)
+
+
+def untrained(settings: SpeechLlmSettings) -> SpeechLlm:
+    return (Compact if settings.kind == "compact" else Qwen2Audio)(settings, download(settings))
+
+
+def load(bundle: Bundle, head: SpeechLlmHead, *, sft_alone: bool = False) -> SpeechLlm:
+    model = untrained(head.settings)
+    if len(head.stages) > 1:
+        model.remember_sft()
+    weights.load(model, bundle.weights("speechllm"))
+    if sft_alone:
+        model.return_to_sft()
+    if not head.settings.four_bit:  # four bits would round the adapter away
+        adapters.merge_lora(model.llm)
+    return model
+
+
+def rationales(model: SpeechLlm, cases: Sequence[tuple[Excerpt, Findings]]) -> list[str]:
+    """As a learner would read them, and not yet checked."""
+    replies = model.write([e for e, _ in cases], [model.opening(e, found) for e, found in cases])
+    return [
+        for_learners(Reply.parse(reply).rationale, findings)
+        for reply, (_, findings) in zip(replies, cases, strict=True)
+    ]

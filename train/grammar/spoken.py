@@ -1,0 +1,38 @@
+"""Utterances as the corrector meets them in use: spoken, and then recognised."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from engine.audio import SAMPLE_RATE, Samples
+from engine.bundle import Bundle
+from engine.listener import Heard
+from engine.voice import Voice
+from train.cache import cached
+from train.corpora.jle import Utterance
+from train.phones.served import Served
+from train.progress import progress
+
+VOICE = "en_US-ljspeech-medium"  # no head was trained on it
+NAME = "Smith"  # for the corpus's "[name]"
+PAUSE = np.zeros(SAMPLE_RATE // 3, np.float32)
+
+
+def recognised(
+    bundle: Bundle, utterances: Sequence[Utterance]
+) -> Iterator[tuple[Utterance, Heard | None]]:
+    served, voice = Served(bundle), Voice(VOICE)
+
+    def say(text: str) -> Samples:
+        sentences = map(served.scorer.look_up, re.split(r"(?<=[.?!]) ", text))
+        return np.concatenate(
+            [PAUSE, *(x for s in sentences if s for x in (voice.say(s, 1.1), PAUSE))]
+        )
+
+    for utterance in progress(utterances, "Speaking"):
+        said, corrected = (t.replace("[name]", NAME) for t in (utterance.said, utterance.corrected))
+        heard = served.listen(cached(partial(say, said), VOICE, said))
+        yield replace(utterance, said=said, corrected=corrected), heard

@@ -1,0 +1,111 @@
+"""From an utterance and its correction to a tag for each token."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.bundle import Tags
+from engine.grammar.edits import (
+    ARTICLE,
+    DELETE,
+    FORMS,
+    KEEP,
+    OTHER,
+    Edit,
+    Token,
+    inflected,
+    tokenise,
+)
+
+DETERMINERS = frozenset("a an the my your his her our their this that some".split())
+
+
+@dataclass(frozen=True)
+class Example:
+    tokens: Sequence[Token]
+    before: Sequence[str]
+    change: Sequence[str]
+
+
+def tagged(said: str, corrected: str) -> Example:
+    tokens = tokenise(said)
+    before: list[list[str]] = [[] for _ in range(len(tokens) + 1)]
+    change = [KEEP] * len(before)
+    for place, old, new in steps(tokens, tokenise(corrected)):
+        tag = ARTICLE if new == "an" else new or DELETE
+        if old is None:
+            before[place].append(tag)
+        else:
+            change[place] = _form(old, tag) or tag
+    # Words added after the last token are a sentence that was never finished, and not a mistake.
+    return Example(tokens, [" ".join(words) or KEEP for words in before[:-1]], change[:-1])
+
+
+def edits(said: str, corrected: str) -> set[Edit]:
+    """Each unbroken run of changed words. Case and punctuation are not changes."""
+    runs: list[Edit] = []
+    for place, old, new in steps(tokenise(said), tokenise(corrected)):
+        end, words = place + (old is not None), (new,) if new else ()
+        if runs and runs[-1].end == place:
+            runs[-1] = Edit(runs[-1].start, end, runs[-1].words + words)
+        else:
+            runs.append(Edit(place, end, words))
+    return set(runs)
+
+
+def commonest(examples: Sequence[Example], least: int) -> Tags:
+    def kept(tags: Iterable[str]) -> tuple[str, ...]:
+        common = (tag for tag, count in Counter(tags).most_common() if count >= least)
+        return tuple(dict.fromkeys([KEEP, OTHER, *common]))
+
+    return Tags(
+        before=kept(tag for example in examples for tag in example.before),
+        change=kept(tag for example in examples for tag in example.change),
+    )
+
+
+def _form(old: str, new: str) -> str | None:
+    return next((form for form in FORMS if inflected(old, form) == new), None)
+
+
+def _cost(old: Token, new: Token) -> float:
+    """Of putting one for the other, where adding or dropping either costs 1."""
+    if old.word == new.word:
+        return 0.0
+    if old.is_word != new.is_word:
+        return 9.0
+    if old.word[:3] == new.word[:3] or _form(old.word, new.word):
+        return 1.1
+    return 1.4 if (old.word in DETERMINERS) == (new.word in DETERMINERS) else 1.9
+
+
+def steps(
+    said: Sequence[Token], meant: Sequence[Token]
+) -> Iterator[tuple[int, str | None, str | None]]:
+    """The cheapest way from one to the other: a place, the word there, and the word for it."""
+    costs = np.add.outer(np.arange(len(said), -1, -1.0), np.arange(len(meant), -1, -1.0)).tolist()
+    reach = abs(len(said) - len(meant)) + 12  # no correction strays further from the diagonal
+    for i in reversed(range(len(said))):
+        for j in reversed(range(max(i - reach, 0), min(i + reach, len(meant)))):
+            both = costs[i + 1][j + 1] + _cost(said[i], meant[j])
+            costs[i][j] = min(both, costs[i + 1][j] + 1, costs[i][j + 1] + 1)
+    i = j = 0
+    while i < len(said) or j < len(meant):
+        if (
+            i < len(said)
+            and j < len(meant)
+            and costs[i][j] == costs[i + 1][j + 1] + _cost(said[i], meant[j])
+        ):
+            if said[i].is_word and said[i].word != meant[j].word:
+                yield i, said[i].word, meant[j].word
+            i, j = i + 1, j + 1
+        elif j == len(meant) or (i < len(said) and costs[i][j] == costs[i + 1][j] + 1):
+            if said[i].is_word:
+                yield i, said[i].word, None
+            i += 1
+        else:
+            if meant[j].is_word:
+                yield i, None, meant[j].word
+            j += 1

@@ -1,0 +1,50 @@
+"""A bundle's relevance check on JLE: answers with their own questions, and with strangers'."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from engine.bundle import Bundle, BundleError
+from engine.casa.own_words import own_words
+from engine.casa.script import Turn
+from engine.phones.readings import spoken_words
+from engine.relevance.check import Relevance
+from train import metrics
+from train.progress import progress
+from train.relevance.pairs import Pair, pairs
+from train.tally import Observation, Tally
+
+SHORT_WORDS = 30
+MEASURES = ("true_flagged", "swapped_caught")
+
+
+def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
+    if (head := bundle.manifest.relevance) is None:
+        raise BundleError(f"{bundle.folder} has no relevance check: run `oracy train relevance`")
+    cases, check = pairs(data, split), Relevance(bundle, head)
+    verdicts = [
+        (check.on_topic(served(p.question, p.answer)), check.on_topic(served(p.swapped, p.answer)))
+        for p in progress(cases, "Judging")
+    ]
+    return metrics.rounded(figures(cases, verdicts))
+
+
+def served(question: str, answer: str) -> list[Turn]:
+    """Without the words that repeat the question, as the engine hands it over."""
+    (own,) = own_words([words := answer.split()], [question])
+    return [Turn(question, tuple(word for word, counts in zip(words, own, strict=True) if counts))]
+
+
+def figures(cases: Sequence[Pair], verdicts: Sequence[Sequence[bool | None]]) -> dict[str, float]:
+    """A verdict is for the true question, and then the swapped one."""
+    tally = Tally()
+    for case, verdict in zip(cases, verdicts, strict=True):
+        tally.add(case.speaker, _observed(case, verdict))
+    short = sum(len(spoken_words(case.answer)) <= SHORT_WORDS for case in cases)
+    return {"pairs": len(cases), "short_pairs": short} | tally.figures() | tally.intervals(MEASURES)
+
+
+def _observed(case: Pair, verdict: Sequence[bool | None]) -> Iterator[Observation]:
+    length = "short" if len(spoken_words(case.answer)) <= SHORT_WORDS else "long"
+    for measure, on_topic in zip(MEASURES, verdict, strict=True):
+        yield measure, on_topic is False
+        yield f"{length}_{measure}", on_topic is False

@@ -1,0 +1,96 @@
+"""A bundle's SpeechLLM on speechocean762: the paper's table, and how often its text is shown."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from engine.audio import SAMPLE_RATE, read_audio
+from engine.bundle import Bundle, BundleError, SpeechLlmSettings
+from engine.speechllm import writer
+from engine.speechllm.network import SpeechLlm
+from train import metrics, takes
+from train.corpora import speechocean
+from train.corpora.speechocean import Sentence
+from train.phones.served import Served
+from train.progress import progress
+from train.speechllm import measures
+from train.speechllm.readings import Reading, listen, marked, unmarked
+
+# Writing is slow, so rationales and the shuffled control are measured on samples of these sizes.
+SAMPLE, LONG_ANSWERS = 500, 40
+LONG_SECONDS = 60
+
+
+def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
+    if (head := bundle.speechllm) is None:
+        raise BundleError(f"{bundle.folder} has no SpeechLLM: run `oracy train speechllm`")
+    sentences, served = speechocean.read(data, split), Served(bundle)
+    random = np.random.default_rng(0)
+    readings, shuffled = _readings(sentences, served, head.settings, random)
+    some = random.permutation(len(readings))[:SAMPLE]
+    sample = [readings[n] for n in some]
+    figures: dict[str, float] = {"sentences": len(readings), "sample": len(sample)}
+
+    for stage in head.stages:
+        model = writer.load(bundle, head, sft_alone=stage != head.stages[-1])
+        labels = measures.own_labels(model, readings)
+        found = measures.agreement(model, readings, labels)
+        if head.settings.explains:
+            found |= measures.rationale_figures(model, sample, [labels[n] for n in some])
+        figures |= _named(stage, found)
+    figures |= _named("shuffled", _on_their_own(model, shuffled))
+    if head.settings.explains:
+        long = list(_long_answers(sentences, served, head.settings, random))
+        for name, cases in (("sentences", sample), ("long_answers", long)):
+            flagged = np.array([bool(case.findings.flagged) for case in cases])
+            passed = np.array(measures.passes(model, cases))
+            found = {"count": len(cases), "passed": passed.mean(), "flagged": flagged.sum()}
+            found |= {"flagged_passed": passed[flagged].mean()} if flagged.any() else {}
+            figures |= _named(f"shown_{name}", found)
+    return metrics.rounded(figures)
+
+
+def _on_their_own(model: SpeechLlm, readings: Sequence[Reading]) -> dict[str, float]:
+    labels = measures.own_labels(model, readings)
+    found = measures.agreement(model, readings, labels) | {"sentences": len(readings)}
+    if model.settings.explains:
+        found |= measures.rationale_figures(model, readings, labels)
+    return found
+
+
+def _readings(
+    sentences: Sequence[Sentence],
+    served: Served,
+    settings: SpeechLlmSettings,
+    random: np.random.Generator,
+) -> tuple[list[Reading], list[Reading]]:
+    """As recorded; and a sample of the texts and marks, each with another sentence's audio."""
+    order = random.permutation(len(sentences))[:SAMPLE].tolist()
+    strangers = dict(zip(order, np.roll(order, 1).tolist(), strict=True))
+    readings, shuffled = [], []
+    for n, sentence in enumerate(progress(sentences, "Listening")):
+        if heard := listen(served, sentence):
+            readings.append(marked(served.scorer, heard, sentence, settings))
+            if n in strangers:
+                shuffled.append(marked(served.scorer, heard, sentences[strangers[n]], settings))
+    return list(filter(None, readings)), list(filter(None, shuffled))
+
+
+def _long_answers(
+    sentences: Sequence[Sentence],
+    served: Served,
+    settings: SpeechLlmSettings,
+    random: np.random.Generator,
+) -> Iterator[Reading]:
+    """A minute of one speaker's sentences, scored with no text."""
+    speakers = takes.groups(sentences, len(sentences), random)
+    for n in progress(random.permutation(len(speakers))[:LONG_ANSWERS], "Long answers"):
+        samples = np.concatenate([read_audio(Path(str(s.audio))) for s in speakers[n]])
+        if heard := served.listen(samples[: LONG_SECONDS * SAMPLE_RATE]):
+            scored = served.scorer.score_spoken(heard.speech)
+            yield from filter(None, [unmarked(speakers[n][0].speaker, scored, heard, settings)])
+
+
+def _named(prefix: str, figures: dict[str, float]) -> dict[str, float]:
+    return {f"{prefix}_{name}": float(value) for name, value in figures.items()}

@@ -1,0 +1,111 @@
+"""The SpeechLLM's examples. The corpus has no rationales, so they are composed from labels."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from engine.feedback.findings import Findings
+from engine.feedback.rationale import compose
+from engine.scale import ASPECTS, LABELS, Label
+from engine.speechllm import reply as form
+from engine.speechllm.excerpt import Excerpt
+from engine.speechllm.network import Marks, SpeechLlm
+from engine.speechllm.reply import Reply
+from train.phones.slips import pick
+from train.recipe import Preference, SpeechLlmRecipe
+from train.speechllm.readings import Reading
+
+MAX_JOINED = 6
+
+
+@dataclass(frozen=True)
+class Lesson:
+    excerpt: Excerpt
+    reply: Reply
+    marks: Marks  # what to learn at each slot, whichever label the reply shows there
+
+    def __len__(self) -> int:
+        """Roughly its tokens."""
+        return 2 * len(self.marks) + len(self.reply.notes + self.reply.rationale) // 4
+
+
+@dataclass(frozen=True)
+class Tutor:
+    model: SpeechLlm
+    random: np.random.Generator
+
+    def epoch(self, readings: Sequence[Reading], recipe: SpeechLlmRecipe) -> list[Lesson]:
+        lessons = [
+            self.from_experts(reading)
+            if reading.marks and self.random.random() >= recipe.scorer_share
+            else self.from_scorer(reading)
+            for reading in readings
+        ]
+        speakers = defaultdict(list)
+        for reading in readings:
+            speakers[reading.speaker].append(reading)
+        # Most sentences have no fault, so long answers are drawn from those who make some.
+        hosts = [reading for reading in readings if reading.findings.flagged] or readings
+        count = round(recipe.joined_share * len(readings)) if self.model.settings.explains else 0
+        lessons += [self._joined(speakers[pick(hosts, self.random).speaker]) for _ in range(count)]
+        return [lesson for lesson in lessons if lesson.reply.rationale or any(lesson.marks)]
+
+    def from_experts(self, reading: Reading) -> Lesson:
+        excerpt = reading.of_the_text
+        return self._lesson(excerpt, form.relabelled(excerpt.words, _true(reading)), reading.marks)
+
+    def from_scorer(self, reading: Reading) -> Lesson:
+        """Shown labels that may be wrong, the model also learns not to lean on its earlier ones."""
+        if reading.marks:
+            return self._lesson(reading.of_the_text, reading.findings, reading.marks)
+        return self._lesson(*reading.as_served, None)
+
+    def pair(self, reading: Reading, preference: Preference) -> tuple[Lesson, Lesson]:
+        """The experts' reply, and the same with some labels wrong."""
+        chosen, labels = self.from_experts(reading), _true(reading)
+        rows = [slot.row for slot in self.model.slots(chosen.excerpt)]
+        changed = perturbed(chosen.marks, preference, self.random)
+        for row, label in zip(rows, changed, strict=True):
+            labels[row] = label or labels[row]
+        wrong = self.model.opening(chosen.excerpt, form.relabelled(chosen.excerpt.words, labels))
+        return chosen, Lesson(
+            chosen.excerpt, replace(wrong, rationale=chosen.reply.rationale), changed
+        )
+
+    def _joined(self, own: Sequence[Reading]) -> Lesson:
+        """A long answer. Its labels are drawn at random, so that the rare ones are learned too."""
+        parts = [
+            own[n] for n in self.random.permutation(len(own))[: self.random.integers(2, MAX_JOINED)]
+        ]
+        labels = {aspect: pick(LABELS, self.random) for aspect in ASPECTS}
+        findings = Findings(labels, tuple(w for part in parts for w in part.findings.words))
+        return self.from_scorer(Reading("", findings, [s for part in parts for s in part.sounds]))
+
+    def _lesson(self, excerpt: Excerpt, findings: Findings, marks: Marks | None) -> Lesson:
+        reply = self.model.opening(excerpt, findings)
+        if self.model.settings.explains:
+            reply = replace(reply, rationale=compose(findings, partial(pick, random=self.random)))
+        slots = self.model.slots(excerpt)
+        return Lesson(excerpt, reply, [marks[slot.row] if marks else None for slot in slots])
+
+
+def perturbed(marks: Marks, preference: Preference, random: np.random.Generator) -> Marks:
+    """Some labels moved a step. The way is drawn first: most are Excellent, and cannot rise."""
+    moved, free = list(marks), {n: LABELS.index(mark) for n, mark in enumerate(marks) if mark}
+    for _ in range(max(1, round(preference.changed_share * len(free)))):
+        step = -1 if random.random() < preference.downward else 1
+        for way in (step, -step):
+            if able := [n for n, level in free.items() if 0 <= level + way < len(LABELS)]:
+                place = pick(able, random)
+                moved[place] = LABELS[free.pop(place) + way]
+                break
+    return moved
+
+
+def _true(reading: Reading) -> list[Label]:
+    """The experts' label for each row; the scorer's, for a phone that they did not have."""
+    shown = form.rows(reading.findings, reading.of_the_text.words)
+    return [mark or label for mark, label in zip(reading.marks or (), shown, strict=True)]

@@ -1,0 +1,128 @@
+"""Trains a SpeechLLM on speechocean762: supervised first, and then on preferences."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from engine.bundle import Bundle, SpeechLlmHead, Stage
+from engine.speechllm.compact import Compact
+from engine.speechllm.network import SpeechLlm
+from engine.speechllm.writer import untrained
+from train import cache, metrics
+from train.corpora import speechocean
+from train.corpora.errors import CorpusError
+from train.fitting import batches, fit
+from train.phones.served import Served
+from train.progress import progress
+from train.recipe import Preference, Schedule, SpeechLlmRecipe
+from train.speechllm import measures, readings
+from train.speechllm.lessons import Lesson, Tutor
+from train.speechllm.losses import bdpo_with_sft
+from train.speechllm.readings import Reading
+from train.speechllm.warm_up import warm_up
+
+
+def train(
+    recipe: SpeechLlmRecipe, seed: int, data: Path, base: Bundle
+) -> tuple[SpeechLlmHead, SpeechLlm]:
+    """`base` gives the phone scorer, which aligns the sentences and labels them too."""
+    corpus = speechocean.read(data, "train")
+    held_out = speechocean.folds(corpus, round(1 / recipe.dev_share))[0]
+    stages: dict[Stage, object] = {"sft": recipe.sft, "bdpo": recipe.bdpo}
+    head = SpeechLlmHead(
+        settings=recipe.model,
+        stages=tuple(stage for stage, schedule in stages.items() if schedule),
+        data=("speechocean762", "rationales composed from its labels and the phone scorer's"),
+        dev={},
+    )
+    served = Served(Bundle(base.folder, base.manifest.model_copy(update={"speechllm": head})))
+    random = np.random.default_rng(seed)
+    every = list(readings.for_training(served, corpus, recipe.model, recipe.misread_share, random))
+    taught = [reading for reading in every if reading.speaker not in held_out]
+    dev = [reading for reading in every if reading.speaker in held_out]
+    if not (taught and dev):
+        raise CorpusError(f"{data}: expected sentences from at least two speakers")
+
+    torch.manual_seed(seed)
+    model = untrained(recipe.model)
+    key = (corpus, base.phones, recipe.model_copy(update={"bdpo": None}), seed)
+    if isinstance(model, Compact):
+        _warm_up(model, taught, recipe, seed)
+    if recipe.sft:
+        cache.trained(model, partial(_supervise, model, taught, recipe, recipe.sft, seed), *key)
+    if recipe.bdpo:
+        if recipe.sft:
+            model.remember_sft()
+        cache.trained(model, partial(_prefer, model, taught, recipe.bdpo, seed), recipe.bdpo, *key)
+    figures = measures.agreement(model, dev, measures.own_labels(model, dev))
+    if recipe.model.explains:
+        figures["shown_passed"] = float(np.mean(measures.passes(model, dev)))
+    return head.model_copy(update={"dev": metrics.rounded(figures)}), model
+
+
+def _warm_up(model: Compact, taught: Sequence[Reading], recipe: SpeechLlmRecipe, seed: int) -> None:
+    """The projector then stays as it is: longer on so few speakers, it would learn their voices."""
+    examples = []
+    for reading in taught:
+        if reading.marks:
+            excerpt = reading.of_the_text
+            # A granularity that is left out of the reply is left out here too.
+            rows = {slot.row for slot in model.slots(excerpt)}
+            examples.append(
+                (excerpt, [m if n in rows else None for n, m in enumerate(reading.marks)])
+            )
+    warm_up(model.projector, examples, recipe.projector, seed)
+    model.projector.requires_grad_(False)
+
+
+def _supervise(
+    model: SpeechLlm,
+    taught: Sequence[Reading],
+    recipe: SpeechLlmRecipe,
+    schedule: Schedule,
+    seed: int,
+) -> None:
+    tutor = Tutor(model, np.random.default_rng(seed))
+
+    def epoch() -> list[list[Lesson]]:
+        return batches(tutor.epoch(taught, recipe), schedule.batch, len, tutor.random)
+
+    fit("SFT", model, schedule, epoch, lambda batch: -_log_probs(model, batch).mean())
+
+
+def _prefer(model: SpeechLlm, taught: Sequence[Reading], preference: Preference, seed: int) -> None:
+    """The reference is the model as this phase finds it, so each pair's is worked out once."""
+    tutor = Tutor(model, np.random.default_rng(seed + 1))
+    marked = [reading for reading in taught if reading.marks]
+    chosen = tutor.random.permutation(len(marked))[: preference.pairs]
+    pairs = [tutor.pair(marked[n], preference) for n in chosen]
+    groups = batches(pairs, preference.schedule.batch, lambda pair: len(pair[0]), tutor.random)
+    lessons = [[lesson for pair in group for lesson in pair] for group in groups]
+    model.eval()
+    with torch.no_grad():
+        references = [
+            _log_probs(model, batch).view(-1, 2) for batch in progress(lessons, "Reference")
+        ]
+    for name, weights in model.named_parameters():
+        weights.requires_grad_("lora_" in name)  # so that the adapter is all that SFT alone lacks
+
+    def loss(number: int) -> Tensor:
+        log_probs = _log_probs(model, lessons[number]).view(-1, 2)
+        return bdpo_with_sft(log_probs, references[number], preference)
+
+    fit(
+        "BDPO",
+        model,
+        preference.schedule,
+        lambda: tutor.random.permutation(len(lessons)).tolist(),
+        loss,
+    )
+
+
+def _log_probs(model: SpeechLlm, batch: Sequence[Lesson]) -> Tensor:
+    excerpts, replies = [lesson.excerpt for lesson in batch], [lesson.reply for lesson in batch]
+    return model.log_probs(excerpts, replies, [lesson.marks for lesson in batch])
