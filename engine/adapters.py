@@ -34,6 +34,9 @@ def add_lora(model: nn.Module, lora: Lora, name: str = "default") -> None:
         target_modules=list(lora.targets),
     )
     peft.inject_adapter_in_model(config, model, name)
+    for layer in model.modules():
+        if isinstance(layer, peft.tuners.lora.LoraLayer):
+            layer.cast_input_dtype_enabled = False  # `mixed_precision` would only cast it back
     for weights in model.parameters():
         if weights.requires_grad:
             weights.data = weights.data.float()  # a small step is lost in 16 bits

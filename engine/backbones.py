@@ -38,7 +38,7 @@ def download(name: str, files: tuple[str, ...] = MODEL_FILES) -> Path:
         except Exception as error:  # the hub's client raises its HTTP library's errors too
             raise BackboneError(
                 f"Could not download {name} from huggingface.co. The first start needs the "
-                f"internet and 2 GB of disk; check both and start again. ({error})"
+                f"internet and 3 GB of disk; check both and start again. ({error})"
             ) from error
         # Offline, the client returns a half-filled folder without complaint.
         if not any(path.suffix in (".safetensors", ".onnx") for path in folder.rglob("*")):

@@ -31,7 +31,7 @@ class Schedule(Settings):
     learning_rate: float = Field(gt=0)
     weight_decay: float = 0.01
     warm_up: int = 100  # steps; a cosine follows
-    accumulate: int = Field(1, ge=1)  # batches to a step
+    accumulate: int = Field(default=1, ge=1)  # batches to a step
 
 
 class PhoneRecipe(Settings):
@@ -77,18 +77,19 @@ class CasaRecipe(Settings):
 
 class Preference(Settings):
     schedule: Schedule
-    pairs: int | None = Field(None, ge=1)  # the most; by default, one for every sentence
-    changed_share: float = Field(0.2, gt=0, le=1)  # of a rejected reply's labels
-    downward: float = Field(0.88, ge=0, le=1)  # of those changes
-    beta: float = Field(0.1, gt=0)
-    alpha: float = Field(0.5, gt=0, lt=1)
+    pairs: int | None = Field(default=None, ge=1)  # the most; by default, one for every sentence
+    changed_share: float = Field(default=0.2, gt=0, le=1)  # of a rejected reply's labels
+    downward: float = Field(default=0.88, ge=0, le=1)  # of those changes
+    beta: float = Field(default=0.1, gt=0)
+    alpha: float = Field(default=0.5, gt=0, lt=1)
     sft_weight: float = 1.0
 
 
 class SpeechLlmRecipe(Settings):
     model: SpeechLlmSettings
-    projector: Schedule = Schedule(epochs=8, batch=32, learning_rate=2e-3, weight_decay=0.1)
+    projector: Schedule = Schedule(epochs=6, batch=32, learning_rate=2e-3, weight_decay=0.1)
     sft: Schedule | None = None
+    sft_sentences: int | None = Field(default=None, ge=1)  # the most in an epoch
     bdpo: Preference | None = None
     dev_share: float = Field(gt=0, le=0.5)  # of the speakers
     scorer_share: float = 0.0  # of SFT's sentences, shown with the phone scorer's labels

@@ -32,7 +32,8 @@ class Similarity(nn.Module):
     @torch.no_grad()
     def embed(self, texts: Sequence[str]) -> Tensor:
         """(texts, width), each of length one."""
-        distinct, found = sorted(set(texts), key=len), {}
+        distinct = sorted(set(texts), key=lambda text: (len(text), text))
+        found: dict[str, Tensor] = {}
         for start in range(0, len(distinct), TEXTS_AT_ONCE):
             batch = distinct[start : start + TEXTS_AT_ONCE]
             inputs = self.tokenizer(

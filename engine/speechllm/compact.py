@@ -22,6 +22,8 @@ class Compact(SpeechLlm):
     So the model need not learn where in the audio to look, and every prompt is the same rubric.
     """
 
+    before_label = " "  # with it, all but Worst are one token
+
     def __init__(self, settings: SpeechLlmSettings, source: Path) -> None:
         llm = AutoModelForCausalLM.from_pretrained(
             source, dtype=adapters.quick_dtype(), attn_implementation=adapters.SHORT_TEXT_ATTENTION

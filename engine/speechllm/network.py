@@ -28,6 +28,7 @@ class SpeechLlm(nn.Module, ABC):
     """A backbone says how it hears the prompt, and what cues each label."""
 
     after_sft: Tensor
+    before_label = ""
 
     def __init__(
         self, settings: SpeechLlmSettings, llm: Any, decoder: nn.Module, tokenizer: Any
@@ -37,7 +38,7 @@ class SpeechLlm(nn.Module, ABC):
         self.llm = llm.requires_grad_(False)
         adapters.add_lora(decoder, settings.lora)
         self._end: int = tokenizer.convert_tokens_to_ids(END)
-        self._labels = {label: self.tokens(label) for label in LABELS}
+        self._labels = {label: self.tokens(self.before_label + label) for label in LABELS}
 
     @abstractmethod
     def listen(self, excerpts: Sequence[Excerpt]) -> Context:

@@ -98,7 +98,7 @@ def test_the_compact_speechllm_learns_to_label(
         kind=f'"compact"\ngranularities = {granularities}',
         dev_share=0.25,
         projector="{ epochs = 60, batch = 8, learning_rate = 3e-3 }",
-        sft=f"{{ epochs = {25 if len(granularities) > 1 else 40}, batch = 8, learning_rate = 1e-2 }}",
+        sft="{ epochs = 40, batch = 8, learning_rate = 1e-2 }",
     )
     bundle, figures = trained("speechllm", recipe, data)
     assert min(figures["sft_fluency_pcc"], figures["bdpo_fluency_pcc"]) > 0.7

@@ -111,7 +111,7 @@ def test_an_upload_is_scored_and_outlives_a_crash(page, server, tmp_path):
 
 
 def test_an_answer_to_something_else_is_doubted_until_the_learner_says(page, server, tmp_path):
-    text = "My mother is very good cook. We mix flour and sugar, and add two egg. Then we eat the cake."
+    text = "My mother is very good cook. We mix flour and sugar, and then we bake the cake."
     page.goto(f"{server.address}/?task=phones-at-school")
     page.locator("input[type=file]").set_input_files(write(tmp_path / "cake.wav", say(text)))
     send(page)

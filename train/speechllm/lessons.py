@@ -38,18 +38,19 @@ class Tutor:
     random: np.random.Generator
 
     def epoch(self, readings: Sequence[Reading], recipe: SpeechLlmRecipe) -> list[Lesson]:
+        drawn = [readings[n] for n in self.random.permutation(len(readings))[: recipe.sft_sentences]]
         lessons = [
             self.from_experts(reading)
             if reading.marks and self.random.random() >= recipe.scorer_share
             else self.from_scorer(reading)
-            for reading in readings
+            for reading in drawn
         ]
         speakers = defaultdict(list)
         for reading in readings:
             speakers[reading.speaker].append(reading)
         # Most sentences have no fault, so long answers are drawn from those who make some.
         hosts = [reading for reading in readings if reading.findings.flagged] or readings
-        count = round(recipe.joined_share * len(readings)) if self.model.settings.explains else 0
+        count = round(recipe.joined_share * len(drawn)) if self.model.settings.explains else 0
         lessons += [self._joined(speakers[pick(hosts, self.random).speaker]) for _ in range(count)]
         return [lesson for lesson in lessons if lesson.reply.rationale or any(lesson.marks)]
 

@@ -122,7 +122,8 @@ def _in_batches(
 ) -> list[T]:
     """Readings of about one length go together, and the results come back in order."""
     order = np.argsort([len(_kinds(reading)) for reading in readings]).tolist()
-    size, done = AT_ONCE[model.settings.kind], {}
+    size = AT_ONCE[model.settings.kind]
+    done: dict[int, T] = {}
     for start in progress(range(0, len(order), size), doing):
         batch = order[start : start + size]
         done.update(zip(batch, work([readings[n] for n in batch]), strict=True))

@@ -1,4 +1,4 @@
-"""Trains the compact model's projector alone, at a five-hundredth of the cost of a step of both."""
+"""Trains the compact model's projector alone, which takes a minute where the LLM takes many."""
 
 from collections.abc import Sequence
 
