@@ -24,7 +24,9 @@ def oracy(assessor, monkeypatch, tmp_path):
 
 def test_score_prints_only_json_needs_no_network_and_stores_nothing(oracy, tmp_path, monkeypatch):
     monkeypatch.setenv("ORACY_HOME", str(tmp_path / "home"))
-    offline = "import socket, runpy; socket.socket.connect = socket.getaddrinfo = None; "
+    # A library would swallow an error, so the first look at the network ends the process.
+    offline = "import os, runpy, socket; "
+    offline += "socket.socket.connect = socket.getaddrinfo = lambda *_, **__: os._exit(9); "
     start = f"import sys; sys.path.insert(0, {str(APP.parent)!r}); "
     start += f"runpy.run_path({str(APP)!r}, run_name='__main__')"
     command = [
