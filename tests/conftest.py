@@ -25,11 +25,13 @@ def assess(assessor, tmp_path_factory):
     """Assesses one answer, given as samples or as a file."""
     folder, numbers = tmp_path_factory.mktemp("answers"), count()
 
-    def assess(audio, **answer):
+    def assess(audio, scores_only=True, **answer):
         if not isinstance(audio, Path):
             audio = speech.write(folder / f"{next(numbers)}.wav", audio)
         part = 2 if "text" in answer else 3
-        return assessor.assess(Attempt(answers=(Answer(audio=audio, **answer),), part=part))
+        return assessor.assess(
+            Attempt(answers=(Answer(audio=audio, **answer),), part=part), scores_only=scores_only
+        )
 
     return assess
 

@@ -38,7 +38,9 @@ class Tutor:
     random: np.random.Generator
 
     def epoch(self, readings: Sequence[Reading], recipe: SpeechLlmRecipe) -> list[Lesson]:
-        drawn = [readings[n] for n in self.random.permutation(len(readings))[: recipe.sft_sentences]]
+        drawn = [
+            readings[n] for n in self.random.permutation(len(readings))[: recipe.sft_sentences]
+        ]
         lessons = [
             self.from_experts(reading)
             if reading.marks and self.random.random() >= recipe.scorer_share
