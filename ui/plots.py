@@ -64,7 +64,11 @@ def progress(attempts: Sequence[SavedAttempt]) -> go.Figure | None:
         )
     )
     figure.update_xaxes(
-        title="Your attempts, oldest first", showticklabels=False, showgrid=False, fixedrange=True
+        title="Your attempts, oldest first",
+        showticklabels=False,
+        showgrid=False,
+        fixedrange=True,
+        automargin=True,
     )
     figure.update_yaxes(LEVEL_AXIS, title="Estimated level")
     return _plain(figure, height=220)

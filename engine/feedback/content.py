@@ -24,7 +24,7 @@ def next_steps(
     above = [name for name, level in guide["levels"].items() if level["from"] > (content or 0)]
     if above:
         level = guide["levels"][above[0]]
-        lead = f"To move towards {above[0]}, " if content else "Next time, "
+        lead = f"To move your content towards {above[0]}, " if content else "Next time, "
         wanted = level["words_a_minute"] * guide["seconds"][str(part)] * answers / 60
         if len(said) < ENOUGH * wanted or content is None:
             goal = max(round(wanted, -1), round(len(said), -1) + 20)

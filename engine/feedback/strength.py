@@ -20,7 +20,7 @@ def strengths(findings: Findings, said: flow.Said, text: Sequence[str] | None) -
     pace = flow.words_a_minute(said) or 0
     smooth = findings.labels["fluency"] in WELL and not flow.long_pauses(said)
     if smooth and pace >= flow.SLOW_WORDS_A_MINUTE:
-        yield f"You kept going at {pace} words a minute, with no long stops."
+        yield f"You spoke at a good speed: {pace} words a minute."
     for hard in HARD_SOUNDS:
         each = [(w, p) for w in findings.words for p in w.phones if p.phone == hard]
         named = names(word for word, _ in each if word.label in WELL)[:MIN_WORDS_WITH_SOUND]

@@ -13,7 +13,7 @@ from engine.grammar.network import Tagger
 from engine.grammar.proposals import propose
 from engine.result import Correction
 
-CONTEXT_WORDS = 2
+WORDS_BEFORE, WORDS_AFTER = 2, 3  # an article's noun may be the third
 MAX_CONTEXT_WORDS = 8
 
 
@@ -99,9 +99,9 @@ def _pairs(
 def _quoted(text: str, tokens: Sequence[Token], edit: Edit) -> tuple[int, int]:
     """Some words either side in its clause; more before, if the same words come earlier too."""
     first, end = edit.start, edit.end
-    while first > max(edit.start - CONTEXT_WORDS, 0) and tokens[first - 1].is_word:
+    while first > max(edit.start - WORDS_BEFORE, 0) and tokens[first - 1].is_word:
         first -= 1
-    while end < min(edit.end + CONTEXT_WORDS, len(tokens)) and tokens[end].is_word:
+    while end < min(edit.end + WORDS_AFTER, len(tokens)) and tokens[end].is_word:
         end += 1
     while max(edit.start - MAX_CONTEXT_WORDS, 0) < first < end:
         start = tokens[first].start

@@ -30,6 +30,10 @@ class Qwen2Audio(SpeechLlm):
             )
         except ImportError as error:
             raise OracyError('4-bit weights need bitsandbytes: pip install ".[gpu]"') from error
+        for layer in llm.modules():
+            # There bitsandbytes would repack the weights for good, in a form with no gradient.
+            if hasattr(layer, "support_avx512bf16_for_cpu"):
+                layer.support_avx512bf16_for_cpu = False
         processor = AutoProcessor.from_pretrained(source)
         super().__init__(settings, llm, llm.model.language_model, processor.tokenizer)
         self._processor = processor

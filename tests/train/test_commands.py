@@ -17,10 +17,14 @@ from engine.grammar.corrector import Corrector
 from engine.phones.lexicon import dictionary
 from engine.relevance.check import closeness
 from engine.relevance.judge import Judge
+from engine.result import Correction
 from engine.speechllm import writer
+from train.corpora.jle import Utterance
+from train.grammar.evaluation import spoken
 from train.recipe import RECIPES
 from train.relevance.evaluation import served
 from train.relevance.pairs import pairs
+from train.tally import Tally
 
 
 @pytest.fixture
@@ -98,7 +102,7 @@ def test_the_compact_speechllm_learns_to_label(
         kind=f'"compact"\ngranularities = {granularities}',
         dev_share=0.25,
         projector="{ epochs = 60, batch = 8, learning_rate = 3e-3 }",
-        sft="{ epochs = 40, batch = 8, learning_rate = 1e-2 }",
+        sft="{ epochs = 20, batch = 8, learning_rate = 2e-2 }",
     )
     bundle, figures = trained("speechllm", recipe, data)
     assert min(figures["sft_fluency_pcc"], figures["bdpo_fluency_pcc"]) > 0.7
@@ -154,7 +158,16 @@ def test_corrections_are_measured_typed_and_spoken(data):
     pytest.importorskip("en_core_web_sm", reason="ERRANT needs this spaCy model")
     figures = json.loads(oracy("evaluate", "grammar", "--data", data, "--json"))
     assert (figures["precision"], figures["recall"], figures["correct_changed"]) == (1, 1, 0)
-    assert 0 < figures["spoken_recall"] <= figures["spoken_errors_transcribed"]
+    assert figures["spoken_correct_changed"] == 0
+    # Whisper repaired "egg"; one of the two corrections is the annotators'.
+    utterance = Utterance("1", "I have dog and two egg.", "I have a dog and two eggs.")
+    shown = [
+        Correction(said="have dog", better="have a dog", word=1),
+        Correction(said="2", better="the 2", word=4),
+    ]
+    tally = Tally()
+    tally.add("1", spoken(utterance, "I have dog and 2 eggs", shown))
+    assert set(tally.figures().values()) == {0.5}
 
 
 def test_relevance_by_similarity_tells_topics_apart(data, tmp_path):

@@ -69,7 +69,7 @@ def test_the_weaker_side_comes_first_and_the_topic_before_both():
     def first(**assessment):
         return advised(*words, part=3, **assessment).tips[0].text
 
-    assert first(content=1.9, delivery=3.0).startswith("You said 25 words. To move towards B1")
+    assert first(content=1.9, delivery=3.0).startswith("You said 25 words. To move your content")
     assert first(content=3.0, delivery=2.0).startswith("Practise /θ/")
     assert first(content=3.0, delivery=2.0, on_topic=False).startswith("Read the question again")
 

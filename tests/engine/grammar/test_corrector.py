@@ -27,10 +27,14 @@ def correct(assessor):
 @pytest.mark.parametrize(
     ("said", "better", "pairs"),
     [
-        ("Well, he go there every day.", "Well, he goes there every day.", ["he go there every"]),
-        ("Teacher is late.", "The teacher is late.", ["Teacher is"]),
-        ("Japanese like fish.", "The Japanese like fish.", ["Japanese like"]),
-        ("OK. The life is hard.", "OK. Life is hard.", ["The life is"]),
+        (
+            "Well, he go there every day.",
+            "Well, he goes there every day.",
+            ["he go there every day"],
+        ),
+        ("Teacher is late.", "The teacher is late.", ["Teacher is late"]),
+        ("Japanese like fish.", "The Japanese like fish.", ["Japanese like fish"]),
+        ("OK. The life is hard.", "OK. Life is hard.", ["The life is hard"]),
         ("Yes, I like. So go.", "Yes, I like it. So go.", ["I like"]),
         ("Maybe will go.", "Maybe I will go.", ["Maybe will go"]),
         ("He buy two book.", "He bought two books.", ["He buy two book"]),
