@@ -123,7 +123,7 @@ class Worker(threading.Thread):
             try:
                 Explainer.download(self._bundle)
                 self._downloaded = True
-            except (OracyError, OSError) as error:
+            except Exception as error:  # whatever it is, no attempt may wait for ever
                 log.error("Feedback is composed, with no corrections, for now. %s", error)
                 self._downloaded = False
             self.wake()

@@ -13,6 +13,7 @@ OPINIONS = (3, 5)
 MIN_OVERUSE = 4  # times, and
 OVERUSE_SHARE = 0.04  # of the words
 ENOUGH = 0.75  # of the words that the level above would say
+MIN_GOAL = 20  # words; enough for a level
 ENOUGH_LINKS = 2
 
 
@@ -26,14 +27,14 @@ def next_steps(
         level = guide["levels"][above[0]]
         lead = f"To move your content towards {above[0]}, " if content else "Next time, "
         wanted = level["words_a_minute"] * guide["seconds"][str(part)] * answers / 60
-        if len(said) < ENOUGH * wanted or content is None:
-            goal = max(round(wanted, -1), round(len(said), -1) + 20)
+        goal = max(round(wanted, -1), MIN_GOAL)
+        if len(said) < ENOUGH * goal:
             yield Tip(
                 text=f"You said {counted(len(said), 'word')}. {lead}try to say about {goal:.0f}."
             )
         if part in OPINIONS and not _used(said, guide["reasons"]):
             yield Tip(text=f'{lead}give a reason for your idea. Start it with "because".')
-    yield from _overused(said, guide["instead"])
+    yield from _overused(said, guide["instead"], guide["set_phrases"])
     if above:
         kind = "steps" if part == PROCESS else "links"
         theirs = {link for name in above for link in _links(guide["levels"][name])}
@@ -46,7 +47,8 @@ def next_steps(
 def links_used(said: Sequence[str]) -> list[str]:
     """The hardest first."""
     levels = reversed(data("content")["levels"].values())
-    return _used(said, list(dict.fromkeys(link for level in levels for link in _links(level))))
+    links = dict.fromkeys(link for level in levels for link in _links(level))
+    return _used(said, [link for link in links if link not in data("content")["ambiguous"]])
 
 
 def times(said: Sequence[str], phrase: str) -> int:
@@ -61,9 +63,12 @@ def _used(said: Sequence[str], phrases: Sequence[str]) -> list[str]:
     return [phrase for phrase in phrases if times(said, phrase)]
 
 
-def _overused(said: Sequence[str], instead: dict[str, list[str]]) -> Iterator[Tip]:
-    phrase = max(instead, key=lambda phrase: times(said, phrase))
-    if (count := times(said, phrase)) >= max(MIN_OVERUSE, OVERUSE_SHARE * len(said)):
+def _overused(
+    said: Sequence[str], instead: dict[str, list[str]], fixed: Sequence[str]
+) -> Iterator[Tip]:
+    free = re.sub(rf"\b({'|'.join(fixed)})\b", "-", " ".join(said)).split()
+    phrase = max(instead, key=lambda phrase: times(free, phrase))
+    if (count := times(free, phrase)) >= max(MIN_OVERUSE, OVERUSE_SHARE * len(said)):
         shown, others = re.sub(r"^i\b", "I", phrase), '" or "'.join(instead[phrase])
         text = f'You said "{shown}" {count} times. Sometimes try "{others}".'
         yield Tip(text=text, words=tuple(shown.split()))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from engine import scale
 from engine.feedback.findings import Findings, wrong_sound
-from engine.feedback.wording import data, listed, name, names, quoted, sound, symbol
+from engine.feedback.wording import MAX_NAMED, data, listed, name, names, quoted, sound, symbol
 from engine.phones.verdicts import MISCUES, WRONG_PHONE
 from engine.result import Phone, Tip, Word
 
@@ -17,8 +17,10 @@ Slips = list[tuple[Word, Phone]]
 
 def on_reading(findings: Findings) -> Iterator[Tip]:
     words = findings.words
-    if skipped := names(word for word in words if word.issue == "omitted"):
-        text = f"Read every word of the text. We did not hear {quoted(skipped)}."
+    omitted = [word for word in words if word.issue == "omitted"]
+    if skipped := names(omitted):
+        more = f"{len(omitted)} words, such as " if len(omitted) > MAX_NAMED else ""
+        text = f"Read every word of the text. We did not hear {more}{quoted(skipped)}."
         yield Tip(text=text, words=skipped)
     if other := next((word for word in words if word.issue == "replaced"), None):
         text = f'The text says "{name(other)}", but we heard "{other.heard}". Say it again slowly.'

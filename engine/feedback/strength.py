@@ -13,7 +13,8 @@ MIN_LINKS = MIN_WORDS_WITH_SOUND = 2
 
 def strengths(findings: Findings, said: flow.Said, text: Sequence[str] | None) -> Iterator[str]:
     """The most telling first. `text` is what was said, unless it was read aloud."""
-    if text is None and not findings.flagged and all(w.label in WELL for w in findings.words):
+    labels = [findings.labels["accuracy"], *(word.label for word in findings.words)]
+    if text is None and all(label in WELL for label in labels):
         yield "You read every word correctly."
     if text and len(links := content.links_used(text)) >= MIN_LINKS:
         yield f"You used linking words, such as {quoted(links[:MIN_LINKS])}."

@@ -74,7 +74,8 @@ class Corrector:
                 if opening := new or rest:
                     opening[0] = (opening[0][0], opening[0][1][0].upper() + opening[0][1][1:])
             pieces[start:] = [*new, *rest]
-        return "".join(space + word for space, word in pieces).strip()
+        better = "".join(space + word for space, word in pieces).strip()
+        return better.upper() if text.isupper() else better
 
     def _is_common(self, word: str) -> bool:
         """No name: the encoder has a token for it in lower case."""

@@ -18,6 +18,13 @@ FORMS = {"<NN>": "NOUN", "<NNS>": "NOUN"} | {
     f"<{form}>": "VERB" for form in ("VB", "VBZ", "VBD", "VBN", "VBG")
 }
 ARTICLE = "a"  # stands for "an" too
+PERSONS = {
+    pronoun: person
+    for person in ("i me my", "we us our", "you your", "he him his", "she her", "they them their")
+    for pronoun in person.split()
+}
+# JLE's annotators put an article in "go to university", as an American might.
+BARE_PLACES = frozenset("bed church class college hospital prison school university work".split())
 MAX_PASSAGE_TOKENS = 80
 MAX_TOKEN_CHARACTERS = 30
 TOKEN = re.compile(r"\[\w+\]|\w+(?:['’.,:-]\w+)*|\S")
@@ -65,6 +72,17 @@ def passages(tokens: Sequence[Token]) -> Iterator[slice]:
             end = max(stops, default=end)
         yield slice(start, end)
         start = end
+
+
+def is_needless(edit: Edit, tokens: Sequence[Token]) -> bool:
+    """Whatever the tagger thinks: it changes who is meant, or an idiom that is right."""
+    old = {PERSONS.get(token.word) for token in tokens[edit.start : edit.end]} - {None}
+    new = set(map(PERSONS.get, edit.words)) - {None}
+    if old and new - old:
+        return True
+    around = [token.word for token in tokens[max(edit.start - 1, 0) : edit.end + 1]]
+    idiom = len(around) == 2 and around[0] in ("to", "at", "in") and around[1] in BARE_PLACES
+    return idiom and edit.words in (("a",), ("the",))
 
 
 def changed(word: str, tag: str) -> tuple[str, ...] | None:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from engine.bundle import Tags
-from engine.grammar.edits import Edit, Token, changed, passages, with_articles
+from engine.grammar.edits import Edit, Token, changed, is_needless, passages, with_articles
 from engine.grammar.network import Tagger
 
 PASSAGES_AT_ONCE = 16
@@ -92,5 +92,6 @@ def _joined(slots: Sequence[_Slot], tokens: Sequence[Token]) -> Iterator[Proposa
         following = tokens[end].text if end < len(tokens) else ""
         edit = Edit(start, end, with_articles([w for s in run for w in s.edit.words], following))
         around = (slot.kept for slot in slots if slot.is_within(0, edit) and slot not in run)
-        if edit.words != tuple(token.word for token in tokens[start:end]):
+        same = edit.words == tuple(token.word for token in tokens[start:end])
+        if not same and not is_needless(edit, tokens):
             yield Proposal(edit, min(slot.chance for slot in run) * math.prod(around))

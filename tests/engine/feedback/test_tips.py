@@ -63,6 +63,11 @@ def test_no_strength_is_invented():
     assert advised(word("think", "TH"), word("so", issue="omitted"), labels=poor).strength is None
 
 
+def test_only_real_linking_words_are_praised():
+    feedback = advised(*steadily("my next holiday is my first time in spain"), part=3)
+    assert "linking" not in feedback.strength
+
+
 def test_the_weaker_side_comes_first_and_the_topic_before_both():
     words = [word("think", "TH", start=-1), *steadily(SIMPLE)]
 
@@ -86,6 +91,8 @@ def test_the_weaker_side_comes_first_and_the_topic_before_both():
         ("we go home because we can " * 15, 3, 2.0, ['B1, join your ideas with "for example"']),
         ("it is very good so very new " * 15, 5, 4.5, ['"very" 30 times']),
         ("then we mix the flour " * 3 + "and wait for the bread " * 15, 4, 2.0, ['"after that"']),
+        ("thank you very much and good morning " * 15, 5, 4.5, []),
+        ("we say this again " * 30 + "because but", 3, None, []),
         ("however we go although it rains because we can " * 12, 3, 3.0, []),
     ],
 )

@@ -6,7 +6,16 @@ from hypothesis import given, strategies
 
 from engine.bundle import Tags
 from engine.grammar import corrector
-from engine.grammar.edits import KEEP, OTHER, Edit, changed, passages, tokenise, with_articles
+from engine.grammar.edits import (
+    KEEP,
+    OTHER,
+    Edit,
+    changed,
+    is_needless,
+    passages,
+    tokenise,
+    with_articles,
+)
 from engine.grammar.network import Tagged
 from engine.grammar.proposals import Proposal, propose
 from train.grammar.evaluation import applied
@@ -36,6 +45,7 @@ def correct(assessor):
         ("Japanese like fish.", "The Japanese like fish.", ["Japanese like fish"]),
         ("OK. The life is hard.", "OK. Life is hard.", ["The life is hard"]),
         ("Yes, I like. So go.", "Yes, I like it. So go.", ["I like"]),
+        ("HE GO.", "HE GOES.", ["HE GO"]),
         ("Maybe will go.", "Maybe I will go.", ["Maybe will go"]),
         ("He buy two book.", "He bought two books.", ["He buy two book"]),
         ("I go. Then, I go.", "I go. Then, I went.", ["Then, I go"]),
@@ -83,6 +93,19 @@ def test_two_ways_to_mend_one_thing_are_not_both_taken():
     before[0, 1], change[0, 2] = torch.tensor([0.5, 0, 0.5]), torch.tensor([0.6, 0, 0.4])
     found = propose(lambda _: Tagged(before.log(), change.log()), tags, [tokenise("buy new car")])
     assert found == [[Proposal(Edit(1, 1, ("a",)), 0.5)]]
+
+
+@pytest.mark.parametrize(
+    ("said", "better", "needless"),
+    [
+        ("and he have it", "and she has it", True),
+        ("I saw he", "I saw him", False),
+        ("I go to university", "I go to the university", True),
+        ("I go to station", "I go to the station", False),
+    ],
+)
+def test_who_is_meant_and_idioms_are_left_alone(said, better, needless):
+    assert [is_needless(edit, tokenise(said)) for edit in edits(said, better)] == [needless]
 
 
 def test_a_long_text_is_cut_at_its_sentences():
