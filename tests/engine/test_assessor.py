@@ -168,7 +168,8 @@ def test_what_is_not_speech_is_refused(assess, kind):
         ),
         (
             "de",
-            "Ich wohne gern in der Stadt, weil es dort am Wochenende viel zu tun gibt.",
+            "Ich wohne gern in der Stadt, weil es dort am Wochenende viel zu tun gibt. "
+            "Meine Schwester möchte lieber auf dem Land leben, aber sie findet dort keine Arbeit.",
             "not_english",
         ),
         ("es", "Ai laik libing in de siti bicos der ar meni tings tu du uid mai frends.", None),

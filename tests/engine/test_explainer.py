@@ -62,10 +62,10 @@ def test_spoken_orders_are_only_words(assess):
 
 
 def test_grammar_is_corrected_typed_and_spoken(assessor, assess):
-    for result in (typed(assessor, (None, FAULTY)), assess(say(FAULTY), scores_only=False)):
-        better = " ".join(pair.better for pair in result.answers[0].corrections)
-        assert "a very good" in better
-    assert "two tickets" in typed(assessor, (None, FAULTY)).answers[0].corrections[0].better
+    first, second = typed(assessor, (None, FAULTY)).answers[0].corrections
+    assert ("two tickets" in first.better, second.better) == (True, "She is a very good student")
+    (spoken,) = assess(say("My brother is teacher."), scores_only=False).answers[0].corrections
+    assert (spoken.said, spoken.better) == ("brother is teacher", "brother is a teacher")
     assert typed(assessor, (None, FAULTY), scores_only=True).answers[0].corrections is None
 
 
