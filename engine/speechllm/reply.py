@@ -23,7 +23,7 @@ from engine.feedback.findings import WELL, Findings, wrong_sound
 from engine.feedback.wording import name, sound
 from engine.result import Word
 from engine.scale import ASPECTS, LABELS, Label
-from engine.speechllm.excerpt import MAX_PHONES
+from engine.speechllm.excerpt import MAX_PHONES, Excerpt
 
 MAX_NAME_CHARACTERS = 40
 RATIONALE = "\nRationale:"
@@ -85,11 +85,12 @@ def rows(findings: Findings, words: Sequence[Word]) -> list[Label]:
     return labels
 
 
-def relabelled(words: Sequence[Word], labels: Sequence[Label]) -> Findings:
+def relabelled(excerpt: Excerpt, labels: Sequence[Label]) -> tuple[Excerpt, Findings]:
     """With a label for each row in place of the words' own. A word under Good is flagged."""
     each = iter(labels)
     whole = {aspect: next(each) for aspect in ASPECTS}
-    return Findings(whole, tuple(_relabelled(word, each) for word in words))
+    words = tuple(_relabelled(word, each) for word in excerpt.words)
+    return Excerpt(words, excerpt.sounds), Findings(whole, words)
 
 
 def notes(findings: Findings) -> str:

@@ -13,8 +13,9 @@ from engine.speechllm.writer import untrained
 from tests.labelled import excerpt, findings, word
 from train import metrics
 from train.recipe import Preference, Schedule
-from train.speechllm.lessons import perturbed
+from train.speechllm.lessons import Tutor, perturbed
 from train.speechllm.losses import bdpo, bdpo_with_sft
+from train.speechllm.readings import Reading
 
 PREFERENCE = Preference(schedule=Schedule(epochs=1, batch=1, learning_rate=1))
 ANSWERS = [
@@ -83,6 +84,15 @@ def test_any_model_replies_in_the_fixed_form_whatever_its_batch(model):
     assert [Reply.parse(text).labels for text in texts] == labels
     assert model.label(excerpts[:1]) == labels[:1]
     assert model.write(excerpts[:1], [Reply(labels[0])]) == texts[:1]
+
+
+@pytest.mark.parametrize("model", ["compact"], indirect=True)
+def test_a_pair_shows_the_experts_labels_and_the_perturbed_ones_and_not_the_scorers(model):
+    marks = ["Average"] * 11
+    reading = Reading("1", ANSWERS[0], excerpt(ANSWERS[0].words, model.settings).sounds, marks)
+    chosen, rejected = Tutor(model, np.random.default_rng(0)).pair(reading, PREFERENCE)
+    assert list(chosen.reply.labels) == chosen.marks == marks
+    assert list(rejected.reply.labels) == rejected.marks != marks
 
 
 def test_a_replys_probability_follows_the_audio_and_not_its_batch(model):

@@ -57,8 +57,7 @@ class Tutor:
         return [lesson for lesson in lessons if lesson.reply.rationale or any(lesson.marks)]
 
     def from_experts(self, reading: Reading) -> Lesson:
-        excerpt = reading.of_the_text
-        return self._lesson(excerpt, form.relabelled(excerpt.words, _true(reading)), reading.marks)
+        return self._lesson(*form.relabelled(reading.of_the_text, _true(reading)), reading.marks)
 
     def from_scorer(self, reading: Reading) -> Lesson:
         """Shown labels that may be wrong, the model also learns not to lean on its earlier ones."""
@@ -73,7 +72,7 @@ class Tutor:
         changed = perturbed(chosen.marks, preference, self.random)
         for row, label in zip(rows, changed, strict=True):
             labels[row] = label or labels[row]
-        wrong = self.model.opening(chosen.excerpt, form.relabelled(chosen.excerpt.words, labels))
+        wrong = self.model.opening(*form.relabelled(chosen.excerpt, labels))
         return chosen, Lesson(
             chosen.excerpt, replace(wrong, rationale=chosen.reply.rationale), changed
         )

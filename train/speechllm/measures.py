@@ -65,7 +65,7 @@ def rationale_figures(
     for reading, own in zip(readings, labels, strict=True):
         slots = model.slots(excerpt := reading.of_the_text)
         rows = [label for _, label in sorted(zip((slot.row for slot in slots), own, strict=True))]
-        found[id(reading)] = excerpt, form.relabelled(excerpt.words, rows)
+        found[id(reading)] = form.relabelled(excerpt, rows)
     texts = _in_batches(
         model,
         readings,
