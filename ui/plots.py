@@ -68,10 +68,9 @@ def progress(attempts: Sequence[SavedAttempt]) -> go.Figure | None:
         showticklabels=False,
         showgrid=False,
         fixedrange=True,
-        automargin=True,
     )
     figure.update_yaxes(LEVEL_AXIS, title="Estimated level")
-    return _plain(figure, height=220)
+    return _plain(figure, height=240).update_layout(margin_b=52)
 
 
 def _plain(figure: go.Figure, height: int) -> go.Figure:
