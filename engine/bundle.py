@@ -164,6 +164,8 @@ class CasaHead(Head):
 class SpeechLlmHead(Head):
     settings: SpeechLlmSettings
     stages: tuple[Stage, ...]
+    # By aspect, the expected values from 0 to 4 at which Bad, Average, Good and Excellent begin.
+    label_steps: dict[str, tuple[float, float, float, float]] = Field(default_factory=dict)
 
 
 class GrammarHead(Head):
@@ -179,7 +181,7 @@ class RelevanceHead(Head):
 
 
 class Manifest(Settings):
-    format: Literal[3] = 3
+    format: Literal[4] = 4
     name: str
     speech: str  # the Whisper that transcribes
     phones: PhoneHead | None = None
@@ -191,13 +193,11 @@ class Manifest(Settings):
     @model_validator(mode="before")
     @classmethod
     def _upgraded(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict) or fields.get("format") not in (1, 2):
+        if not isinstance(fields, dict) or fields.get("format") not in (1, 2, 3):
             return fields
         try:
-            # Format 3 only adds heads, which a bundle may lack.
-            return (manifest_from_format_1(fields) if fields["format"] == 1 else fields) | {
-                "format": 3
-            }
+            upgraded = manifest_from_format_1(fields) if fields["format"] == 1 else fields
+            return upgraded | {"format": 4}  # formats 3 and 4 only add what a bundle may lack
         except (KeyError, TypeError, ZeroDivisionError) as error:
             raise ValueError(f"the phones head is damaged: {error}") from error
 

@@ -1,7 +1,7 @@
 """What both backbones share: scoring a reply, and decoding one that always has the fixed form."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -9,10 +9,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import parameters_to_vector
 
-from engine import adapters
+from engine import adapters, scale
 from engine.bundle import SpeechLlmSettings
 from engine.feedback.findings import Findings
-from engine.scale import LABELS, Label
+from engine.result import Rating
+from engine.scale import ASPECTS, LABELS, Label
 from engine.speechllm import reply as form
 from engine.speechllm.context import Context
 from engine.speechllm.excerpt import Excerpt
@@ -20,6 +21,7 @@ from engine.speechllm.reply import RATIONALE, Reply, Slot
 
 MAX_RATIONALE_TOKENS = 160
 END = "<|im_end|>"  # both backbones chat in ChatML
+NEAREST = (0.5, 1.5, 2.5, 3.5)  # steps that round an expected value
 
 Marks = Sequence[Label | None]  # the right label for each slot, where it is known
 
@@ -37,6 +39,7 @@ class SpeechLlm(nn.Module, ABC):
         self.settings, self.tokenizer = settings, tokenizer
         self.llm = llm.requires_grad_(False)
         adapters.add_lora(decoder, settings.lora)
+        self.label_steps: Mapping[str, tuple[float, ...]] = {}  # as in `SpeechLlmHead`
         self._end: int = tokenizer.convert_tokens_to_ids(END)
         self._labels = {label: self.tokens(self.before_label + label) for label in LABELS}
 
@@ -87,22 +90,27 @@ class SpeechLlm(nn.Module, ABC):
         return sums / counts
 
     @torch.inference_mode()
-    def label(self, excerpts: Sequence[Excerpt]) -> list[tuple[Label, ...]]:
-        """On its own. The labels are a scale, so each is the one nearest to the expected value."""
+    def rate(self, excerpts: Sequence[Excerpt]) -> list[list[Rating]]:
+        """On its own. The labels are a scale, so each follows from the expected value, 0 to 4."""
         cues, context = self.cues(excerpts), self.listen(excerpts)
-        chosen: list[list[Label]] = [[] for _ in excerpts]
+        slots = [self.slots(excerpt) for excerpt in excerpts]
+        steps = {row: self.label_steps.get(aspect, NEAREST) for row, aspect in enumerate(ASPECTS)}
+        chosen: list[list[Rating]] = [[] for _ in excerpts]
         going = list(range(len(excerpts)))
         while kept := [place for place, n in enumerate(going) if len(chosen[n]) < len(cues[n])]:
             context.keep(kept)
             going = [going[place] for place in kept]
             chunks = [
-                torch.cat([*map(self._embedded, chosen[n][-1:]), cues[n][len(chosen[n])]])
+                torch.cat(
+                    [*(self._embedded(r.label) for r in chosen[n][-1:]), cues[n][len(chosen[n])]]
+                )
                 for n in going
             ]
             chances = self._label_logits(context.next_states(chunks)).softmax(dim=-1).cpu()
-            for n, expected in zip(going, chances @ torch.arange(5.0), strict=True):
-                chosen[n].append(LABELS[int(expected.round())])
-        return [tuple(labels) for labels in chosen]
+            for n, expected in zip(going, (chances @ torch.arange(5.0)).tolist(), strict=True):
+                own = steps.get(slots[n][len(chosen[n])].row, NEAREST)
+                chosen[n].append(Rating(score=expected, label=scale.label(expected, own)))
+        return chosen
 
     @torch.inference_mode()
     def write(self, excerpts: Sequence[Excerpt], openings: Sequence[Reply]) -> list[str]:

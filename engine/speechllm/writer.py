@@ -25,6 +25,7 @@ def untrained(settings: SpeechLlmSettings) -> SpeechLlm:
 
 def load(bundle: Bundle, head: SpeechLlmHead, *, sft_alone: bool = False) -> SpeechLlm:
     model = untrained(head.settings)
+    model.label_steps = head.label_steps
     if len(head.stages) > 1:
         model.remember_sft()
     weights.load(model, bundle.weights("speechllm"))

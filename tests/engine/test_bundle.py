@@ -82,6 +82,14 @@ def test_a_bundle_of_format_2_scores_with_composed_feedback(copy, assess, tmp_pa
     assert result.answers[0].corrections is None
 
 
+def test_a_bundle_of_format_3_opens_whole(copy):
+    stored = json.loads((RELEASED / "format-3.json").read_bytes())
+    shutil.copy(RELEASED / "format-3.json", copy / "manifest.json")
+    manifest = Bundle.open(copy).manifest
+    assert manifest.model_dump(mode="json", exclude_unset=True) == stored | {"format": 4}
+    assert manifest.speechllm.label_steps == {}  # so its labels are rounded, as they were
+
+
 def test_no_layer_is_left_untrained(copy):
     tensors = load_file(STARTER / "phones.safetensors")
     del tensors["raters.0.measures.weight"]

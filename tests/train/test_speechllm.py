@@ -15,6 +15,7 @@ from train import metrics
 from train.recipe import Preference, Schedule
 from train.speechllm.lessons import Tutor, perturbed
 from train.speechllm.losses import bdpo, bdpo_with_sft
+from train.speechllm.measures import spread_steps
 from train.speechllm.readings import Reading
 
 PREFERENCE = Preference(schedule=Schedule(epochs=1, batch=1, learning_rate=1))
@@ -78,12 +79,25 @@ def model(request, tiny_llm, tiny_qwen, monkeypatch):
 
 def test_any_model_replies_in_the_fixed_form_whatever_its_batch(model):
     excerpts = [excerpt(found.words, model.settings) for found in ANSWERS]
-    labels = model.label(excerpts)
+    labels = [tuple(rating.label for rating in own) for own in model.rate(excerpts)]
     assert [len(own) for own in labels] == [len(model.slots(e)) for e in excerpts] == [11, 21]
     texts = model.write(excerpts, [Reply(own) for own in labels])
     assert [Reply.parse(text).labels for text in texts] == labels
-    assert model.label(excerpts[:1]) == labels[:1]
+    assert tuple(rating.label for rating in model.rate(excerpts[:1])[0]) == labels[0]
     assert model.write(excerpts[:1], [Reply(labels[0])]) == texts[:1]
+
+
+def test_label_steps_are_drawn_in_as_far_as_the_expected_values_are():
+    steps = spread_steps(np.array([2.5, 3.0, 3.5]), np.array([2.0, 3.0, 4.0]))
+    assert steps == (1.75, 2.25, 2.75, 3.25)
+
+
+@pytest.mark.parametrize("model", ["compact"], indirect=True)
+def test_an_aspect_is_labelled_by_its_own_steps(model):
+    model.label_steps = {"fluency": (5, 6, 7, 8), "prosody": (-4, -3, -2, -1)}
+    (own,) = model.rate([excerpt(ANSWERS[0].words, model.settings)])
+    assert [rating.label for rating in own[1:3]] == ["Worst", "Excellent"]
+    assert own[0].label == LABELS[round(own[0].score)]
 
 
 @pytest.mark.parametrize("model", ["compact"], indirect=True)

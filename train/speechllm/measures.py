@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.feedback.check import FITS, faults
 from engine.feedback.claims import Claim, claims
 from engine.feedback.findings import WELL, Findings
 from engine.feedback.wording import ipa, name
+from engine.result import Rating
 from engine.scale import ASPECTS, LABELS, Label
 from engine.speechllm import reply as form
 from engine.speechllm.excerpt import MAX_PHONES
-from engine.speechllm.network import SpeechLlm
+from engine.speechllm.network import NEAREST, SpeechLlm
 from engine.speechllm.writer import rationales
 from train import metrics
 from train.progress import progress
@@ -27,9 +29,24 @@ AT_ONCE = {"compact": 96, "qwen2-audio": 8}
 
 def own_labels(model: SpeechLlm, readings: Sequence[Reading]) -> Labelled:
     """With no help from the phone scorer but its alignment."""
-    return _in_batches(
-        model, readings, "Labelling", lambda b: model.label([r.of_the_text for r in b])
-    )
+    return [[rating.label for rating in own] for own in _ratings(model, readings)]
+
+
+def label_steps(model: SpeechLlm, readings: Sequence[Reading]) -> dict[str, tuple[float, ...]]:
+    """Expected values crowd the middle. These spread them as widely as the experts' labels."""
+    pairs = defaultdict(list)
+    for reading, own in zip(readings, _ratings(model, readings), strict=True):
+        for slot, rating in zip(model.slots(reading.of_the_text), own, strict=True):
+            if slot.row < len(ASPECTS) and reading.marks and (mark := reading.marks[slot.row]):
+                pairs[ASPECTS[slot.row]].append((rating.score, LABELS.index(mark)))
+    return {aspect: spread_steps(*np.transpose(both)) for aspect, both in pairs.items()}
+
+
+def spread_steps(expected: NDArray[np.float64], marks: NDArray[np.float64]) -> tuple[float, ...]:
+    """Drawn in towards the mean, which a dozen speakers are too few to move."""
+    narrowing = min(expected.std() / marks.std(), 1) if marks.std() else 1
+    steps = expected.mean() + narrowing * (np.array(NEAREST) - expected.mean())
+    return tuple(steps.round(3).tolist())
 
 
 def agreement(model: SpeechLlm, readings: Sequence[Reading], labels: Labelled) -> dict[str, float]:
@@ -104,6 +121,12 @@ def _stances(made: Sequence[Claim], findings: Findings) -> Iterator[int | None]:
         yield stance(iter(own))
         for phone in word.phones:
             yield stance(claim for claim in own if ipa(phone) in claim.sounds)
+
+
+def _ratings(model: SpeechLlm, readings: Sequence[Reading]) -> list[list[Rating]]:
+    return _in_batches(
+        model, readings, "Labelling", lambda batch: model.rate([r.of_the_text for r in batch])
+    )
 
 
 def _kinds(reading: Reading) -> list[str]:

@@ -58,10 +58,12 @@ def train(
         if recipe.sft:
             model.remember_sft()
         cache.trained(model, partial(_prefer, model, taught, recipe.bdpo, seed), recipe.bdpo, *key)
+    model.label_steps = measures.label_steps(model, dev)
     figures = measures.agreement(model, dev, measures.own_labels(model, dev))
     if recipe.model.explains:
         figures["shown_passed"] = float(np.mean(measures.passes(model, dev)))
-    return head.model_copy(update={"dev": metrics.rounded(figures)}), model
+    fitted = {"dev": metrics.rounded(figures), "label_steps": model.label_steps}
+    return head.model_copy(update=fitted), model
 
 
 def _warm_up(model: Compact, taught: Sequence[Reading], recipe: SpeechLlmRecipe, seed: int) -> None:
