@@ -51,7 +51,7 @@ def main(arguments: list[str]) -> int:
         install("[test,lint]")
         checks = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
         return max([run(*check) for check in checks])
-    install("")
+    install("[desktop]" if arguments[:1] == ["desktop"] else "")
     return run("oracy", *arguments, folder=None)
 
 

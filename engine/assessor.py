@@ -19,6 +19,7 @@ from engine.explainer import Explainer, Scores
 from engine.feedback.findings import Findings
 from engine.feedback.tips import advise
 from engine.listener import Heard, Listener
+from engine.misheard import as_meant
 from engine.phones.lexicon import dictionary
 from engine.phones.readings import spoken_words
 from engine.phones.scorer import PhoneScorer
@@ -108,12 +109,15 @@ class Assessor:
         heard = self._listener.listen(samples)
         quality = Quality.of(samples, heard)
         transcript = answer.transcript if spoken_words(answer.transcript or "") else None
+        certainties = [] if transcript else heard.certainties
         if given := answer.text or transcript:
             pronounced = self._scorer.score_read(self._scorer.look_up(given), heard.speech)
+        elif answer.meant:
+            pronounced, certainties = as_meant(answer.meant, heard, self._scorer)
         else:
             pronounced = self._scorer.score_spoken(heard.speech)
         result = AnswerResult(
-            transcript=transcript or heard.transcript,
+            transcript=transcript or answer.meant or heard.transcript,
             duration=round(len(samples) / SAMPLE_RATE, 2),
         )
         if quality.too_poor:
@@ -121,7 +125,6 @@ class Assessor:
             result = result.but(message=quality.too_poor, words=tuple(words))
             return _Scored(result, warnings=quality.warnings)
         result, said = report(result, pronounced, heard, answer.text)
-        certainties = [] if transcript else heard.certainties
         return _Scored(result, answer.question or "", said, heard, quality.warnings, certainties)
 
     def _with_tips(self, assessment: Assessment, answers: list[_Scored]) -> Scores:

@@ -26,6 +26,8 @@ class Answer(BaseModel):
     question: Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)] | None = None
     text: Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)] | None = None
     transcript: Annotated[str, Field(max_length=MAX_TRANSCRIPT_CHARACTERS)] | None = None
+    # What the recogniser wrote for this audio, with the words that it misheard put right.
+    meant: Annotated[str, Field(max_length=MAX_TRANSCRIPT_CHARACTERS)] | None = None
 
     @model_validator(mode="after")
     def _has_something_to_score(self) -> Self:
@@ -33,6 +35,10 @@ class Answer(BaseModel):
             raise ValueError("an answer needs audio or a transcript")
         if self.text is not None and not spoken_words(self.text):
             raise ValueError("the text to read aloud has no English words")
+        if self.meant is not None and (self.text or self.transcript):
+            raise ValueError("give only one of a text, a transcript and what was meant")
+        if self.meant is not None and not spoken_words(self.meant):
+            raise ValueError("what was meant has no English words")
         return self
 
 

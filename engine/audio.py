@@ -1,5 +1,6 @@
 """Any recording, as mono samples at Whisper's rate."""
 
+import io
 from collections.abc import Iterator
 from itertools import chain, groupby
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import BinaryIO
 
 import av
 import numpy as np
+import soundfile
 from av.container import InputContainer
 from numpy.typing import NDArray
 
@@ -52,6 +54,11 @@ def decode(file: BinaryIO) -> Samples:
     except av.FFmpegError as error:
         raise Refusal("unreadable") from error
     return samples
+
+
+def as_wav(samples: Samples) -> bytes:
+    soundfile.write(file := io.BytesIO(), samples.clip(-1, 1), SAMPLE_RATE, format="WAV")
+    return file.getvalue()
 
 
 def mix_down(channels: NDArray[np.float32]) -> Samples:

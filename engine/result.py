@@ -10,6 +10,7 @@ from engine.scale import Label
 
 Status = Literal["scored", "refused"]
 Issue = Literal["mispronounced", "stress", "omitted", "inserted", "replaced"]
+MISCUES = ("omitted", "inserted", "replaced")
 Caution = Literal["noisy", "clipped", "answers_missing"]
 
 
@@ -48,6 +49,7 @@ class Word(Record):
     phones: tuple[Phone, ...] = ()
     guessed: bool = False  # not in the dictionary: its phones come from its spelling
     heard: str | None = None  # the word that replaced it
+    misheard: str | None = None  # what the recogniser wrote, where the learner has fixed that
 
 
 class Stretch(Record):

@@ -11,6 +11,7 @@ ASPECTS = ("accuracy", "fluency", "prosody")  # of a sentence or an answer
 SENTENCE_STEPS = (2.5, 4.5, 6.5, 8.5)
 WORD_STEPS = (1.5, 3.5, 6.5, 9.0)
 PHONE_STEPS = (0.4, 0.9, 1.4, 1.8)
+WRONG_PHONE = PHONE_STEPS[2]  # under Good
 MAX_SENTENCE = MAX_WORD = 10.0
 MAX_PHONE = 2.0
 

@@ -1,6 +1,6 @@
 """What a learner is asked to do."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -17,16 +17,16 @@ class Task(BaseModel):
     title: str
     # The questions or, in a read-aloud, the texts. Each gets one recording.
     prompts: Annotated[tuple[str, ...], Field(min_length=1, max_length=MAX_ANSWERS)]
-    steps: tuple[str, ...] = ()  # the process that part 4 describes
+    picture: str | None = None  # the name of its file
+    description: str = ""  # of the picture, for the scorer and for screen readers
+    sound: str | None = None  # the one that a drill practises
 
-    def attempt(self, name: str, recordings: Mapping[int, Path]) -> Attempt:
-        """`recordings` are by the position of their prompt."""
-        answers = tuple(
-            Answer(audio=path, text=self.prompts[place])
-            if self.part == READ_ALOUD
-            else Answer(audio=path, question=" ".join((self.prompts[place], *self.steps)))
-            for place, path in sorted(recordings.items())
-        )
-        return Attempt(
-            id=name, part=self.part, answers=answers, unanswered=len(self.prompts) - len(answers)
-        )
+    def answer(self, position: int, audio: Path, meant: str | None = None) -> Answer:
+        prompt = self.prompts[position]
+        if self.part == READ_ALOUD:
+            return Answer(audio=audio, text=prompt)
+        return Answer(audio=audio, question=f"{prompt} {self.description}".strip(), meant=meant)
+
+    def attempt(self, name: str, answers: Sequence[Answer]) -> Attempt:
+        unanswered = len(self.prompts) - len(answers)
+        return Attempt(id=name, part=self.part, answers=tuple(answers), unanswered=unanswered)

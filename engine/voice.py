@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -27,14 +28,17 @@ BRITISH_BEFORE_R = {"AA": "ɑː", "EH": "eə", "IH": "iə", "IY": "iə", "UH": "
 STRESS_MARKS = {"1": "ˈ", "2": "ˌ"}
 
 
-class Voice:
+def download(name: str) -> Path:
     """`name` is a voice of rhasspy/piper-voices, such as en_US-ljspeech-medium."""
+    locale, speaker, quality = name.split("-")
+    model = f"{locale[:2]}/{locale}/{speaker}/{quality}/{name}.onnx"
+    return backbones.download("rhasspy/piper-voices", (model, f"{model}.json")) / model
 
+
+class Voice:
     def __init__(self, name: str) -> None:
-        locale, speaker, quality = name.split("-")
-        model = f"{locale[:2]}/{locale}/{speaker}/{quality}/{name}.onnx"
-        folder = backbones.download("rhasspy/piper-voices", (model, f"{model}.json"))
-        config = json.loads((folder / f"{model}.json").read_bytes())
+        model = download(name)
+        config = json.loads(model.with_suffix(".onnx.json").read_bytes())
         self.name = name
         self.accent: str = config["espeak"]["voice"]
         # Some American voices were trained on British phonemes, and garble American ones.
@@ -44,13 +48,15 @@ class Voice:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = torch.get_num_threads()
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        self._session = onnxruntime.InferenceSession(
-            folder / model, options, ["CPUExecutionProvider"]
-        )
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
     def say(self, sentence: Sequence[Entry], pace: float = 1.0, variety: float = 0.0) -> Samples:
         """Each word in its first pronunciation. With no `variety`, the same sound each time."""
         return self.speak(" ".join(map(self._phonemes, sentence)), pace, variety)
+
+    def say_alone(self, word: Entry, pace: float) -> Samples:
+        """As a dictionary would: even a small word such as "that" is stressed."""
+        return self.speak(f"{self._phonemes(word, alone=True)}.", pace)
 
     def speak(self, phonemes: str, pace: float = 1.0, variety: float = 0.0) -> Samples:
         """`phonemes` are in IPA, as eSpeak NG writes it."""
@@ -64,13 +70,13 @@ class Voice:
         audio = resample_poly(self._session.run(None, inputs)[0].ravel(), SAMPLE_RATE, self._rate)
         return np.asarray(0.7 * audio / np.abs(audio).max(), np.float32)
 
-    def _phonemes(self, word: Entry) -> str:
+    def _phonemes(self, word: Entry, *, alone: bool = False) -> str:
         bare = spelling(word.text)
         phones = word.pronunciations[0] if word.pronunciations else ()
         # CMUdict has one vowel for "hot" and "father"; the spelling tells them apart.
         short = re.search("o|wh?a|qua", bare) is not None
         sounds = "".join(
-            ("" if bare in UNSTRESSED_WORDS else STRESS_MARKS.get(phone[-1], ""))
+            ("" if bare in UNSTRESSED_WORDS and not alone else STRESS_MARKS.get(phone[-1], ""))
             + self._sound(phone, phones[place + 1 :]).replace("ɒ", "ɒ" if short else "ɑː")
             for place, phone in enumerate(phones)
         )

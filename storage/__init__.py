@@ -1,1 +1,1 @@
-"""Attempts, recordings and the scoring queue. Knows the engine's data types, not its models."""
+"""People, attempts, recordings and the queue. Knows the engine's data types, not its models."""

@@ -46,6 +46,7 @@ class Database:
 def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # the driver's own BEGIN would leave out reads and DDL
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")  # or deleted transcripts would stay in the file
 
 
 def _begin(connection: Connection) -> None:

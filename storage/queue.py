@@ -37,7 +37,8 @@ class Queue:
     ) -> None:
         """Scores are saved as soon as they exist. The job goes on until its feedback is."""
         with self._database.transaction() as session:
-            row = session.get_one(AttemptRow, attempt_id)
+            if (row := _running(session, attempt_id)) is None:
+                return
             row.result = result.model_dump(mode="json")
             row.bundle_name, row.bundle_fingerprint = result.bundle, bundle_fingerprint
             if final:
@@ -45,7 +46,14 @@ class Queue:
 
     def fail(self, attempt_id: str, error: str) -> None:
         with self._database.transaction() as session:
-            _put_back(session, session.get_one(JobRow, attempt_id), error)
+            if row := _running(session, attempt_id):
+                _put_back(session, row.job, error)
+
+
+def _running(session: Session, attempt_id: str) -> AttemptRow | None:
+    """None if it was deleted meanwhile, or put back in line with a word fixed."""
+    row = session.get(AttemptRow, attempt_id)
+    return row if row and row.job.state == "running" else None
 
 
 def _put_back(session: Session, job: JobRow, error: str) -> None:

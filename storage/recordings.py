@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from sqlalchemy import delete
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
 from storage.database import Database
 from storage.errors import NotFoundError, StorageError, TooLargeError
-from storage.people import Person
+from storage.person import Person
 from storage.tables import RecordingRow, now
 
 MAX_BYTES = 500_000_000
@@ -23,17 +23,23 @@ class Recording:
     name: str
     media_type: str
     size: int
-    position: int | None
+    position: int
     path: Path
+    meant: str | None = None
 
 
 class Recordings:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def begin(self, person: Person, name: str, media_type: str) -> Recording:
+    def begin(
+        self, person: Person, name: str, media_type: str, slot: str | None = None, position: int = 0
+    ) -> Recording:
+        row = RecordingRow(
+            person_id=person.id, name=name, media_type=media_type, slot=slot, position=position
+        )
         with self._database.transaction() as session:
-            session.add(row := RecordingRow(person_id=person.id, name=name, media_type=media_type))
+            session.add(row)
             session.flush()
             recording = describe(row, self._database)
             recording.path.touch(0o600)
@@ -66,12 +72,25 @@ class Recordings:
         with self._database.transaction() as session:
             return describe(owned(session, person, recording_id), self._database)
 
+    def unsent(self, person: Person, slot: str | None = None) -> list[Recording]:
+        """Oldest first: all of them, or those that wait in one slot."""
+        query = select(RecordingRow).filter_by(person_id=person.id, attempt_id=None)
+        query = query.where(RecordingRow.size > 0).order_by(RecordingRow.created_at)
+        with self._database.transaction() as session:
+            rows = session.scalars(query.filter_by(slot=slot) if slot else query)
+            return [describe(row, self._database) for row in rows]
+
     def forget_unsent(self) -> None:
         """Retakes, and recordings that nobody came back to send."""
         old = RecordingRow.attempt_id.is_(None) & (RecordingRow.created_at < now() - KEEP_UNSENT)
         with self._database.transaction() as session:
-            for name in session.scalars(delete(RecordingRow).where(old).returning(RecordingRow.id)):
-                (self._database.recordings / name).unlink(missing_ok=True)
+            erase(session, self._database, old)
+
+
+def erase(session: Session, database: Database, which: ColumnElement[bool]) -> None:
+    """The files go before the commit, so that no crash leaves a voice that nothing points to."""
+    for name in session.scalars(delete(RecordingRow).where(which).returning(RecordingRow.id)):
+        (database.recordings / name).unlink(missing_ok=True)
 
 
 def check_size(size: int) -> None:
@@ -87,6 +106,5 @@ def owned(session: Session, person: Person, recording_id: str) -> RecordingRow:
 
 
 def describe(row: RecordingRow, database: Database) -> Recording:
-    return Recording(
-        row.id, row.name, row.media_type, row.size, row.position, database.recordings / row.id
-    )
+    path = database.recordings / row.id
+    return Recording(row.id, row.name, row.media_type, row.size, row.position or 0, path, row.meant)

@@ -38,6 +38,19 @@ class PersonRow(Table):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class MockTestRow(Table):
+    __tablename__ = "mock_tests"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
+    person_id: Mapped[str] = mapped_column(ForeignKey("people.id"), index=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    tasks: Mapped[list[dict[str, Any]]] = mapped_column(JSON)  # copies, one for each part
+
+    attempts: Mapped[list["AttemptRow"]] = relationship(
+        order_by="AttemptRow.created_at", lazy="selectin", viewonly=True
+    )
+
+
 class AttemptRow(Table):
     __tablename__ = "attempts"
     __table_args__ = (Index(None, "person_id", "created_at"),)
@@ -50,6 +63,9 @@ class AttemptRow(Table):
     bundle_name: Mapped[str | None]
     bundle_fingerprint: Mapped[str | None]
     topic_overruled_at: Mapped[datetime | None]  # the result keeps what the model said
+    mock_test_id: Mapped[str | None] = mapped_column(ForeignKey("mock_tests.id"), index=True)
+    # Set on a try at one word of another attempt.
+    parent_id: Mapped[str | None] = mapped_column(ForeignKey("attempts.id"), index=True)
 
     recordings: Mapped[list["RecordingRow"]] = relationship(
         order_by="RecordingRow.position", lazy="selectin"
@@ -66,6 +82,8 @@ class RecordingRow(Table):
     person_id: Mapped[str] = mapped_column(ForeignKey("people.id"))
     attempt_id: Mapped[str | None] = mapped_column(ForeignKey("attempts.id"), index=True)
     position: Mapped[int | None]  # which of the task's prompts it answers, from 0
+    slot: Mapped[str | None] = mapped_column(index=True)  # the page that it waits on until then
+    meant: Mapped[str | None]  # its transcript, if the learner has fixed a word
     name: Mapped[str]
     media_type: Mapped[str]
     size: Mapped[int] = mapped_column(default=0)

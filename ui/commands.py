@@ -1,9 +1,10 @@
-"""`oracy`, `oracy score` and `oracy batch`. Models are imported late, to keep `--help` quick."""
+"""The commands that learners use. Models are imported late, to keep `--help` quick."""
 
 import csv
 import io
 import logging
 import sys
+from datetime import datetime
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -27,6 +28,8 @@ cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 BundleOption = Annotated[
     Path | None, typer.Option(help="The folder of the models to use.", show_default="the starter")
 ]
+PartOption = Annotated[int | None, typer.Option(min=1, max=5, show_default="2 with --text, else 3")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the whole result.")]
 ScoresOnly = Annotated[
     bool, typer.Option("--scores-only", help="Leave out the rationale and corrections.")
 ]
@@ -66,43 +69,63 @@ def open_app(
 
 
 @cli.command()
+def desktop(bundle: BundleOption = None) -> None:
+    """Open the app in its own window."""
+    from ui.desktop import run
+
+    run(bundle)
+
+
+@cli.command()
+def record(
+    part: PartOption = None,
+    question: Annotated[str | None, typer.Option(help="The question to answer.")] = None,
+    text: Annotated[str | None, typer.Option(help="What to read aloud.")] = None,
+    seconds: Annotated[float, typer.Option(min=1, max=595, help="When to stop by itself.")] = 60,
+    device: Annotated[str | None, typer.Option(help="A microphone's name, or part of it.")] = None,
+    devices: Annotated[bool, typer.Option("--devices", help="List the microphones.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(help="A new WAV file.", show_default="recording-DATE-TIME.wav")
+    ] = None,
+    as_json: AsJson = False,
+    scores_only: ScoresOnly = False,
+    bundle: BundleOption = None,
+) -> None:
+    """Record one answer, keep it in a file, and score it. Exits as `score` does."""
+    from engine.bundle import Bundle
+    from ui import microphone, terminal_recorder
+
+    if devices:
+        typer.echo("\n".join(microphone.devices()) or "No microphone was found.")
+        return
+    path = out or Path(f"recording-{datetime.now():%Y-%m-%d-%H%M%S}.wav")
+    attempt = _attempt([path], part, [question] if question else None, [text] if text else None)
+    Bundle.open(bundle)  # every wrong call is told before the learner speaks
+    if text or question:
+        typer.echo(text or question, err=True)
+    terminal_recorder.record(path, device, seconds)
+    _print_assessment(attempt, bundle, as_json=as_json, scores_only=scores_only)
+
+
+@cli.command()
 def score(
     audio: Annotated[
         list[Path], typer.Argument(exists=True, dir_okay=False, help="A file for each answer.")
     ],
-    part: Annotated[
-        int | None, typer.Option(min=1, max=5, show_default="2 with --text, else 3")
-    ] = None,
+    part: PartOption = None,
     question: Annotated[
         list[str] | None, typer.Option(help="One for all, or one for each answer.")
     ] = None,
     text: Annotated[
         list[str] | None, typer.Option(help="What was to be read aloud, for each answer.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the whole result.")] = False,
+    as_json: AsJson = False,
     scores_only: ScoresOnly = False,
     bundle: BundleOption = None,
 ) -> None:
     """Score one attempt. Exits 0 if scored, 1 if refused, 2 for a wrong call."""
-    questions, texts = _for_each(question, audio, "--question"), _for_each(text, audio, "--text")
-    try:
-        answers = [
-            Answer(audio=a, question=q, text=t)
-            for a, q, t in zip_longest(audio, questions[: len(audio)], texts[: len(audio)])
-        ]
-        attempt = Attempt.model_validate(
-            {
-                "id": audio[0].stem,
-                "answers": answers,
-                "part": part or (READ_ALOUD if texts else OPINION),
-                "unanswered": max(len(questions), len(texts), len(audio)) - len(audio),
-            }
-        )
-    except ValidationError as error:
-        raise typer.BadParameter(explain(error)) from error
-    result = _assessor(bundle).assess(attempt, scores_only=scores_only)
-    typer.echo(result.model_dump_json() if as_json else printing.summary(result))
-    raise typer.Exit(REFUSED if result.status == "refused" else 0)
+    attempt = _attempt(audio, part, question, text)
+    _print_assessment(attempt, bundle, as_json=as_json, scores_only=scores_only)
 
 
 @cli.command()
@@ -128,6 +151,35 @@ def batch(
             else:
                 table.writerow(printing.row(result))
                 sys.stdout.flush()
+
+
+def _attempt(
+    audio: list[Path], part: int | None, question: list[str] | None, text: list[str] | None
+) -> Attempt:
+    questions, texts = _for_each(question, audio, "--question"), _for_each(text, audio, "--text")
+    try:
+        answers = [
+            Answer(audio=a, question=q, text=t)
+            for a, q, t in zip_longest(audio, questions[: len(audio)], texts[: len(audio)])
+        ]
+        return Attempt.model_validate(
+            {
+                "id": audio[0].stem,
+                "answers": answers,
+                "part": part or (READ_ALOUD if texts else OPINION),
+                "unanswered": max(len(questions), len(texts), len(audio)) - len(audio),
+            }
+        )
+    except ValidationError as error:
+        raise typer.BadParameter(explain(error)) from error
+
+
+def _print_assessment(
+    attempt: Attempt, bundle: Path | None, *, as_json: bool, scores_only: bool
+) -> None:
+    result = _assessor(bundle).assess(attempt, scores_only=scores_only)
+    typer.echo(result.model_dump_json() if as_json else printing.summary(result))
+    raise typer.Exit(REFUSED if result.status == "refused" else 0)
 
 
 def _for_each(given: list[str] | None, audio: list[Path], option: str) -> list[str]:

@@ -1,84 +1,133 @@
 """The pages' plotly figures."""
 
+import math
 from collections.abc import Sequence
+from html import escape
+from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from engine import scale
-from engine.result import Assessment
+from engine.result import AnswerResult
 from storage.attempts import SavedAttempt
+from ui.standing import Level
 
-# These read on both the light and the dark page.
-INK, DELIVERY, CONTENT = "#7c8494", "#6366f1", "#0d9488"
-GRID = "rgba(124,132,148,0.25)"
+# These read on both the light and the dark page. Text takes the page's own colour.
+INK, DELIVERY, CONTENT = "#7c8494", "#6d70f3", "#0d9488"
+GRID, BAND, PAUSE = "rgba(124,132,148,0.2)", "rgba(124,132,148,0.18)", "rgba(245,158,11,0.3)"
 WHOLE_LEVELS = (1, 2, 3, 4, 5)
-FLOOR = scale.MIN_SCORE - 0.5
-LEVEL_AXIS = {
-    "range": [FLOOR, scale.MAX_SCORE + 0.1],
-    "gridcolor": GRID,
-    "tickvals": WHOLE_LEVELS,
-    "ticktext": [scale.level(level) for level in WHOLE_LEVELS],
-    "fixedrange": True,
-}
+PACE_SECONDS = 4.0
+MIN_OCTAVES = 1.0  # a flat voice should look flat
 
 
-def split(result: Assessment) -> go.Figure | None:
-    """Delivery and content on the CEFR scale, over the score and its range."""
-    if result.score is None or result.range is None:
-        return None
-    sides = [result.content, result.delivery]
-    figure = go.Figure(
-        go.Bar(
-            x=[side - FLOOR for side in sides if side],
-            base=FLOOR,
-            y=["Content", "Delivery"],
-            text=[f"{side:.1f}" for side in sides],
-            orientation="h",
-            marker_color=[CONTENT, DELIVERY],
-            textfont={"color": "white", "size": 15},
-            hoverinfo="skip",
-        )
-    )
-    figure.add_vrect(*result.range, fillcolor=INK, opacity=0.18, line_width=0, layer="below")
-    figure.add_vline(result.score, line={"color": INK, "dash": "dash"})
-    figure.add_annotation(
-        x=result.score, y=1, yref="paper", yanchor="bottom", text="Overall", showarrow=False
-    )
-    figure.update_xaxes(LEVEL_AXIS)
-    figure.update_yaxes(fixedrange=True, ticksuffix=" ")
-    return _plain(figure, height=180)
-
-
-def progress(attempts: Sequence[SavedAttempt]) -> go.Figure | None:
-    """Each attempt's score, oldest first."""
-    if len(attempts) < 2:
-        return None
-    figure = go.Figure(
+def progress(levels: Sequence[tuple[SavedAttempt, Level]]) -> go.Figure:
+    """The rolling level in its band, with its two sides, over each attempt's own score."""
+    x = list(range(1, len(levels) + 1))
+    lows, highs = zip(*(level.range for _, level in levels), strict=True)
+    lines = {
+        "Level": ("score", {"color": INK, "width": 4}),
+        "Delivery": ("delivery", {"color": DELIVERY, "dash": "dash"}),
+        "Content": ("content", {"color": CONTENT, "dash": "dot"}),
+    }
+    traces = [
+        _area("Likely range", x + x[::-1], lows + highs[::-1], BAND),
+        *(
+            _line(name, x, [getattr(level, side) for _, level in levels], line=line)
+            for name, (side, line) in lines.items()
+        ),
         go.Scatter(
-            x=list(range(1, len(attempts) + 1)),
-            y=[attempt.result.score for attempt in attempts if attempt.result],
-            text=[f"{attempt.created_at.astimezone():%d %b %Y}" for attempt in attempts],
-            mode="lines+markers",
-            line_color=DELIVERY,
+            name="One attempt",
+            x=x,
+            y=[attempt.result.score for attempt, _ in levels if attempt.result],
+            text=[f"{escape(a.task.title)}, {a.created_at.astimezone():%d %b}" for a, _ in levels],
+            mode="markers",
+            marker={"color": INK, "size": 8, "symbol": "circle-open", "line_width": 2},
             hovertemplate="%{text}: %{y:.1f}<extra></extra>",
-        )
+        ),
+    ]
+    return _figure(
+        traces,
+        xaxis=_axis("Your attempts, oldest first", showticklabels=False, showgrid=False),
+        yaxis=_axis(
+            range=[scale.MIN_SCORE - 0.3, scale.MAX_SCORE + 0.1],
+            tickvals=WHOLE_LEVELS,
+            ticktext=[scale.level(level) for level in WHOLE_LEVELS],
+        ),
     )
-    figure.update_xaxes(
-        title="Your attempts, oldest first",
-        showticklabels=False,
-        showgrid=False,
-        fixedrange=True,
-    )
-    figure.update_yaxes(LEVEL_AXIS, title="Estimated level")
-    return _plain(figure, height=240).update_layout(margin_b=52)
 
 
-def _plain(figure: go.Figure, height: int) -> go.Figure:
-    return figure.update_layout(
-        template="none",
-        height=height,
-        margin={"l": 80, "r": 16, "t": 28, "b": 32},
-        font={"color": INK, "size": 14, "family": "system-ui, sans-serif"},
-        paper_bgcolor="rgba(0,0,0,0)",
-        plot_bgcolor="rgba(0,0,0,0)",
+def flow(answer: AnswerResult) -> go.Figure:
+    """Pace above pitch, with the pauses through both."""
+    times, words_a_minute = pace(answer)
+    step, hertz = (answer.pitch.step, answer.pitch.hertz) if answer.pitch else (0, ())
+    pauses = answer.pauses or ()
+    traces = [
+        _area(
+            "Pause",
+            [x for p in pauses for x in (p.start, p.start, p.end, p.end, None)],
+            [0, 1, 1, 0, None] * len(pauses),
+            PAUSE,
+            yaxis="y3",
+        ),
+        _line("Pace", times, words_a_minute, line={"color": DELIVERY, "shape": "spline"}),
+        _line(
+            "Pitch",
+            [round((n + 0.5) * step, 2) for n in range(len(hertz))],
+            hertz,
+            line={"color": CONTENT},
+            yaxis="y2",
+        ),
+    ]
+    return _figure(
+        traces,
+        xaxis=_axis("Seconds", range=[0, answer.duration], anchor="y2", showgrid=False),
+        yaxis=_axis("Words a minute", domain=[0.54, 1], range=[0, max(200, *words_a_minute) + 10]),
+        yaxis2=_axis("Pitch (Hz)", domain=[0, 0.46], range=_pitch_range(hertz)),
+        yaxis3={"range": [0, 1], "visible": False, "fixedrange": True},
     )
+
+
+def pace(answer: AnswerResult) -> tuple[list[float], list[int]]:
+    """Words a minute, in the few seconds around each half second of the talk."""
+    spans = np.array([(w.start, w.end) for w in answer.words if w.start is not None])
+    first, last = spans.min(), spans.max()
+    times = np.linspace(first, last, math.ceil(2 * (last - first)) + 1)
+    low, high = ((times + side * PACE_SECONDS / 2).clip(first, last) for side in (-1, 1))
+    so_far = np.arange(1, spans.size + 1) // 2  # at each word's start and end
+    said = np.interp(high, spans.ravel(), so_far) - np.interp(low, spans.ravel(), so_far)
+    return times.round(2).tolist(), np.rint(60 * said / (high - low)).astype(int).tolist()
+
+
+def _pitch_range(hertz: Sequence[int | None]) -> list[float]:
+    voiced = [pitch for pitch in hertz if pitch] or [150]
+    middle = math.sqrt(min(voiced) * max(voiced))
+    half = 1.05 * 2 ** (max(math.log2(max(voiced) / min(voiced)), MIN_OCTAVES) / 2)
+    return [middle / half, middle * half]
+
+
+def _line(name: str, x: Sequence[Any], y: Sequence[Any], **more: Any) -> go.Scatter:
+    return go.Scatter(name=name, x=x, y=y, mode="lines", hovertemplate="%{y:.3~r}", **more)
+
+
+def _area(name: str, x: Sequence[Any], y: Sequence[Any], colour: str, **more: Any) -> go.Scatter:
+    shaded = {"mode": "none", "fill": "toself", "fillcolor": colour, "hoverinfo": "skip"}
+    return go.Scatter(name=name, x=x, y=y, **shaded, **more)
+
+
+def _axis(title: str = "", **more: Any) -> dict[str, Any]:
+    plain = {"gridcolor": GRID, "fixedrange": True, "zeroline": False, "automargin": True}
+    return {"title": {"text": title, "font": {"size": 13}, "standoff": 8}} | plain | more
+
+
+def _figure(traces: list[go.Scatter], **axes: Any) -> go.Figure:
+    layout = {
+        "template": "none",
+        "height": 320,
+        "margin": {"l": 30, "r": 8, "t": 8, "b": 30},
+        "font": {"size": 13, "family": "system-ui, sans-serif"},
+        "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+    }
+    return go.Figure(traces, layout | axes)

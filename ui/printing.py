@@ -95,9 +95,9 @@ def row(result: Assessment) -> dict[str, object]:
     )
     cells["warnings"] = " ".join(result.warnings)
     cells["rationale"] = result.feedback and result.feedback.rationale
-    return {name: _inert(cell) for name, cell in cells.items()}
+    return {name: inert(cell) for name, cell in cells.items()}
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell

@@ -3,11 +3,9 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from engine import scale
-from engine.feedback.wording import ipa, symbol
-from engine.task import Task
-from ui import timeline, wording
-from ui.differences import differences
-from ui.tasks import bank
+from engine.attempt import READ_ALOUD
+from engine.feedback.wording import counted, data, ipa, quoted, symbol
+from ui import plots, standing, tasks, transcript, word_tries, wording
 
 _templates = Environment(
     loader=PackageLoader("ui"),
@@ -17,20 +15,25 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.globals.update(
+    READ_ALOUD=READ_ALOUD,
     wording=wording,
-    level_of=scale.level,
+    scale=scale,
+    plots=plots,
+    standing=standing,
+    transcript=transcript,
+    word_key=word_tries.key,
+    bank=tasks.bank,
+    sounds=data("sounds"),
     ipa=ipa,
     symbol=symbol,
-    differences=differences,
+    counted=counted,
+    quoted=quoted,
     zip=zip,
-    in_order=timeline.in_order,
-    tune=timeline.tune,
+)
+_templates.filters.update(
+    tenths="{:.1f}".format, day=lambda when: f"{when.astimezone():%d %b %Y, %H:%M}".lstrip("0")
 )
 
 
 def render(template: str, **values: object) -> str:
     return _templates.get_template(f"{template}.html").render(values)
-
-
-def task(chosen: Task) -> str:
-    return render("task", task=chosen, guide=bank().parts[chosen.part])

@@ -1,6 +1,7 @@
 """The words that learners see for the engine's terms."""
 
-from engine.result import Assessment, Caution, Issue
+from engine.feedback.wording import data, symbol
+from engine.result import Assessment, Caution, Issue, Tip, Word
 from engine.scale import Label
 
 LABELS: dict[Label, str] = {
@@ -21,6 +22,15 @@ WARNINGS: dict[Caution, str] = {
     "clipped": "The sound was too loud, so this result is less sure. Sit further back.",
     "answers_missing": "Some answers are missing, so this result is based on the others.",
 }
+MEASURES = {
+    "score": "Level",
+    "delivery": "Delivery",
+    "content": "Content",
+    "accuracy": "Pronunciation",
+    "fluency": "Fluency",
+    "prosody": "Rhythm and tone",
+}
+CHANGES = {1: "Better", 0: "About the same", -1: "Lower"}
 OFF_TOPIC = "This may not answer the question."
 LEVELS = {
     "A1": "You can use simple words and phrases about yourself.",
@@ -29,6 +39,22 @@ LEVELS = {
     "B2": "You can speak clearly and in detail on many topics.",
     "C1": "You can speak fluently and exactly on complex topics.",
 }
+
+
+def verdict(word: Word) -> str:
+    if word.issue in ISSUES:
+        return ISSUES[word.issue].format(word.heard)
+    return LABELS[word.label] if word.label else ""
+
+
+def sound_of(tip: Tip) -> str | None:
+    """The one to drill. A tip's phone does not tell /ʌ/ from /ə/, but its text does."""
+    alike = (sound for sound in data("sounds") if sound.rstrip("0") == tip.phone)
+    return next((sound for sound in alike if f"Practise /{symbol(sound)}/" in tip.text), None)
+
+
+def duration(seconds: int) -> str:
+    return "one minute" if seconds == 60 else f"{seconds} seconds"
 
 
 def warnings(result: Assessment) -> list[str]:

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections import deque
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from engine import backbones
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 log = logging.getLogger("oracy")
 
 RETRY_SECONDS = 20
+# Two threads that import torch and transformers at once can each find the other's half done.
+IMPORTING = threading.Lock()
 
 
 class Worker(threading.Thread):
@@ -25,7 +27,7 @@ class Worker(threading.Thread):
         self._queue, self._bundle = queue, bundle
         self._wake = threading.Event()
         self._ready, self._problem = False, ""
-        self._unexplained: deque[tuple[str, Scores]] = deque()
+        self._unexplained: dict[str, Scores] = {}  # by attempt, oldest first
         self._downloaded: bool | None = None  # the feedback's models; None while under way
         self._preloaded = False
 
@@ -61,7 +63,8 @@ class Worker(threading.Thread):
         while True:
             self._problem = ""
             try:
-                from engine.assessor import Assessor  # takes seconds, so not before the page is up
+                with IMPORTING:  # takes seconds, so not before the page is up
+                    from engine.assessor import Assessor
 
                 return Assessor(self._bundle)
             except Exception as error:
@@ -81,17 +84,17 @@ class Worker(threading.Thread):
         saved = self._queue.take()
         if saved is None:
             return False
+        self._unexplained.pop(saved.id, None)  # from before a word was fixed
         try:
-            paths = {r.position: r.path for r in saved.recordings if r.position is not None}
-            scores = assessor.score(saved.task.attempt(saved.id, paths))
+            scores = assessor.score(saved.for_scoring)
         except Exception as error:
             log.exception("Scoring attempt %s failed", saved.id)
             self._queue.fail(saved.id, repr(error))
         else:
-            final = scores.assessment.status == "refused"
+            final = scores.assessment.status == "refused" or saved.parent_id is not None
             self._queue.save(saved.id, scores.composed(), fingerprint, final=final)
             if not final:
-                self._unexplained.append((saved.id, scores))
+                self._unexplained[saved.id] = scores
         return True
 
     def _explain_next(self, assessor: "Assessor", fingerprint: str) -> bool:
@@ -102,7 +105,8 @@ class Worker(threading.Thread):
                 self._preloaded = True
                 _ = assessor.explainer  # loaded now, while nobody is waiting
             return False
-        attempt_id, scores = self._unexplained.popleft()
+        attempt_id = next(iter(self._unexplained))
+        scores = self._unexplained.pop(attempt_id)
         result = scores.composed()
         try:
             if self._downloaded:
@@ -118,8 +122,11 @@ class Worker(threading.Thread):
 
     def _download(self) -> None:
         def fetch() -> None:
+            from engine import narrator, voice
             from engine.explainer import Explainer
 
+            with suppress(OracyError):  # tried again when it is first asked to speak
+                voice.download(narrator.VOICE)
             try:
                 Explainer.download(self._bundle)
                 self._downloaded = True

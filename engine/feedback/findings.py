@@ -9,9 +9,8 @@ import numpy as np
 
 from engine import scale
 from engine.feedback.wording import MAX_NAMED, name
-from engine.phones.verdicts import MISCUES, WRONG_PHONE
-from engine.result import AnswerResult, Phone, Word
-from engine.scale import ASPECTS, Label
+from engine.result import MISCUES, AnswerResult, Phone, Word
+from engine.scale import ASPECTS, WRONG_PHONE, Label
 
 WELL: tuple[Label, ...] = ("Good", "Excellent")
 POORLY: tuple[Label, ...] = ("Worst", "Bad")

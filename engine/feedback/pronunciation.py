@@ -1,13 +1,13 @@
 """Tips on words and sounds."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from engine import scale
 from engine.feedback.findings import Findings, wrong_sound
 from engine.feedback.wording import MAX_NAMED, data, listed, name, names, quoted, sound, symbol
-from engine.phones.verdicts import MISCUES, WRONG_PHONE
-from engine.result import Phone, Tip, Word
+from engine.result import MISCUES, Phone, Tip, Word
+from engine.scale import WRONG_PHONE
 
 AGAIN = 2  # times that a sound was wrong in flagged words
 AGAIN_UNFLAGGED = 3  # or in any words, if that was most of the times that it was said
@@ -32,19 +32,30 @@ def on_reading(findings: Findings) -> Iterator[Tip]:
 
 def on_sounds(findings: Findings) -> tuple[list[Tip], list[Tip]]:
     """For sounds that went wrong again and again, the costliest first; and for the rest."""
-    said: dict[str, Slips] = defaultdict(list)
-    for word in findings.words:
-        for phone in word.phones if word.issue not in MISCUES and not word.guessed else ():
-            said[sound(phone)].append((word, phone))
     again, once = [], []
-    for each in sorted(said.values(), key=_lost, reverse=True):
-        wrong = sorted(_wrong(each), key=lambda slip: slip[1].score)
+    for each in sorted(by_sound(findings.words).values(), key=_lost, reverse=True):
+        wrong = worst_first(each)
         flagged = [(word, phone) for word, phone in wrong if word.issue == "mispronounced"]
         if len(flagged) >= AGAIN or len(wrong) >= max(AGAIN_UNFLAGGED, len(each) / 2):
             again.append(_tip(wrong, drill=True))
         elif any(wrong_sound(word) is phone for word, phone in flagged):
             once.append(_tip(flagged, drill=False))
     return again, [*once, *_on_whole_words(findings.flagged)]
+
+
+def by_sound(words: Iterable[Word]) -> dict[str, Slips]:
+    """Every time that each sound was attempted, in a word whose pronunciation we know."""
+    said: dict[str, Slips] = defaultdict(list)
+    for word in words:
+        for phone in word.phones if word.issue not in MISCUES and not word.guessed else ():
+            said[sound(phone)].append((word, phone))
+    return dict(said)
+
+
+def worst_first(each: Slips) -> Slips:
+    """Only those that were wrong."""
+    wrong = ((word, phone) for word, phone in each if phone.score < WRONG_PHONE)
+    return sorted(wrong, key=lambda slip: slip[1].score)
 
 
 def _tip(slips: Slips, *, drill: bool) -> Tip:
@@ -80,9 +91,5 @@ def _has_tip(word: Word) -> bool:
     return wrong_sound(word) is not None and not word.guessed
 
 
-def _wrong(each: Slips) -> Slips:
-    return [(word, phone) for word, phone in each if phone.score < WRONG_PHONE]
-
-
 def _lost(each: Slips) -> float:
-    return sum(scale.MAX_PHONE - phone.score for _, phone in _wrong(each))
+    return sum(scale.MAX_PHONE - phone.score for _, phone in worst_first(each))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from engine.feedback import content, flow
 from engine.feedback.findings import WELL, Findings
 from engine.feedback.wording import counted, name, names, quoted, symbol
-from engine.phones.verdicts import MISCUES
+from engine.result import MISCUES
 
 HARD_SOUNDS = ("TH", "DH", "V", "R", "ZH", "Z", "L")
 MIN_LINKS = MIN_WORDS_WITH_SOUND = 2

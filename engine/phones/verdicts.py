@@ -10,10 +10,9 @@ from engine.phones.lexicon import Entry
 from engine.phones.panel import Opinion
 from engine.phones.sounds import Sounds
 from engine.result import Issue, Phone, Word
+from engine.scale import WRONG_PHONE
 
 MAX_WITH_ISSUE = scale.WORD_STEPS[2] - 0.1  # never above Average
-WRONG_PHONE = scale.PHONE_STEPS[2]  # under Good
-MISCUES = ("omitted", "inserted", "replaced")
 ADDED_WORD_COST = 0.5  # to accuracy, where a skipped or replaced word costs 1
 PHONE_NAMES = {number: name for name, number in PHONE_IDS.items()}
 

@@ -10,10 +10,13 @@ from alembic.runtime.migration import MigrationContext
 
 from engine.result import Assessment
 from engine.task import Task
-from storage import people, recordings
+from storage import recordings
 from storage.attempts import Attempts
 from storage.database import Database
 from storage.errors import NotFoundError, StorageError, TooLargeError
+from storage.mock_tests import MockTests
+from storage.people import People
+from storage.person import Person
 from storage.queue import MAX_TRIES, Queue
 from storage.recordings import Recordings
 from storage.tables import Table
@@ -30,7 +33,7 @@ def database(tmp_path):
 
 @pytest.fixture
 def me(database):
-    return people.owner(database)
+    return People(database).everyone()[0]
 
 
 @pytest.fixture
@@ -53,7 +56,7 @@ def test_migrations_build_the_tables_that_the_code_expects(database):
 def test_an_attempt_is_whole_after_a_restart(database, attempt_id):
     Queue(database).save(Queue(database).take().id, RESULT, "f00d", final=True)
     again = Database(database.home)
-    (saved,) = Attempts(again).history(people.owner(again), 0, 9)
+    (saved,) = Attempts(again).history(People(again).everyone()[0], 0, 9)
     assert (saved.id, saved.task, saved.result, saved.bundle_fingerprint) == (
         attempt_id,
         TASK,
@@ -73,10 +76,19 @@ def test_a_released_database_opens_whole(tmp_path):
         with closing(sqlite3.connect(home / "oracy.sqlite3")) as connection:
             connection.executescript(dump.read_text("utf-8"))
         database = Database(home)
-        (saved,) = Attempts(database).history(people.owner(database), 0, 9)
+        (saved,) = Attempts(database).history(People(database).everyone()[0], 0, 9)
         assert saved.result.answers[0].words[0].phones[0].phone == "AY"
         assert (saved.task.part, len(saved.recordings), saved.state) == (3, 1, "done")
         assert saved.topic_overruled == (dump.stem >= "0002")
+
+
+def test_the_steps_of_an_earlier_task_become_its_description(tmp_path):
+    dump = RELEASED[1].read_text("utf-8").replace('"steps": []', '"steps": ["Mix", "Bake"]')
+    with closing(sqlite3.connect(tmp_path / "oracy.sqlite3")) as connection:
+        connection.executescript(dump)
+    database = Database(tmp_path)
+    (saved,) = Attempts(database).history(People(database).everyone()[0], 0, 9)
+    assert saved.for_scoring.answers[0].question.endswith("examples. Mix. Bake")
 
 
 def test_scores_outlive_feedback_that_never_comes(database, me, attempt_id):
@@ -90,12 +102,13 @@ def test_scores_outlive_feedback_that_never_comes(database, me, attempt_id):
 
 def test_an_off_topic_attempt_is_out_of_progress_until_it_is_overruled(database, me, attempt_id):
     attempts, doubted = Attempts(database), RESULT.but(on_topic=False)
-    Queue(database).save(attempt_id, doubted, "f00d", final=True)
-    assert attempts.progress(me, 9) == []
+    Queue(database).save(Queue(database).take().id, doubted, "f00d", final=True)
+    assert not attempts.get(me, attempt_id).has_level
     with pytest.raises(NotFoundError):
         attempts.overrule_topic(replace(me, id="another"), attempt_id)
     attempts.overrule_topic(me, attempt_id)
-    assert [saved.result for saved in attempts.progress(me, 9)] == [doubted]
+    saved = attempts.get(me, attempt_id)
+    assert (saved.has_level, saved.result) == (True, doubted)
 
 
 def test_a_newer_database_is_refused_untouched(database):
@@ -129,7 +142,7 @@ def test_what_was_sent_cannot_change_and_is_sent_once(database, me, recording, a
 
 
 def test_nobody_reaches_anothers_data(database, recording, attempt_id):
-    other = people.Person("other", "Other")
+    other = Person("other", "Other")
     assert Attempts(database).history(other, 0, 9) == []
     with pytest.raises(NotFoundError):
         Attempts(database).get(other, attempt_id)
@@ -157,3 +170,106 @@ def test_a_crash_puts_the_attempt_back_but_not_for_ever(database, me, attempt_id
     assert Attempts(database).get(me, attempt_id).state == "failed"
     Attempts(database).retry(me, attempt_id)
     assert queue.take().id == attempt_id
+
+
+def recorded(database, person, slot=None, position=0):
+    recording = Recordings(database).begin(person, "a.webm", "audio/webm", slot, position)
+    Recordings(database).append(person, recording.id, 0, b"abc")
+    return recording
+
+
+def scored(database, person, result, task=TASK, **belongs):
+    recordings = [recorded(database, person).id] + [None] * (len(task.prompts) - 1)
+    name = Attempts(database).submit(person, task, recordings, **belongs)
+    Queue(database).save(Queue(database).take().id, result, "f00d", final=True)
+    return name
+
+
+def test_unsent_takes_wait_in_their_slot_until_one_is_sent(database, me):
+    other = People(database).add("Other")
+    first, second, elsewhere = (recorded(database, me, slot) for slot in ("a", "a", "b"))
+    theirs = recorded(database, other, "a")
+    assert [r.id for r in Recordings(database).unsent(me, "a")] == [first.id, second.id]
+    Attempts(database).submit(me, TASK, [first.id, None])
+    assert [r.path.exists() for r in (first, second, elsewhere, theirs)] == [
+        True,
+        False,
+        True,
+        True,
+    ]
+
+
+def test_a_fixed_word_is_not_overwritten_by_the_scoring_under_way(database, me, attempt_id):
+    queue, attempts = Queue(database), Attempts(database)
+    queue.take()
+    attempts.fix(me, attempt_id, 0, "I think so")
+    queue.save(attempt_id, RESULT, "f00d", final=True)
+    assert attempts.get(me, attempt_id).result is None
+    assert queue.take().for_scoring.answers[0].meant == "I think so"
+
+
+def test_deleting_an_attempt_takes_its_recordings_its_tries_and_its_words(database, me):
+    secret = RESULT.but(message="my secret address")
+    kept, gone = scored(database, me, RESULT), scored(database, me, secret)
+    scored(database, me, secret, parent_id=gone)
+    attempts = Attempts(database)
+    assert (len(attempts.tries(me, gone)), len(attempts.history(me, 0, 9))) == (1, 2)
+    attempts.delete(me, gone)
+    assert list(database.recordings.iterdir()) == [attempts.get(me, kept).recordings[0].path]
+    assert b"secret" not in (database.home / "oracy.sqlite3").read_bytes()
+
+
+def test_an_attempt_that_is_deleted_while_it_is_scored_stays_deleted(database, me, attempt_id):
+    queue = Queue(database)
+    queue.take()
+    Attempts(database).delete(me, attempt_id)
+    queue.save(attempt_id, RESULT, "f00d", final=True)
+    queue.fail(attempt_id, "its recording is gone")
+    assert (Attempts(database).history(me, 0, 9), queue.take()) == ([], None)
+
+
+def test_deleting_a_person_takes_all_of_theirs_and_nothing_of_anothers(database, me):
+    other = People(database).add("Other")
+    kept = scored(database, other, RESULT)
+    test = MockTests(database).begin(me, [TASK])
+    scored(database, me, RESULT, parent_id=scored(database, me, RESULT, mock_test_id=test))
+    recorded(database, me, "unsent")
+    People(database).delete(me)
+    assert People(database).everyone() == [other]
+    theirs = Attempts(database).get(other, kept).recordings[0].path
+    assert list(database.recordings.iterdir()) == [theirs]
+    assert me.id.encode() not in (database.home / "oracy.sqlite3").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["", " \u200b ", "x" * 61, " ZOE\u0308  b "])
+def test_a_name_is_short_visible_and_nobody_elses(database, me, name):
+    zoe = People(database).add("Zoë B")
+    with pytest.raises(StorageError):
+        People(database).add(name)
+    with pytest.raises(StorageError):
+        People(database).rename(me, name)
+    People(database).rename(zoe, "zoë b")
+    assert [person.name for person in People(database).everyone()] == ["Me", "zoë b"]
+
+
+def test_a_mock_test_has_a_level_only_when_four_parts_have(database, me):
+    tasks = {part: TASK.model_copy(update={"part": part}) for part in range(1, 6)}
+    tests = MockTests(database)
+    name = tests.begin(me, list(tasks.values()))
+    none = RESULT.but(score=None)
+    for part, result in enumerate([RESULT, none, none, RESULT.but(on_topic=False), RESULT], 1):
+        assert tests.get(me, name).next_part == part
+        last = scored(database, me, result, tasks[part], mock_test_id=name)
+    test = tests.get(me, name)
+    assert (test.next_part, test.to_repeat, test.levelled) == (None, [3, 4], [])
+    scored(database, me, RESULT, tasks[3], mock_test_id=name)
+    Attempts(database).overrule_topic(me, test.attempts[4].id)
+    assert [attempt.task.part for attempt in tests.get(me, name).levelled] == [1, 3, 4, 5]
+
+    with pytest.raises(StorageError, match="only in a practice"):
+        Attempts(database).fix(me, last, 0, "other words")
+    with pytest.raises(NotFoundError):
+        tests.delete(People(database).add("Other"), name)
+    recorded(database, me, test.slot(1))
+    tests.delete(me, name)
+    assert (tests.latest(me, 9), list(database.recordings.iterdir())) == ([], [])

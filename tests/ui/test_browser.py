@@ -1,45 +1,29 @@
 """The app as a learner uses it: a real server, the real models and Chromium."""
 
-import os
 import re
 import shutil
 import subprocess
-import sys
-from pathlib import Path
+from itertools import count
+from statistics import fmean
+from zipfile import ZipFile
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Error, expect, sync_playwright
 
-from tests.speech import RICH, SENTENCE, say, write
+from tests.speech import RICH, SENTENCE, say, silence, write
+from tests.ui.running import Server, press, unavailable
+from ui import tasks
 
-APP = Path(__file__).parents[2] / "app.py"
-expect.set_options(timeout=120_000)
-
-
-class Server:
-    def __init__(self, home):
-        self.command = [sys.executable, APP, "--no-browser"]
-        self.environment = os.environ | {"ORACY_HOME": str(home)}
-        self.start()
-
-    def start(self):
-        self.process = subprocess.Popen(
-            self.command, env=self.environment, stdout=subprocess.PIPE, text=True
-        )
-        self.address = re.search(r"http://127\.0\.0\.1:\d+", self.process.stdout.readline())[0]
-
-    def kill(self):
-        self.process.kill()
-        self.process.communicate()
+SLIP = "I want to stay in big city with my cat, because she has a little mouse and eats only fish."
+_learners = count()
 
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    microphone = write(
-        tmp_path_factory.mktemp("microphone") / "a.wav", say(SENTENCE, pause=9), rate=48000
-    )
+    folder = tmp_path_factory.mktemp("microphone")
+    microphone = write(folder / "a.wav", say(SENTENCE, pause=0.6), rate=48000)
     flags = [
-        "--use-fake-ui-for-media-stream",
         "--use-fake-device-for-media-stream",
         f"--use-file-for-fake-audio-capture={microphone}",
     ]
@@ -49,23 +33,25 @@ def browser(tmp_path_factory):
                 executable_path=shutil.which("chromium"), args=flags
             )
         except Error:
-            if os.environ.get("CI"):
-                raise
-            pytest.skip("Chromium could not start: install it and put it on PATH")
+            unavailable("Chromium could not start: install it and put it on PATH")
         yield browser
         browser.close()
 
 
 @pytest.fixture(scope="module")
 def server(browser, assessor, tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("home"))
+    server = Server(tmp_path_factory.mktemp("home"), "--no-browser")
     yield server
     server.kill()
 
 
 @pytest.fixture
-def page(browser):
-    page, asked, errors = browser.new_page(), [], []
+def page(browser, server):
+    """A new learner's."""
+    page = browser.new_page(base_url=server.address, permissions=["microphone"])
+    page.set_default_timeout(60_000)
+    page.request.post("/oracy/people", data={"name": f"Learner {next(_learners)}"})
+    asked, errors = [], []
     page.on("request", lambda request: asked.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
     page.on(
@@ -73,88 +59,263 @@ def page(browser):
     )
     yield page
     page.close()
-    assert [
-        url for url in asked if not url.startswith(("http://127.0.0.1:", "data:", "blob:"))
-    ] == []
+    assert [url for url in asked if not url.startswith((server.address, "data:", "blob:"))] == []
     assert errors == []
 
 
-def send(page):
-    page.get_by_role("button", name="Send").click()
+@pytest.fixture
+def upload(page, tmp_path):
+    def upload(samples, name="answer.wav"):
+        page.locator("input[type=file]").set_input_files(path := write(tmp_path / name, samples))
+        return path
+
+    return upload
 
 
-def test_an_upload_is_scored_and_outlives_a_crash(page, server, tmp_path):
-    answer = write(tmp_path / "answer.mp3", say(RICH))
-    page.goto(server.address)
-    page.locator("input[type=file]").set_input_files(answer)
-    send(page)
+def assert_usable(page):
+    """Wide and light, then narrow and dark."""
+    expect(page.locator("h1")).to_be_visible()
+    for width, dark in ((1100, False), (390, True)):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.evaluate("dark => document.body.classList.toggle('dark', dark)", dark)
+        page.wait_for_function("document.documentElement.scrollWidth <= innerWidth", timeout=5000)
+        found = Axe().run(page, context=".oracy").response["violations"]
+        serious = (fault for fault in found if fault["impact"] in ("serious", "critical"))
+        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in serious] == []
+
+
+def tab_to(page, name):
+    for _ in range(60):
+        if (
+            page.evaluate("document.activeElement.ariaLabel ?? document.activeElement.innerText")
+            == name
+        ):
+            return
+        page.keyboard.press("Tab")
+    pytest.fail(f"Tab never reaches {name}")
+
+
+def until_recorded(page, seconds):
+    """Of a 20-second answer."""
+    timer = "document.querySelector('[data-state=recording] [role=timer]')?.innerText"
+    page.wait_for_function(f"{timer} < '0:{21 - seconds}'")
+
+
+def test_an_upload_is_scored_and_outlives_a_crash(page, server, upload):
+    page.goto("/")
+    page.get_by_text("Your opinion", exact=True).click()
+    assert_usable(page)
+    page.get_by_role("link", name="City or countryside").click()
+    answer = upload(say(RICH), "answer.mp3")
+    press(page, "Send")
     page.wait_for_url(re.compile("/result"))
     server.kill()  # before the score is there
+    server.command += ["--port", server.address.rpartition(":")[2]]
     server.start()
-    page.goto(f"{server.address}/history")
+    page.goto("/history")
+    assert_usable(page)
     page.get_by_role("link", name="City or countryside").click()
 
     expect(page.locator("#level")).to_have_text("B2+ or above")
-    sides = re.findall(r"\d\.\d", page.locator("#sides").inner_text())
-    expect(page.locator("#split .bartext")).to_have_text(sides[::-1])
     expect(page.locator("#rationale")).to_contain_text("clear")
-    assert page.locator(".word[data-label]").count() == pytest.approx(len(RICH.split()), abs=2)
-    word = page.locator(".word", has_text="family")
-    word.locator("summary").click()
-    expect(word.locator(".phone").first).to_be_visible()
-    expect(word.locator(".phone").first).to_have_text(re.compile(r"/f/\s+(Good|Excellent)"))
-    recording = page.locator("audio").get_attribute("src")
-    assert page.request.get(server.address + recording).body() == answer.read_bytes()
-
-    page.get_by_role("link", name="History").click()
-    expect(page.locator("#history")).to_contain_text("B2+ or above")
-
-
-def test_an_answer_to_something_else_is_doubted_until_the_learner_says(page, server, tmp_path):
-    text = "My mother is very good cook. We mix flour and sugar, and then we bake the cake."
-    page.goto(f"{server.address}/?task=phones-at-school")
-    page.locator("input[type=file]").set_input_files(write(tmp_path / "cake.wav", say(text)))
-    send(page)
-    expect(page.locator(".notice").first).to_contain_text("may not answer the question")
-    expect(page.locator("#corrections ins").first).to_have_text("a")
-    result = page.url
-    page.get_by_role("link", name="History").click()
-    expect(page.locator("#history tr", has_text="Phones")).to_contain_text("May not answer")
-    page.goto(result)
-    page.get_by_role("button", name="I did answer the question").click()
-    expect(page.locator("#overruled")).to_be_visible()
-    page.get_by_role("link", name="History").click()
-    expect(page.locator("#history tr", has_text="Phones")).to_contain_text("(estimated)")
+    assert page.locator(".word").count() == pytest.approx(len(RICH.split()), abs=2)
+    recording = page.locator("audio").get_attribute("src").removesuffix("/sound")
+    assert page.request.get(recording).body() == answer.read_bytes()
+    expect(page.locator("#model")).to_contain_text("Model-written")
+    with page.expect_response("**/voice") as voice:
+        page.locator(".phrases button").first.click()
+    assert voice.value.header_value("content-type") == "audio/wav"
+    expect(page.locator("oracy-plot")).to_be_hidden()
+    page.get_by_text("Pace, pauses and pitch").click()
+    page.locator("oracy-plot").scroll_into_view_if_needed()
+    expect(page.locator("oracy-plot .legendtext")).to_contain_text(["Pace", "Pitch"])
+    assert_usable(page)
 
 
-def test_a_recording_sent_without_pressing_stop(page, server):
-    page.goto(server.address)
-    page.get_by_label("2. Read aloud").check()
-    expect(page.locator(".prompt").first).to_have_text(SENTENCE)
-    page.get_by_role("button", name="Record").first.click()
-    expect(page.locator(".note").first).to_have_text(re.compile("Recording 0:0[4-9]"))
-    send(page)
-    expect(page.locator(".word summary")).to_have_text(SENTENCE.split())
-    assert page.locator(".word[data-label=Excellent], .word[data-label=Good]").count() == 7
+def test_recording_by_keyboard_alone_then_a_word_and_another_try(page):
+    page.goto("/task?id=read-town")
+    page.locator("oracy-check summary").press("Enter")
+    expect(page.get_by_text("We can hear you well")).to_be_visible()
+    assert_usable(page)
+    tab_to(page, "Record")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Get ready")).to_be_visible()
+    page.evaluate("document.querySelector('oracy-task').setup.seconds[0] = 7")
+    expect(page.get_by_text("Recorded. Listen to it")).to_be_visible()  # it stopped by itself
+    page.wait_for_function("document.querySelector('audio').duration > 6")
+    tab_to(page, "Send now")
+    page.keyboard.press("Enter")
+    expect(page.locator(".word:not(.inserted)")).to_have_text(SENTENCE.split())
     expect(page.get_by_text("Some answers are missing")).to_be_visible()
 
-
-def test_an_unsent_file_survives_a_reload_and_a_broken_one_is_explained(page, server):
-    page.goto(f"{server.address}/?task=bread")
-    send(page)
-    expect(page.get_by_text("Record or upload an answer first")).to_be_visible()
-    name = "<b>${1+1}{{x}}.wav"
-    page.locator("input[type=file]").set_input_files(
-        {"name": name, "mimeType": "audio/wav", "buffer": b"text"}
+    page.locator(".word", has_text="library").first.press("ArrowRight")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog", name="opens").locator(".phone").nth(1)).to_have_text(
+        re.compile(r"/p/\s+(Good|Excellent)")
     )
-    expect(page.locator(".note")).to_have_text(name)
-    page.get_by_role("button", name="Remove").click()
-    page.get_by_role("button", name="Use the earlier take").click()
-    expect(page.locator(".note")).to_have_text(name)
+    page.keyboard.press("Enter")  # says it again
+    expect(page.locator(".try")).to_contain_text("Try 1")
+    page.keyboard.press("Escape")
+    expect(page.locator(".word:focus")).to_have_text("opens")
+
+    page.get_by_role("link", name="Try again").press("Enter")
+    press(page, "Record")
+    until_recorded(page, 7)
+    # In one breath, so that the last second is still on its way.
+    page.evaluate(
+        "for (const s of ['main', 'send']) document.querySelector(`[data-do=${s}]`).click()"
+    )
+    expect(page.locator("#compared .change")).to_have_text(["About the same"] * 3)
+    page.wait_for_function("document.querySelector('audio').duration > 6.8")
+
+
+def test_a_misheard_word_is_fixed_heard_and_mended(page, upload):
+    page.goto("/task?id=city-or-country")
+    upload(say(SLIP))
+    press(page, "Send")
+    expect(page.locator(".transcript ins")).to_have_text(re.compile("Better: (a|the)"))
+    page.locator(".word", has_text="mouse").click()
+    page.get_by_text("I said a different word").click()
+    page.get_by_label("The word that you meant").fill("mouth")
+    press(page, "Score that word")
+    word = page.locator(".word", has_text="mouth")
+    word.click()
+    expect(page.locator(".phone").last).to_have_text(re.compile(r"/θ/\s+Heard as /s/"))
+    for button, route in (("Hear yourself", "sound"), ("Hear the model voice", "voice")):
+        with page.expect_response(re.compile(rf"/{route}\?")) as sound:
+            press(page, button)
+        assert sound.value.ok
+    said_well = page.request.get(sound.value.url).body()
+    file = {"name": "mouth.wav", "mimeType": "audio/wav", "buffer": said_well}
+    page.locator("dialog input[type=file]").set_input_files(file)
+    expect(page.locator(".try .change")).to_have_text("Better")
+    assert_usable(page)
+    press(page, "Close")
+    expect(word).to_have_class(re.compile("mended"))
+    page.get_by_role("link", name="Practise this sound").click()
+    expect(page.locator("h1")).to_have_text("The sound /θ/")
+    expect(page.locator(".prompt").nth(1)).to_have_text("mouth.")
+
+
+def test_an_answer_to_something_else_is_doubted_until_the_learner_says(page, upload):
+    page.goto("/")
+    page.get_by_text("Your own", exact=True).click()
+    page.get_by_label("Your question or text").fill("Should students use phones at school?")
+    press(page, "Use this")
+    upload(say("My mother is very good cook. We mix flour and sugar, and then we bake the cake."))
+    press(page, "Send")
+    expect(page.locator(".notice").first).to_contain_text("may not answer the question")
+    result = page.url
+    page.get_by_role("link", name="Progress").click()
+    expect(page.get_by_text("your level will be here")).to_be_visible()
+    page.goto(result)
+    press(page, "I did answer the question")
+    expect(page.locator("#overruled")).to_be_visible()
+    page.get_by_role("link", name="Progress").click()
+    expect(page.locator("#level")).to_be_visible()
+
+
+def test_a_mock_test_survives_a_reload_and_asks_again_for_a_part_with_no_level(page, upload):
+    def sample(part, number=0):
+        words = tasks.bank()[part].tasks[0].samples[number].replace("live", "stay").split()
+        return say(" ".join(words[:30]))
+
+    def answer_part(part, *answers):
+        press(page, f"Start part {part}")
+        for samples in answers:
+            upload(samples)
+            expect(page.get_by_text("answer.wav")).to_be_visible()
+            page.locator("[data-do=main]").click()
+
+    page.goto("/mock")
+    assert_usable(page)
+    press(page, "Start the test")
+    press(page, "Start part 1")
+    until_recorded(page, 2)  # after the question was read out, and the countdown
+    press(page, "Stop")
+    expect(page.locator("[aria-current=step]")).to_have_text("2")
+    page.wait_for_function("document.querySelector('oracy-task').takes[0][0].saved")
     page.reload()
-    expect(page.locator(".note")).to_contain_text("not sent yet")
-    send(page)
+    expect(page.get_by_text("Saved, and not sent yet")).to_be_visible()
+    press(page, "Next")
+    for number in range(1, 6):
+        expect(page.locator("[aria-current=step]")).to_have_text(str(number + 1))
+        upload(sample(1, number) if number == 1 else silence(1))
+        expect(page.get_by_text("answer.wav")).to_be_visible()
+        page.locator("[data-do=main]").click()
+    answer_part(2, say(SENTENCE), *[silence(1)] * 7)
+    expect(page.locator("h1")).to_have_text("Your opinion")
+    page.goto("/mock")
+    page.get_by_role("link", name="Go on with part 3").click()
+    answer_part(3, say("I like the city."))
+    answer_part(4, sample(4))
+    answer_part(5, sample(5), *[silence(1)] * 4)
+
+    expect(page.locator(".notice")).to_contain_text("We need part 3 again")
+    expect(page.locator("#level")).to_be_hidden()
+    page.get_by_role("link", name="Do part 3 again").click()
+    answer_part(3, sample(3))
+    expect(page.locator("#level")).to_be_visible()
+    sides = [float(cell) for cell in page.locator("#parts td + td").all_inner_texts()]
+    overall = float(page.locator("#sides b").nth(1).inner_text())
+    assert (len(sides), overall) == (8, pytest.approx(fmean(sides), abs=0.1))
+    assert_usable(page)
+    page.emulate_media(media="print")
+    expect(page.get_by_role("navigation")).to_be_hidden()
+    page.emulate_media(media="screen")
+    page.get_by_role("link", name="Progress").click()
+    expect(page.locator("#progress .legendtext")).to_contain_text(["Level", "Delivery", "Content"])
+    assert_usable(page)
+
+
+@pytest.mark.parametrize(
+    ("fault", "advice"), [(None, "allow the microphone"), ("NotFoundError", "Plug one in")]
+)
+def test_a_blocked_or_missing_microphone_says_what_to_do(page, fault, advice):
+    page.context.grant_permissions([])
+    page.context.clear_permissions()
+    if fault:
+        refuse = f"() => Promise.reject(new DOMException('', '{fault}'))"
+        page.add_init_script(f"navigator.mediaDevices.getUserMedia = {refuse}")
+    page.goto("/task?id=bread")
+    press(page, "Start")
+    expect(page.locator(".recorder .problem")).to_contain_text(advice)
+    expect(page.get_by_role("button", name="Upload a file")).to_be_visible()
+
+
+def test_unsent_takes_survive_a_reload_and_all_is_exported_and_deleted(page, server, upload):
+    others = set((server.home / "recordings").iterdir())
+    page.goto("/task?id=bread")
+    name = "<b>${1+1}{{x}}.wav"
+    file = {"name": name, "mimeType": "audio/wav", "buffer": b"text"}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text(name)).to_be_visible()
+    upload(silence(1))
+    expect(page.get_by_text("answer.wav")).to_be_visible()
+    page.reload()
+    press(page, "Use the earlier take")
+    assert_usable(page)
+    press(page, "Send")
     expect(page.locator("#message")).to_contain_text("could not read this file")
+    page.get_by_text("Delete this attempt").click()
+    press(page, "Yes, delete")
+    expect(page.get_by_text("Your answers will be here")).to_be_visible()
+    assert set((server.home / "recordings").iterdir()) == others
+
+    page.goto("/task?id=bread")
+    answer = upload(silence(1))
+    press(page, "Send")
+    expect(page.locator("#message")).to_contain_text("could not hear")
+    page.get_by_role("link", name="change person").click()
+    assert_usable(page)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export all my data").click()
+    with ZipFile(download.value.path()) as zipped:
+        assert zipped.read(zipped.namelist()[0]) == answer.read_bytes()
+    page.get_by_text("Delete all my data").click()
+    press(page, "Yes, delete")
+    expect(page.get_by_role("button", name=re.compile(r"Learner \d+ \(you\)"))).to_be_hidden()
+    assert set((server.home / "recordings").iterdir()) == others
 
 
 def test_a_second_start_on_the_same_data_says_so(server):

@@ -1,23 +1,50 @@
+import csv
+import io
+import json
+from zipfile import ZipFile
+
 import pytest
+import soundfile
 from fastapi.testclient import TestClient
 
 from engine.bundle import Bundle
 from engine.explainer import Scores
-from engine.result import Assessment, Feedback
+from engine.result import AnswerResult, Assessment, Feedback
 from storage.database import Database
+from storage.queue import Queue
 from tests.labelled import findings, word
-from ui import server, views
-from ui.tasks import bank
+from tests.speech import SENTENCE, say, write
+from tests.ui.attempts import answer, levelled
+from ui import server, tasks
+from ui.pages import frame
+from ui.services import COOKIE, Services
+
+BREAD = tasks.find("bread").task.model_dump()
+
+
+@pytest.fixture
+def services(tmp_path):
+    return Services.of(Database(tmp_path / "home"), Bundle.open())
 
 
 @pytest.fixture(scope="module")
-def services(tmp_path_factory):
-    return server.connect(Database(tmp_path_factory.mktemp("home")), Bundle.open())
+def app():
+    return server.build(None, lambda: None, window_agent="the window")
 
 
-@pytest.fixture(scope="module")
-def client(services):
-    return TestClient(server.build(services, lambda: None), base_url="http://127.0.0.1:7860")
+@pytest.fixture
+def client(app, services):
+    app.state.services = services
+    return TestClient(app, base_url="http://127.0.0.1:7860")
+
+
+def me(services):
+    return services.people.everyone()[0]
+
+
+def drawn(services, address, **query):
+    page, section = server.PAGES[address]
+    return "".join(frame.draw(services, page, section, {COOKIE: me(services).id}, query)[0])
 
 
 def upload(client, content, media_type="audio/webm;codecs=opus"):
@@ -62,21 +89,19 @@ def test_a_scoring_fault_keeps_the_recording_and_offers_another_try(client, serv
             raise MemoryError
 
     sent = client.post(
-        "/oracy/attempts", json={"task": "bread", "recordings": [upload(client, b"abc")]}
+        "/oracy/attempts", json={"task": BREAD, "recordings": [upload(client, b"abc")]}
     )
     while services.worker._score_next(Broken(), ""):
         pass
-    saved = services.attempts.get(services.person, sent.json()["id"])
+    saved = services.attempts.get(me(services), sent.json()["id"])
     assert saved.recordings[0].path.read_bytes() == b"abc"
-    assert "Score it again" in views.render("summary", attempt=saved)
-    client.post(f"/oracy/attempts/{saved.id}/retry", follow_redirects=False)
-    assert services.attempts.get(services.person, saved.id).state == "waiting"
+    assert "Score it again" in drawn(services, "/result", attempt=saved.id)
+    client.post(f"/oracy/attempts/{saved.id}/retry")
+    assert services.attempts.get(me(services), saved.id).state == "waiting"
 
 
-def test_every_score_is_saved_before_any_feedback_and_outlives_its_failure(tmp_path):
-    services = server.connect(Database(tmp_path), Bundle.open())
-    client = TestClient(server.build(services, lambda: None), base_url="http://127.0.0.1:7860")
-    result = Assessment(bundle="b", part=4, score=3, feedback=Feedback())
+def test_every_score_is_saved_before_any_feedback_and_outlives_its_failure(client, services):
+    result = levelled(3, 3, feedback=Feedback()).result.but(answers=(AnswerResult(),))
     seen = []
 
     class Slow:
@@ -85,26 +110,112 @@ def test_every_score_is_saved_before_any_feedback_and_outlives_its_failure(tmp_p
 
         @property
         def explainer(self):
-            seen.append([services.attempts.get(services.person, name) for name in names])
+            seen.append([services.attempts.get(me(services), name) for name in names])
+            seen.append(drawn(services, "/result", attempt=names[0]))
             raise MemoryError
 
-    sent = ({"task": "bread", "recordings": [upload(client, b"abc")]} for _ in range(2))
+    sent = ({"task": BREAD, "recordings": [upload(client, b"abc")]} for _ in range(2))
     names = [client.post("/oracy/attempts", json=one).json()["id"] for one in sent]
     services.worker._downloaded = services.worker._preloaded = True
     services.worker._work(Slow(), "")
     assert [(saved.result.score, saved.state) for saved in seen[0]] == [(3, "running")] * 2
-    assert "Writing more feedback" in views.render("feedback", attempt=seen[0][0])
-    saved = services.attempts.get(services.person, names[1])
+    assert "Writing more feedback" in seen[1]
+    saved = services.attempts.get(me(services), names[1])
     assert (saved.state, saved.result.feedback.source) == ("done", "composed")
-    assert "&#34;think&#34;" in views.render("feedback", attempt=saved)
+    assert "&#34;think&#34;" in drawn(services, "/result", attempt=saved.id)
 
 
-def test_each_part_has_tasks_of_its_shape():
-    assert len({task.id for task in bank().tasks}) == len(bank().tasks)
-    for part, prompts in {1: 6, 2: 8, 3: 1, 4: 1, 5: 5}.items():
-        assert [len(task.prompts) for task in bank().of_part(part)] == [prompts] * 3
+def sent(client, services, text, title="Task"):
+    """A scored answer with these words."""
+    task = BREAD | {"title": title, "prompts": [title], "description": title}
+    reply = client.post(
+        "/oracy/attempts", json={"task": task, "recordings": [upload(client, b"a")]}
+    )
+    words = [word(w, "AH", start=n) for n, w in enumerate(text.split())]
+    result = Assessment(bundle="b", part=4, answers=[answer(*words).but(transcript=text)])
+    queue = Queue(services.database)
+    queue.save(queue.take().id, result, "", final=True)
+    return reply.json()["id"]
 
 
-def test_text_stays_text():
-    html = views.task(bank().tasks[0].model_copy(update={"prompts": ("<img src=x>",)}))
-    assert "&lt;img src=x&gt;" in html
+def test_text_stays_text(client, services):
+    tag = '"><img/src=x>'
+    services.people.rename(me(services), tag)
+    name = sent(client, services, f"{tag} {tag} {tag}", title=tag)
+    pages = [
+        drawn(services, "/result", attempt=name),
+        drawn(services, "/task", again=name),
+        drawn(services, "/task", question=tag),
+        *(drawn(services, address) for address in ("/history", "/progress", "/people")),
+        client.get(f"/oracy/attempts/{name}/answers/0/words/1", params={"text": tag}).text,
+    ]
+    assert [("img/src=x" in page, "<img/" in page) for page in pages] == [(True, False)] * 7
+
+
+def test_a_recording_plays_whole_in_parts_or_one_word_of_it(client, tmp_path):
+    name = upload(client, write(tmp_path / "a.m4a", say(SENTENCE)).read_bytes())
+    whole = client.get(f"/oracy/recordings/{name}/sound").content
+    part = client.get(f"/oracy/recordings/{name}/sound", headers={"range": "bytes=100-199"})
+    assert (part.status_code, part.content) == (206, whole[100:200])
+    clip = client.get(f"/oracy/recordings/{name}/sound?start=1&end=1.5").content
+    samples, cut = (soundfile.read(io.BytesIO(wav))[0] for wav in (whole, clip))
+    assert (cut == samples[16000:24000]).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "meant", "message"),
+    [
+        ("sink", "one two three four", "at most 3"),
+        ("sink", "思考", "English letters"),
+        ("another", "think", "has changed"),
+    ],
+)
+def test_a_bad_fix_is_refused_and_loses_nothing(client, services, text, meant, message):
+    name = sent(client, services, "I sink so")
+    route = f"/oracy/attempts/{name}/answers/0/words/1/fix?text={text}"
+    assert message in client.post(route, json={"meant": meant}).json()["message"]
+    assert services.attempts.get(me(services), name).result.answers[0].transcript == "I sink so"
+
+
+def test_a_task_that_could_not_be_scored_is_refused_and_its_recording_kept(client, services):
+    new = {"task": BREAD | {"part": 2, "prompts": ["—"]}, "recordings": [upload(client, b"a")]}
+    assert "no English words" in client.post("/oracy/attempts", json=new).json()["message"]
+    assert len(services.recordings.unsent(me(services))) == 1
+
+
+def test_each_name_has_its_own_data_and_an_old_page_cannot_act_for_the_next(client, services):
+    first, name = me(services), sent(client, services, "I sink so")
+    recording = services.attempts.get(first, name).recordings[0].id
+    client.post("/oracy/people", json={"name": "Second"})
+    for route in (f"recordings/{recording}", f"people/{first.id}/export"):
+        assert client.get(f"/oracy/{route}").status_code == 404
+    assert client.post(f"/oracy/attempts/{name}/delete").status_code == 404
+    assert client.post("/oracy/me/delete", headers={"X-Oracy-Person": first.id}).status_code == 409
+    client.cookies.clear()
+    assert client.post("/oracy/me/delete").status_code == 409
+    assert len(services.people.everyone()) == 2
+    page, section = server.PAGES["/history"]
+    assert "Who is practising?" in frame.draw(services, page, section, {}, {})[0][1]
+
+
+def test_an_export_has_every_recording_and_result(client, services):
+    name = sent(client, services, "I sink so", title="=1+1 é")
+    route = f"/oracy/attempts/{name}/answers/0/words/1/tries?text=sink"
+    client.post(route, json={"recording": upload(client, b"word")})
+    upload(client, b"unsent")
+    zipped = ZipFile(io.BytesIO(client.get(f"/oracy/people/{me(services).id}/export").content))
+    sounds = [zipped.read(file) for file in zipped.namelist() if file.endswith(".webm")]
+    assert sounds == [b"a", b"word", b"unsent"]
+    (row,) = csv.DictReader(io.StringIO(zipped.read("attempts.csv").decode("utf-8-sig")))
+    assert (row["task"], row["transcript"]) == ("'=1+1 é", "I sink so")
+    stored = json.loads(zipped.read(f"{row['folder']}/attempt.json"))["result"]
+    assert Assessment(**stored) == services.attempts.get(me(services), name).result
+
+
+def test_only_the_window_reaches_the_computers_microphone(client, monkeypatch):
+    monkeypatch.setattr("ui.microphone.devices", lambda: {"Headset": 0})
+    assert client.post("/oracy/microphone", json={"device": ""}).status_code == 404
+    assert client.get("/oracy/microphone").status_code == 404
+    assert client.get("/oracy/microphone", headers={"user-agent": "the window"}).json() == [
+        "Headset"
+    ]

@@ -1,1 +1,1 @@
-"""One file for each page. A page lays out and wires; `ui.views` draws."""
+"""One file for each page. A page gathers what it shows; `ui.views` draws it."""

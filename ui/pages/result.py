@@ -1,52 +1,37 @@
 """One attempt's result, as soon as there is one."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from typing import Any
+from collections.abc import Mapping
 
-import gradio as gr
-
-from storage.errors import NotFoundError
-from ui import plots, views
+from storage.person import Person
+from ui import change, tasks, word_tries
+from ui.pages.frame import View
 from ui.services import Services
 
-POLL_SECONDS = 0.3
+LOOK_BACK = 5  # attempts at this task, for one that can be compared
 
 
-def lay_out(page: gr.Blocks, services: Services) -> None:
-    summary = gr.HTML()
-    split = gr.Plot(visible=False, show_label=False, elem_id="split")
-    feedback = gr.HTML()
-    detail = gr.HTML()
+def page(services: Services, person: Person, query: Mapping[str, str]) -> View:
+    attempt = services.attempts.get(person, query.get("attempt", ""))
+    status = services.worker.status
 
-    async def show(request: gr.Request) -> AsyncIterator[dict[Any, Any]]:
-        attempt_id, drawn = request.query_params.get("attempt", ""), False
-        while True:
-            try:
-                attempt = await asyncio.to_thread(
-                    services.attempts.get, services.person, attempt_id
-                )
-            except NotFoundError as error:
-                yield {summary: views.render("notice", text=str(error))}
-                return
-            finished = attempt.state in ("done", "failed")
-            if not (attempt.result or finished):
-                yield {
-                    summary: views.render("waiting", attempt=attempt, status=services.worker.status)
-                }
-            elif drawn:  # the rest is left alone: a recording may be playing
-                yield {feedback: views.render("feedback", attempt=attempt)}
-            else:
-                figure, drawn = plots.split(attempt.result) if attempt.result else None, True
-                yield {
-                    summary: views.render("summary", attempt=attempt),
-                    split: gr.update(value=figure, visible=figure is not None),
-                    feedback: views.render("feedback", attempt=attempt),
-                    detail: views.render("detail", attempt=attempt),
-                }
-            if finished:
-                return
-            await asyncio.sleep(POLL_SECONDS)
+    def stale() -> bool:
+        now = services.attempts.get(person, attempt.id)
+        return (now.state, now.result, services.worker.status) != (
+            attempt.state,
+            attempt.result,
+            status,
+        )
 
-    outputs = [summary, split, feedback, detail]
-    page.load(show, None, outputs, show_progress="hidden", concurrency_limit=None)
+    if not (attempt.result or attempt.finished):
+        return View(("waiting",), {"attempt": attempt, "status": status}, stale)
+    earlier = services.attempts.before(person, attempt, LOOK_BACK)
+    compared = ((other, found) for other in earlier if (found := change.changes(other, attempt)))
+    last, changes = next(compared, (None, []))
+    values = {
+        "attempt": attempt,
+        "last": last,
+        "changes": changes,
+        "mended": word_tries.mended(services.attempts.tries(person, attempt.id)),
+        "model": tasks.in_bank(attempt.task),
+    }
+    return View(("summary", "answers", "more"), values, None if attempt.finished else stale)

@@ -1,20 +1,8 @@
 // Saves one recording on the server, a chunk at a time and in order.
 
-const CHUNK_BYTES = 4_000_000;
+import { call } from "./api.js";
 
-export async function call(method, path, body) {
-  const raw = body instanceof Blob;
-  const response = await fetch(`/oracy/${path}`, {
-    method,
-    headers: raw ? {} : { "Content-Type": "application/json" },
-    body: raw ? body : JSON.stringify(body),
-  }).catch(() => {
-    throw new Error("Oracy is not answering. Start it again, then press Send on this page.");
-  });
-  const reply = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(reply.message ?? "That could not be saved. Please try again.");
-  return reply;
-}
+const CHUNK_BYTES = 4_000_000;
 
 export class Upload {
   id = null;
@@ -22,8 +10,20 @@ export class Upload {
   #offset = 0;
   #turn = Promise.resolve();
 
-  constructor(name, mediaType, size = 0) {
-    this.about = { name: name.slice(-300), media_type: mediaType, size };
+  // `place` is the slot and position where it waits until it is sent.
+  constructor(name, mediaType, place = {}) {
+    this.about = { name: name.slice(-300), media_type: mediaType, ...place };
+  }
+
+  static of(file, place) {
+    if (!file.size) throw new Error("That file is empty. Choose another.");
+    const upload = new Upload(file.name, file.type, { ...place, size: file.size });
+    upload.add(file);
+    return upload;
+  }
+
+  static saved(id) {
+    return Object.assign(new Upload("", ""), { id });
   }
 
   get saved() {
@@ -36,6 +36,7 @@ export class Upload {
     }
   }
 
+  // Gives its id.
   save() {
     this.#turn = this.#turn.catch(() => {}).then(async () => {
       this.id ??= (await call("POST", "recordings", this.about)).id;
@@ -43,6 +44,7 @@ export class Upload {
         await call("PUT", `recordings/${this.id}?offset=${this.#offset}`, this.#unsent[0]);
         this.#offset += this.#unsent.shift().size;
       }
+      return this.id;
     });
     return this.#turn;
   }

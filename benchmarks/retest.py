@@ -1,0 +1,121 @@
+"""How far two samples of one speaker differ, which is the noise in "about the same".
+
+python -m benchmarks.retest CORPORA
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import typer
+
+from engine.assessor import Assessor
+from engine.attempt import Answer, Attempt
+from engine.audio import SAMPLE_RATE, read_audio
+from engine.bundle import Bundle
+from engine.casa.estimator import Estimator, delivery_level
+from engine.listener import Heard
+from engine.phones.scorer import Pronounced
+from engine.result import Word
+from engine.scale import ASPECTS
+from engine.timing import timing, total
+from train import metrics, takes
+from train.casa.evaluation import MAX_WORDS, MIN_WORDS
+from train.corpora import jle, speechocean
+from train.corpora.speechocean import Sentence
+from train.phones.served import Served
+from train.progress import progress
+
+SHARE = 0.9
+POOR = 6  # the experts' score of a word that is worth trying again
+WORDS_EACH = 4  # of a speaker's, cut out and scored alone
+
+Reading = tuple[Sentence, Heard, Pronounced]
+
+
+def content(bundle: Bundle, data: Path) -> Iterator[float]:
+    """Two sections of one interview."""
+    assessor = Assessor(bundle)
+    for interview in progress(jle.read(data, "test"), "Content"):
+        sections = (
+            words for words in map(str.split, interview.sections) if len(words) >= MIN_WORDS
+        )
+        answers = [Answer(transcript=" ".join(words[:MAX_WORDS])) for words in sections][:2]
+        scores = [assessor.score(Attempt(answers=(a,))).assessment.content for a in answers]
+        yield from (a - b for a, b in combinations(filter(None, scores), 2))
+
+
+def delivery(bundle: Bundle, estimator: Estimator, readings: Sequence[Reading]) -> float:
+    """Of these sentences, as the short answers of one attempt."""
+    pace = total(timing(read.words) for *_, read in readings)
+    acoustics = estimator.listen(1, [heard.states for _, heard, _ in readings], pace)
+    return delivery_level(acoustics.estimate.item(), pace, bundle.casa.delivery)
+
+
+def said_alone(served: Served, heard: Heard, word: Word) -> float | None:
+    start, end = (round(seconds * SAMPLE_RATE) for seconds in (word.start or 0, word.end or 0))
+    clip = np.pad(heard.samples[max(start - 800, 0) : end + 800], SAMPLE_RATE // 2)
+    if not (speech := served.hear(clip)):
+        return None
+    return served.scorer.score_read(served.scorer.look_up(word.text), speech).of_the_text[0].score
+
+
+def words(
+    served: Served, readings: Sequence[Reading], random: np.random.Generator
+) -> Iterator[tuple[float, float, float]]:
+    """The experts' score, ours in its sentence, and ours alone. Up to half are poor words."""
+    every = [
+        (heard, word, rated.accuracy)
+        for sentence, heard, read in readings
+        for word, rated in zip(read.of_the_text, sentence.words, strict=True)
+        if word.start is not None and len(word.phones) > 2
+    ]
+    shuffled = [every[n] for n in random.permutation(len(every))]
+    for poor in (True, False):
+        for heard, word, mark in [w for w in shuffled if (w[2] <= POOR) == poor][: WORDS_EACH // 2]:
+            if (alone := said_alone(served, heard, word)) is not None:
+                yield mark, word.score or 0, alone
+
+
+def main(data: Path, speakers: int = 50, bundle: Path | None = None) -> None:
+    opened, random = Bundle.open(bundle), np.random.default_rng(0)
+    served, estimator = Served(opened), Estimator(opened)
+    sentences = speechocean.read(data, "test")
+    groups = takes.groups(sentences, len(sentences), random)
+    gaps: dict[str, list[float]] = defaultdict(list)
+    cut_out = []
+    for n in progress(random.permutation(len(groups))[:speakers], "Speakers"):
+        readings = [
+            (sentence, heard, read)
+            for sentence in groups[n]
+            if (heard := served.listen(read_audio(Path(str(sentence.audio)))))
+            if (
+                read := served.scorer.score_read(served.scorer.look_up(sentence.text), heard.speech)
+            )
+            if read.fluency
+        ]
+        first, second = (delivery(opened, estimator, readings[half::2]) for half in (0, 1))
+        gaps["delivery"].append(first - second)
+        for aspect in ASPECTS:
+            scores = [getattr(read, aspect).score for *_, read in readings]
+            gaps[aspect] += [a - b for a, b in combinations(scores, 2)]
+        cut_out += words(served, readings, random)
+    gaps["content"] = list(content(opened, data))
+    gaps["score"] = [(a + b) / 2 for a in gaps["delivery"] for b in gaps["content"]]
+    marks, inside, alone = np.transpose(cut_out)
+    gaps["word"] = list(alone - inside)
+    figures = {f"{name}_noise": float(np.quantile(np.abs(g), SHARE)) for name, g in gaps.items()}
+    figures |= {
+        "words": len(marks),
+        "word_in_sentence_pcc": metrics.pcc(inside, marks),
+        "word_alone_pcc": metrics.pcc(alone, marks),
+        "word_alone_shift": float(np.mean(gaps["word"])),
+    }
+    print(json.dumps(metrics.rounded(figures), indent=1))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,83 @@
+"""Mock tests: a task for each part, and the attempts at them so far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy import select
+
+from engine.attempt import READ_ALOUD
+from engine.task import Task
+from storage import attempts, recordings
+from storage.attempts import SavedAttempt, owned_test
+from storage.database import Database
+from storage.person import Person
+from storage.tables import AttemptRow, MockTestRow, RecordingRow
+
+
+@dataclass(frozen=True)
+class MockTest:
+    id: str
+    created_at: datetime
+    tasks: dict[int, Task]  # by part
+    attempts: dict[int, SavedAttempt]  # the latest at each
+
+    @property
+    def next_part(self) -> int | None:
+        return next((part for part in self.tasks if part not in self.attempts), None)
+
+    @property
+    def to_repeat(self) -> list[int]:
+        """The parts that were scored, and gave no level that counts."""
+        each = self.attempts.items()
+        return [part for part, a in each if part != READ_ALOUD and a.result and not a.has_level]
+
+    @property
+    def levelled(self) -> list[SavedAttempt]:
+        """What the overall level is the mean of; nothing until every such part has one."""
+        each = [self.attempts.get(part) for part in self.tasks if part != READ_ALOUD]
+        found = [attempt for attempt in each if attempt and attempt.has_level]
+        return found if len(found) == len(each) else []
+
+    def slot(self, part: int) -> str:
+        """Where that part's unsent answers wait."""
+        return f"{self.id}/{part}"
+
+
+class MockTests:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def begin(self, person: Person, tasks: Sequence[Task]) -> str:
+        row = MockTestRow(person_id=person.id, tasks=[t.model_dump(mode="json") for t in tasks])
+        with self._database.transaction() as session:
+            session.add(row)
+            session.flush()
+            return row.id
+
+    def get(self, person: Person, test_id: str) -> MockTest:
+        with self._database.transaction() as session:
+            return self._describe(owned_test(session, person, test_id))
+
+    def latest(self, person: Person, count: int | None) -> list[MockTest]:
+        own = select(MockTestRow).filter_by(person_id=person.id)
+        with self._database.transaction() as session:
+            rows = session.scalars(own.order_by(MockTestRow.created_at.desc()).limit(count))
+            return [self._describe(row) for row in rows]
+
+    def delete(self, person: Person, test_id: str) -> None:
+        with self._database.transaction() as session:
+            test = self._describe(row := owned_test(session, person, test_id))
+            unsent = RecordingRow.slot.in_([test.slot(part) for part in test.tasks])
+            recordings.erase(session, self._database, unsent)
+            attempts.erase(session, self._database, AttemptRow.mock_test_id == test_id)
+            session.delete(row)
+
+    def _describe(self, row: MockTestRow) -> MockTest:
+        sent = (attempts.describe(attempt, self._database) for attempt in row.attempts)
+        return MockTest(
+            row.id,
+            row.created_at.replace(tzinfo=UTC),
+            {task.part: task for task in map(Task.model_validate, row.tasks)},
+            {attempt.task.part: attempt for attempt in sent},
+        )

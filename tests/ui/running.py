@@ -1,0 +1,39 @@
+"""The `oracy` command as a process of its own."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+ORACY = [sys.executable, Path(__file__).parents[2] / "app.py"]
+expect.set_options(timeout=60_000)
+
+
+class Server:
+    def __init__(self, home, *arguments, **environment):
+        self.home, self.command = home, [*ORACY, *arguments]
+        self.environment = os.environ | {"ORACY_HOME": str(home)} | environment
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen(
+            self.command, env=self.environment, stdout=subprocess.PIPE, text=True
+        )
+        self.address = re.search(r"http://127\.0\.0\.1:\d+", self.process.stdout.readline())[0]
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+
+def unavailable(why):
+    """CI installs everything, so there this is a failure."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()

@@ -1,0 +1,50 @@
+"""Whether a second try differs from the first by more than chance would make it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean
+
+from engine.result import Word
+from engine.scale import ASPECTS
+from storage.attempts import SavedAttempt
+
+# Nine times in ten, two samples of one speaker differ by less: `python -m benchmarks.retest`.
+LEVEL_NOISE = {"score": 0.6, "delivery": 0.6, "content": 1.0}
+SENTENCE_NOISE = {"accuracy": 1.8, "fluency": 1.5, "prosody": 1.5}  # of one sentence
+WORD_NOISE = 2.0
+
+
+@dataclass(frozen=True)
+class Change:
+    measure: str
+    before: float
+    now: float
+    noise: float
+
+    @property
+    def direction(self) -> int:
+        """0 for about the same."""
+        gain = round(self.now - self.before, 2)
+        return (gain > self.noise) - (gain < -self.noise)
+
+
+def changes(before: SavedAttempt, now: SavedAttempt) -> list[Change]:
+    """Nothing where either has no result that counts."""
+    if before.has_level and now.has_level:
+        each = LEVEL_NOISE.items()
+        return [Change(m, getattr(before.result, m), getattr(now.result, m), n) for m, n in each]
+    return list(_in_reading(before, now))
+
+
+def in_word(before: Word, now: Word) -> Change:
+    return Change("word", before.score or 0, now.score or 0, WORD_NOISE)
+
+
+def _in_reading(before: SavedAttempt, now: SavedAttempt) -> Iterator[Change]:
+    """Over the sentences that were read both times."""
+    earlier, later = before.readings, now.readings
+    if both := earlier.keys() & later.keys():
+        for aspect in ASPECTS:
+            old, new = (fmean(getattr(a[n], aspect).score for n in both) for a in (earlier, later))
+            yield Change(aspect, old, new, SENTENCE_NOISE[aspect] / math.sqrt(len(both)))

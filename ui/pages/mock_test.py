@@ -1,0 +1,47 @@
+"""The mock test: its start, whichever part is next, and its report."""
+
+from collections.abc import Mapping
+
+from storage.mock_tests import MockTest
+from storage.person import Person
+from ui import standing
+from ui.pages.frame import View
+from ui.pages.task import sheet
+from ui.services import Services
+
+LISTED = 10
+
+
+def page(services: Services, person: Person, query: Mapping[str, str]) -> View:
+    if "test" not in query:
+        return View(("mock_tests",), {"tests": services.mock_tests.latest(person, LISTED)})
+    test = services.mock_tests.get(person, query["test"])
+    repeated = (part for part in test.to_repeat if str(part) == query.get("part"))
+    if part := test.next_part or next(repeated, None):
+        return View(("task",), sheet(services, person, test.tasks[part], test.slot(part), test.id))
+
+    def stale() -> bool:
+        return _scoring(services.mock_tests.get(person, test.id)) != _scoring(test)
+
+    values = {
+        "test": test,
+        "scoring": _scoring(test),
+        "level": standing.Level.of(test.levelled),
+        "tips": _tips(test),
+        "hard": standing.hard_sounds(test.attempts.values()),
+    }
+    return View(("report",), values, stale if _scoring(test) else None)
+
+
+def _tips(test: MockTest) -> dict[str, int]:
+    """Each part's first that no earlier part gave, with that part."""
+    tips: dict[str, int] = {}
+    for part, attempt in sorted(test.attempts.items()):
+        feedback = attempt.result and attempt.result.feedback
+        new = [tip.text for tip in (feedback.tips if feedback else ()) if tip.text not in tips]
+        tips |= dict.fromkeys(new[:1], part)
+    return tips
+
+
+def _scoring(test: MockTest) -> list[int]:
+    return [part for part, a in test.attempts.items() if not (a.result or a.finished)]

@@ -1,0 +1,26 @@
+"""The level over time and by part, and the sounds that most need work."""
+
+from collections.abc import Mapping
+
+from storage.person import Person
+from ui import standing, tasks
+from ui.pages.frame import View
+from ui.services import Services
+
+CHARTED = 100
+
+
+def page(services: Services, person: Person, query: Mapping[str, str]) -> View:
+    attempts = services.attempts.history(person, 0, CHARTED)
+    by_part = {part: [a for a in attempts if a.task.part == part] for part in tasks.PARTS}
+    levels = {part: found for part, own in by_part.items() if (found := standing.rolling(own))}
+    part = next((part for part in levels if str(part) == query.get("part")), None)
+    values = {
+        "overall": standing.rolling(attempts),
+        "levels": levels,
+        "part": part,
+        "reading": standing.reading([a for a in attempts if a.readings][: standing.ROLLING]),
+        "hard": standing.hard_sounds(attempts[: standing.RECENT]),
+        "begun": bool(attempts),
+    }
+    return View(("progress",), values)

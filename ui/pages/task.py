@@ -1,0 +1,48 @@
+"""Answering one task: record or upload, listen, and send."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from engine.feedback.wording import data
+from engine.task import Task
+from storage.errors import NotFoundError
+from storage.person import Person
+from ui import standing, tasks
+from ui.pages.frame import View
+from ui.services import Services
+
+
+def page(services: Services, person: Person, query: Mapping[str, str]) -> View:
+    task = _chosen(services, person, query)
+    return View(("task",), sheet(services, person, task, tasks.slot(task)))
+
+
+def sheet(
+    services: Services, person: Person, task: Task, slot: str, test_id: str | None = None
+) -> dict[str, Any]:
+    """The task, and in `setup` what `task.js` needs to run it."""
+    unsent = services.recordings.unsent(person, slot)
+    setup = {
+        "task": task.model_dump(mode="json"),
+        "mock_test": test_id,
+        "slot": slot,
+        "prepare": tasks.bank()[task.part].prepare,
+        "seconds": tasks.seconds(task),
+        "takes": [[r.id for r in unsent if r.position == n] for n in range(len(task.prompts))],
+    }
+    return {"task": task, "setup": setup}
+
+
+def _chosen(services: Services, person: Person, query: Mapping[str, str]) -> Task:
+    if "again" in query:
+        return services.attempts.get(person, query["again"]).task
+    if "text" in query:
+        return tasks.own(query["text"], read=True)
+    if "question" in query:
+        return tasks.own(query["question"], read=False)
+    if (name := query.get("sound", "")) in data("sounds"):
+        sound = standing.sounds(services.attempts.history(person, 0, standing.RECENT)).get(name)
+        return tasks.drill(name, sound.words if sound else ())
+    if found := tasks.find(query.get("id")):
+        return found.task
+    raise NotFoundError("There is no such task.")

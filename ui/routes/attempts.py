@@ -1,0 +1,84 @@
+"""Sending an attempt, and what can be done to one afterwards."""
+
+from typing import Annotated, Literal, Self
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Body
+from pydantic import BaseModel, Field, model_validator
+
+from engine.feedback.wording import data
+from engine.task import Task
+from ui import tasks
+from ui.routes.acting import Acting, App
+
+router = APIRouter()
+
+
+class NewTask(Task):
+    """The page sends the task that it showed, which may be the learner's own."""
+
+    id: Annotated[str, Field(max_length=200)]
+    title: Annotated[str, Field(max_length=200)]
+    picture: Annotated[str, Field(max_length=200)] | None = None
+
+    @model_validator(mode="after")
+    def _can_be_scored(self) -> Self:
+        if self.sound and self.sound not in data("sounds"):
+            raise ValueError("there is no such sound")
+        tasks.check(self)
+        return self
+
+
+class NewAttempt(BaseModel):
+    task: NewTask
+    recordings: list[str | None]
+    mock_test: str | None = None
+
+
+@router.post("/own-task")
+def own_task(
+    kind: Annotated[Literal["question", "text"], Body()], typed: Annotated[str, Body()]
+) -> dict[str, str]:
+    (text,) = tasks.own(typed, read=kind == "text").prompts
+    return {"go": f"/task?{urlencode({kind: text})}"}
+
+
+@router.post("/attempts")
+def submit(new: NewAttempt, services: App, person: Acting) -> dict[str, str]:
+    task: Task = new.task
+    if new.mock_test:
+        task = services.mock_tests.get(person, new.mock_test).tasks[task.part]
+    name = services.attempts.submit(person, task, new.recordings, mock_test_id=new.mock_test)
+    services.worker.wake()
+    go = f"/mock?test={new.mock_test}" if new.mock_test else f"/result?attempt={name}"
+    return {"id": name, "go": go}
+
+
+@router.post("/attempts/{attempt_id}/retry", status_code=204)
+def retry(attempt_id: str, services: App, person: Acting) -> None:
+    services.attempts.retry(person, attempt_id)
+    services.worker.wake()
+
+
+@router.post("/attempts/{attempt_id}/on-topic", status_code=204)
+def overrule_topic(attempt_id: str, services: App, person: Acting) -> None:
+    services.attempts.overrule_topic(person, attempt_id)
+
+
+@router.post("/attempts/{attempt_id}/delete")
+def delete(attempt_id: str, services: App, person: Acting) -> dict[str, str]:
+    services.attempts.delete(person, attempt_id)
+    return {"go": "/history"}
+
+
+@router.post("/mock-tests")
+def begin_test(services: App, person: Acting) -> dict[str, str]:
+    tried = services.attempts.tried(person)
+    chosen = [tasks.freshest(guide.tasks, tried).task for guide in tasks.bank().values()]
+    return {"go": f"/mock?test={services.mock_tests.begin(person, chosen)}"}
+
+
+@router.post("/mock-tests/{test_id}/delete")
+def delete_test(test_id: str, services: App, person: Acting) -> dict[str, str]:
+    services.mock_tests.delete(person, test_id)
+    return {"go": "/mock"}

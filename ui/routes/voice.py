@@ -1,0 +1,17 @@
+"""The model voice reads a question, a phrase or a sample answer."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Response
+
+from engine.attempt import MAX_TEXT_CHARACTERS
+from ui.routes.acting import App
+
+router = APIRouter()
+
+
+@router.post("/voice")
+def read(
+    text: Annotated[str, Body(embed=True, max_length=MAX_TEXT_CHARACTERS)], services: App
+) -> Response:
+    return Response(services.voice.read(text), media_type="audio/wav")

@@ -1,0 +1,101 @@
+"""One word of a result: its sounds, the model voice, trying it again, and fixing it."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Depends, Response
+from fastapi.responses import HTMLResponse
+
+from engine.attempt import MAX_TRANSCRIPT_CHARACTERS
+from engine.feedback.findings import wrong_sound
+from engine.feedback.wording import name, sound
+from engine.phones.readings import spoken_words
+from engine.result import Word
+from storage.attempts import SavedAttempt
+from storage.errors import NotFoundError, StorageError
+from ui import tasks, transcript, views, word_tries
+from ui.routes.acting import Acting, App
+from ui.routes.recordings import PRIVATE
+
+MAX_MEANT_WORDS, MAX_MEANT_CHARACTERS = 3, 60
+
+router = APIRouter(prefix="/attempts/{attempt_id}/answers/{number}")
+
+
+@dataclass(frozen=True)
+class Chosen:
+    attempt: SavedAttempt
+    number: int
+    words: tuple[Word, ...]
+    place: int
+
+    @property
+    def word(self) -> Word:
+        return self.words[self.place]
+
+
+def _chosen(
+    attempt_id: str, number: int, place: int, text: str, services: App, person: Acting
+) -> Chosen:
+    """`text` is the word as the page shows it: a fix in another tab may have moved it."""
+    attempt = services.attempts.get(person, attempt_id)
+    answer = dict(enumerate(attempt.result.answers if attempt.result else ())).get(number)
+    word = dict(enumerate(answer.words if answer else ())).get(place)
+    if not (answer and word and word.label and word.text == text):
+        raise NotFoundError("This result has changed. Reload the page.")
+    return Chosen(attempt, number, answer.words, place)
+
+
+Picked = Annotated[Chosen, Depends(_chosen)]
+
+
+@router.get("/words/{place}")
+def show(chosen: Picked, services: App, person: Acting) -> HTMLResponse:
+    tries, weakest = services.attempts.tries(person, chosen.attempt.id), wrong_sound(chosen.word)
+    html = views.render(
+        "word",
+        **vars(chosen),
+        word=chosen.word,
+        name=name(chosen.word),
+        weakest=weakest and sound(weakest),
+        tries=word_tries.at(chosen.word, tries),
+        mended=word_tries.key(chosen.word) in word_tries.mended(tries),
+        status=services.worker.status,
+    )
+    return HTMLResponse(html, headers=PRIVATE)
+
+
+@router.get("/words/{place}/voice")
+def say(chosen: Picked, services: App) -> Response:
+    return Response(services.voice.say(chosen.word), headers=PRIVATE, media_type="audio/wav")
+
+
+@router.post("/words/{place}/tries", status_code=204)
+def try_again(
+    chosen: Picked, recording: Annotated[str, Body(embed=True)], services: App, person: Acting
+) -> None:
+    task = tasks.one_word(word_tries.key(chosen.word))
+    services.attempts.submit(person, task, [recording], parent_id=chosen.attempt.id)
+    services.worker.wake()
+
+
+@router.post("/words/{place}/fix", status_code=204)
+def fix(
+    chosen: Picked, meant: Annotated[str, Body(embed=True)], services: App, person: Acting
+) -> None:
+    typed = meant.split()
+    if len(meant) > MAX_MEANT_CHARACTERS or len(typed) > MAX_MEANT_WORDS:
+        raise StorageError(f"Type only the word that you meant, or at most {MAX_MEANT_WORDS}.")
+    fixed = transcript.with_fix(chosen.words, chosen.place, meant)
+    if not (all(map(spoken_words, typed)) and spoken_words(fixed)):
+        raise StorageError("Type the word in English letters.")
+    if len(fixed) > MAX_TRANSCRIPT_CHARACTERS:
+        raise StorageError("This answer is too long to fix.")
+    services.attempts.fix(person, chosen.attempt.id, chosen.number, fixed)
+    services.worker.wake()
+
+
+@router.post("/unfix", status_code=204)
+def unfix(attempt_id: str, number: int, services: App, person: Acting) -> None:
+    services.attempts.fix(person, attempt_id, number, None)
+    services.worker.wake()

@@ -1,0 +1,80 @@
+"""Where a learner stands over several attempts: their level, their reading and their sounds."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Self
+
+from engine.feedback.pronunciation import by_sound, worst_first
+from engine.feedback.wording import names
+from engine.result import Assessment
+from engine.scale import ASPECTS, on_scale
+from storage.attempts import SavedAttempt
+
+ROLLING = 5  # attempts behind a level
+RECENT = 30  # attempts behind the hard sounds, so that a sound that is mended drops out
+MIN_WRONG = 3
+MAX_HARD_SOUNDS = 5
+
+
+@dataclass(frozen=True)
+class Level:
+    score: float
+    range: tuple[float, float]
+    delivery: float
+    content: float
+
+    @classmethod
+    def of(cls, attempts: Iterable[SavedAttempt]) -> Self | None:
+        """The range is not narrowed: much of it is for assumptions that every attempt shares."""
+        results = [a.result for a in attempts if a.result and a.has_level]
+        if not results:
+            return None
+        score, low, high, delivery, content = (
+            on_scale(fmean(each)) for each in zip(*map(_figures, results), strict=True)
+        )
+        return cls(score, (low, high), delivery, content)
+
+
+@dataclass(frozen=True)
+class Sound:
+    name: str  # as in sounds.toml
+    said: int
+    wrong: int
+    words: tuple[str, ...]  # where it was worst
+
+
+def rolling(attempts: Sequence[SavedAttempt]) -> list[tuple[SavedAttempt, Level]]:
+    """Each attempt that counts, oldest first, with the level of it and the few before it."""
+    counted = sorted((a for a in attempts if a.has_level), key=lambda a: a.created_at)
+    return [
+        (attempt, level)
+        for end, attempt in enumerate(counted, 1)
+        if (level := Level.of(counted[max(end - ROLLING, 0) : end]))
+    ]
+
+
+def reading(attempts: Iterable[SavedAttempt]) -> dict[str, float]:
+    """The mean rating of the sentences read, by aspect; empty if there were none."""
+    read = [answer for attempt in attempts for answer in attempt.readings.values()]
+    return {a: fmean(getattr(answer, a).score for answer in read) for a in ASPECTS if read}
+
+
+def sounds(attempts: Iterable[SavedAttempt]) -> dict[str, Sound]:
+    words = (w for attempt in attempts for answer in attempt.judged.values() for w in answer.words)
+    found = {}
+    for name, each in by_sound(words).items():
+        wrong = [word for word, _ in worst_first(each)]
+        found[name] = Sound(name, len(each), len(wrong), names(wrong))
+    return found
+
+
+def hard_sounds(attempts: Iterable[SavedAttempt]) -> list[Sound]:
+    """By how often and by what share: a count alone would only list the commonest sounds."""
+    often = (sound for sound in sounds(attempts).values() if sound.wrong >= MIN_WRONG)
+    return sorted(often, key=lambda sound: -(sound.wrong**2) / sound.said)[:MAX_HARD_SOUNDS]
+
+
+def _figures(result: Assessment) -> list[float]:
+    every = (result.score, *(result.range or ()), result.delivery, result.content)
+    return [figure for figure in every if figure is not None]

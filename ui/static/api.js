@@ -1,0 +1,21 @@
+// Calls to the routes under /oracy. A refusal becomes an error with the server's own words.
+
+export async function request(method, path, body, signal) {
+  const raw = body instanceof Blob;
+  const headers = raw ? {} : { "Content-Type": "application/json" };
+  const person = document.querySelector("oracy-page")?.getAttribute("person");
+  if (person) headers["X-Oracy-Person"] = person;
+  const response = await fetch(`/oracy/${path}`, { method, headers, signal, body: raw ? body : JSON.stringify(body) }).catch(() => {
+    throw new Error("Oracy is not answering. Start it again, then try again on this page.");
+  });
+  if (response.ok) return response;
+  const reply = await response.json().catch(() => ({}));
+  throw new Error(reply.message ?? "That did not work. Please try again.");
+}
+
+export async function call(method, path, body) {
+  const response = await request(method, path, body);
+  return response.status === 204 ? {} : response.json();
+}
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -1,0 +1,22 @@
+// <oracy-plot> draws a plotly figure once it is in view. The library is large, so it waits until then.
+
+let loading;
+const library = () =>
+  (loading ??= new Promise((onload, onerror) => {
+    document.head.append(Object.assign(document.createElement("script"), { src: "/oracy/plotly.js", onload, onerror }));
+  }));
+
+class Plot extends HTMLElement {
+  connectedCallback() {
+    const watcher = new IntersectionObserver(async (changes) => {
+      if (!changes.some((change) => change.isIntersecting)) return;
+      watcher.disconnect();
+      await library();
+      const { data, layout } = JSON.parse(this.getAttribute("figure"));
+      Plotly.newPlot(this, data, layout, { displayModeBar: false, responsive: true });
+    }, { rootMargin: "600px" });
+    watcher.observe(this);
+  }
+}
+
+customElements.define("oracy-plot", Plot);

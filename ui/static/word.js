@@ -1,0 +1,85 @@
+// A word of the transcript opens in a dialog, where it can be heard and said again.
+
+import { call, request, sleep } from "./api.js";
+import { openMicrophone, showLevel } from "./microphone.js";
+import { hush } from "./sound.js";
+import { Take } from "./take.js";
+import { Upload } from "./upload.js";
+
+const WORD_SECONDS = 3;
+const POLL_MS = 400;
+
+async function open(word) {
+  const route = `${word.parentElement.dataset.words}/${word.value}?${new URLSearchParams({ text: word.dataset.text })}`;
+  const fetched = async () => Object.assign(document.createElement("div"), { innerHTML: await (await request("GET", route)).text() });
+  const content = await fetched().catch((error) => Object.assign(document.createElement("p"), { textContent: error.message }));
+  if (document.querySelector("dialog.oracy")) return;
+  const dialog = Object.assign(document.createElement("dialog"), { className: "oracy" });
+  dialog.setAttribute("aria-labelledby", "word-name");
+  dialog.append(content);
+  document.body.append(dialog);
+  dialog.showModal();
+  const find = (selector) => dialog.querySelector(selector);
+  let [take, opening] = [null, false];
+
+  async function follow() {
+    do {
+      const tries = (await fetched()).querySelector(".tries");
+      if (tries.innerHTML !== find(".tries").innerHTML) find(".tries").replaceChildren(...tries.childNodes);
+      word.classList.toggle("mended", tries.hasAttribute("data-mended"));
+      await sleep(POLL_MS);
+    } while (dialog.open && find("[data-pending]"));
+  }
+
+  async function send(upload) {
+    await call("POST", find("[data-tries]").dataset.tries, { recording: await upload.save() });
+    await follow();
+  }
+
+  async function record(button) {
+    if (take || opening) return take?.stop();
+    hush();
+    opening = true;
+    const microphone = await openMicrophone().finally(() => (opening = false));
+    if (!dialog.open) return microphone.close();
+    const [meter, name] = [find(".meter"), button.textContent];
+    take = new Take(microphone, WORD_SECONDS, {}, (_, peak) => showLevel(meter, peak));
+    [meter.hidden, button.textContent] = [false, "Speak now… Stop"];
+    const { upload, problem } = await take.finished;
+    [take, meter.hidden, button.textContent] = [null, true, name];
+    microphone.close();
+    if (problem) throw new Error(problem);
+    await send(upload);
+  }
+
+  async function reporting(work) {
+    find("[data-part=problem]").textContent = "";
+    await work().catch((error) => (find("[data-part=problem]").textContent = error.message));
+  }
+
+  dialog.onclick = ({ target }) => {
+    const doing = target === dialog ? "close" : target.dataset.do;
+    if (doing === "close") dialog.close();
+    if (doing === "upload") find("[type=file]").click();
+    if (doing === "record") reporting(() => record(target));
+  };
+  dialog.onchange = ({ target }) => {
+    if (!target.files?.length) return;
+    const [file] = target.files;
+    target.value = "";
+    reporting(async () => send(Upload.of(file)));
+  };
+  dialog.onclose = () => (hush(), take?.stop(), dialog.remove());
+  if (find("[data-pending]")) reporting(follow);
+}
+
+addEventListener("click", ({ target }) => target.matches(".word") && open(target));
+
+// Tab stops only at the first word and at those that need work: an answer has hundreds.
+addEventListener("keydown", (event) => {
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!step || event.altKey || !event.target.matches?.(".word")) return;
+  const words = [...document.querySelectorAll(".word")];
+  words[words.indexOf(event.target) + step]?.focus();
+  event.preventDefault();
+});

@@ -1,0 +1,67 @@
+"""An answer as it is shown: its words, with its hesitations and corrections among them."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from string import punctuation
+from typing import Literal
+
+from engine.result import AnswerResult, Correction, Stretch, Word
+
+Marked = list[tuple[str, bool]]
+
+
+@dataclass(frozen=True)
+class Piece:
+    kind: Literal["word", "pause", "filler", "better"]
+    item: Word | Stretch | str
+    place: int = 0  # of a word, among the answer's
+    struck: bool = False  # a correction takes it out
+
+
+def in_order(answer: AnswerResult) -> Iterator[Piece]:
+    pauses = [(pause, Piece("pause", pause)) for pause in answer.pauses or ()]
+    fillers = [(filler, Piece("filler", filler)) for filler in answer.fillers or ()]
+    waiting = deque(sorted(pauses + fillers, key=lambda pair: pair[0].start))
+    struck: set[int] = set()
+    better = {}  # by the word that it comes before
+    for correction in answer.corrections or ():
+        for gone, new in _edits(correction):
+            first = correction.word or 0
+            struck |= {first + n for n in gone}
+            better[first + gone.stop] = " ".join(correction.better.split()[new.start : new.stop])
+    for place, word in enumerate([*answer.words, None]):
+        if better.get(place):
+            yield Piece("better", better[place])
+        while word and waiting and word.start is not None and waiting[0][0].start < word.start:
+            yield waiting.popleft()[1]
+        if word:
+            yield Piece("word", word, place, place in struck)
+    yield from (piece for _, piece in waiting)
+
+
+def differences(correction: Correction) -> tuple[Marked, Marked]:
+    """The words said and the better ones, each with whether the other side lacks it."""
+    edits = _edits(correction)
+    said, better = (
+        [(word, any(n in edit[side] for edit in edits)) for n, word in enumerate(text.split())]
+        for side, text in enumerate((correction.said, correction.better))
+    )
+    return said, better
+
+
+def with_fix(words: Sequence[Word], place: int, meant: str) -> str:
+    """The transcript with one word put right or taken out. Its punctuation stays."""
+    texts = [word.text for word in words]
+    ending = texts[place][len(texts[place].rstrip(punctuation)) :].lstrip("%'")
+    meant = meant.strip().rstrip(".,?!;:")
+    texts[place] = meant and meant + ending
+    return " ".join(" ".join(texts).split())
+
+
+def _edits(correction: Correction) -> list[tuple[range, range]]:
+    """Of the words said, and of the better ones that take their place."""
+    said, better = correction.said.lower().split(), correction.better.lower().split()
+    changes = SequenceMatcher(None, said, better).get_opcodes()
+    return [(range(a, b), range(c, d)) for change, a, b, c, d in changes if change != "equal"]
