@@ -173,6 +173,7 @@ class GrammarHead(Head):
     tags: Tags
     threshold: float  # the chance of an edit above which it is shown
     min_certainty: float  # the recogniser's chance for a word, below which it is left alone
+    min_mistakes: float = 0  # expected in a text, below which none of it is corrected
 
 
 class RelevanceHead(Head):

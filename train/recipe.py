@@ -114,6 +114,7 @@ class GrammarRecipe(Settings):
     precision: float
     correct_changed: float
     min_certainty: float = Field(ge=0, le=1)
+    min_mistakes: float = Field(default=0, ge=0)
 
 
 class RelevanceRecipe(Settings):

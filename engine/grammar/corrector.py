@@ -10,7 +10,7 @@ from engine import adapters, weights
 from engine.bundle import Bundle, GrammarHead
 from engine.grammar.edits import Edit, Token, tokenise
 from engine.grammar.network import Tagger
-from engine.grammar.proposals import propose
+from engine.grammar.proposals import propose, sure_enough
 from engine.result import Correction
 
 WORDS_BEFORE, WORDS_AFTER = 2, 3  # an article's noun may be the third
@@ -37,10 +37,9 @@ class Corrector:
         (proposals,) = propose(self._tagger, self._head.tags, [tokens])
         edits = [
             edit
-            for proposal in proposals
-            if proposal.chance > self._head.threshold
+            for edit in sure_enough(proposals, self._head.threshold, self._head.min_mistakes)
             # A word beside the edit is its reason, so it too must have been heard well.
-            if all(sure[max((edit := proposal.edit).start - 1, 0) : edit.end + 1])
+            if all(sure[max(edit.start - 1, 0) : edit.end + 1])
         ]
         return tuple(
             Correction(

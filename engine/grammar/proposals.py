@@ -51,6 +51,13 @@ def propose(tagger: Tagger, tags: Tags, texts: Sequence[Sequence[Token]]) -> lis
     return [sorted(own, key=lambda proposal: proposal.edit.start) for own in found]
 
 
+def sure_enough(proposals: Sequence[Proposal], threshold: float, min_mistakes: float) -> list[Edit]:
+    """The chances add up to the mistakes expected. One doubtful edit in a clean text is left."""
+    if sum(proposal.chance for proposal in proposals) < min_mistakes:
+        return []
+    return [proposal.edit for proposal in proposals if proposal.chance > threshold]
+
+
 def _slots(
     tokens: Sequence[Token], own: slice, before: Tensor, change: Tensor, tags: Tags
 ) -> Iterator[_Slot]:

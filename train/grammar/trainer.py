@@ -15,7 +15,7 @@ from engine import adapters
 from engine.bundle import Bundle, GrammarHead, Tags
 from engine.grammar.edits import OTHER, passages, tokenise
 from engine.grammar.network import Tagger
-from engine.grammar.proposals import propose
+from engine.grammar.proposals import propose, sure_enough
 from train import cache, metrics
 from train.corpora import jle
 from train.corpora.errors import CorpusError
@@ -59,6 +59,7 @@ def train(recipe: GrammarRecipe, seed: int, data: Path, _: Bundle) -> tuple[Gram
         tags=tags,
         threshold=threshold,
         min_certainty=recipe.min_certainty,
+        min_mistakes=recipe.min_mistakes,
         data=("NICT JLE",),
         dev=metrics.rounded(figures),
     )
@@ -124,7 +125,7 @@ def _threshold(
     proposals = propose(tagger, tags, [tokenise(utterance.said) for utterance in dev])
     right = [edits(utterance.said, utterance.corrected) for utterance in dev]
     for threshold in THRESHOLDS:
-        shown = [{p.edit for p in own if p.chance > threshold} for own in proposals]
+        shown = [set(sure_enough(own, threshold, recipe.min_mistakes)) for own in proposals]
         found = sum(len(ours & theirs) for ours, theirs in zip(shown, right, strict=True))
         changed = [bool(ours) for ours, theirs in zip(shown, right, strict=True) if not theirs]
         figures = {

@@ -17,7 +17,7 @@ from engine.grammar.edits import (
     with_articles,
 )
 from engine.grammar.network import Tagged
-from engine.grammar.proposals import Proposal, propose
+from engine.grammar.proposals import Proposal, propose, sure_enough
 from train.grammar.evaluation import applied
 from train.grammar.tags import edits, tagged
 
@@ -116,3 +116,9 @@ def test_a_long_text_is_cut_at_its_sentences():
         (140, 220),
         (220, 240),
     ]
+
+
+def test_one_doubtful_edit_is_shown_only_beside_other_signs_of_mistakes():
+    doubtful, faint = Proposal(Edit(0, 1, ("a",)), 0.6), Proposal(Edit(5, 6, ()), 0.3)
+    assert sure_enough([doubtful], threshold=0.5, min_mistakes=0.85) == []
+    assert sure_enough([doubtful, faint], threshold=0.5, min_mistakes=0.85) == [doubtful.edit]
