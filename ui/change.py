@@ -10,9 +10,10 @@ from engine.scale import ASPECTS
 from storage.attempts import SavedAttempt
 
 # Nine times in ten, two samples of one speaker differ by less: `python -m benchmarks.retest`.
-LEVEL_NOISE = {"score": 0.6, "delivery": 0.6, "content": 1.0}
-SENTENCE_NOISE = {"accuracy": 1.8, "fluency": 1.5, "prosody": 1.5}  # of one sentence
-WORD_NOISE = 2.0
+LEVEL_NOISE = {"score": 0.45, "delivery": 0.35, "content": 0.8}
+MEASURED_WORDS = 60  # about as many as those samples had; fewer are noisier
+SENTENCE_NOISE = {"accuracy": 1.8, "fluency": 1.2, "prosody": 1.1}  # of one sentence
+WORD_NOISE = 2.2
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,21 @@ class Change:
 def changes(before: SavedAttempt, now: SavedAttempt) -> list[Change]:
     """Nothing where either has no result that counts."""
     if before.has_level and now.has_level:
-        each = LEVEL_NOISE.items()
-        return [Change(m, getattr(before.result, m), getattr(now.result, m), n) for m, n in each]
+        shortfall = fmean(MEASURED_WORDS / max(_words(attempt), 1) for attempt in (before, now))
+        widening = math.sqrt(max(shortfall, 1))
+        return [
+            Change(side, getattr(before.result, side), getattr(now.result, side), noise * widening)
+            for side, noise in LEVEL_NOISE.items()
+        ]
     return list(_in_reading(before, now))
 
 
 def in_word(before: Word, now: Word) -> Change:
     return Change("word", before.score or 0, now.score or 0, WORD_NOISE)
+
+
+def _words(attempt: SavedAttempt) -> int:
+    return sum(len(answer.words) for answer in attempt.judged.values())
 
 
 def _in_reading(before: SavedAttempt, now: SavedAttempt) -> Iterator[Change]:

@@ -13,7 +13,7 @@ from storage.attempts import SavedAttempt
 
 ROLLING = 5  # attempts behind a level
 RECENT = 30  # attempts behind the hard sounds, so that a sound that is mended drops out
-MIN_WRONG = 3
+MIN_WRONG, MIN_WRONG_SHARE = 3, 0.1  # a common sound gathers a few false alarms
 MAX_HARD_SOUNDS = 5
 
 
@@ -71,7 +71,8 @@ def sounds(attempts: Iterable[SavedAttempt]) -> dict[str, Sound]:
 
 def hard_sounds(attempts: Iterable[SavedAttempt]) -> list[Sound]:
     """By how often and by what share: a count alone would only list the commonest sounds."""
-    often = (sound for sound in sounds(attempts).values() if sound.wrong >= MIN_WRONG)
+    each = sounds(attempts).values()
+    often = (sound for sound in each if sound.wrong >= max(MIN_WRONG, MIN_WRONG_SHARE * sound.said))
     return sorted(often, key=lambda sound: -(sound.wrong**2) / sound.said)[:MAX_HARD_SOUNDS]
 
 

@@ -80,6 +80,13 @@ def test_a_released_database_opens_whole(tmp_path):
         assert saved.result.answers[0].words[0].phones[0].phone == "AY"
         assert (saved.task.part, len(saved.recordings), saved.state) == (3, 1, "done")
         assert saved.topic_overruled == (dump.stem >= "0002")
+        if dump.stem >= "0003":
+            (me,) = People(database).everyone()
+            (test,) = MockTests(database).latest(me, 9)
+            (word_try,) = Attempts(database).tries(me, saved.id)
+            assert (test.attempts, word_try.task.prompts) == ({3: saved}, ("think",))
+            assert saved.recordings[0].meant == saved.result.answers[0].transcript
+            assert len(Recordings(database).unsent(me, test.slot(3))) == 1
 
 
 def test_the_steps_of_an_earlier_task_become_its_description(tmp_path):

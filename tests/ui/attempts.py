@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 
-from engine.result import AnswerResult, Assessment, Rating
+from engine.result import AnswerResult, Assessment, Rating, Word
 from engine.task import Task
 from storage.attempts import SavedAttempt
 from storage.recordings import Recording
@@ -26,7 +26,14 @@ def saved(part, answers, **result):
     return SavedAttempt("a", when, task, recordings, "done", assessment, "")
 
 
-def levelled(delivery, content, **more):
+def levelled(delivery, content, words=100, **more):
     score = (delivery + content) / 2
     sides = {"delivery": delivery, "content": content}
-    return saved(3, {0: answer()}, score=score, range=(score - 0.5, score + 0.5), **sides, **more)
+    return saved(
+        3,
+        {0: answer(*[Word(text="a")] * words)},
+        score=score,
+        range=(score - 0.5, score + 0.5),
+        **sides,
+        **more,
+    )

@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -28,6 +29,11 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.communicate()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return str(spare.getsockname()[1])
 
 
 def unavailable(why):

@@ -12,7 +12,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.speech import RICH, SENTENCE, say, silence, write
-from tests.ui.running import Server, press, unavailable
+from tests.ui.running import Server, free_port, press, unavailable
 from ui import tasks
 
 SLIP = "I want to stay in big city with my cat, because she has a little mouse and eats only fish."
@@ -40,7 +40,7 @@ def browser(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(browser, assessor, tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("home"), "--no-browser")
+    server = Server(tmp_path_factory.mktemp("home"), "--no-browser", "--port", free_port())
     yield server
     server.kill()
 
@@ -110,7 +110,6 @@ def test_an_upload_is_scored_and_outlives_a_crash(page, server, upload):
     press(page, "Send")
     page.wait_for_url(re.compile("/result"))
     server.kill()  # before the score is there
-    server.command += ["--port", server.address.rpartition(":")[2]]
     server.start()
     page.goto("/history")
     assert_usable(page)
@@ -161,12 +160,22 @@ def test_recording_by_keyboard_alone_then_a_word_and_another_try(page):
     page.get_by_role("link", name="Try again").press("Enter")
     press(page, "Record")
     until_recorded(page, 7)
-    # In one breath, so that the last second is still on its way.
-    page.evaluate(
-        "for (const s of ['main', 'send']) document.querySelector(`[data-do=${s}]`).click()"
-    )
+    press(page, "Send now")  # without Stop
     expect(page.locator("#compared .change")).to_have_text(["About the same"] * 3)
     page.wait_for_function("document.querySelector('audio').duration > 6.8")
+
+
+def test_send_straight_after_stop_loses_none_of_the_recording(page):
+    page.goto(f"/task?text={SENTENCE}")
+    press(page, "Record")
+    until_recorded(page, 2)
+    press(page, "Stop")
+    press(page, "Record again")
+    until_recorded(page, 4)
+    # In one breath, so that the last second is still on its way.
+    page.evaluate("for (const _ of [1, 2]) document.querySelector('[data-do=main]').click()")
+    page.wait_for_url(re.compile("/result"), timeout=10_000)  # not the timer's doing
+    page.wait_for_function("document.querySelector('audio')?.duration > 3.8")
 
 
 def test_a_misheard_word_is_fixed_heard_and_mended(page, upload):
@@ -233,7 +242,7 @@ def test_a_mock_test_survives_a_reload_and_asks_again_for_a_part_with_no_level(p
     press(page, "Start part 1")
     until_recorded(page, 2)  # after the question was read out, and the countdown
     press(page, "Stop")
-    expect(page.locator("[aria-current=step]")).to_have_text("2")
+    expect(page.locator("[aria-current=step]")).to_have_text("2", timeout=8000)  # not the timer's
     page.wait_for_function("document.querySelector('oracy-task').takes[0][0].saved")
     page.reload()
     expect(page.get_by_text("Saved, and not sent yet")).to_be_visible()
@@ -314,7 +323,7 @@ def test_unsent_takes_survive_a_reload_and_all_is_exported_and_deleted(page, ser
         assert zipped.read(zipped.namelist()[0]) == answer.read_bytes()
     page.get_by_text("Delete all my data").click()
     press(page, "Yes, delete")
-    expect(page.get_by_role("button", name=re.compile(r"Learner \d+ \(you\)"))).to_be_hidden()
+    expect(page.get_by_role("button", name="Yes, delete")).to_be_hidden()
     assert set((server.home / "recordings").iterdir()) == others
 
 

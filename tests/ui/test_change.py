@@ -13,6 +13,13 @@ def test_a_change_within_the_noise_is_none(times, direction):
     ]
 
 
+def test_short_answers_must_change_more():
+    gain = 1.5 * LEVEL_NOISE["score"]
+    for words, direction in ((60, 1), (15, 0)):
+        found = changes(levelled(3, 3, words), levelled(3 + gain, 3 + gain, words))
+        assert found[0].direction == direction
+
+
 def test_an_answer_that_may_be_off_topic_is_not_compared():
     assert changes(levelled(3, 3), levelled(5, 5, on_topic=False)) == []
 

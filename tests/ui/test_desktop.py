@@ -3,11 +3,10 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 import psutil
 import pytest
@@ -15,7 +14,7 @@ import soundfile
 from playwright.sync_api import expect, sync_playwright
 
 from tests.speech import SENTENCE, say, write
-from tests.ui.running import ORACY, Server, press, unavailable
+from tests.ui.running import ORACY, Server, free_port, press, unavailable
 
 PROGRAMS = ("Xvfb", "pulseaudio", "paplay", "xdotool")
 ALSA = """
@@ -111,8 +110,7 @@ def test_a_command_says_what_to_install(room, command, lacking, advice):
 
 def test_the_window_records_through_sounddevice_and_closing_it_stops_all(room, assessor, tmp_path):
     sound, speak = room
-    with closing(socket.create_server(("127.0.0.1", 0))) as spare:
-        debugger = f"127.0.0.1:{spare.getsockname()[1]}"
+    debugger = f"127.0.0.1:{free_port()}"
     with running("Xvfb", "-displayfd", "1", stdout=subprocess.PIPE, text=True) as screen:
         window = {
             "DISPLAY": f":{screen.stdout.readline().strip()}",

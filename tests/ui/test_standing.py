@@ -14,6 +14,7 @@ def test_the_level_rolls_over_five_attempts_that_count():
 def test_a_rare_sound_that_is_mostly_wrong_outranks_a_common_one():
     words = [word("think", "TH")] * 3 + [word("so", "S")] * 4 + [word("so")] * 16
     words += [word("very", "V")] * 2 + [word("very", "V", issue="omitted")]
+    words += [word("me", "M")] * 3 + [word("me")] * 40
     not_the_text = answer(*[word("zoo", "Z")] * 9).but(message="This did not sound like the text.")
     assert standing.hard_sounds([saved(2, {0: answer(*words), 1: not_the_text})]) == [
         Sound("TH", said=3, wrong=3, words=("think",)),

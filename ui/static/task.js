@@ -178,6 +178,7 @@ class TaskSheet extends HTMLElement {
       const end = performance.now() + 1000 * prepare;
       await until(() => (tick(Math.max(end - performance.now(), 0) / 1000, microphone.peak), performance.now() >= end));
       if (countdown.outcome === "cancel") return null;
+      this.countdown = null;
       this.take = new Take(microphone, seconds[this.position], this.place, tick);
       this.changed = performance.now();
       tick(seconds[this.position], 0);
