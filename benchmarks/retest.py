@@ -86,7 +86,7 @@ def main(data: Path, speakers: int = 50, bundle: Path | None = None) -> None:
     sentences = speechocean.read(data, "test")
     groups = takes.groups(sentences, len(sentences), random)
     gaps: dict[str, list[float]] = defaultdict(list)
-    cut_out = []
+    cut_out: list[tuple[float, float, float]] = []
     for n in progress(random.permutation(len(groups))[:speakers], "Speakers"):
         readings = [
             (sentence, heard, read)

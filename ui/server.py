@@ -33,7 +33,7 @@ HOST = "127.0.0.1"
 USUAL_PORTS = range(7860, 7880)
 STATIC = Path(__file__).parent / "static"
 PLOTLY = str(files("plotly") / "package_data/plotly.min.js")
-STATUS = {NotFoundError: 404, TooLargeError: 413}
+STATUS: dict[type[OracyError], int] = {NotFoundError: 404, TooLargeError: 413}
 HEAD = """<link rel="stylesheet" href="/oracy/static/page.css">
 <link rel="stylesheet" href="/oracy/static/task.css">
 <link rel="stylesheet" href="/oracy/static/result.css">

@@ -56,8 +56,12 @@ def show(application: QApplication, address: str, agent: str, folder: Path) -> N
             download.setDownloadFileName(Path(chosen).name)
             download.accept()
 
+    def print_page() -> None:
+        if QPrintDialog(printer, view).exec():
+            view.print(printer)
+
     profile.downloadRequested.connect(save)
-    page.printRequested.connect(lambda: QPrintDialog(printer, view).exec() and view.print(printer))
+    page.printRequested.connect(print_page)
     QShortcut(QKeySequence("Ctrl+Q"), view, view.close)
     view.setWindowTitle("Oracy")
     view.resize(*SIZE)

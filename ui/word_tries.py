@@ -30,8 +30,8 @@ def at(word: Word, tries: Sequence[SavedAttempt]) -> list[Try]:
     """The latest few, newest first."""
     own = [attempt for attempt in tries if attempt.task.title == key(word)]
     found = [
-        Try(number, attempt, said := _said(attempt), said and change.in_word(word, said))
-        for number, attempt in enumerate(own, 1)
+        Try(number, attempt, said, change.in_word(word, said) if said else None)
+        for number, (attempt, said) in enumerate(zip(own, map(_said, own), strict=True), 1)
     ]
     return found[::-1][:SHOWN]
 

@@ -40,7 +40,7 @@ def own_task(
     kind: Annotated[Literal["question", "text"], Body()], typed: Annotated[str, Body()]
 ) -> dict[str, str]:
     (text,) = tasks.own(typed, read=kind == "text").prompts
-    return {"go": f"/task?{urlencode({kind: text})}"}
+    return {"go": f"/task?{urlencode([(kind, text)])}"}
 
 
 @router.post("/attempts")
