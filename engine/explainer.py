@@ -29,19 +29,9 @@ class Scores:
     certainties: Sequence[Sequence[float] | None] = ()
 
     def composed(self) -> Assessment:
-        """With the rationale that needs no model."""
         if self.findings is None:
             return self.assessment
-        text = rationale.for_learners(rationale.compose(self.findings), self.findings)
-        return self.with_rationale(text, "composed")
-
-    def with_rationale(self, text: str, source: str) -> Assessment:
-        if not (self.findings and (feedback := self.assessment.feedback)):
-            return self.assessment
-        text = " ".join(
-            [text, *rationale.on_single_answers(self.assessment.answers, self.findings)]
-        )
-        return self.assessment.but(feedback=feedback.but(rationale=text, source=source))
+        return rationale.composed(self.assessment, self.findings)
 
 
 class Explainer:
@@ -79,6 +69,6 @@ class Explainer:
         if self._speech_llm and scores.findings and scores.excerpt:
             (text,) = writer.rationales(self._speech_llm, [(scores.excerpt, scores.findings)])
             if not (why := next(faults(text, scores.findings), None)):
-                return scores.with_rationale(text, "speechllm")
+                return rationale.attached(scores.assessment, scores.findings, text, "speechllm")
             log.debug("The SpeechLLM's rationale was not shown: %s", why)
         return scores.composed()

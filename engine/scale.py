@@ -17,6 +17,7 @@ MAX_PHONE = 2.0
 
 MIN_SCORE, MAX_SCORE = 1.0, 5.5
 LEVELS = ("A1", "A2", "A2+", "B1", "B1+", "B2", "B2+", "C1", "C1+")
+HALF_STEPS = (1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5)  # each level, as a mark
 LEVEL_STEPS = (1.75, 2.25, 2.75, 3.25, 3.75, 4.25, 4.75, 5.25)
 
 
@@ -29,6 +30,11 @@ def level(score: float, ceiling: float | None = None) -> str:
     if ceiling is not None and score >= ceiling:
         return f"{level(ceiling)} or above"
     return LEVELS[bisect_right(LEVEL_STEPS, score)]
+
+
+def half_step(name: str) -> float:
+    """Of a level as `level` names it."""
+    return HALF_STEPS[LEVELS.index(name.split()[0])]
 
 
 def on_scale(score: float) -> float:

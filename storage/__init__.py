@@ -1,1 +1,1 @@
-"""People, attempts, recordings and the queue. Knows the engine's data types, not its models."""
+"""People, classes, attempts, marks and the queue. Knows the engine's data types, not its models."""

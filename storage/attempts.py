@@ -1,23 +1,36 @@
 """Attempts: a task, the recordings sent for it and, once it is scored, the result."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Select, delete, func, select
 from sqlalchemy.orm import Session
 
+from engine import scale
 from engine.attempt import READ_ALOUD, Attempt
 from engine.result import AnswerResult, Assessment
 from engine.task import Task
-from storage import recordings
+from storage import hand_ins, reach, recordings
 from storage.database import Database
-from storage.errors import NotFoundError, StorageError
+from storage.errors import DiskError, NotFoundError, StorageError
+from storage.hand_ins import HandIn, Mark
 from storage.person import Person
 from storage.recordings import Recording
-from storage.tables import AttemptRow, JobRow, JobState, MockTestRow, RecordingRow, now
+from storage.tables import (
+    AttemptRow,
+    EditRow,
+    HandInRow,
+    JobRow,
+    JobState,
+    MockTestRow,
+    RecordingRow,
+    now,
+)
 
 TASK_ID = AttemptRow.task["id"].as_string()
+AT_ONCE = 500  # a statement takes only so many values
 
 
 @dataclass(frozen=True)
@@ -32,6 +45,7 @@ class SavedAttempt:
     topic_overruled: bool = False
     mock_test_id: str | None = None
     parent_id: str | None = None
+    hand_in: HandIn | None = None
 
     @property
     def for_scoring(self) -> Attempt:
@@ -43,9 +57,35 @@ class SavedAttempt:
         return self.state in ("done", "failed")
 
     @property
+    def expired(self) -> bool:
+        return any(recording.expired for recording in self.recordings)
+
+    @property
     def can_be_fixed(self) -> bool:
-        """A test stands as it was heard, and a reading has its text."""
-        return self.task.part != READ_ALOUD and self.mock_test_id is None
+        """By its learner. A test or an assignment stands as it was heard."""
+        return self.task.part != READ_ALOUD and not (
+            self.mock_test_id or self.hand_in or self.expired
+        )
+
+    @property
+    def mark(self) -> Mark | None:
+        return self.hand_in.mark if self.hand_in else None
+
+    @property
+    def hidden(self) -> bool:
+        """Its teacher has not yet released the levels."""
+        return bool(self.hand_in and self.hand_in.assignment.rules.hidden)
+
+    @property
+    def counted(self) -> Assessment | None:
+        """The result with the level that counts, if one does. A teacher's mark has no range."""
+        if not (self.result and self.result.score) or self.off_topic:
+            return None
+        if self.mark is None:
+            return self.result
+        if (value := self.mark.value) is None:
+            return None
+        return self.result.but(score=value, level=scale.level(value), range=(value, value))
 
     @property
     def judged(self) -> dict[int, AnswerResult]:
@@ -59,13 +99,13 @@ class SavedAttempt:
 
     @property
     def has_level(self) -> bool:
-        """One that counts."""
-        return bool(self.result and self.result.score and not self.off_topic)
+        return self.counted is not None
 
     @property
     def off_topic(self) -> bool:
-        """It may not answer its question, and nobody has said that it does."""
-        return bool(self.result and self.result.on_topic is False and not self.topic_overruled)
+        """It may not answer its question, and nobody has overruled that or marked it."""
+        settled = self.topic_overruled or self.mark
+        return bool(self.result and self.result.on_topic is False and not settled)
 
 
 class Attempts:
@@ -80,42 +120,26 @@ class Attempts:
         *,
         mock_test_id: str | None = None,
         parent_id: str | None = None,
+        assignment_id: str | None = None,
     ) -> str:
         """Saves and queues an attempt: one recording, or None, for each prompt. Returns its id."""
-        given = {place: name for place, name in enumerate(recording_ids) if name}
-        if len(recording_ids) != len(task.prompts) or len(set(given.values())) != len(given):
-            raise StorageError(
-                f"Expected a different recording, or none, for each of {len(task.prompts)} prompts."
-            )
-        if not given:
-            raise StorageError("Record or upload an answer first.")
         with self._database.transaction() as session:
-            rows = {place: recordings.owned(session, person, name) for place, name in given.items()}
-            sent = {row.attempt_id for row in rows.values()}
-            if sent != {None}:
-                if len(sent) > 1:
-                    raise StorageError("One of these recordings was already sent. Record it again.")
-                return str(sent.pop())  # a second press of the button
+            rows = to_send(session, person, task, recording_ids)
+            if sent := already_sent(rows):
+                return sent
             if parent_id:
                 _owned(session, person, parent_id)
             if mock_test_id:
                 owned_test(session, person, mock_test_id)
+            hand_in = _hand_in(session, person, assignment_id) if assignment_id else None
             slots = {row.slot for row in rows.values()}
-            for place, row in rows.items():
-                row.position, row.slot = place, None
-            attempt = AttemptRow(
-                person_id=person.id,
-                task=task.model_dump(mode="json"),
-                recordings=list(rows.values()),
-                job=JobRow(),
-                mock_test_id=mock_test_id,
-                parent_id=parent_id,
-            )
-            session.add(attempt)
-            session.flush()
+            belongs = {"mock_test_id": mock_test_id, "parent_id": parent_id, "hand_in": hand_in}
+            name = add(session, person.id, task, rows, **belongs)
+        # Only now, so that a failure above loses none of them. Any that stay are forgotten later.
+        with suppress(DiskError), self._database.transaction() as session:
             retakes = (RecordingRow.person_id == person.id) & RecordingRow.slot.in_(slots)
             recordings.erase(session, self._database, retakes)
-            return attempt.id
+        return name
 
     def get(self, person: Person, attempt_id: str) -> SavedAttempt:
         with self._database.transaction() as session:
@@ -148,14 +172,12 @@ class Attempts:
             row = _owned(session, person, attempt_id)
             if not describe(row, self._database).can_be_fixed:
                 raise StorageError("Words can be fixed only in a practice answer to a question.")
-            if not 0 <= number < len(row.recordings):
-                raise NotFoundError("There is no such answer.")
-            row.recordings[number].meant, row.result = meant, None
-            _queue_again(row.job)
+            score_again(row, number, meant)
 
     def delete(self, person: Person, attempt_id: str) -> None:
         with self._database.transaction() as session:
-            _owned(session, person, attempt_id)
+            if _owned(session, person, attempt_id).hand_in:
+                raise StorageError("This was handed in, so only your teacher can delete it.")
             erase(session, self._database, AttemptRow.id == attempt_id)
 
     def overrule_topic(self, person: Person, attempt_id: str) -> None:
@@ -165,36 +187,95 @@ class Attempts:
 
     def retry(self, person: Person, attempt_id: str) -> None:
         with self._database.transaction() as session:
-            job = _owned(session, person, attempt_id).job
-            if job.state == "failed":
-                _queue_again(job)
+            retry(_owned(session, person, attempt_id))
 
     def _described(self, query: Select[AttemptRow]) -> list[SavedAttempt]:
         with self._database.transaction() as session:
             return [describe(row, self._database) for row in session.scalars(query)]
 
 
+def to_send(
+    session: Session, person: Person, task: Task, recording_ids: Sequence[str | None]
+) -> dict[int, RecordingRow]:
+    """By the prompt that each answers."""
+    given = {place: name for place, name in enumerate(recording_ids) if name}
+    if len(recording_ids) != len(task.prompts) or len(set(given.values())) != len(given):
+        raise StorageError(
+            f"Expected a different recording, or none, for each of {len(task.prompts)} prompts."
+        )
+    if not given:
+        raise StorageError("Record or upload an answer first.")
+    rows = {place: recordings.owned(session, person, name) for place, name in given.items()}
+    if any(row.whole_size not in (None, row.size) for row in rows.values()):
+        raise StorageError("Only part of a file has arrived. Upload it again.")
+    return rows
+
+
+def already_sent(rows: dict[int, RecordingRow]) -> str | None:
+    """Their attempt's id, on a second press of the button."""
+    sent, *others = {row.attempt_id for row in rows.values()}
+    if others:
+        raise StorageError("One of these recordings was already sent. Record it again.")
+    return sent
+
+
+def add(
+    session: Session, person_id: str, task: Task, rows: dict[int, RecordingRow], **belongs: object
+) -> str:
+    for place, row in rows.items():
+        row.person_id, row.position, row.slot = person_id, place, None
+    attempt = AttemptRow(
+        person_id=person_id,
+        task=task.model_dump(mode="json"),
+        recordings=list(rows.values()),
+        job=JobRow(),
+        **belongs,
+    )
+    session.add(attempt)
+    session.flush()
+    return attempt.id
+
+
 def erase(session: Session, database: Database, which: ColumnElement[bool]) -> None:
-    """With their tries, jobs and recordings."""
-    chosen = select(AttemptRow.id).where(which)
-    for names in (select(AttemptRow.id).where(AttemptRow.parent_id.in_(chosen)), chosen):
-        recordings.erase(session, database, RecordingRow.attempt_id.in_(names))
-        session.execute(delete(JobRow).where(JobRow.attempt_id.in_(names)))
-        session.execute(delete(AttemptRow).where(AttemptRow.id.in_(names)))
+    """With their tries, jobs, marks and recordings."""
+    # Read first, since `which` may depend on rows that go before the attempts do.
+    every = session.scalars(select(AttemptRow.id).where(which)).all()
+    for chosen in (every[n : n + AT_ONCE] for n in range(0, len(every), AT_ONCE)):
+        for names in (select(AttemptRow.id).where(AttemptRow.parent_id.in_(chosen)), chosen):
+            recordings.erase(session, database, RecordingRow.attempt_id.in_(names))
+            for table in (JobRow, EditRow, HandInRow):
+                session.execute(delete(table).where(table.attempt_id.in_(names)))
+            session.execute(delete(AttemptRow).where(AttemptRow.id.in_(names)))
 
 
-def describe(row: AttemptRow, database: Database) -> SavedAttempt:
+def score_again(row: AttemptRow, number: int, meant: str | None) -> None:
+    if not 0 <= number < len(row.recordings):
+        raise NotFoundError("There is no such answer.")
+    row.recordings[number].meant, row.result = meant, None
+    _queue_again(row)
+
+
+def retry(row: AttemptRow) -> None:
+    if row.job.state == "failed":
+        _queue_again(row)
+
+
+def describe(row: AttemptRow, database: Database, *, for_learner: bool = True) -> SavedAttempt:
+    result, hand_in = Assessment.model_validate(row.result) if row.result else None, None
+    if row.hand_in:
+        result, hand_in = hand_ins.seen(row, row.hand_in, result, for_learner=for_learner)
     return SavedAttempt(
         row.id,
         row.created_at.replace(tzinfo=UTC),
         Task.model_validate(row.task),
         tuple(recordings.describe(recording, database) for recording in row.recordings),
         row.job.state,
-        Assessment.model_validate(row.result) if row.result else None,
+        result,
         row.bundle_fingerprint,
         row.topic_overruled_at is not None,
         row.mock_test_id,
         row.parent_id,
+        hand_in,
     )
 
 
@@ -205,13 +286,24 @@ def owned_test(session: Session, person: Person, test_id: str) -> MockTestRow:
     return row
 
 
+def _hand_in(session: Session, person: Person, assignment_id: str) -> HandInRow:
+    limit = reach.assignment(session, person, assignment_id, "learner").max_attempts
+    own = (AttemptRow.person_id == person.id) & (HandInRow.assignment_id == assignment_id)
+    if limit and sum(one.uses_an_attempt for one in hand_ins.listed(session, own)) >= limit:
+        raise StorageError("You have no attempts left at this assignment.")
+    return HandInRow(assignment_id=assignment_id, uploaded=False)
+
+
 def _newest(person: Person, parent_id: str | None = None) -> Select[AttemptRow]:
     own = select(AttemptRow).filter_by(person_id=person.id, parent_id=parent_id)
     return own.order_by(AttemptRow.created_at.desc())
 
 
-def _queue_again(job: JobRow) -> None:
-    job.state, job.tries, job.queued_at = "waiting", 0, now()
+def _queue_again(row: AttemptRow) -> None:
+    if any(recording.expired_at for recording in row.recordings):
+        raise StorageError("This recording has expired, so it cannot be scored again.")
+    row.job.state, row.job.tries, row.job.queued_at = "waiting", 0, now()
+    hand_ins.summarise(row)
 
 
 def _owned(session: Session, person: Person, attempt_id: str) -> AttemptRow:

@@ -13,3 +13,15 @@ class NotFoundError(StorageError):
 
 class TooLargeError(StorageError):
     pass
+
+
+class ChangedError(StorageError):
+    """Somebody else got there first."""
+
+
+class DiskError(StorageError):
+    def __init__(self, cause: object) -> None:
+        super().__init__(
+            f"This was not saved, because Oracy could not write to its disk ({cause}). "
+            "Make room there, then try again on this page."
+        )

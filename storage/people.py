@@ -1,18 +1,25 @@
-"""The people who share a computer, each known by a name."""
-
-import unicodedata
+"""The people who share a computer, each known by a name, and what anybody can do for themselves."""
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from storage import attempts, recordings
+from storage import attempts, reach, recordings, written_tasks
 from storage.database import Database
 from storage.errors import StorageError
-from storage.person import Person
-from storage.tables import AttemptRow, MockTestRow, PersonRow, RecordingRow
+from storage.person import Person, checked_name
+from storage.tables import (
+    AttemptRow,
+    MemberRow,
+    MockTestRow,
+    PersonRow,
+    RecordingRow,
+    SessionRow,
+    WrittenTaskRow,
+    now,
+)
 
 FIRST_NAME = "Me"
-MAX_NAME_CHARACTERS = 60
+WITHOUT_ACCOUNT = select(PersonRow).filter_by(username=None).order_by(PersonRow.created_at)
 
 
 class People:
@@ -20,39 +27,103 @@ class People:
         self._database = database
 
     def everyone(self) -> list[Person]:
-        """In the order that they came. The first is added on first use."""
+        """Who needs no password, in the order that they came. The first is added on first use."""
         with self._database.transaction() as session:
-            rows = list(session.scalars(select(PersonRow).order_by(PersonRow.created_at)))
-            return [Person(row.id, row.name) for row in rows] or [_add(session, FIRST_NAME)]
+            rows = list(session.scalars(WITHOUT_ACCOUNT))
+            return [Person.of(row) for row in rows or [add(session, name=FIRST_NAME)]]
 
     def add(self, name: str) -> Person:
         with self._database.transaction() as session:
-            return _add(session, _free(session, name))
+            return Person.of(add(session, name=_free(session, name)))
 
     def rename(self, person: Person, name: str) -> None:
         with self._database.transaction() as session:
-            session.get_one(PersonRow, person.id).name = _free(session, name, person.id)
+            if _is_pupil(session, person):
+                raise StorageError("You are in a class, so ask your teacher to change your name.")
+            rename(session, session.get_one(PersonRow, person.id), name)
+
+    def teach(self, person: Person) -> None:
+        """On a computer with no sign-in, anybody may say that they are a teacher."""
+        with self._database.transaction() as session:
+            if person.username:
+                raise StorageError("Ask a teacher for an invitation.")
+            if _is_pupil(session, person):
+                raise StorageError("You are a learner in a class. Add another name to teach.")
+            session.get_one(PersonRow, person.id).role = "teacher"
+
+    def mark_blind(self, teacher: Person, *, blind: bool) -> None:
+        with self._database.transaction() as session:
+            session.get_one(PersonRow, teacher.id).blind = blind
+
+    def agree(self, person: Person, *, agreed: bool) -> None:
+        with self._database.transaction() as session:
+            row = session.get_one(PersonRow, person.id)
+            if agreed and row.child:
+                raise StorageError("Your teacher must agree for you.")
+            agree(row, person if agreed else None)
 
     def delete(self, person: Person) -> None:
-        """With all that they recorded, sent or not."""
+        """With all that they recorded. A learner in a class keeps their name, and its work."""
         with self._database.transaction() as session:
-            attempts.erase(session, self._database, AttemptRow.person_id == person.id)
-            recordings.erase(session, self._database, RecordingRow.person_id == person.id)
-            session.execute(delete(MockTestRow).filter_by(person_id=person.id))
-            session.execute(delete(PersonRow).filter_by(id=person.id))
+            if _is_pupil(session, person):
+                _erase_practice(session, self._database, person.id)
+            elif session.scalar(reach.class_ids(person)):
+                raise StorageError("Delete or leave your classes first.")
+            else:
+                erase(session, self._database, person.id)
 
 
-def _add(session: Session, name: str) -> Person:
-    session.add(row := PersonRow(name=name))
+def add(session: Session, **columns: object) -> PersonRow:
+    session.add(row := PersonRow(**columns))
     session.flush()
-    return Person(row.id, row.name)
+    return row
+
+
+def rename(session: Session, row: PersonRow, name: str) -> None:
+    row.name = checked_name(name) if row.username else _free(session, name, row.id)
+
+
+def agree(row: PersonRow, by: Person | None) -> None:
+    row.agreed_at, row.agreed_by = (now(), by.name) if by else (None, None)
+
+
+def erase(session: Session, database: Database, person_id: str) -> None:
+    attempts.erase(session, database, AttemptRow.person_id == person_id)
+    _erase_practice(session, database, person_id)
+    for table in (MemberRow, SessionRow, WrittenTaskRow):
+        session.execute(delete(table).filter_by(person_id=person_id))
+    session.execute(delete(PersonRow).filter_by(id=person_id))
+    written_tasks.forget_pictures(session)
+
+
+def erase_if_unused(session: Session, database: Database, person_id: str) -> None:
+    """A learner who has left a class, and never did anything else here."""
+    row = session.get_one(PersonRow, person_id)
+    own = (
+        select(table.person_id).filter_by(person_id=person_id)
+        for table in (MemberRow, RecordingRow)
+    )
+    if row.role == "learner" and not row.signed_in_at and not any(map(session.scalar, own)):
+        erase(session, database, person_id)
+
+
+def _erase_practice(session: Session, database: Database, person_id: str) -> None:
+    attempts.erase(
+        session, database, (AttemptRow.person_id == person_id) & ~AttemptRow.hand_in.has()
+    )
+    unsent = (RecordingRow.person_id == person_id) & RecordingRow.attempt_id.is_(None)
+    recordings.erase(session, database, unsent)
+    session.execute(delete(MockTestRow).filter_by(person_id=person_id))
+
+
+def _is_pupil(session: Session, person: Person) -> bool:
+    return person.role == "learner" and session.scalar(reach.class_ids(person)) is not None
 
 
 def _free(session: Session, typed: str, own_id: str | None = None) -> str:
-    name = unicodedata.normalize("NFC", " ".join(typed.split()))
-    if not (any(map(str.isalnum, name)) and len(name) <= MAX_NAME_CHARACTERS):
-        raise StorageError(f"Type a name of 1 to {MAX_NAME_CHARACTERS} letters.")
-    others = session.scalars(select(PersonRow.name).where(PersonRow.id != own_id))
-    if name.casefold() in map(str.casefold, others):
+    """With no sign-in, a name is all that tells people apart."""
+    name = checked_name(typed)
+    others = session.scalars(WITHOUT_ACCOUNT.where(PersonRow.id != own_id))
+    if name.casefold() in (other.name.casefold() for other in others):
         raise StorageError(f"Somebody here is already called {name}. Choose another name.")
     return name

@@ -1,9 +1,44 @@
-"""Who is acting. Every call on recordings and attempts takes a person."""
+"""Who is acting. Every call on recordings, attempts and classes takes a person."""
 
+import unicodedata
 from dataclasses import dataclass
+from typing import Self
+
+from anyascii import anyascii
+
+from storage.errors import StorageError
+from storage.tables import PersonRow, Role
+
+MAX_NAME_CHARACTERS = 60
 
 
 @dataclass(frozen=True)
 class Person:
     id: str
     name: str
+    role: Role = "learner"
+    username: str | None = None  # whoever has one must sign in
+    child: bool = False  # a teacher, and not they, may agree to research
+    agreed: bool = False  # to researchers seeing their attempts
+    blind: bool = False  # a teacher who marks before seeing the model's result
+
+    @classmethod
+    def of(cls, row: PersonRow) -> Self:
+        agreed = row.agreed_at is not None
+        return cls(row.id, row.name, row.role, row.username, row.child, agreed, row.blind)
+
+
+def tidy(typed: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(typed.split()))
+
+
+def unaccented(name: str) -> str:
+    """In lower-case Latin letters, to sort and match by."""
+    return anyascii(name).lower()
+
+
+def checked_name(typed: str) -> str:
+    name = tidy(typed)
+    if not (any(map(str.isalnum, name)) and len(name) <= MAX_NAME_CHARACTERS):
+        raise StorageError(f"Type a name of 1 to {MAX_NAME_CHARACTERS} letters.")
+    return name

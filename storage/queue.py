@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from engine.result import Assessment
 from storage.attempts import SavedAttempt, describe
 from storage.database import Database
+from storage.hand_ins import summarise
 from storage.tables import AttemptRow, JobRow, JobState, now
 
 MAX_TRIES = 3  # an attempt that keeps crashing the scorer must not block the others for ever
@@ -41,6 +42,7 @@ class Queue:
                 return
             row.result = result.model_dump(mode="json")
             row.bundle_name, row.bundle_fingerprint = result.bundle, bundle_fingerprint
+            summarise(row)
             if final:
                 row.job.state, row.job.error = "done", None
 

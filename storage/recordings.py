@@ -1,20 +1,22 @@
 """Recordings, kept byte for byte as they arrived, a chunk at a time."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, delete, select, true, update
 from sqlalchemy.orm import Session
 
 from storage.database import Database
-from storage.errors import NotFoundError, StorageError, TooLargeError
+from storage.errors import DiskError, NotFoundError, StorageError, TooLargeError
 from storage.person import Person
-from storage.tables import RecordingRow, now
+from storage.tables import AssignmentRow, AttemptRow, ClassRow, HandInRow, JobRow, RecordingRow, now
 
 MAX_BYTES = 500_000_000
 KEEP_UNSENT = timedelta(days=30)
+IS_WHOLE = RecordingRow.whole_size.is_(None) | (RecordingRow.size == RecordingRow.whole_size)
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Recording:
     position: int
     path: Path
     meant: str | None = None
+    expired: bool = False
 
 
 class Recordings:
@@ -33,16 +36,32 @@ class Recordings:
         self._database = database
 
     def begin(
-        self, person: Person, name: str, media_type: str, slot: str | None = None, position: int = 0
+        self,
+        person: Person,
+        name: str,
+        media_type: str,
+        slot: str | None = None,
+        position: int = 0,
+        size: int | None = None,
     ) -> Recording:
+        """`size` is known for an upload, so that one too large is refused at once."""
+        check_size(size or 0)
         row = RecordingRow(
-            person_id=person.id, name=name, media_type=media_type, slot=slot, position=position
+            person_id=person.id,
+            name=name,
+            media_type=media_type,
+            slot=slot,
+            position=position,
+            whole_size=size,
         )
         with self._database.transaction() as session:
             session.add(row)
             session.flush()
             recording = describe(row, self._database)
-            recording.path.touch(0o600)
+            try:
+                recording.path.touch(0o600)
+            except OSError as error:
+                raise DiskError(error.strerror) from error
         return recording
 
     def append(self, person: Person, recording_id: str, offset: int, chunk: bytes) -> None:
@@ -56,16 +75,17 @@ class Recordings:
             if offset != row.size:
                 raise StorageError(f"Expected the part from byte {row.size}, but got {offset}.")
             check_size(offset + len(chunk))
+            path = describe(row, self._database).path
             try:
-                with describe(row, self._database).path.open("r+b") as file:
+                with path.open("r+b") as file:
                     file.seek(offset)
                     file.write(chunk)
                     file.truncate()
                     os.fsync(file.fileno())
             except OSError as error:
-                raise StorageError(
-                    f"The recording could not be saved: {error.strerror}."
-                ) from error
+                with suppress(OSError):
+                    os.truncate(path, offset)  # the room is needed for the database's journal
+                raise DiskError(error.strerror) from error
             row.size += len(chunk)
 
     def get(self, person: Person, recording_id: str) -> Recording:
@@ -75,7 +95,7 @@ class Recordings:
     def unsent(self, person: Person, slot: str | None = None) -> list[Recording]:
         """Oldest first: all of them, or those that wait in one slot."""
         query = select(RecordingRow).filter_by(person_id=person.id, attempt_id=None)
-        query = query.where(RecordingRow.size > 0).order_by(RecordingRow.created_at)
+        query = query.where(RecordingRow.size > 0, IS_WHOLE).order_by(RecordingRow.created_at)
         with self._database.transaction() as session:
             rows = session.scalars(query.filter_by(slot=slot) if slot else query)
             return [describe(row, self._database) for row in rows]
@@ -85,6 +105,31 @@ class Recordings:
         old = RecordingRow.attempt_id.is_(None) & (RecordingRow.created_at < now() - KEEP_UNSENT)
         with self._database.transaction() as session:
             erase(session, self._database, old)
+
+    def expire(self, keep_days: int | None) -> None:
+        """Past `keep_days`, or their class's own limit. Results and marks stay."""
+        limits = select(ClassRow.id, ClassRow.keep_days).where(ClassRow.keep_days.is_not(None))
+        handed_in = select(HandInRow.attempt_id).join(AssignmentRow)
+        with self._database.transaction() as session:
+            if keep_days:
+                self._expire(session, keep_days, true())
+                unsent = RecordingRow.attempt_id.is_(None)
+                old = RecordingRow.created_at < now() - timedelta(keep_days)
+                erase(session, self._database, unsent & old)
+            for class_id, days in session.execute(limits).all():
+                own = handed_in.where(AssignmentRow.class_id == class_id)
+                self._expire(
+                    session, days or 0, AttemptRow.id.in_(own) | AttemptRow.parent_id.in_(own)
+                )
+
+    def _expire(self, session: Session, days: int, which: ColumnElement[bool]) -> None:
+        old = AttemptRow.created_at < now() - timedelta(days)
+        over = JobRow.state.in_(("done", "failed"))
+        attempts = select(AttemptRow.id).join(JobRow).where(which, old, over)
+        due = RecordingRow.attempt_id.in_(attempts) & RecordingRow.expired_at.is_(None)
+        expire = update(RecordingRow).where(due).values(expired_at=now())
+        for name in session.scalars(expire.returning(RecordingRow.id)):
+            (self._database.recordings / name).unlink(missing_ok=True)
 
 
 def erase(session: Session, database: Database, which: ColumnElement[bool]) -> None:
@@ -107,4 +152,13 @@ def owned(session: Session, person: Person, recording_id: str) -> RecordingRow:
 
 def describe(row: RecordingRow, database: Database) -> Recording:
     path = database.recordings / row.id
-    return Recording(row.id, row.name, row.media_type, row.size, row.position or 0, path, row.meant)
+    return Recording(
+        row.id,
+        row.name,
+        row.media_type,
+        row.size,
+        row.position or 0,
+        path,
+        row.meant,
+        row.expired_at is not None,
+    )

@@ -4,10 +4,13 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 from uuid import uuid4
 
-from sqlalchemy import JSON, ForeignKey, Index, MetaData, String
+from sqlalchemy import JSON, ForeignKey, Index, MetaData, String, false
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 JobState = Literal["waiting", "running", "done", "failed"]
+Role = Literal["learner", "teacher", "researcher"]
+Counts = Literal["best", "first", "last"]  # which of a learner's attempts at an assignment
+Edited = Literal["mark", "transcript", "word"]
 
 
 def now() -> datetime:
@@ -36,6 +39,14 @@ class PersonRow(Table):
     id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
     name: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
+    role: Mapped[Role] = mapped_column(String(16), default="learner", server_default="learner")
+    username: Mapped[str | None] = mapped_column(index=True, unique=True)
+    password_hash: Mapped[str | None]
+    signed_in_at: Mapped[datetime | None]  # last, with that password
+    child: Mapped[bool] = mapped_column(default=False, server_default=false())
+    agreed_at: Mapped[datetime | None]  # to research
+    agreed_by: Mapped[str | None]  # their own name, or their teacher's
+    blind: Mapped[bool] = mapped_column(default=False, server_default=false())
 
 
 class MockTestRow(Table):
@@ -71,6 +82,7 @@ class AttemptRow(Table):
         order_by="RecordingRow.position", lazy="selectin"
     )
     job: Mapped["JobRow"] = relationship(lazy="joined")
+    hand_in: Mapped["HandInRow | None"] = relationship(lazy="joined")
 
 
 class RecordingRow(Table):
@@ -83,10 +95,12 @@ class RecordingRow(Table):
     attempt_id: Mapped[str | None] = mapped_column(ForeignKey("attempts.id"), index=True)
     position: Mapped[int | None]  # which of the task's prompts it answers, from 0
     slot: Mapped[str | None] = mapped_column(index=True)  # the page that it waits on until then
-    meant: Mapped[str | None]  # its transcript, if the learner has fixed a word
+    meant: Mapped[str | None]  # its transcript, if somebody has fixed a word
     name: Mapped[str]
     media_type: Mapped[str]
     size: Mapped[int] = mapped_column(default=0)
+    whole_size: Mapped[int | None]  # of an upload, which is of no use until it has all arrived
+    expired_at: Mapped[datetime | None]  # its bytes are gone
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -98,3 +112,112 @@ class JobRow(Table):
     tries: Mapped[int] = mapped_column(default=0)
     error: Mapped[str | None]
     queued_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SessionRow(Table):
+    """A browser that is signed in."""
+
+    __tablename__ = "sessions"
+
+    digest: Mapped[str] = mapped_column(String(64), primary_key=True)  # of the cookie
+    person_id: Mapped[str] = mapped_column(ForeignKey("people.id"), index=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    used_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class InvitationRow(Table):
+    __tablename__ = "invitations"
+
+    digest: Mapped[str] = mapped_column(String(64), primary_key=True)  # of the link's token
+    role: Mapped[Role] = mapped_column(String(16))
+    first: Mapped[bool]  # printed by the server, for the first teacher
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class ClassRow(Table):
+    __tablename__ = "classes"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
+    name: Mapped[str]
+    code: Mapped[str | None] = mapped_column(index=True, unique=True)  # None while nobody may join
+    children: Mapped[bool]
+    keep_days: Mapped[int | None]  # the recordings handed in; None for ever
+    adjustment: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class MemberRow(Table):
+    """A teacher or a learner of a class, according to their role."""
+
+    __tablename__ = "members"
+
+    class_id: Mapped[str] = mapped_column(ForeignKey("classes.id"), primary_key=True)
+    person_id: Mapped[str] = mapped_column(ForeignKey("people.id"), primary_key=True, index=True)
+    reference: Mapped[str | None]  # the roster's student number or email address
+
+
+class PictureRow(Table):
+    __tablename__ = "pictures"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
+    person_id: Mapped[str] = mapped_column(String(32))  # an assignment's outlives its author
+    webp: Mapped[bytes] = mapped_column(deferred=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class WrittenTaskRow(Table):
+    __tablename__ = "written_tasks"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
+    person_id: Mapped[str] = mapped_column(ForeignKey("people.id"), index=True)
+    task: Mapped[dict[str, Any]] = mapped_column(JSON)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class AssignmentRow(Table):
+    __tablename__ = "assignments"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
+    class_id: Mapped[str] = mapped_column(ForeignKey("classes.id"), index=True)
+    task: Mapped[dict[str, Any]] = mapped_column(JSON)  # a copy
+    due_at: Mapped[datetime | None]
+    max_attempts: Mapped[int | None]
+    counts: Mapped[Counts] = mapped_column(String(16))
+    hidden: Mapped[bool]  # levels and marks, until they are released
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    school_class: Mapped[ClassRow] = relationship(lazy="joined")
+
+
+class HandInRow(Table):
+    """An attempt at an assignment, with what its teachers have made of it."""
+
+    __tablename__ = "hand_ins"
+
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
+    assignment_id: Mapped[str] = mapped_column(ForeignKey("assignments.id"), index=True)
+    uploaded: Mapped[bool]  # by a teacher
+    # Of the result, which is too large to read for a whole class.
+    summary: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    mark: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    labels: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list)
+    shown_to: Mapped[list[str]] = mapped_column(JSON, default=list)  # they cannot mark it blind
+    edits: Mapped[int] = mapped_column(default=0)  # the number of the last
+
+    assignment: Mapped[AssignmentRow] = relationship(lazy="selectin")
+
+
+class EditRow(Table):
+    """Who changed what, and when. Rows are never altered."""
+
+    __tablename__ = "edits"
+
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    teacher_id: Mapped[str] = mapped_column(String(32), index=True)  # the row outlives the account
+    teacher_name: Mapped[str]
+    at: Mapped[datetime] = mapped_column(default=now)
+    what: Mapped[Edited] = mapped_column(String(16))
+    detail: Mapped[dict[str, Any]] = mapped_column(JSON)
+    # The model's result from before a transcript was corrected.
+    replaced: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True), deferred=True)

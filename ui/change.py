@@ -31,7 +31,9 @@ class Change:
 
 
 def changes(before: SavedAttempt, now: SavedAttempt) -> list[Change]:
-    """Nothing where either has no result that counts."""
+    """Nothing where either has no result that counts, or where its teacher has the last word."""
+    if any(attempt.mark or attempt.hidden for attempt in (before, now)):
+        return []
     if before.has_level and now.has_level:
         shortfall = fmean(MEASURED_WORDS / max(_words(attempt), 1) for attempt in (before, now))
         widening = math.sqrt(max(shortfall, 1))

@@ -61,9 +61,9 @@ def open_app(
 ) -> None:
     """Assess spoken English, offline. With no command, opens the app on this computer."""
     if context.invoked_subcommand is None:
-        from ui.server import serve
+        from ui import site
 
-        serve(port, bundle, browser=not no_browser)
+        site.open_app(port, bundle, browser=not no_browser)
     elif bundle or port or no_browser:
         raise typer.BadParameter(f"put options after `{context.invoked_subcommand}`")
 

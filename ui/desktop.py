@@ -27,7 +27,7 @@ def run(bundle_folder: Path | None) -> None:
     except ImportError as error:  # a library of the system's
         raise OracyError(f"{NO_WINDOW} ({error})") from error
     application = window.start(NO_WINDOW)
-    from ui.server import opened
+    from ui.site import opened
 
     agent = f"Mozilla/5.0 OracyDesktop/{secrets.token_hex()}"
     with opened(None, bundle_folder) as site:

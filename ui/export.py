@@ -17,6 +17,7 @@ from ui.services import Services
 
 AT_ONCE = 50
 CHUNK_BYTES = 1_000_000
+MARK = {"value", "comment", "teacher", "at"}
 
 
 def archive(services: Services, person: Person) -> Iterator[bytes]:
@@ -30,7 +31,7 @@ def archive(services: Services, person: Person) -> Iterator[bytes]:
 
 
 def _fill(zipped: ZipFile, services: Services, person: Person) -> None:
-    columns = ("date", "task", "folder", *printing.COLUMNS)
+    columns = ("date", "task", "folder", *printing.COLUMNS, "mark")
     rows = csv.DictWriter(table := io.StringIO(), columns)
     rows.writeheader()
     for attempt in _every(services, person):
@@ -40,6 +41,7 @@ def _fill(zipped: ZipFile, services: Services, person: Person) -> None:
             _add(zipped, f"{folder}/words/{_folder(word_try)}", word_try, person)
         date = f"{attempt.created_at.astimezone():%Y-%m-%d %H:%M}"
         own = {"date": date, "task": printing.inert(attempt.task.title), "folder": folder}
+        own["mark"] = attempt.hand_in.written if attempt.hand_in and attempt.mark else None
         rows.writerow(own | (printing.row(attempt.result) if attempt.result else {}))
     zipped.writestr("attempts.csv", table.getvalue().encode("utf-8-sig"))  # as Excel needs it
     for recording in services.recordings.unsent(person):
@@ -64,6 +66,7 @@ def _add(zipped: ZipFile, folder: str, attempt: SavedAttempt, person: Person) ->
         "task": attempt.task.model_dump(mode="json"),
         "mock_test": attempt.mock_test_id,
         "topic_overruled": attempt.topic_overruled,
+        "mark": attempt.mark and attempt.mark.model_dump(mode="json", include=MARK),
         "recordings": {name: {"name": r.name, "meant": r.meant} for name, r in files.items()},
         "result": attempt.result and attempt.result.model_dump(mode="json"),
     }

@@ -31,7 +31,7 @@ def progress(levels: Sequence[tuple[SavedAttempt, Level]]) -> go.Figure:
         "Content": ("content", {"color": CONTENT, "dash": "dot"}),
     }
     traces = [
-        _area("Likely range", x + x[::-1], lows + highs[::-1], BAND),
+        area("Likely range", x + x[::-1], lows + highs[::-1], BAND),
         *(
             _line(name, x, [getattr(level, side) for _, level in levels], line=line)
             for name, (side, line) in lines.items()
@@ -39,21 +39,17 @@ def progress(levels: Sequence[tuple[SavedAttempt, Level]]) -> go.Figure:
         go.Scatter(
             name="One attempt",
             x=x,
-            y=[attempt.result.score for attempt, _ in levels if attempt.result],
+            y=[attempt.counted.score for attempt, _ in levels if attempt.counted],
             text=[f"{escape(a.task.title)}, {a.created_at.astimezone():%d %b}" for a, _ in levels],
             mode="markers",
             marker={"color": INK, "size": 8, "symbol": "circle-open", "line_width": 2},
             hovertemplate="%{text}: %{y:.1f}<extra></extra>",
         ),
     ]
-    return _figure(
+    return figure(
         traces,
-        xaxis=_axis("Your attempts, oldest first", showticklabels=False, showgrid=False),
-        yaxis=_axis(
-            range=[scale.MIN_SCORE - 0.3, scale.MAX_SCORE + 0.1],
-            tickvals=WHOLE_LEVELS,
-            ticktext=[scale.level(level) for level in WHOLE_LEVELS],
-        ),
+        xaxis=axis("Your attempts, oldest first", showticklabels=False, showgrid=False),
+        yaxis=level_axis(),
     )
 
 
@@ -63,7 +59,7 @@ def flow(answer: AnswerResult) -> go.Figure:
     step, hertz = (answer.pitch.step, answer.pitch.hertz) if answer.pitch else (0, ())
     pauses = answer.pauses or ()
     traces = [
-        _area(
+        area(
             "Pause",
             [x for p in pauses for x in (p.start, p.start, p.end, p.end, None)],
             [0, 1, 1, 0, None] * len(pauses),
@@ -79,11 +75,11 @@ def flow(answer: AnswerResult) -> go.Figure:
             yaxis="y2",
         ),
     ]
-    return _figure(
+    return figure(
         traces,
-        xaxis=_axis("Seconds", range=[0, answer.duration], anchor="y2", showgrid=False),
-        yaxis=_axis("Words a minute", domain=[0.54, 1], range=[0, max(200, *words_a_minute) + 10]),
-        yaxis2=_axis("Pitch (Hz)", domain=[0, 0.46], range=_pitch_range(hertz)),
+        xaxis=axis("Seconds", range=[0, answer.duration], anchor="y2", showgrid=False),
+        yaxis=axis("Words a minute", domain=[0.54, 1], range=[0, max(200, *words_a_minute) + 10]),
+        yaxis2=axis("Pitch (Hz)", domain=[0, 0.46], range=_pitch_range(hertz)),
         yaxis3={"range": [0, 1], "visible": False, "fixedrange": True},
     )
 
@@ -110,17 +106,25 @@ def _line(name: str, x: Sequence[Any], y: Sequence[Any], **more: Any) -> go.Scat
     return go.Scatter(name=name, x=x, y=y, mode="lines", hovertemplate="%{y:.3~r}", **more)
 
 
-def _area(name: str, x: Sequence[Any], y: Sequence[Any], colour: str, **more: Any) -> go.Scatter:
+def area(name: str, x: Sequence[Any], y: Sequence[Any], colour: str, **more: Any) -> go.Scatter:
     shaded = {"mode": "none", "fill": "toself", "fillcolor": colour, "hoverinfo": "skip"}
     return go.Scatter(name=name, x=x, y=y, **shaded, **more)
 
 
-def _axis(title: str = "", **more: Any) -> dict[str, Any]:
+def axis(title: str = "", **more: Any) -> dict[str, Any]:
     plain = {"gridcolor": GRID, "fixedrange": True, "zeroline": False, "automargin": True}
     return {"title": {"text": title, "font": {"size": 13}, "standoff": 8}} | plain | more
 
 
-def _figure(traces: list[go.Scatter], **axes: Any) -> go.Figure:
+def level_axis(title: str = "") -> dict[str, Any]:
+    names, span = (
+        list(map(scale.level, WHOLE_LEVELS)),
+        [scale.MIN_SCORE - 0.3, scale.MAX_SCORE + 0.2],
+    )
+    return axis(title, range=span, tickvals=WHOLE_LEVELS, ticktext=names)
+
+
+def figure(traces: list[go.Scatter], **axes: Any) -> go.Figure:
     layout = {
         "template": "none",
         "height": 320,

@@ -1,49 +1,54 @@
 """What the pages and routes work with."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Self
 
 from engine.bundle import Bundle
+from storage.accounts import Accounts
+from storage.assignments import Assignments
 from storage.attempts import Attempts
+from storage.classes import Classes
 from storage.database import Database
+from storage.enrolment import Enrolment
+from storage.marking import Marking
 from storage.mock_tests import MockTests
 from storage.people import People
 from storage.person import Person
 from storage.queue import Queue
 from storage.recordings import Recordings
+from storage.research import Research
+from storage.written_tasks import WrittenTasks
+from ui.guesses import Guesses
 from ui.model_voice import ModelVoice
 from ui.worker import Worker
 
-COOKIE = "oracy_person"
+COOKIE, SESSION = "oracy_person", "oracy_session"
 
 
-@dataclass(frozen=True)
 class Services:
-    database: Database
-    people: People
-    recordings: Recordings
-    attempts: Attempts
-    mock_tests: MockTests
-    worker: Worker
-    voice: ModelVoice
-    ceiling: float | None  # the bundle cannot tell the levels above it apart
-
-    @classmethod
-    def of(cls, database: Database, bundle: Bundle) -> Self:
-        return cls(
-            database,
-            People(database),
-            Recordings(database),
-            Attempts(database),
-            MockTests(database),
-            Worker(Queue(database), bundle),
-            ModelVoice(bundle),
-            bundle.casa.ceiling,
-        )
+    def __init__(self, database: Database, bundle: Bundle, school: str | None = None) -> None:
+        self.school = school  # its address; None on a computer where anybody may choose a name
+        self.database = database
+        self.people = People(database)
+        self.accounts = Accounts(database)
+        self.recordings = Recordings(database)
+        self.attempts = Attempts(database)
+        self.mock_tests = MockTests(database)
+        self.classes = Classes(database)
+        self.enrolment = Enrolment(database)
+        self.written_tasks = WrittenTasks(database)
+        self.assignments = Assignments(database)
+        self.marking = Marking(database)
+        self.research = Research(database)
+        self.guesses = Guesses()
+        self.worker = Worker(Queue(database), bundle)
+        self.voice = ModelVoice(bundle)
+        self.ceiling = bundle.casa.ceiling  # the bundle cannot tell the levels above it apart
 
     def acting(self, cookies: Mapping[str, str]) -> Person | None:
-        """None until somebody has said which of several people they are."""
+        """None until somebody has signed in, or said which of several people they are."""
+        signed_in = self.accounts.signed_in(cookies[SESSION]) if SESSION in cookies else None
+        if signed_in or self.school:
+            return signed_in
         everyone = self.people.everyone()
         named = (person for person in everyone if person.id == cookies.get(COOKIE))
         return everyone[0] if len(everyone) == 1 else next(named, None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Self
+from typing import Self, TypeVar
 
 from engine.feedback.pronunciation import by_sound, worst_first
 from engine.feedback.wording import names
@@ -27,7 +27,7 @@ class Level:
     @classmethod
     def of(cls, attempts: Iterable[SavedAttempt]) -> Self | None:
         """The range is not narrowed: much of it is for assumptions that every attempt shares."""
-        results = [a.result for a in attempts if a.result and a.has_level]
+        results = [counted for attempt in attempts if (counted := attempt.counted)]
         if not results:
             return None
         score, low, high, delivery, content = (
@@ -42,6 +42,9 @@ class Sound:
     said: int
     wrong: int
     words: tuple[str, ...]  # where it was worst
+
+
+AnySound = TypeVar("AnySound", bound=Sound)
 
 
 def rolling(attempts: Sequence[SavedAttempt]) -> list[tuple[SavedAttempt, Level]]:
@@ -70,8 +73,11 @@ def sounds(attempts: Iterable[SavedAttempt]) -> dict[str, Sound]:
 
 
 def hard_sounds(attempts: Iterable[SavedAttempt]) -> list[Sound]:
+    return hardest(sounds(attempts).values())
+
+
+def hardest(each: Iterable[AnySound]) -> list[AnySound]:
     """By how often and by what share: a count alone would only list the commonest sounds."""
-    each = sounds(attempts).values()
     often = (sound for sound in each if sound.wrong >= max(MIN_WRONG, MIN_WRONG_SHARE * sound.said))
     return sorted(often, key=lambda sound: -(sound.wrong**2) / sound.said)[:MAX_HARD_SOUNDS]
 

@@ -1,4 +1,4 @@
-"""The tasks: the bank in `ui/data`, a learner's own, and drills."""
+"""The tasks: the bank in `ui/data`, a learner's or a teacher's own, and drills."""
 
 import hashlib
 import tomllib
@@ -7,11 +7,13 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
 from pydantic import BaseModel, ValidationError, model_validator
 
-from engine.attempt import MAX_TEXT_CHARACTERS, OPINION, READ_ALOUD, Part
+from engine.attempt import MAX_ANSWERS, MAX_TEXT_CHARACTERS, OPINION, READ_ALOUD, Part
 from engine.errors import OracyError, explain
+from engine.feedback.content import PROCESS
 from engine.feedback.wording import data, symbol
 from engine.phones.readings import spoken_words
 from engine.task import Task
@@ -20,6 +22,7 @@ DATA = Path(__file__).parent / "data"
 PICTURES = DATA / "pictures"
 PARTS: tuple[Part, ...] = (1, 2, 3, 4, 5)
 MAX_SECONDS = 595  # the engine refuses more than ten minutes
+MAX_TITLE_CHARACTERS = 100
 SLOW_READING = 1.2  # seconds a word
 
 
@@ -106,6 +109,39 @@ def own(typed: str, *, read: bool) -> Task:
         raise TaskError(f"Type {'a text' if read else 'a question'} in English first.")
     part, title = (READ_ALOUD, "Your own text") if read else (OPINION, "Your own question")
     return Task(id=f"own-{_digest(part, text)}", part=part, title=title, prompts=(text,))
+
+
+def written(
+    task_id: str, title: str, part: int, lines: str, picture: str | None, description: str
+) -> Task:
+    """A teacher's. A long answer has one prompt, however many lines it was typed on."""
+    title, description = " ".join(title.split()), " ".join(description.split())
+    prompts = [" ".join(line.split()) for line in lines.splitlines() if line.strip()]
+    if part in (OPINION, PROCESS) and prompts:
+        prompts = [" ".join(prompts)]
+    if not 0 < len(title) <= MAX_TITLE_CHARACTERS:
+        raise TaskError(f"Type a title of 1 to {MAX_TITLE_CHARACTERS} letters.")
+    if not (0 < len(prompts) <= MAX_ANSWERS and all(map(spoken_words, prompts))):
+        raise TaskError(f"Type 1 to {MAX_ANSWERS} lines, each with English words.")
+    if picture and not description:
+        raise TaskError("Say what the picture shows, for the scorer and for screen readers.")
+    fields = {"id": task_id, "part": part, "title": title, "prompts": prompts, "picture": picture}
+    return checked(Task.model_validate(fields | {"description": description}))
+
+
+def checked(task: Task) -> Task:
+    try:
+        check(task)
+    except ValidationError as error:
+        raise TaskError(
+            f"Use at most {MAX_TEXT_CHARACTERS} characters for one recording."
+        ) from error
+    return task
+
+
+def picture_address(name: str) -> str:
+    """The bank's have a file's name, and a teacher's an id."""
+    return f"/oracy/{'pictures' if '.' in name else 'task-pictures'}/{quote(name, safe='')}"
 
 
 def drill(sound: str, hard_words: Sequence[str]) -> Task:

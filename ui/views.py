@@ -1,11 +1,26 @@
 """HTML for the pages, from the auto-escaping templates in `ui/templates`."""
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
 
 from engine import scale
 from engine.attempt import READ_ALOUD
 from engine.feedback.wording import counted, data, ipa, quoted, symbol
-from ui import plots, standing, tasks, transcript, word_tries, wording
+from ui import class_plots, plots, standing, tasks, transcript, word_tries, wording
+
+ZONE_COOKIE = "oracy_zone"  # set by `page.js`
+_zones = cache(available_timezones)
+
+
+@pass_context
+def _day(context: Context, when: datetime, form: str = "%d %b %Y, %H:%M") -> str:
+    return f"{when.astimezone(context['zone']):{form}}".lstrip("0")
+
 
 _templates = Environment(
     loader=PackageLoader("ui"),
@@ -19,21 +34,33 @@ _templates.globals.update(
     wording=wording,
     scale=scale,
     plots=plots,
+    class_plots=class_plots,
     standing=standing,
     transcript=transcript,
     word_key=word_tries.key,
     bank=tasks.bank,
+    picture_address=tasks.picture_address,
     sounds=data("sounds"),
     ipa=ipa,
     symbol=symbol,
     counted=counted,
     quoted=quoted,
     zip=zip,
+    now=lambda: datetime.now(UTC),
 )
-_templates.filters.update(
-    tenths="{:.1f}".format, day=lambda when: f"{when.astimezone():%d %b %Y, %H:%M}".lstrip("0")
-)
+_templates.filters.update(tenths="{:.1f}".format, day=_day)
 
 
 def render(template: str, **values: object) -> str:
     return _templates.get_template(f"{template}.html").render(values)
+
+
+def told(title: str, text: str) -> dict[str, str]:
+    """A route's reply, for `page.js` to show in a dialog."""
+    return {"html": render("told", title=title, text=text)}
+
+
+def zone(cookies: Mapping[str, str]) -> ZoneInfo | None:
+    """The browser's, since a school's server may keep UTC. None is the server's own."""
+    name = cookies.get(ZONE_COOKIE, "")
+    return ZoneInfo(name) if name in _zones() else None

@@ -31,6 +31,14 @@ MEASURES = {
     "prosody": "Rhythm and tone",
 }
 CHANGES = {1: "Better", 0: "About the same", -1: "Lower"}
+KINDS = {
+    3: "One long answer",
+    4: "Describe a picture or a process",
+    1: "Short questions about themselves",
+    5: "Short questions on a topic",
+    2: "Read aloud",
+}
+UNPLAYABLE = ("unreadable", "too_short", "too_long")
 OFF_TOPIC = "This may not answer the question."
 LEVELS = {
     "A1": "You can use simple words and phrases about yourself.",
@@ -51,6 +59,12 @@ def sound_of(tip: Tip) -> str | None:
     """The one to drill. A tip's phone does not tell /ʌ/ from /ə/, but its text does."""
     alike = (sound for sound in data("sounds") if sound.rstrip("0") == tip.phone)
     return next((sound for sound in alike if f"Practise /{symbol(sound)}/" in tip.text), None)
+
+
+def attempts(limit: int | None, counts: str) -> str:
+    if limit == 1:
+        return "One attempt."
+    return f"{f'Up to {limit}' if limit else 'Any number of'} attempts, and the {counts} counts."
 
 
 def duration(seconds: int) -> str:

@@ -3,6 +3,7 @@
 import logging
 import threading
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from engine import backbones
@@ -42,19 +43,22 @@ class Worker(threading.Thread):
             return f"Downloading the models, this once only ({megabytes} MB of this one so far)."
         return "Loading the models."
 
+    @cached_property
+    def fingerprint(self) -> str:
+        return self._bundle.fingerprint()
+
     def wake(self) -> None:
         self._wake.set()
 
     def run(self) -> None:
         assessor = self._load()
-        fingerprint = self._bundle.fingerprint()
         self._ready = True
         log.info("Ready to score")
         self._download()
         while True:
             self._wake.clear()
             try:
-                self._work(assessor, fingerprint)
+                self._work(assessor, self.fingerprint)
             except Exception:  # such as a full disk: the attempts are safe, and wait
                 log.exception("The queue could not be worked through")
             self._wake.wait(RETRY_SECONDS)

@@ -15,6 +15,7 @@ OVERUSE_SHARE = 0.04  # of the words
 ENOUGH = 0.75  # of the words that the level above would say
 MIN_GOAL = 20  # words; enough for a level
 ENOUGH_LINKS = 2
+TOWARDS, NEXT_TIME = "To move your content towards {}, ", "Next time, "
 
 
 def next_steps(
@@ -25,7 +26,7 @@ def next_steps(
     above = [name for name, level in guide["levels"].items() if level["from"] > (content or 0)]
     if above:
         level = guide["levels"][above[0]]
-        lead = f"To move your content towards {above[0]}, " if content else "Next time, "
+        lead = TOWARDS.format(above[0]) if content else NEXT_TIME
         wanted = level["words_a_minute"] * guide["seconds"][str(part)] * answers / 60
         goal = max(round(wanted, -1), MIN_GOAL)
         if len(said) < ENOUGH * goal:
@@ -42,6 +43,11 @@ def next_steps(
         if len(_used(said, sorted(theirs))) < ENOUGH_LINKS and len(unused) > 1:
             what = "steps" if part == PROCESS else "ideas"
             yield Tip(text=f'{lead}join your {what} with "{unused[0]}" or "{unused[1]}".')
+
+
+def without_level(tip: Tip) -> Tip:
+    """For a learner whose level is hidden, or has been given by a teacher."""
+    return tip.but(text=re.sub(TOWARDS.format(r"\w+"), NEXT_TIME, tip.text))
 
 
 def links_used(said: Sequence[str]) -> list[str]:

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from engine.feedback.findings import POORLY, Findings, wrong_sound
 from engine.feedback.wording import data, listed, name, sound, symbol
-from engine.result import AnswerResult
+from engine.result import AnswerResult, Assessment
 from engine.scale import ASPECTS
 
 NAMED = re.compile(r'"(?P<word>[^"]*)"|/(?P<sound>[^/"]*)/')
@@ -26,6 +26,18 @@ def compose(findings: Findings, pick: Callable[[Sequence[str]], str] = itemgette
         line = pick(lines["word"]["sound" if wrong else word.issue or "best"])
         said.append(line.format(word=name(word).lower(), sound=wrong and sound(wrong)))
     return " ".join([*said, *(pick(lines[aspect][labels[aspect]]) for aspect in ASPECTS[1:])])
+
+
+def composed(assessment: Assessment, findings: Findings) -> Assessment:
+    """With the rationale that needs no model."""
+    return attached(assessment, findings, for_learners(compose(findings), findings), "composed")
+
+
+def attached(assessment: Assessment, findings: Findings, text: str, source: str) -> Assessment:
+    if not (feedback := assessment.feedback):
+        return assessment
+    text = " ".join([text, *on_single_answers(assessment.answers, findings)])
+    return assessment.but(feedback=feedback.but(rationale=text, source=source))
 
 
 def for_learners(rationale: str, findings: Findings) -> str:

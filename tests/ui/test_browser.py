@@ -15,7 +15,7 @@ from tests.speech import RICH, SENTENCE, say, silence, write
 from tests.ui.running import Server, free_port, press, unavailable
 from ui import tasks
 
-SLIP = "I want to stay in big city with my cat, because she has a little mouse and eats only fish."
+SLIP = "I want to stay in big city with my cat. She have a little mouse and she eat only fish."
 _learners = count()
 
 
@@ -109,6 +109,7 @@ def test_an_upload_is_scored_and_outlives_a_crash(page, server, upload):
     answer = upload(say(RICH), "answer.mp3")
     press(page, "Send")
     page.wait_for_url(re.compile("/result"))
+    page.goto("about:blank")  # or Gradio would reload the result as soon as it could
     server.kill()  # before the score is there
     server.start()
     page.goto("/history")
@@ -182,7 +183,7 @@ def test_a_misheard_word_is_fixed_heard_and_mended(page, upload):
     page.goto("/task?id=city-or-country")
     upload(say(SLIP))
     press(page, "Send")
-    expect(page.locator(".transcript ins")).to_have_text(re.compile("Better: (a|the)"))
+    expect(page.locator(".transcript ins").first).to_have_text(re.compile("Better: (a|the|has)"))
     page.locator(".word", has_text="mouse").click()
     page.get_by_text("I said a different word").click()
     page.get_by_label("The word that you meant").fill("mouth")

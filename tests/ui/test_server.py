@@ -17,6 +17,7 @@ from tests.speech import SENTENCE, say, write
 from tests.ui.attempts import answer, levelled
 from ui import server, tasks
 from ui.pages import frame
+from ui.pages.index import PAGES
 from ui.services import COOKIE, Services
 
 BREAD = tasks.find("bread").task.model_dump()
@@ -24,7 +25,7 @@ BREAD = tasks.find("bread").task.model_dump()
 
 @pytest.fixture
 def services(tmp_path):
-    return Services.of(Database(tmp_path / "home"), Bundle.open())
+    return Services(Database(tmp_path / "home"), Bundle.open())
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +44,7 @@ def me(services):
 
 
 def drawn(services, address, **query):
-    page, section = server.PAGES[address]
-    return "".join(frame.draw(services, page, section, {COOKIE: me(services).id}, query)[0])
+    return "".join(frame.draw(services, PAGES[address], {COOKIE: me(services).id}, query)[0])
 
 
 def upload(client, content, media_type="audio/webm;codecs=opus"):
@@ -194,8 +194,7 @@ def test_each_name_has_its_own_data_and_an_old_page_cannot_act_for_the_next(clie
     client.cookies.clear()
     assert client.post("/oracy/me/delete").status_code == 409
     assert len(services.people.everyone()) == 2
-    page, section = server.PAGES["/history"]
-    assert "Who is practising?" in frame.draw(services, page, section, {}, {})[0][1]
+    assert "Who is practising?" in frame.draw(services, PAGES["/history"], {}, {})[0][1]
 
 
 def test_an_export_has_every_recording_and_result(client, services):

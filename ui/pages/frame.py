@@ -11,10 +11,14 @@ import gradio as gr
 from engine.errors import OracyError
 from storage.person import Person
 from ui import views
+from ui.pages import menu
+from ui.routes.acting import Rule
 from ui.services import Services
 
 POLL_SECONDS = 0.4
 REGIONS = 4  # the header, and a page's templates
+
+Query = Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -24,32 +28,49 @@ class View:
     templates: tuple[str, ...]
     values: dict[str, Any]
     stale: Callable[[], bool] | None = None  # asked again and again, while more is to come
+    section: str | None = None  # in place of the page's usual one
 
 
-Page = Callable[[Services, Person, Mapping[str, str]], View]
+@dataclass(frozen=True)
+class Page:
+    view: Callable[[Services, Person, Query], View]
+    rule: Rule
+    section: str  # the address in the header that it belongs under
 
 
-def lay_out(blocks: gr.Blocks, services: Services, page: Page, section: str) -> None:
-    """`section` is the address in the header that the page belongs under."""
+@dataclass(frozen=True)
+class Door:
+    """A page for somebody who has not signed in."""
+
+    view: Callable[[Services, Query], View]
+    section: str = ""
+
+
+def lay_out(blocks: gr.Blocks, current: Callable[[], Services], page: Page | Door) -> None:
     gr.Navbar(visible=False)
     regions = [_region() for _ in range(REGIONS)]
     status = _region()  # last, so that nothing moves when it goes
 
     async def show(request: gr.Request) -> AsyncIterator[list[Any]]:
-        asked = (services, page, section, dict(request.cookies), dict(request.query_params))
+        asked = (current(), page, dict(request.cookies), dict(request.query_params))
         drawn: list[str] = []
-        while True:
-            html, stale = await asyncio.to_thread(draw, *asked)
-            yield [gr.skip() if new == old else new for new, old in zip_longest(html, drawn)]
-            if stale is None:
-                return
-            drawn = html
-            while not await asyncio.to_thread(_is_stale, stale):
-                await asyncio.sleep(POLL_SECONDS)
-                yield [gr.skip()] * REGIONS  # Gradio notices only here that the page has gone
+        try:
+            while True:
+                html, stale = await asyncio.to_thread(draw, *asked)
+                yield [gr.skip() if new == old else new for new, old in zip_longest(html, drawn)]
+                if stale is None:
+                    return
+                drawn = html
+                while not await asyncio.to_thread(_is_stale, stale):
+                    await asyncio.sleep(POLL_SECONDS)
+                    yield [gr.skip()] * REGIONS  # Gradio notices only here that the page has gone
+        finally:
+            blocks.state_holder.session_data.pop(request.session_hash, None)  # a copy of the page
 
-    async def report() -> AsyncIterator[str]:
-        while waiting := services.worker.status:
+    async def report(request: gr.Request) -> AsyncIterator[str]:
+        """Not to a stranger: a fault in loading the models can name the server's folders."""
+        person = await asyncio.to_thread(current().acting, dict(request.cookies))
+        while (person or not current().school) and (waiting := current().worker.status):
             yield views.render("status", text=waiting)
             await asyncio.sleep(1)
         yield ""
@@ -59,23 +80,33 @@ def lay_out(blocks: gr.Blocks, services: Services, page: Page, section: str) -> 
 
 
 def draw(
-    services: Services,
-    page: Page,
-    section: str,
-    cookies: Mapping[str, str],
-    query: Mapping[str, str],
+    services: Services, page: Page | Door, cookies: Mapping[str, str], query: Query
 ) -> tuple[list[str], Callable[[], bool] | None]:
     person = services.acting(cookies)
     try:
-        if person:
-            view = page(services, person, query)
-        else:
-            view = View(("people",), {"everyone": services.people.everyone()})
+        view = _view(services, page, person, query)
     except OracyError as error:
         view = View(("problem",), {"text": str(error)})
-    shared = {"person": person, "section": section, "ceiling": services.ceiling}
+    shared = {
+        "person": person,
+        "menu": menu.of(services, person) if person else {},
+        "section": view.section or page.section,
+        "school": services.school,
+        "ceiling": services.ceiling,
+        "zone": views.zone(cookies),
+    }
     html = [views.render(name, **shared, **view.values) for name in ("header", *view.templates)]
     return html + [""] * (REGIONS - len(html)), view.stale
+
+
+def _view(services: Services, page: Page | Door, person: Person | None, query: Query) -> View:
+    if isinstance(page, Door):
+        return page.view(services, query)
+    if person:
+        return page.view(services, page.rule.check(person), query)
+    if services.school:
+        return View(("sign_in",), {})
+    return View(("names",), {"everyone": services.people.everyone()})
 
 
 def _region() -> gr.HTML:

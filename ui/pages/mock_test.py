@@ -1,18 +1,16 @@
 """The mock test: its start, whichever part is next, and its report."""
 
-from collections.abc import Mapping
-
 from storage.mock_tests import MockTest
 from storage.person import Person
 from ui import standing
-from ui.pages.frame import View
+from ui.pages.frame import Query, View
 from ui.pages.task import sheet
 from ui.services import Services
 
 LISTED = 10
 
 
-def page(services: Services, person: Person, query: Mapping[str, str]) -> View:
+def page(services: Services, person: Person, query: Query) -> View:
     if "test" not in query:
         return View(("mock_tests",), {"tests": services.mock_tests.latest(person, LISTED)})
     test = services.mock_tests.get(person, query["test"])

@@ -1,11 +1,12 @@
-"""Who is practising, and what they can do with their data."""
-
-from collections.abc import Mapping
+"""Who is practising, their account, and what they can do with their data."""
 
 from storage.person import Person
-from ui.pages.frame import View
+from ui.pages.frame import Query, View
 from ui.services import Services
 
 
-def page(services: Services, _: Person, __: Mapping[str, str]) -> View:
-    return View(("people",), {"everyone": services.people.everyone()})
+def page(services: Services, person: Person, _: Query) -> View:
+    values = {"classes": services.classes.of(person)}
+    if services.school:
+        return View(("account",), values)
+    return View(("names", "account"), values | {"everyone": services.people.everyone()})

@@ -1,16 +1,14 @@
 """The level over time and by part, and the sounds that most need work."""
 
-from collections.abc import Mapping
-
 from storage.person import Person
 from ui import standing, tasks
-from ui.pages.frame import View
+from ui.pages.frame import Query, View
 from ui.services import Services
 
 CHARTED = 100
 
 
-def page(services: Services, person: Person, query: Mapping[str, str]) -> View:
+def page(services: Services, person: Person, query: Query) -> View:
     attempts = services.attempts.history(person, 0, CHARTED)
     by_part = {part: [a for a in attempts if a.task.part == part] for part in tasks.PARTS}
     levels = {part: found for part, own in by_part.items() if (found := standing.rolling(own))}

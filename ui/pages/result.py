@@ -1,16 +1,14 @@
 """One attempt's result, as soon as there is one."""
 
-from collections.abc import Mapping
-
 from storage.person import Person
 from ui import change, tasks, word_tries
-from ui.pages.frame import View
+from ui.pages.frame import Query, View
 from ui.services import Services
 
 LOOK_BACK = 5  # attempts at this task, for one that can be compared
 
 
-def page(services: Services, person: Person, query: Mapping[str, str]) -> View:
+def page(services: Services, person: Person, query: Query) -> View:
     attempt = services.attempts.get(person, query.get("attempt", ""))
     status = services.worker.status
 
@@ -22,16 +20,21 @@ def page(services: Services, person: Person, query: Mapping[str, str]) -> View:
             status,
         )
 
-    if not (attempt.result or attempt.finished):
+    if not (attempt.result or attempt.finished or attempt.mark):
         return View(("waiting",), {"attempt": attempt, "status": status}, stale)
     earlier = services.attempts.before(person, attempt, LOOK_BACK)
     compared = ((other, found) for other in earlier if (found := change.changes(other, attempt)))
     last, changes = next(compared, (None, []))
+    work = attempt.hand_in and services.assignments.work(person, attempt.hand_in.assignment.id)
     values = {
         "attempt": attempt,
         "last": last,
         "changes": changes,
         "mended": word_tries.mended(services.attempts.tries(person, attempt.id)),
-        "model": tasks.in_bank(attempt.task),
+        "model": None if attempt.hand_in else tasks.in_bank(attempt.task),
+        "work": work,
     }
-    return View(("summary", "answers", "more"), values, None if attempt.finished else stale)
+    section = "/assignments" if work else None
+    return View(
+        ("summary", "answers", "more"), values, None if attempt.finished else stale, section
+    )

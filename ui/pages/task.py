@@ -1,18 +1,19 @@
 """Answering one task: record or upload, listen, and send."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from engine.feedback.wording import data
 from engine.task import Task
-from storage.errors import NotFoundError
+from storage.errors import NotFoundError, StorageError
 from storage.person import Person
 from ui import standing, tasks
-from ui.pages.frame import View
+from ui.pages.frame import Query, View
 from ui.services import Services
 
 
-def page(services: Services, person: Person, query: Mapping[str, str]) -> View:
+def page(services: Services, person: Person, query: Query) -> View:
+    if "assignment" in query:
+        return _assigned(services, person, query["assignment"])
     task = _chosen(services, person, query)
     return View(("task",), sheet(services, person, task, tasks.slot(task)))
 
@@ -25,15 +26,25 @@ def sheet(
     setup = {
         "task": task.model_dump(mode="json"),
         "mock_test": test_id,
+        "assignment": None,
         "slot": slot,
         "prepare": tasks.bank()[task.part].prepare,
         "seconds": tasks.seconds(task),
         "takes": [[r.id for r in unsent if r.position == n] for n in range(len(task.prompts))],
     }
-    return {"task": task, "setup": setup}
+    return {"task": task, "setup": setup, "work": None}
 
 
-def _chosen(services: Services, person: Person, query: Mapping[str, str]) -> Task:
+def _assigned(services: Services, person: Person, assignment_id: str) -> View:
+    work = services.assignments.work(person, assignment_id)
+    if work.left == 0:
+        raise StorageError("You have no attempts left at this assignment.")
+    values = sheet(services, person, work.assignment.task, assignment_id)
+    values["setup"]["assignment"] = assignment_id
+    return View(("task",), values | {"work": work}, section="/assignments")
+
+
+def _chosen(services: Services, person: Person, query: Query) -> Task:
     if "again" in query:
         return services.attempts.get(person, query["again"]).task
     if "text" in query:

@@ -3,13 +3,14 @@
 from typing import Annotated, Literal, Self
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Depends
 from pydantic import BaseModel, Field, model_validator
 
 from engine.feedback.wording import data
 from engine.task import Task
+from storage.errors import StorageError
 from ui import tasks
-from ui.routes.acting import Acting, App
+from ui.routes.acting import SPEAKERS, App, Speaker
 
 router = APIRouter()
 
@@ -33,9 +34,10 @@ class NewAttempt(BaseModel):
     task: NewTask
     recordings: list[str | None]
     mock_test: str | None = None
+    assignment: str | None = None
 
 
-@router.post("/own-task")
+@router.post("/own-task", dependencies=[Depends(SPEAKERS)])
 def own_task(
     kind: Annotated[Literal["question", "text"], Body()], typed: Annotated[str, Body()]
 ) -> dict[str, str]:
@@ -44,41 +46,47 @@ def own_task(
 
 
 @router.post("/attempts")
-def submit(new: NewAttempt, services: App, person: Acting) -> dict[str, str]:
+def submit(new: NewAttempt, services: App, person: Speaker) -> dict[str, str]:
     task: Task = new.task
+    if new.mock_test and new.assignment:
+        raise StorageError("An attempt is for a test or for an assignment.")
     if new.mock_test:
         task = services.mock_tests.get(person, new.mock_test).tasks[task.part]
-    name = services.attempts.submit(person, task, new.recordings, mock_test_id=new.mock_test)
+    if new.assignment:
+        task = services.assignments.work(person, new.assignment).assignment.task
+    name = services.attempts.submit(
+        person, task, new.recordings, mock_test_id=new.mock_test, assignment_id=new.assignment
+    )
     services.worker.wake()
     go = f"/mock?test={new.mock_test}" if new.mock_test else f"/result?attempt={name}"
     return {"id": name, "go": go}
 
 
 @router.post("/attempts/{attempt_id}/retry", status_code=204)
-def retry(attempt_id: str, services: App, person: Acting) -> None:
+def retry(attempt_id: str, services: App, person: Speaker) -> None:
     services.attempts.retry(person, attempt_id)
     services.worker.wake()
 
 
 @router.post("/attempts/{attempt_id}/on-topic", status_code=204)
-def overrule_topic(attempt_id: str, services: App, person: Acting) -> None:
+def overrule_topic(attempt_id: str, services: App, person: Speaker) -> None:
     services.attempts.overrule_topic(person, attempt_id)
 
 
 @router.post("/attempts/{attempt_id}/delete")
-def delete(attempt_id: str, services: App, person: Acting) -> dict[str, str]:
+def delete(attempt_id: str, services: App, person: Speaker) -> dict[str, str]:
     services.attempts.delete(person, attempt_id)
     return {"go": "/history"}
 
 
 @router.post("/mock-tests")
-def begin_test(services: App, person: Acting) -> dict[str, str]:
+def begin_test(services: App, person: Speaker) -> dict[str, str]:
     tried = services.attempts.tried(person)
     chosen = [tasks.freshest(guide.tasks, tried).task for guide in tasks.bank().values()]
     return {"go": f"/mock?test={services.mock_tests.begin(person, chosen)}"}
 
 
 @router.post("/mock-tests/{test_id}/delete")
-def delete_test(test_id: str, services: App, person: Acting) -> dict[str, str]:
+def delete_test(test_id: str, services: App, person: Speaker) -> dict[str, str]:
     services.mock_tests.delete(person, test_id)
     return {"go": "/mock"}

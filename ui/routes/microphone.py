@@ -10,7 +10,7 @@ from fastapi import APIRouter, Body, Depends, Header, HTTPException
 from fastapi.responses import StreamingResponse
 
 from ui import microphone
-from ui.routes.recordings import PRIVATE
+from ui.routes.acting import PRIVATE, on_one_computer
 
 
 def routes(window_agent: str) -> APIRouter:
@@ -20,7 +20,9 @@ def routes(window_agent: str) -> APIRouter:
         if not secrets.compare_digest(user_agent.encode(), window_agent.encode()):
             raise HTTPException(404)
 
-    router = APIRouter(prefix="/microphone", dependencies=[Depends(from_the_window)])
+    router = APIRouter(
+        prefix="/microphone", dependencies=[Depends(on_one_computer), Depends(from_the_window)]
+    )
 
     # These are async so that PortAudio, which is not thread-safe, is called from one thread.
     @router.get("")

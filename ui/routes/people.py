@@ -1,46 +1,73 @@
-"""Choosing, adding and renaming a person, and exporting or deleting their data."""
+"""Choosing, adding and renaming a person, and what they can do with their data."""
 
 from datetime import date
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Response
+from fastapi import APIRouter, Body, Depends, Request, Response
 from fastapi.responses import StreamingResponse
 
 from storage.errors import NotFoundError
 from ui import export
-from ui.routes.acting import Acting, App
-from ui.routes.recordings import PRIVATE
+from ui.pages import menu
+from ui.routes.accounts import address, leave
+from ui.routes.acting import PRIVATE, App, Learner, Somebody, Speaker, Teacher, on_one_computer
 from ui.services import COOKIE
 
 router = APIRouter()
 Name = Annotated[str, Body(embed=True)]
 
 
-@router.post("/people")
-def add(name: Name, response: Response, services: App) -> dict[str, str]:
-    return choose(services.people.add(name).id, response)
+@router.post("/people", dependencies=[Depends(on_one_computer)])
+def add(name: Name, request: Request, response: Response, services: App) -> dict[str, str]:
+    return choose(services.people.add(name).id, request, response, services)
 
 
-@router.post("/people/{person_id}/choose")
-def choose(person_id: str, response: Response) -> dict[str, str]:
-    """Until the browser closes, so that the next to sit down is asked."""
-    response.set_cookie(COOKIE, person_id, httponly=True, samesite="strict")
-    return {"go": "/"}
+@router.post("/people/{person_id}/choose", dependencies=[Depends(on_one_computer)])
+def choose(person_id: str, request: Request, response: Response, services: App) -> dict[str, str]:
+    leave(services, request, response)
+    remember(response, person_id)
+    person = services.acting({COOKIE: person_id})
+    return {"go": menu.start(services, person) if person else "/"}
+
+
+@router.post("/me/teach", dependencies=[Depends(on_one_computer)])
+def teach(services: App, person: Speaker) -> dict[str, str]:
+    services.people.teach(person)
+    return {"go": "/classes"}
 
 
 @router.post("/me/name", status_code=204)
-def rename(name: Name, services: App, person: Acting) -> None:
+def rename(name: Name, services: App, person: Somebody) -> None:
     services.people.rename(person, name)
 
 
+@router.post("/me/join")
+def join(
+    code: Annotated[str, Body(embed=True)], request: Request, services: App, learner: Learner
+) -> dict[str, str]:
+    with services.guesses.code(address(request)):
+        services.classes.join(learner, code)
+    return {"go": "/assignments"}
+
+
+@router.post("/me/research", status_code=204)
+def agree(agreed: Annotated[bool, Body(embed=True)], services: App, person: Speaker) -> None:
+    services.people.agree(person, agreed=agreed)
+
+
+@router.post("/me/blind", status_code=204)
+def mark_blind(blind: Annotated[bool, Body(embed=True)], services: App, teacher: Teacher) -> None:
+    services.people.mark_blind(teacher, blind=blind)
+
+
 @router.post("/me/delete")
-def delete(services: App, person: Acting) -> dict[str, str]:
+def delete(services: App, person: Somebody) -> dict[str, str]:
     services.people.delete(person)
     return {"go": "/people"}
 
 
 @router.get("/people/{person_id}/export")
-def download(person_id: str, services: App, person: Acting) -> StreamingResponse:
+def download(person_id: str, services: App, person: Speaker) -> StreamingResponse:
     """The address names the person, since a link cannot say whom its page was drawn for."""
     if person_id != person.id:
         raise NotFoundError("Somebody else has been chosen since this page opened.")
@@ -50,3 +77,8 @@ def download(person_id: str, services: App, person: Acting) -> StreamingResponse
         headers=PRIVATE | {"Content-Disposition": name},
         media_type="application/zip",
     )
+
+
+def remember(response: Response, person_id: str) -> None:
+    """Until the browser closes, so that the next to sit down is asked."""
+    response.set_cookie(COOKIE, person_id, httponly=True, samesite="strict")

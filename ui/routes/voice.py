@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Response
+from fastapi import APIRouter, Body, Depends, Response
 
 from engine.attempt import MAX_TEXT_CHARACTERS
-from ui.routes.acting import App
+from ui.routes.acting import SPEAKERS, App
 
 router = APIRouter()
 
 
-@router.post("/voice")
+@router.post("/voice", dependencies=[Depends(SPEAKERS)])
 def read(
     text: Annotated[str, Body(embed=True, max_length=MAX_TEXT_CHARACTERS)], services: App
 ) -> Response:

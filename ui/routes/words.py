@@ -14,8 +14,7 @@ from engine.result import Word
 from storage.attempts import SavedAttempt
 from storage.errors import NotFoundError, StorageError
 from ui import tasks, transcript, views, word_tries
-from ui.routes.acting import Acting, App
-from ui.routes.recordings import PRIVATE
+from ui.routes.acting import PRIVATE, App, Speaker
 
 MAX_MEANT_WORDS, MAX_MEANT_CHARACTERS = 3, 60
 
@@ -35,7 +34,7 @@ class Chosen:
 
 
 def _chosen(
-    attempt_id: str, number: int, place: int, text: str, services: App, person: Acting
+    attempt_id: str, number: int, place: int, text: str, services: App, person: Speaker
 ) -> Chosen:
     """`text` is the word as the page shows it: a fix in another tab may have moved it."""
     attempt = services.attempts.get(person, attempt_id)
@@ -50,7 +49,7 @@ Picked = Annotated[Chosen, Depends(_chosen)]
 
 
 @router.get("/words/{place}")
-def show(chosen: Picked, services: App, person: Acting) -> HTMLResponse:
+def show(chosen: Picked, services: App, person: Speaker) -> HTMLResponse:
     tries, weakest = services.attempts.tries(person, chosen.attempt.id), wrong_sound(chosen.word)
     html = views.render(
         "word",
@@ -72,7 +71,7 @@ def say(chosen: Picked, services: App) -> Response:
 
 @router.post("/words/{place}/tries", status_code=204)
 def try_again(
-    chosen: Picked, recording: Annotated[str, Body(embed=True)], services: App, person: Acting
+    chosen: Picked, recording: Annotated[str, Body(embed=True)], services: App, person: Speaker
 ) -> None:
     task = tasks.one_word(word_tries.key(chosen.word))
     services.attempts.submit(person, task, [recording], parent_id=chosen.attempt.id)
@@ -81,7 +80,7 @@ def try_again(
 
 @router.post("/words/{place}/fix", status_code=204)
 def fix(
-    chosen: Picked, meant: Annotated[str, Body(embed=True)], services: App, person: Acting
+    chosen: Picked, meant: Annotated[str, Body(embed=True)], services: App, person: Speaker
 ) -> None:
     typed = meant.split()
     if len(meant) > MAX_MEANT_CHARACTERS or len(typed) > MAX_MEANT_WORDS:
@@ -96,6 +95,6 @@ def fix(
 
 
 @router.post("/unfix", status_code=204)
-def unfix(attempt_id: str, number: int, services: App, person: Acting) -> None:
+def unfix(attempt_id: str, number: int, services: App, person: Speaker) -> None:
     services.attempts.fix(person, attempt_id, number, None)
     services.worker.wake()

@@ -6,11 +6,11 @@ export async function request(method, path, body, signal) {
   const person = document.querySelector("oracy-page")?.getAttribute("person");
   if (person) headers["X-Oracy-Person"] = person;
   const response = await fetch(`/oracy/${path}`, { method, headers, signal, body: raw ? body : JSON.stringify(body) }).catch(() => {
-    throw new Error("Oracy is not answering. Start it again, then try again on this page.");
+    throw new Error("Oracy is not answering. Check that it is running and that you are connected, then try again on this page.");
   });
   if (response.ok) return response;
   const reply = await response.json().catch(() => ({}));
-  throw new Error(reply.message ?? "That did not work. Please try again.");
+  throw Object.assign(new Error(reply.message ?? "That did not work. Please try again."), { status: response.status });
 }
 
 export async function call(method, path, body) {

@@ -114,8 +114,8 @@ class TaskSheet extends HTMLElement {
     try {
       await this.halt();
       const recordings = await Promise.all(this.takes.map((own) => own.at(-1)?.save() ?? null));
-      const { task, mock_test } = this.setup;
-      location.replace((await call("POST", "attempts", { task, mock_test, recordings })).go);
+      const { task, mock_test, assignment } = this.setup;
+      location.replace((await call("POST", "attempts", { task, mock_test, assignment, recordings })).go);
     } catch (error) {
       this.sending = false;
       throw error;

@@ -1,0 +1,135 @@
+"""Setting work for a class, and what has been handed in for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC
+
+from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy.orm import Session
+
+from engine.task import Task
+from storage import attempts, hand_ins, reach, written_tasks
+from storage.database import Database
+from storage.hand_ins import Assignment, HandIn, Rules
+from storage.person import Person
+from storage.tables import AssignmentRow, AttemptRow, HandInRow, RecordingRow
+
+
+@dataclass(frozen=True)
+class Work:
+    """One learner's, at one assignment."""
+
+    assignment: Assignment
+    hand_ins: Sequence[HandIn]  # oldest first
+
+    @property
+    def used(self) -> int:
+        return sum(one.uses_an_attempt for one in self.hand_ins)
+
+    @property
+    def left(self) -> int | None:
+        limit = self.assignment.rules.max_attempts
+        return limit and max(limit - self.used, 0)
+
+    @property
+    def counting(self) -> HandIn | None:
+        return hand_ins.counting(self.hand_ins)
+
+    @property
+    def to_review(self) -> HandIn | None:
+        """The attempt that would count, until it is marked."""
+        found = hand_ins.leading(self.hand_ins, _promise)
+        return found if found and not found.mark and not found.scoring else None
+
+
+class Assignments:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def set(self, teacher: Person, class_id: str, task: Task, rules: Rules) -> str:
+        with self._database.transaction() as session:
+            reach.taught(session, teacher, class_id)
+            row = AssignmentRow(class_id=class_id, task=task.model_dump(mode="json"))
+            _apply(rules, row)
+            session.add(row)
+            session.flush()
+            return row.id
+
+    def get(self, teacher: Person, assignment_id: str) -> Assignment:
+        with self._database.transaction() as session:
+            return Assignment.of(reach.assignment(session, teacher, assignment_id, "teacher"))
+
+    def change(self, teacher: Person, assignment_id: str, rules: Rules) -> None:
+        with self._database.transaction() as session:
+            _apply(rules, reach.assignment(session, teacher, assignment_id, "teacher"))
+
+    def release(self, teacher: Person, assignment_id: str) -> None:
+        with self._database.transaction() as session:
+            reach.assignment(session, teacher, assignment_id, "teacher").hidden = False
+
+    def delete(self, teacher: Person, assignment_id: str) -> None:
+        with self._database.transaction() as session:
+            reach.assignment(session, teacher, assignment_id, "teacher")
+            erase(session, self._database, AssignmentRow.id == assignment_id)
+
+    def hand_in_for(
+        self,
+        teacher: Person,
+        assignment_id: str,
+        learner_id: str,
+        task: Task,
+        recording_ids: Sequence[str | None],
+    ) -> str:
+        """Recordings that the teacher uploaded become the learner's, whatever the limit."""
+        with self._database.transaction() as session:
+            class_id = reach.assignment(session, teacher, assignment_id, "teacher").class_id
+            reach.learner(session, teacher, class_id, learner_id)
+            again = select(HandInRow.attempt_id).filter_by(assignment_id=assignment_id)
+            again = again.join(RecordingRow, RecordingRow.attempt_id == HandInRow.attempt_id)
+            if sent := session.scalar(again.where(RecordingRow.id.in_(recording_ids))):
+                return sent  # the reply to the first call was lost
+            rows = attempts.to_send(session, teacher, task, recording_ids)
+            hand_in = HandInRow(assignment_id=assignment_id, uploaded=True)
+            return attempts.already_sent(rows) or attempts.add(
+                session, learner_id, task, rows, hand_in=hand_in
+            )
+
+    def set_for(self, learner: Person) -> list[Work]:
+        """Newest first."""
+        with self._database.transaction() as session:
+            return _work(session, learner, AssignmentRow.class_id.in_(reach.class_ids(learner)))
+
+    def work(self, learner: Person, assignment_id: str) -> Work:
+        with self._database.transaction() as session:
+            reach.assignment(session, learner, assignment_id, "learner")
+            return _work(session, learner, AssignmentRow.id == assignment_id)[0]
+
+
+def erase(session: Session, database: Database, which: ColumnElement[bool]) -> None:
+    """With all that was handed in for them."""
+    handed_in = select(HandInRow.attempt_id).join(AssignmentRow).where(which)
+    attempts.erase(session, database, AttemptRow.id.in_(handed_in))
+    session.execute(delete(AssignmentRow).where(which))
+    written_tasks.forget_pictures(session)
+
+
+def _work(session: Session, learner: Person, which: ColumnElement[bool]) -> list[Work]:
+    rows = session.scalars(select(AssignmentRow).where(which).order_by(AssignmentRow.created_at))
+    assignments = [Assignment.of(row) for row in rows]
+    own: dict[str, list[HandIn]] = {assignment.id: [] for assignment in assignments}
+    theirs = (AttemptRow.person_id == learner.id) & HandInRow.assignment_id.in_(own)
+    for one in hand_ins.listed(session, theirs):
+        own[one.assignment.id].append(one.for_learner())
+    return [Work(assignment, own[assignment.id]) for assignment in reversed(assignments)]
+
+
+def _promise(one: HandIn) -> float | None:
+    """Estimate against estimate, or a strict teacher would get every attempt to mark."""
+    if one.mark and (one.off_topic or None in (one.value, one.estimate)):
+        return one.value
+    return one.estimate
+
+
+def _apply(rules: Rules, row: AssignmentRow) -> None:
+    row.due_at = rules.due_at and rules.due_at.astimezone(UTC).replace(tzinfo=None)
+    row.max_attempts, row.counts, row.hidden = rules.max_attempts, rules.counts, rules.hidden

@@ -1,0 +1,193 @@
+"""Classes: their teachers, their join codes, and everything in one at once."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from engine.adjustment import Adjustment
+from storage import assignments, hand_ins, passwords, people, reach
+from storage.assignments import Work
+from storage.database import Database
+from storage.errors import NotFoundError, StorageError
+from storage.hand_ins import Assignment, HandIn
+from storage.person import Person, checked_name, unaccented
+from storage.tables import AssignmentRow, ClassRow, HandInRow, MemberRow, PersonRow
+
+MAX_LEARNERS = 500
+CODE_GROUP = 5
+
+
+@dataclass(frozen=True)
+class SchoolClass:
+    id: str
+    name: str
+    code: str | None
+    children: bool
+    keep_days: int | None
+    adjustment: Adjustment | None
+
+
+@dataclass(frozen=True)
+class Member:
+    person: Person
+    reference: str | None
+    has_password: bool
+    has_signed_in: bool
+
+
+@dataclass(frozen=True)
+class Register:
+    """A class as its teacher sees it."""
+
+    about: SchoolClass
+    teachers: list[Person]
+    learners: list[Member]  # by name
+    assignments: list[Assignment]  # oldest first
+    hand_ins: list[HandIn]  # oldest first
+
+    def work(self, learner_id: str, assignment: Assignment) -> Work:
+        return Work(assignment, self._own.get((learner_id, assignment.id), ()))
+
+    @cached_property
+    def _own(self) -> dict[tuple[str, str], list[HandIn]]:
+        own = defaultdict(list)
+        for one in self.hand_ins:
+            own[one.learner_id, one.assignment.id].append(one)
+        return own
+
+
+class Classes:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def make(self, teacher: Person, name: str, *, children: bool) -> str:
+        if teacher.role != "teacher":
+            raise StorageError("Only a teacher can make a class.")
+        with self._database.transaction() as session:
+            session.add(row := ClassRow(name=checked_name(name), code=_code(), children=children))
+            session.flush()
+            session.add(MemberRow(class_id=row.id, person_id=teacher.id))
+            return row.id
+
+    def of(self, person: Person) -> list[SchoolClass]:
+        own = select(ClassRow).where(ClassRow.id.in_(reach.class_ids(person)))
+        with self._database.transaction() as session:
+            return [_describe(row) for row in session.scalars(own.order_by(ClassRow.created_at))]
+
+    def register(self, teacher: Person, class_id: str) -> Register:
+        members = (
+            select(PersonRow, MemberRow.reference).join(MemberRow).filter_by(class_id=class_id)
+        )
+        set_work = select(AssignmentRow).filter_by(class_id=class_id)
+        with self._database.transaction() as session:
+            about = _describe(reach.taught(session, teacher, class_id))
+            every = [
+                Member(Person.of(row), reference, bool(row.password_hash), bool(row.signed_in_at))
+                for row, reference in session.execute(members)
+            ]
+            every.sort(key=lambda member: (unaccented(member.person.name), member.reference or ""))
+            rows = session.scalars(set_work.order_by(AssignmentRow.created_at)).all()
+            ids = set_work.with_only_columns(AssignmentRow.id)
+            return Register(
+                about,
+                [member.person for member in every if member.person.role == "teacher"],
+                [member for member in every if member.person.role == "learner"],
+                [Assignment.of(row) for row in rows],
+                hand_ins.listed(session, HandInRow.assignment_id.in_(ids)),
+            )
+
+    def change(self, teacher: Person, class_id: str, name: str, keep_days: int | None) -> None:
+        with self._database.transaction() as session:
+            row = reach.taught(session, teacher, class_id)
+            row.name, row.keep_days = checked_name(name), keep_days
+
+    def renew_code(self, teacher: Person, class_id: str, *, closed: bool) -> None:
+        with self._database.transaction() as session:
+            reach.taught(session, teacher, class_id).code = None if closed else _code()
+
+    def join(self, learner: Person, code: str) -> None:
+        if learner.role != "learner":
+            raise StorageError("A join code is for learners.")
+        with self._database.transaction() as session:
+            admit(session, with_code(session, code), session.get_one(PersonRow, learner.id))
+
+    def colleagues(self, teacher: Person) -> list[Person]:
+        """Those who sign in as this teacher does, or do not."""
+        alike = PersonRow.username.is_(None) == (teacher.username is None)
+        others = (
+            select(PersonRow).filter_by(role="teacher").where(alike, PersonRow.id != teacher.id)
+        )
+        with self._database.transaction() as session:
+            return [Person.of(row) for row in session.scalars(others.order_by(PersonRow.name))]
+
+    def share(self, teacher: Person, class_id: str, colleague_id: str) -> None:
+        known = (colleague.id for colleague in self.colleagues(teacher))
+        if colleague_id not in known:
+            raise NotFoundError("There is no such teacher.")
+        with self._database.transaction() as session:
+            reach.taught(session, teacher, class_id)
+            session.merge(MemberRow(class_id=class_id, person_id=colleague_id))
+
+    def unshare(self, teacher: Person, class_id: str, teacher_id: str) -> None:
+        teachers = (
+            select(MemberRow).filter_by(class_id=class_id).join(PersonRow).filter_by(role="teacher")
+        )
+        with self._database.transaction() as session:
+            reach.taught(session, teacher, class_id)
+            rows = {row.person_id: row for row in session.scalars(teachers)}
+            if rows.keys() == {teacher_id}:
+                raise StorageError("A class needs a teacher. Add another first, or delete it.")
+            if teacher_id in rows:
+                session.delete(rows[teacher_id])
+
+    def adjust(self, teacher: Person, adjustment: Adjustment | None) -> None:
+        """All of their classes. No stored result changes, so None undoes it."""
+        with self._database.transaction() as session:
+            for class_id in session.scalars(reach.class_ids(teacher)).all():
+                row = reach.taught(session, teacher, class_id)
+                row.adjustment = adjustment.model_dump(mode="json") if adjustment else None
+
+    def delete(self, teacher: Person, class_id: str) -> None:
+        """With all its work. Its learners keep their accounts and their own practice."""
+        with self._database.transaction() as session:
+            row = reach.taught(session, teacher, class_id)
+            assignments.erase(session, self._database, AssignmentRow.class_id == class_id)
+            gone = delete(MemberRow).filter_by(class_id=class_id).returning(MemberRow.person_id)
+            for person_id in session.scalars(gone).all():
+                people.erase_if_unused(session, self._database, person_id)
+            session.delete(row)
+
+
+def with_code(session: Session, typed: str) -> ClassRow:
+    letters = re.sub(r"[\W_]", "", typed).lower()
+    code = f"{letters[:CODE_GROUP]}-{letters[CODE_GROUP:]}"
+    if (row := session.scalar(select(ClassRow).filter_by(code=code))) is None:
+        raise NotFoundError("No class has that code. Check it with your teacher.")
+    return row
+
+
+def admit(
+    session: Session, school_class: ClassRow, learner: PersonRow, reference: str | None = None
+) -> None:
+    if session.get(MemberRow, (school_class.id, learner.id)):
+        return
+    size = select(func.count()).select_from(MemberRow).filter_by(class_id=school_class.id)
+    if (session.scalar(size.join(PersonRow).filter_by(role="learner")) or 0) >= MAX_LEARNERS:
+        raise StorageError(f"A class can have at most {MAX_LEARNERS} learners.")
+    session.add(MemberRow(class_id=school_class.id, person_id=learner.id, reference=reference))
+    if school_class.children and not learner.child:
+        learner.child = True
+        people.agree(learner, None)
+
+
+def _code() -> str:
+    return passwords.legible(2, CODE_GROUP)
+
+
+def _describe(row: ClassRow) -> SchoolClass:
+    adjustment = Adjustment.model_validate(row.adjustment) if row.adjustment else None
+    return SchoolClass(row.id, row.name, row.code, row.children, row.keep_days, adjustment)

@@ -1,0 +1,244 @@
+"""Attempts at assignments: the model's figure, the teacher's mark, and which attempt counts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import AwareDatetime, Field
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import Session
+
+from engine import scale
+from engine.adjustment import Adjustment
+from engine.attempt import READ_ALOUD
+from engine.feedback.content import without_level
+from engine.relabel import WordLabel, relabelled
+from engine.result import Assessment, Record
+from engine.task import Task
+from storage.summary import Summary
+from storage.tables import AssignmentRow, AttemptRow, Counts, HandInRow, JobRow, JobState
+
+Kind = Literal["blind", "edited", "accepted"]
+MAX_ATTEMPTS = 99
+LEVEL_FIELDS = ("score", "level", "range", "delivery", "content", "contribution")
+
+
+class Rules(Record):
+    due_at: AwareDatetime | None = None
+    max_attempts: Annotated[int, Field(ge=1, le=MAX_ATTEMPTS)] | None = None
+    counts: Counts = "best"
+    hidden: bool = False
+
+
+class Mark(Record):
+    value: float | None  # a half step or, for a reading, a percentage; None for no mark
+    comment: str
+    kind: Kind
+    teacher: str  # their name
+    at: datetime
+    # What the model gave at the time, unadjusted.
+    model: float | None
+    model_level: str | None
+    bundle_fingerprint: str | None
+
+
+@dataclass(frozen=True)
+class Assignment:
+    id: str
+    class_id: str
+    class_name: str
+    task: Task
+    rules: Rules
+    created_at: datetime
+    adjustment: Adjustment | None = None
+
+    @classmethod
+    def of(cls, row: AssignmentRow) -> Self:
+        due_at, adjustment = (
+            row.due_at and row.due_at.replace(tzinfo=UTC),
+            row.school_class.adjustment,
+        )
+        return cls(
+            row.id,
+            row.class_id,
+            row.school_class.name,
+            Task.model_validate(row.task),
+            Rules(
+                due_at=due_at, max_attempts=row.max_attempts, counts=row.counts, hidden=row.hidden
+            ),
+            row.created_at.replace(tzinfo=UTC),
+            Adjustment.model_validate(adjustment) if adjustment else None,
+        )
+
+    @property
+    def reading(self) -> bool:
+        return self.task.part == READ_ALOUD
+
+    def written(self, value: float | None) -> str:
+        """A mark, as people write it."""
+        if value is None:
+            return "No mark"
+        return f"{value:.0f}%" if self.reading else scale.level(value)
+
+
+@dataclass(frozen=True)
+class HandIn:
+    id: str  # the attempt's
+    learner_id: str
+    created_at: datetime
+    state: JobState
+    assignment: Assignment
+    summary: Summary | None
+    mark: Mark | None = None
+    uploaded: bool = False
+
+    @property
+    def scoring(self) -> bool:
+        return self.summary is None and self.state != "failed"
+
+    @property
+    def uses_an_attempt(self) -> bool:
+        """Not if the microphone was dead, or the scorer failed."""
+        return bool(self.mark or self.scoring or (self.summary and self.summary.status == "scored"))
+
+    @property
+    def late(self) -> bool:
+        due_at = self.assignment.rules.due_at
+        return bool(due_at and self.created_at > due_at and not self.uploaded)
+
+    @property
+    def off_topic(self) -> bool:
+        return bool(self.summary and self.summary.on_topic is False)
+
+    @property
+    def adjustment(self) -> Adjustment | None:
+        found, summary = self.assignment.adjustment, self.summary
+        fits = found and summary and found.bundle_fingerprint == summary.bundle_fingerprint
+        return found if fits and not self.assignment.reading else None
+
+    def figure(self, side: str) -> float | None:
+        """The model's `score`, `delivery` or `content`, as adjusted for the class."""
+        value = getattr(self.summary, side, None)
+        return self.adjustment.line(value) if value and self.adjustment else value
+
+    @property
+    def estimate(self) -> float | None:
+        if self.summary and self.assignment.reading:
+            return self.summary.corrected_percent
+        return self.figure("score")
+
+    @property
+    def written_estimate(self) -> str | None:
+        if self.summary is None or self.estimate is None:
+            return None
+        if self.summary.score is None:
+            return self.assignment.written(self.estimate)
+        return self.adjustment.level(self.summary.score) if self.adjustment else self.summary.level
+
+    @property
+    def acceptable(self) -> float | None:
+        """The estimate, as a mark."""
+        if (written := self.written_estimate) is None:
+            return None
+        return float(written.rstrip("%")) if self.assignment.reading else scale.half_step(written)
+
+    @property
+    def value(self) -> float | None:
+        """What the gradebook holds."""
+        if self.mark:
+            return self.mark.value
+        return None if self.off_topic else self.estimate
+
+    @property
+    def written(self) -> str | None:
+        if self.mark:
+            return self.assignment.written(self.mark.value)
+        return None if self.off_topic else self.written_estimate
+
+    def without_estimate(self) -> Self:
+        gone = dict.fromkeys(
+            ("score", "level", "delivery", "content", "percent", "corrected_percent")
+        )
+        return replace(self, summary=self.summary and self.summary.but(**gone))
+
+    def for_learner(self) -> Self:
+        return replace(self.without_estimate(), mark=None) if self.assignment.rules.hidden else self
+
+
+def leading(own: Sequence[HandIn], value: Callable[[HandIn], float | None]) -> HandIn | None:
+    """Of one learner's at one assignment, oldest first: the one that its rule picks."""
+    real = [one for one in own if one.uses_an_attempt] or own
+    if not real:
+        return None
+    counts = real[0].assignment.rules.counts
+    if counts == "best":
+        return max(real, key=lambda one: (value(one) is not None, value(one) or 0, bool(one.mark)))
+    return real[0 if counts == "first" else -1]
+
+
+def counting(own: Sequence[HandIn]) -> HandIn | None:
+    """No estimate takes the place of a teacher's mark: it waits in their queue."""
+    return leading([one for one in own if one.mark] or own, lambda one: one.value)
+
+
+def listed(session: Session, which: ColumnElement[bool]) -> list[HandIn]:
+    """Oldest first, in a fixed number of queries, and without reading any result."""
+    query = select(HandInRow, AttemptRow.person_id, AttemptRow.created_at, JobRow.state)
+    query = query.join(AttemptRow, AttemptRow.id == HandInRow.attempt_id).join(JobRow)
+    rows = session.execute(query.where(which).order_by(AttemptRow.created_at)).all()
+    assignments = {own: Assignment.of(own) for own in {row.assignment for row, *_ in rows}}
+    return [
+        _describe(row, assignments[row.assignment], who, at, state) for row, who, at, state in rows
+    ]
+
+
+def seen(
+    attempt: AttemptRow, row: HandInRow, result: Assessment | None, *, for_learner: bool
+) -> tuple[Assessment | None, HandIn]:
+    """With the teacher's labels and adjustment, less what its learner may not see yet."""
+    about = (attempt.person_id, attempt.created_at, attempt.job.state)
+    hand_in = _describe(row, Assignment.of(row.assignment), *about)
+    if result:
+        result = relabelled(result, _labels(row))
+        result = hand_in.adjustment.of(result) if hand_in.adjustment else result
+        hidden = for_learner and hand_in.assignment.rules.hidden
+        if result.feedback and (hidden or hand_in.mark or hand_in.adjustment):
+            tips = tuple(map(without_level, result.feedback.tips))
+            result = result.but(feedback=result.feedback.but(tips=tips))
+        if hidden:
+            unread = {"percent_correct": None, "words_correct_per_minute": None}
+            answers = tuple(answer.but(**unread) for answer in result.answers)
+            result = result.but(**dict.fromkeys(LEVEL_FIELDS), answers=answers)
+    return result, hand_in.for_learner() if for_learner else hand_in
+
+
+def summarise(attempt: AttemptRow) -> None:
+    """After any change to its result or its labels."""
+    if (row := attempt.hand_in) is None:
+        return
+    row.summary = attempt.result and Summary.of(
+        Assessment.model_validate(attempt.result),
+        attempt.bundle_fingerprint or "",
+        attempt.task["prompts"],
+        _labels(row),
+    ).model_dump(mode="json")
+
+
+def _labels(row: HandInRow) -> list[WordLabel]:
+    return [WordLabel.model_validate(label) for label in row.labels]
+
+
+def _describe(
+    row: HandInRow, assignment: Assignment, learner_id: str, created_at: datetime, state: JobState
+) -> HandIn:
+    return HandIn(
+        row.attempt_id,
+        learner_id,
+        created_at.replace(tzinfo=UTC),
+        state,
+        assignment,
+        Summary.model_validate(row.summary) if row.summary else None,
+        Mark.model_validate(row.mark) if row.mark else None,
+        row.uploaded,
+    )

@@ -1,0 +1,84 @@
+"""Where a class stands: each learner's change, the class over time, and its hardest sounds."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from storage.classes import Register
+from storage.hand_ins import Assignment, HandIn
+from storage.summary import SoundCount
+from ui import standing
+from ui.change import LEVEL_NOISE, Change
+
+MARK_NOISE = 0.5  # two marks a half step apart may be either side of one line
+NAMED_WORDS = 3
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    cells: list[HandIn | None]  # the attempt that counts, for each assignment
+    levelled: list[HandIn]  # those with a level that this teacher may see
+
+    @property
+    def change(self) -> Change | None:
+        """From the first to the latest: between marks or between estimates, never one of each."""
+        marks = [one.mark.value for one in self.levelled if one.mark and one.mark.value]
+        estimates = [one.estimate for one in self.levelled if one.estimate]
+        for values, noise in ((marks, MARK_NOISE), (estimates, LEVEL_NOISE["score"])):
+            if len(values) > 1:
+                return Change("score", values[0], values[-1], noise)
+        return None
+
+
+@dataclass(frozen=True)
+class ClassSound(standing.Sound):
+    learners: int  # who got it wrong
+
+
+def rows(register: Register, *, blind: bool) -> list[Row]:
+    found = []
+    for member in register.learners:
+        cells = [register.work(member.person.id, a).counting for a in register.assignments]
+        shown = (one for one in cells if one and (one.mark or not blind))
+        levelled = [one for one in shown if one.value and not one.assignment.reading]
+        found.append(Row(member.person.name, cells, levelled))
+    return found
+
+
+def over_time(register: Register, every: Sequence[Row]) -> list[tuple[Assignment, list[float]]]:
+    levels = defaultdict(list)
+    for one in (one for row in every for one in row.levelled):
+        levels[one.assignment.id].append(one.value or 0)
+    return [(a, levels[a.id]) for a in register.assignments if a.id in levels]
+
+
+def sides(every: Sequence[Row]) -> list[tuple[str, float, float]]:
+    """Each learner's name, and their mean delivery and content over their last few."""
+    found = []
+    for row in every:
+        each = [(one.figure("delivery"), one.figure("content")) for one in row.levelled]
+        if last := [(d, c) for d, c in each if d and c][-standing.ROLLING :]:
+            delivery, content = (sum(side) / len(last) for side in zip(*last, strict=True))
+            found.append((row.name, delivery, content))
+    return found
+
+
+def hard_sounds(every: Sequence[Row]) -> list[ClassSound]:
+    counts: dict[str, list[tuple[str, SoundCount]]] = defaultdict(list)
+    for row in every:
+        for one in [one for one in row.cells if one][-standing.RECENT :]:
+            for name, count in one.summary.sounds.items() if one.summary else ():
+                counts[name].append((one.learner_id, count))
+    return standing.hardest(_pooled(name, each) for name, each in counts.items())
+
+
+def _pooled(name: str, each: Sequence[tuple[str, SoundCount]]) -> ClassSound:
+    words = Counter(word.lower() for _, count in each for word in count.words)
+    return ClassSound(
+        name,
+        sum(count.said for _, count in each),
+        sum(count.wrong for _, count in each),
+        tuple(word for word, _ in words.most_common(NAMED_WORDS)),
+        len({learner for learner, count in each if count.wrong}),
+    )

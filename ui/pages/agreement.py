@@ -1,0 +1,31 @@
+"""How far the model agrees with a teacher, and adjusting their classes' levels."""
+
+from engine import adjustment
+from storage.person import Person
+from ui.agreement import Agreement, Proposal
+from ui.pages.frame import Query, View
+from ui.services import Services
+
+ROWS = {
+    "Levels, marked blind": ("blind", False),
+    "Levels that you changed": ("edited", False),
+    "Readings, marked blind": ("blind", True),
+    "Readings that you changed": ("edited", True),
+}
+
+
+def page(services: Services, teacher: Person, _: Query) -> View:
+    given, fingerprint = services.marking.given(teacher), services.worker.fingerprint
+    values = {
+        "rows": [
+            (name, reading, found)
+            for name, (kind, reading) in ROWS.items()
+            if (found := Agreement.of(given, kind, reading=reading))
+        ],
+        "accepted": sum(one.mark.kind == "accepted" for one in given),
+        "proposal": Proposal.of(given, fingerprint),
+        "needs": (adjustment.MIN_MARKS, adjustment.MIN_LEARNERS),
+        "adjusted": [one for one in services.classes.of(teacher) if one.adjustment],
+        "fingerprint": fingerprint,
+    }
+    return View(("agreement",), values)

@@ -1,0 +1,19 @@
+"""A class's levels and change, delivery against content, and its hardest sounds."""
+
+from storage.person import Person
+from ui import class_standing
+from ui.pages.frame import Query, View
+from ui.services import Services
+
+
+def page(services: Services, teacher: Person, query: Query) -> View:
+    register = services.classes.register(teacher, query.get("id", ""))
+    rows = class_standing.rows(register, blind=teacher.blind)
+    values = {
+        "register": register,
+        "rows": rows,
+        "over_time": class_standing.over_time(register, rows),
+        "sides": class_standing.sides(rows),
+        "hard": class_standing.hard_sounds(rows),
+    }
+    return View(("class_results",), values)

@@ -1,0 +1,21 @@
+"""The pages in each person's header."""
+
+from storage.person import Person
+from ui.services import Services
+
+PRACTICE = {"/": "Practice", "/mock": "Mock test", "/progress": "Progress", "/history": "History"}
+TEACHING = {"/classes": "Classes", "/review": "Review", "/my-tasks": "Tasks"}
+
+
+def of(services: Services, person: Person) -> dict[str, str]:
+    """By address."""
+    if person.role == "researcher":
+        return {"/research": "Attempts"}
+    if person.role == "teacher":
+        return TEACHING | {"/": "Practice", "/history": "History"}
+    in_class = services.school or services.classes.of(person)
+    return {"/assignments": "Assignments"} | PRACTICE if in_class else PRACTICE
+
+
+def start(services: Services, person: Person) -> str:
+    return next(iter(of(services, person)))

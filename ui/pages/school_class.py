@@ -1,0 +1,32 @@
+"""One class: its assignments, its learners and its settings."""
+
+from collections import Counter
+
+from storage.person import Person
+from ui import review_queue
+from ui.pages.frame import Query, View
+from ui.services import Services
+
+
+def work(services: Services, teacher: Person, query: Query) -> View:
+    register = services.classes.register(teacher, query.get("id", ""))
+    waiting = review_queue.waiting([register], blind=True)
+    handed_in = {(h.assignment.id, h.learner_id) for h in register.hand_ins if h.uses_an_attempt}
+    values = {
+        "register": register,
+        "waiting": Counter(one.hand_in.assignment.id for one in waiting),
+        "handed_in": Counter(assignment_id for assignment_id, _ in handed_in),
+        "own_tasks": services.written_tasks.of(teacher),
+    }
+    return View(("class_work",), values)
+
+
+def learners(services: Services, teacher: Person, query: Query) -> View:
+    register = services.classes.register(teacher, query.get("id", ""))
+    return View(("class_learners",), {"register": register})
+
+
+def settings(services: Services, teacher: Person, query: Query) -> View:
+    register = services.classes.register(teacher, query.get("id", ""))
+    others = [one for one in services.classes.colleagues(teacher) if one not in register.teachers]
+    return View(("class_settings",), {"register": register, "colleagues": others})

@@ -1,0 +1,103 @@
+"""A class's learners: the roster, their sign-in slips, and changes to one of them."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Depends, Request, Response
+
+from storage.enrolment import Entry
+from storage.person import Person
+from ui import guard, roster, views
+from ui.routes.accounts import school_address
+from ui.routes.acting import App, Teacher
+from ui.routes.people import remember
+from ui.services import Services
+
+router = APIRouter(prefix="/classes/{class_id}")
+Flag = Annotated[bool, Body(embed=True)]
+
+
+async def _roster_file(request: Request, _: Teacher) -> bytes:
+    too_large = f"A roster can be at most {roster.MAX_BYTES // 10**6} MB."
+    return await guard.read(request, roster.MAX_BYTES, too_large)
+
+
+@router.put("/roster")
+def upload_roster(
+    class_id: str,
+    content: Annotated[bytes, Depends(_roster_file)],
+    response: Response,
+    services: App,
+    teacher: Teacher,
+) -> dict[str, str]:
+    return _add(services, teacher, class_id, roster.read(content), response)
+
+
+@router.post("/learners")
+def type_names(
+    class_id: str,
+    names: Annotated[str, Body(embed=True)],
+    response: Response,
+    services: App,
+    teacher: Teacher,
+) -> dict[str, str]:
+    return _add(services, teacher, class_id, roster.typed(names), response)
+
+
+@router.post("/slips")
+def slips(
+    class_id: str, again: Flag, request: Request, services: App, teacher: Teacher
+) -> dict[str, str]:
+    """For those with no password or, `again`, for all who have not used theirs."""
+    learners = services.classes.register(teacher, class_id).learners
+    chosen = [m.person.id for m in learners if not (m.has_signed_in if again else m.has_password)]
+    return _slips(services, teacher, class_id, chosen, request)
+
+
+@router.post("/learners/{learner_id}/password")
+def reset_password(
+    class_id: str, learner_id: str, request: Request, services: App, teacher: Teacher
+) -> dict[str, str]:
+    return _slips(services, teacher, class_id, [learner_id], request)
+
+
+@router.post("/learners/{learner_id}", status_code=204)
+def change(
+    class_id: str,
+    learner_id: str,
+    name: Annotated[str, Body()],
+    child: Flag,
+    services: App,
+    teacher: Teacher,
+) -> None:
+    services.enrolment.change(teacher, class_id, learner_id, name, child=child)
+
+
+@router.post("/learners/{learner_id}/research", status_code=204)
+def agree(class_id: str, learner_id: str, agreed: Flag, services: App, teacher: Teacher) -> None:
+    services.enrolment.agree(teacher, class_id, learner_id, agreed=agreed)
+
+
+@router.post("/learners/{learner_id}/remove", status_code=204)
+def remove(
+    class_id: str, learner_id: str, services: App, teacher: Teacher, wholly: Flag = False
+) -> None:
+    services.enrolment.remove(teacher, class_id, learner_id, wholly=wholly)
+
+
+def _add(
+    services: Services, teacher: Person, class_id: str, entries: Sequence[Entry], response: Response
+) -> dict[str, str]:
+    enrolled = services.enrolment.add(teacher, class_id, entries)
+    if not teacher.username:  # until now they may have been the only person here
+        remember(response, teacher.id)
+    return {"html": views.render("enrolled", enrolled=enrolled)}
+
+
+def _slips(
+    services: Services, teacher: Person, class_id: str, learner_ids: Sequence[str], request: Request
+) -> dict[str, str]:
+    made = services.enrolment.slips(teacher, class_id, learner_ids)
+    for slip in made:
+        services.guesses.forgive(slip.username)
+    return {"html": views.render("slips", slips=made, address=school_address(services, request))}

@@ -1,0 +1,97 @@
+"""One attempt on a teacher's desk: hearing it, marking it and correcting it."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse
+from pydantic import BaseModel, Field
+
+from engine.attempt import MAX_TRANSCRIPT_CHARACTERS
+from engine.phones.readings import spoken_words
+from engine.scale import Label
+from storage.errors import StorageError
+from ui import review_queue, views
+from ui.routes.acting import PRIVATE, App, Teacher
+from ui.routes.recordings import Sound
+
+router = APIRouter(prefix="/review/{attempt_id}")
+
+
+class Seen(BaseModel):
+    seen: int  # how many edits the page showed
+
+
+class Accepted(Seen):
+    comment: str = ""
+
+
+class NewMark(Accepted):
+    value: float | None
+
+
+class Transcript(Seen):
+    text: Annotated[str, Field(max_length=MAX_TRANSCRIPT_CHARACTERS)] | None  # None: as first heard
+
+
+class NewLabel(Seen):
+    label: Label
+
+
+@router.get("")
+def show(attempt_id: str, request: Request, services: App, teacher: Teacher) -> HTMLResponse:
+    script = services.marking.show(teacher, attempt_id)
+    hand_in = script.hand_in
+    register = services.classes.register(teacher, hand_in.assignment.class_id)
+    html = views.render(
+        "script",
+        **vars(script),
+        reasons={} if script.blind else review_queue.reasons(register, hand_in),
+        work=register.work(hand_in.learner_id, hand_in.assignment),
+        zone=views.zone(request.cookies),
+    )
+    return HTMLResponse(html, headers=PRIVATE)
+
+
+@router.get("/sounds/{position}")
+def play(attempt_id: str, position: int, sound: Sound, services: App, teacher: Teacher) -> Response:
+    recordings = services.marking.get(teacher, attempt_id).attempt.recordings
+    return sound.of(next((r.path for r in recordings if r.position == position), None))
+
+
+@router.post("/accept", status_code=204)
+def accept(attempt_id: str, form: Accepted, services: App, teacher: Teacher) -> None:
+    services.marking.accept(teacher, attempt_id, form.seen, form.comment)
+
+
+@router.post("/mark", status_code=204)
+def mark(attempt_id: str, form: NewMark, services: App, teacher: Teacher) -> None:
+    services.marking.mark(teacher, attempt_id, form.seen, form.value, form.comment)
+
+
+@router.post("/answers/{number}/transcript", status_code=204)
+def correct(
+    attempt_id: str, number: int, form: Transcript, services: App, teacher: Teacher
+) -> None:
+    text = form.text and " ".join(form.text.split())
+    if text is not None and not spoken_words(text):
+        raise StorageError("Type what was said, in English letters.")
+    services.marking.correct_transcript(teacher, attempt_id, form.seen, number, text)
+    services.worker.wake()
+
+
+@router.post("/answers/{number}/words/{place}", status_code=204)
+def label(
+    attempt_id: str, number: int, place: int, form: NewLabel, services: App, teacher: Teacher
+) -> None:
+    services.marking.label_word(teacher, attempt_id, form.seen, number, place, form.label)
+
+
+@router.post("/retry", status_code=204)
+def retry(attempt_id: str, services: App, teacher: Teacher) -> None:
+    services.marking.retry(teacher, attempt_id)
+    services.worker.wake()
+
+
+@router.post("/delete", status_code=204)
+def delete(attempt_id: str, services: App, teacher: Teacher) -> None:
+    services.marking.delete(teacher, attempt_id)

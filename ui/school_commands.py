@@ -1,0 +1,90 @@
+"""The commands for whoever runs a school's server."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ui.commands import BundleOption
+
+if TYPE_CHECKING:
+    from storage.backup import Contents
+
+MAX_KEEP_DAYS = 3650
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets other computers in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 7860,
+    url: Annotated[str | None, typer.Option(help="The https:// address that people open.")] = None,
+    certificate: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="A PEM file.", show_default="Oracy's own"),
+    ] = None,
+    key: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="The certificate's PEM key.")
+    ] = None,
+    proxy: Annotated[
+        str | None, typer.Option(help="The IP address of a proxy that serves HTTPS at --url.")
+    ] = None,
+    keep_days: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=MAX_KEEP_DAYS, help="Delete older recordings.", show_default="keep them"
+        ),
+    ] = None,
+    bundle: BundleOption = None,
+) -> None:
+    """Serve the app for a school, with sign-in."""
+    from ui import school
+
+    school.serve(school.Network(host, port, url, certificate, key, proxy), bundle, keep_days)
+
+
+def backup(
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="A new zip file, or a folder.", show_default="oracy-DATE-TIME.zip"),
+    ] = None,
+) -> None:
+    """Copy the database and the recordings to one file. The app may be running."""
+    from storage.backup import back_up
+    from storage.database import default_home
+
+    target = file or Path()
+    if target.is_dir():
+        target /= f"oracy-{datetime.now():%Y-%m-%d-%H%M%S}.zip"
+    typer.echo(f"Saved {_counted(back_up(default_home(), target))} in {target}")
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="From `oracy backup`.")],
+) -> None:
+    """Bring back a backup. Stop the app first. The present data is moved aside, not deleted."""
+    from storage import backup
+    from storage.database import default_home
+
+    contents, aside = backup.restore(file, default_home())
+    typer.echo(f"Restored {_counted(contents)} to {default_home()}")
+    if aside:
+        typer.echo(f"The data that was there is now in {aside}. Delete it once you are sure.")
+
+
+def reset_password(username: str) -> None:
+    """Give an account a new password, and print it. The app may be running."""
+    from storage.accounts import Accounts
+    from storage.database import Database, default_home
+
+    typer.echo(Accounts(Database(default_home())).reset_password(username))
+
+
+def _counted(contents: "Contents") -> str:
+    from engine.feedback.wording import counted
+
+    missing = f" ({contents.missing} more had no file)" if contents.missing else ""
+    attempts, recordings = (
+        counted(contents.attempts, "attempt"),
+        counted(contents.recordings, "recording"),
+    )
+    return f"{attempts} and {recordings}{missing}"

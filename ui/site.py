@@ -1,0 +1,99 @@
+"""Running the app: a data folder and a port, both held for this process."""
+
+import logging
+import socket
+import threading
+import time
+import webbrowser
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+
+from engine.bundle import Bundle
+from engine.errors import OracyError
+from storage.database import Database, default_home, held
+from ui import server, tasks
+from ui.services import Services
+
+LOCAL = "127.0.0.1"
+USUAL_PORTS = range(7860, 7880)
+TIDY_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Site:
+    services: Services
+    listener: socket.socket
+    keep_days: int | None = None
+
+    @property
+    def address(self) -> str:
+        return self.services.school or f"http://{LOCAL}:{self.listener.getsockname()[1]}"
+
+    def server(
+        self,
+        on_start: Callable[[], None],
+        window_agent: str = "",
+        proxy: str | None = None,
+        **tls: Any,
+    ) -> uvicorn.Server:
+        def start() -> None:
+            print(f"Oracy is at {self.address} (Ctrl+C stops it)", flush=True)
+            self.services.worker.start()
+            threading.Thread(target=self._tidy, name="tidier", daemon=True).start()
+            on_start()
+
+        config = uvicorn.Config(
+            server.build(self.services, start, window_agent, proxied=bool(proxy)),
+            log_level="warning",
+            timeout_graceful_shutdown=1,
+            proxy_headers=bool(proxy),
+            forwarded_allow_ips=proxy,
+            **tls,
+        )
+        return uvicorn.Server(config)
+
+    def _tidy(self) -> None:
+        while True:
+            try:
+                self.services.recordings.forget_unsent()
+                self.services.recordings.expire(self.keep_days)
+            except Exception:
+                logging.getLogger("oracy").exception("Old recordings were not deleted this time")
+            time.sleep(TIDY_SECONDS)
+
+
+def open_app(port: int | None, bundle_folder: Path | None, *, browser: bool) -> None:
+    with opened(port, bundle_folder) as site, suppress(KeyboardInterrupt):
+        opener = threading.Thread(target=webbrowser.open, args=[site.address], daemon=True)
+        site.server(opener.start if browser else lambda: None).run([site.listener])
+
+
+@contextmanager
+def opened(
+    port: int | None,
+    bundle_folder: Path | None,
+    host: str = LOCAL,
+    school: str | None = None,
+    keep_days: int | None = None,
+) -> Iterator[Site]:
+    tasks.bank()  # a mistake in it is told now
+    bundle = Bundle.open(bundle_folder)
+    with held(home := default_home()), _listen(host, port) as listener:
+        yield Site(Services(Database(home), bundle, school), listener, keep_days)
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for candidate in [port] if port else [*USUAL_PORTS, 0]:
+        try:
+            return socket.create_server(
+                (host, candidate), family=family, dualstack_ipv6=host == "::"
+            )
+        except (OSError, ValueError) as error:
+            why = error
+    raise OracyError(f"Cannot listen on port {port} of {host}: {why}. Choose another with --port")
