@@ -143,8 +143,8 @@ def set_password(session: Session, row: PersonRow, hashed: str) -> None:
 
 def new_username(session: Session, name: str) -> str:
     """One that any keyboard can type."""
-    letters = re.sub(r"[^a-z ]", "", unaccented(name))
-    stem = ".".join(letters.split()[:2])[:24].rstrip(".")
+    words = re.sub(r"[^a-z ]", "", unaccented(name)).split()
+    stem = ".".join(words[:1] + words[1:][-1:])[:24].rstrip(".")
     stem = stem if len(stem) > 1 else "learner"
     taken = set(
         session.scalars(select(PersonRow.username).where(PersonRow.username.startswith(stem)))

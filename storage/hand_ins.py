@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Field, field_validator
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
@@ -13,6 +13,7 @@ from engine import scale
 from engine.adjustment import Adjustment
 from engine.attempt import READ_ALOUD
 from engine.feedback.content import without_level
+from engine.feedback.tips import OFF_TOPIC
 from engine.relabel import WordLabel, relabelled
 from engine.result import Assessment, Record
 from engine.task import Task
@@ -21,6 +22,7 @@ from storage.tables import AssignmentRow, AttemptRow, Counts, HandInRow, JobRow,
 
 Kind = Literal["blind", "edited", "accepted"]
 MAX_ATTEMPTS = 99
+YEARS = range(2000, 3000)
 LEVEL_FIELDS = ("score", "level", "range", "delivery", "content", "contribution")
 
 
@@ -29,6 +31,13 @@ class Rules(Record):
     max_attempts: Annotated[int, Field(ge=1, le=MAX_ATTEMPTS)] | None = None
     counts: Counts = "best"
     hidden: bool = False
+
+    @field_validator("due_at")
+    @classmethod
+    def _is_likely(cls, due_at: datetime | None) -> datetime | None:
+        if due_at and due_at.year not in YEARS:
+            raise ValueError(f"Check the due date: its year is {due_at.year}.")
+        return due_at
 
 
 class Mark(Record):
@@ -204,7 +213,8 @@ def seen(
         result = hand_in.adjustment.of(result) if hand_in.adjustment else result
         hidden = for_learner and hand_in.assignment.rules.hidden
         if result.feedback and (hidden or hand_in.mark or hand_in.adjustment):
-            tips = tuple(map(without_level, result.feedback.tips))
+            settled = [OFF_TOPIC] if hand_in.mark else []
+            tips = tuple(without_level(tip) for tip in result.feedback.tips if tip not in settled)
             result = result.but(feedback=result.feedback.but(tips=tips))
         if hidden:
             unread = {"percent_correct": None, "words_correct_per_minute": None}

@@ -69,11 +69,16 @@ class Marking:
                 hand_in.shown_to = [*hand_in.shown_to, teacher.id]
             return script
 
-    def accept(self, teacher: Person, attempt_id: str, seen: int, comment: str) -> None:
+    def accept(
+        self, teacher: Person, attempt_id: str, seen: int, value: float | None, comment: str
+    ) -> None:
+        """`value` is the estimate that they were shown."""
         with self._database.transaction() as session:
             row, script = self._to_edit(session, teacher, attempt_id, seen)
-            if script.blind or (value := script.hand_in.acceptable) is None:
+            if script.blind or value is None:
                 raise StorageError("There is no level to accept. Give your own mark.")
+            if value != script.hand_in.acceptable:
+                raise ChangedError("The model's estimate has changed. Look at it again.")
             _mark(session, teacher, row, script, value, comment)
 
     def mark(

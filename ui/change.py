@@ -35,13 +35,17 @@ def changes(before: SavedAttempt, now: SavedAttempt) -> list[Change]:
     if any(attempt.mark or attempt.hidden for attempt in (before, now)):
         return []
     if before.has_level and now.has_level:
-        shortfall = fmean(MEASURED_WORDS / max(_words(attempt), 1) for attempt in (before, now))
-        widening = math.sqrt(max(shortfall, 1))
+        wider = widening(_words(before), _words(now))
         return [
-            Change(side, getattr(before.result, side), getattr(now.result, side), noise * widening)
+            Change(side, getattr(before.result, side), getattr(now.result, side), noise * wider)
             for side, noise in LEVEL_NOISE.items()
         ]
     return list(_in_reading(before, now))
+
+
+def widening(*words: int) -> float:
+    """Of the noise between levels, for attempts of these lengths."""
+    return math.sqrt(max(fmean(MEASURED_WORDS / max(count, 1) for count in words), 1))
 
 
 def in_word(before: Word, now: Word) -> Change:

@@ -1,5 +1,6 @@
 """The plotly figures of a class."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 from textwrap import shorten
@@ -43,11 +44,12 @@ def sides(learners: Sequence[tuple[str, float, float]]) -> go.Figure:
     dots = go.Scatter(
         x=content,
         y=delivery,
-        text=[escape(name, quote=False) for name in names],
-        mode="markers+text" if len(names) <= MAX_LABELS else "markers",
-        textposition="top center",
-        marker={"color": DELIVERY, "size": 10, "opacity": 0.8},
-        hovertemplate="%{text}<br>Delivery %{y:.1f}, content %{x:.1f}<extra></extra>",
+        text=["".join(word[0] for word in re.findall(r"\w\S*", name)[:2]) for name in names],
+        hovertext=[escape(name, quote=False) for name in names],
+        mode="markers+text",
+        textfont={"size": 10},
+        marker={"color": DELIVERY, "size": 22, "opacity": 0.25},
+        hovertemplate="%{hovertext}<br>Delivery %{y:.1f}, content %{x:.1f}<extra></extra>",
     )
     return figure(
         [even, dots], xaxis=level_axis("Content"), yaxis=level_axis("Delivery"), showlegend=False

@@ -8,10 +8,11 @@ from storage.classes import Register
 from storage.hand_ins import Assignment, HandIn
 from storage.summary import SoundCount
 from ui import standing
-from ui.change import LEVEL_NOISE, Change
+from ui.change import LEVEL_NOISE, Change, widening
 
 MARK_NOISE = 0.5  # two marks a half step apart may be either side of one line
 NAMED_WORDS = 3
+MIN_WRONG_SHARE = 0.04  # lower than for one learner, since only some of a class have each fault
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,17 @@ class Row:
     def change(self) -> Change | None:
         """From the first to the latest: between marks or between estimates, never one of each."""
         marks = [one.mark.value for one in self.levelled if one.mark and one.mark.value]
-        estimates = [one.estimate for one in self.levelled if one.estimate]
-        for values, noise in ((marks, MARK_NOISE), (estimates, LEVEL_NOISE["score"])):
-            if len(values) > 1:
-                return Change("score", values[0], values[-1], noise)
-        return None
+        if len(marks) > 1:
+            return Change("marks", marks[0], marks[-1], MARK_NOISE)
+        each = [
+            (one.estimate, one.summary.words)
+            for one in self.levelled
+            if one.summary and one.estimate
+        ]
+        if len(each) < 2:
+            return None
+        (before, now), words = zip(each[0], each[-1], strict=True)
+        return Change("estimates", before, now, LEVEL_NOISE["score"] * widening(*words))
 
 
 @dataclass(frozen=True)
@@ -47,10 +54,12 @@ def rows(register: Register, *, blind: bool) -> list[Row]:
 
 
 def over_time(register: Register, every: Sequence[Row]) -> list[tuple[Assignment, list[float]]]:
+    """Without assignments that few have handed in: those few are not the class."""
     levels = defaultdict(list)
     for one in (one for row in every for one in row.levelled):
         levels[one.assignment.id].append(one.value or 0)
-    return [(a, levels[a.id]) for a in register.assignments if a.id in levels]
+    enough = max(map(len, levels.values()), default=1) / 2
+    return [(a, levels[a.id]) for a in register.assignments if len(levels[a.id]) >= enough]
 
 
 def sides(every: Sequence[Row]) -> list[tuple[str, float, float]]:
@@ -70,7 +79,7 @@ def hard_sounds(every: Sequence[Row]) -> list[ClassSound]:
         for one in [one for one in row.cells if one][-standing.RECENT :]:
             for name, count in one.summary.sounds.items() if one.summary else ():
                 counts[name].append((one.learner_id, count))
-    return standing.hardest(_pooled(name, each) for name, each in counts.items())
+    return standing.hardest((_pooled(name, each) for name, each in counts.items()), MIN_WRONG_SHARE)
 
 
 def _pooled(name: str, each: Sequence[tuple[str, SoundCount]]) -> ClassSound:

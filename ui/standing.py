@@ -73,12 +73,12 @@ def sounds(attempts: Iterable[SavedAttempt]) -> dict[str, Sound]:
 
 
 def hard_sounds(attempts: Iterable[SavedAttempt]) -> list[Sound]:
-    return hardest(sounds(attempts).values())
+    return hardest(sounds(attempts).values(), MIN_WRONG_SHARE)
 
 
-def hardest(each: Iterable[AnySound]) -> list[AnySound]:
+def hardest(each: Iterable[AnySound], min_share: float) -> list[AnySound]:
     """By how often and by what share: a count alone would only list the commonest sounds."""
-    often = (sound for sound in each if sound.wrong >= max(MIN_WRONG, MIN_WRONG_SHARE * sound.said))
+    often = (sound for sound in each if sound.wrong >= max(MIN_WRONG, min_share * sound.said))
     return sorted(often, key=lambda sound: -(sound.wrong**2) / sound.said)[:MAX_HARD_SOUNDS]
 
 

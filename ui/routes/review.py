@@ -21,12 +21,9 @@ class Seen(BaseModel):
     seen: int  # how many edits the page showed
 
 
-class Accepted(Seen):
-    comment: str = ""
-
-
-class NewMark(Accepted):
+class NewMark(Seen):
     value: float | None
+    comment: str = ""
 
 
 class Transcript(Seen):
@@ -45,6 +42,7 @@ def show(attempt_id: str, request: Request, services: App, teacher: Teacher) -> 
     html = views.render(
         "script",
         **vars(script),
+        teacher=teacher,
         reasons={} if script.blind else review_queue.reasons(register, hand_in),
         work=register.work(hand_in.learner_id, hand_in.assignment),
         zone=views.zone(request.cookies),
@@ -59,8 +57,8 @@ def play(attempt_id: str, position: int, sound: Sound, services: App, teacher: T
 
 
 @router.post("/accept", status_code=204)
-def accept(attempt_id: str, form: Accepted, services: App, teacher: Teacher) -> None:
-    services.marking.accept(teacher, attempt_id, form.seen, form.comment)
+def accept(attempt_id: str, form: NewMark, services: App, teacher: Teacher) -> None:
+    services.marking.accept(teacher, attempt_id, form.seen, form.value, form.comment)
 
 
 @router.post("/mark", status_code=204)

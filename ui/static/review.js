@@ -200,8 +200,8 @@ class Review extends HTMLElement {
     this.desk.focus({ preventScroll: true }); // so that Enter saves it
   }
 
-  accept() {
-    return this.finish("accept", { comment: this.draft.comment }, "accepted");
+  accept({ value }) {
+    return this.finish("accept", { value: Number(value), comment: this.draft.comment }, "accepted");
   }
 
   save() {
