@@ -109,8 +109,8 @@ def erase(session: Session, database: Database, which: ColumnElement[bool]) -> N
     """With all that was handed in for them."""
     handed_in = select(HandInRow.attempt_id).join(AssignmentRow).where(which)
     attempts.erase(session, database, AttemptRow.id.in_(handed_in))
-    session.execute(delete(AssignmentRow).where(which))
-    written_tasks.forget_pictures(session)
+    gone = session.scalars(delete(AssignmentRow).where(which).returning(AssignmentRow.task))
+    written_tasks.forget_pictures(session, *(task["picture"] for task in gone))
 
 
 def _work(session: Session, learner: Person, which: ColumnElement[bool]) -> list[Work]:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from storage import accounts, attempts, classes, passwords, people, reach
 from storage.database import Database
 from storage.errors import StorageError
-from storage.person import Person, checked_name
+from storage.person import Person, checked_name, unaccented
 from storage.tables import AssignmentRow, AttemptRow, HandInRow, MemberRow, PersonRow
 
 
@@ -119,15 +119,18 @@ class Enrolment:
 Known = Sequence[tuple[MemberRow, PersonRow]]
 
 
-def _in_class(entry: Entry, here: list[tuple[MemberRow, PersonRow]]) -> MemberRow | None:
+def _in_class(entry: Entry, here: Known) -> MemberRow | None:
     """By reference, or else by a name that no other reference contradicts."""
-    same = [member for member, _ in here if _same(member.reference, entry.reference)]
-    same += (
-        member
-        for member, row in here
-        if _same(row.name, entry.name) and not (member.reference and entry.reference)
-    )
-    return same[0] if same else None
+    for member, row in here:
+        if _same(member.reference, entry.reference):
+            if not set(unaccented(row.name).split()) & set(unaccented(entry.name).split()):
+                raise StorageError(
+                    f"In this class the ID {entry.reference} is {row.name}'s, but the roster "
+                    f"gives it to {entry.name}. Correct one of them. Nobody was added."
+                )
+            return member
+    namesakes = (member for member, row in here if _same(row.name, entry.name))
+    return next((m for m in namesakes if not (m.reference and entry.reference)), None)
 
 
 def _by_reference(entry: Entry, known: Known) -> PersonRow | None:

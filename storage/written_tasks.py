@@ -67,10 +67,11 @@ class WrittenTasks:
             return row.webp
 
 
-def forget_pictures(session: Session, done_with: str | None = None) -> None:
+def forget_pictures(session: Session, *done_with: str | None) -> None:
+    """Those that no task or assignment shows."""
     shown = (SET_PICTURE, WrittenTaskRow.task["picture"].as_string())
     used = union(*(select(picture).where(picture.is_not(None)) for picture in shown))
-    old = (PictureRow.created_at < now() - KEEP_UNUSED) | (PictureRow.id == done_with)
+    old = (PictureRow.created_at < now() - KEEP_UNUSED) | PictureRow.id.in_(done_with)
     ownerless = PictureRow.person_id.not_in(select(PersonRow.id))
     session.execute(delete(PictureRow).where(old | ownerless, PictureRow.id.not_in(used)))
 

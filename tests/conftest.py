@@ -3,11 +3,15 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from argon2 import PasswordHasher
 from hypothesis import settings
 
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
+from storage import passwords
+from storage.database import Database
 from tests import speech
+from tests.school import School
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -34,6 +38,12 @@ def assess(assessor, tmp_path_factory):
         )
 
     return assess
+
+
+@pytest.fixture
+def school(tmp_path, monkeypatch):
+    monkeypatch.setattr(passwords, "_hasher", PasswordHasher(1, 8, 1))  # quick, and still Argon2
+    return School(Database(tmp_path / "school"))
 
 
 @pytest.fixture(scope="session")

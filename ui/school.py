@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from ipaddress import ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -32,6 +33,10 @@ class Network:
             raise OracyError("--key needs --certificate")
         if self.proxy and (self.certificate or not self.url):
             raise OracyError("--proxy needs --url, and no --certificate: the proxy has that")
+        try:
+            ip_network(self.proxy or LOCAL)
+        except ValueError as error:
+            raise OracyError(f"--proxy takes an IP address, such as {LOCAL}") from error
         if self.url and not (self.secure and _is_origin(self.url)):
             raise OracyError(
                 "--url must look like https://oracy.example.org, with no path, "

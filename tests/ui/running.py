@@ -1,4 +1,4 @@
-"""The `oracy` command as a process of its own."""
+"""The `oracy` command as a process of its own, and its pages."""
 
 import os
 import re
@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 ORACY = [sys.executable, Path(__file__).parents[2] / "app.py"]
@@ -24,7 +25,7 @@ class Server:
         self.process = subprocess.Popen(
             self.command, env=self.environment, stdout=subprocess.PIPE, text=True
         )
-        self.address = re.search(r"http://127\.0\.0\.1:\d+", self.process.stdout.readline())[0]
+        self.address = re.search(r"https?://[\d.]+:\d+", self.process.stdout.readline())[0]
 
     def kill(self):
         self.process.kill()
@@ -43,3 +44,15 @@ def unavailable(why):
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
+
+
+def assert_usable(page):
+    """Wide and light, then narrow and dark."""
+    expect(page.locator("h1")).to_be_visible()
+    for width, dark in ((1100, False), (390, True)):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.evaluate("dark => document.body.classList.toggle('dark', dark)", dark)
+        page.wait_for_function("document.documentElement.scrollWidth <= innerWidth", timeout=5000)
+        found = Axe().run(page, context=".oracy").response["violations"]
+        serious = (fault for fault in found if fault["impact"] in ("serious", "critical"))
+        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in serious] == []

@@ -1,41 +1,20 @@
 """The app as a learner uses it: a real server, the real models and Chromium."""
 
 import re
-import shutil
 import subprocess
 from itertools import count
 from statistics import fmean
 from zipfile import ZipFile
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import Error, expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.speech import RICH, SENTENCE, say, silence, write
-from tests.ui.running import Server, free_port, press, unavailable
+from tests.ui.running import Server, assert_usable, free_port, press
 from ui import tasks
 
 SLIP = "I want to stay in big city with my cat. She have a little mouse and she eat only fish."
 _learners = count()
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("microphone")
-    microphone = write(folder / "a.wav", say(SENTENCE, pause=0.6), rate=48000)
-    flags = [
-        "--use-fake-device-for-media-stream",
-        f"--use-file-for-fake-audio-capture={microphone}",
-    ]
-    with sync_playwright() as playwright:
-        try:
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=flags
-            )
-        except Error:
-            unavailable("Chromium could not start: install it and put it on PATH")
-        yield browser
-        browser.close()
 
 
 @pytest.fixture(scope="module")
@@ -70,18 +49,6 @@ def upload(page, tmp_path):
         return path
 
     return upload
-
-
-def assert_usable(page):
-    """Wide and light, then narrow and dark."""
-    expect(page.locator("h1")).to_be_visible()
-    for width, dark in ((1100, False), (390, True)):
-        page.set_viewport_size({"width": width, "height": 800})
-        page.evaluate("dark => document.body.classList.toggle('dark', dark)", dark)
-        page.wait_for_function("document.documentElement.scrollWidth <= innerWidth", timeout=5000)
-        found = Axe().run(page, context=".oracy").response["violations"]
-        serious = (fault for fault in found if fault["impact"] in ("serious", "critical"))
-        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in serious] == []
 
 
 def tab_to(page, name):

@@ -1,0 +1,113 @@
+"""A class whose attempts get the results that a test gives them."""
+
+from types import SimpleNamespace
+
+from engine import scale
+from engine.result import Assessment, Feedback, Tip
+from engine.task import Task
+from storage.accounts import Accounts, NewAccount
+from storage.assignments import Assignments
+from storage.attempts import Attempts
+from storage.classes import Classes
+from storage.enrolment import Enrolment, Entry
+from storage.hand_ins import Rules
+from storage.marking import Marking
+from storage.queue import Queue
+from storage.recordings import Recordings
+from tests.labelled import word
+from tests.ui.attempts import answer
+
+TALK = Task(id="talk", part=3, title="A talk", prompts=("What do you think?",))
+READING = Task(id="read", part=2, title="A reading", prompts=("I think so", "Three cats"))
+PASSWORD, FINGERPRINT = "blue kettle", "f00d"
+REFUSED = Assessment(bundle="b", part=3, status="refused", reason="no_speech")
+
+
+def said(text, *wrong):
+    words = (word(one, *wrong_in(one, wrong), start=n) for n, one in enumerate(text.split()))
+    return answer(*words).but(transcript=text)
+
+
+def wrong_in(text, wrong):
+    return [phone.phone for phone in word(text).phones if phone.phone in wrong]
+
+
+def result(score, text="I think so " * 20, **more):
+    fields = {
+        "score": score,
+        "level": scale.level(score, 4.25),
+        "range": (score - 0.5, score + 0.5),
+        "delivery": score + 0.25,
+        "content": score - 0.25,
+        "answers": [said(text.strip(), "TH")],
+        "feedback": Feedback(tips=[Tip(text="To move your content towards B2, say more.")]),
+    }
+    return Assessment(bundle="b", part=3, **fields | more)
+
+
+def reading(*answers):
+    return Assessment(bundle="b", part=2, answers=answers, feedback=Feedback())
+
+
+class School:
+    def __init__(self, database, learners=("Ana", "Ben")):
+        self.database = database
+        self.accounts, self.classes = Accounts(database), Classes(database)
+        self.enrolment, self.assignments = Enrolment(database), Assignments(database)
+        self.attempts, self.marking = Attempts(database), Marking(database)
+        self.tokens = {}
+        self.teacher = self.account("Teacher", self.accounts.first_invitation())
+        self.class_id = self.classes.make(self.teacher, "7B", children=False)
+        self.learners = self.enrol(*learners)
+
+    def account(self, name, invitation):
+        token = self.accounts.accept(invitation, NewAccount(name, name, PASSWORD))
+        person = self.accounts.signed_in(token)
+        self.tokens[person.id] = token
+        return person
+
+    def invited(self, name, role="teacher"):
+        return self.account(name, self.accounts.invite(self.teacher, role))
+
+    def enrol(self, *names):
+        self.enrolment.add(self.teacher, self.class_id, [Entry(name) for name in names])
+        everyone = {member.person.name: member.person for member in self.register.learners}
+        return [everyone[name] for name in names]
+
+    def sign_in(self, learner):
+        (slip,) = self.enrolment.slips(self.teacher, self.class_id, [learner.id])
+        self.tokens[learner.id] = self.accounts.sign_in(slip.username, slip.password)
+
+    @property
+    def register(self):
+        return self.classes.register(self.teacher, self.class_id)
+
+    def set(self, task=TALK, **rules):
+        name = self.assignments.set(self.teacher, self.class_id, task, Rules(**rules))
+        return self.assignments.get(self.teacher, name)
+
+    def record(self, person, sound=b"abc", name="a.webm"):
+        recordings = Recordings(self.database)
+        recording = recordings.begin(person, name, "audio/webm")
+        recordings.append(person, recording.id, 0, sound)
+        return recording.id
+
+    def hand_in(self, learner, assignment, scored=None, **recording):
+        """With no assignment, it is practice. `scored` is a result, or just its score."""
+        to = assignment or SimpleNamespace(id=None, task=TALK)
+        recordings = [self.record(learner, **recording)] + [None] * (len(to.task.prompts) - 1)
+        name = self.attempts.submit(learner, to.task, recordings, assignment_id=to.id)
+        if scored:
+            self.score(scored)
+        return name
+
+    def score(self, scored):
+        queue = Queue(self.database)
+        scored = scored if isinstance(scored, Assessment) else result(scored)
+        queue.save(queue.take().id, scored, FINGERPRINT, final=True)
+
+    def mark(self, attempt_id, value, comment="", teacher=None):
+        teacher = teacher or self.teacher
+        seen = len(self.marking.show(teacher, attempt_id).edits)
+        self.marking.mark(teacher, attempt_id, seen, value, comment)
+        return self.marking.get(teacher, attempt_id).hand_in.mark

@@ -1,0 +1,115 @@
+import sqlite3
+import threading
+from contextlib import closing
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from storage.accounts import Accounts
+from storage.attempts import Attempts
+from storage.backup import Contents, back_up, restore
+from storage.database import Database, held
+from storage.errors import StorageError
+from storage.people import People
+from tests.school import PASSWORD
+
+
+def stored(home):
+    files = (path for path in home.rglob("*") if path.is_file() and path.name != "app.lock")
+    return {path.relative_to(home): path.read_bytes() for path in files}
+
+
+@pytest.fixture
+def backup(school, tmp_path):
+    school.mark(school.hand_in(school.learners[0], school.set(), 3, sound=b"a voice"), 2, "Good")
+    assert back_up(school.database.home, tmp_path / "backup.zip") == Contents(1, 1, 0)
+    return tmp_path / "backup.zip"
+
+
+def test_a_restore_brings_all_back_and_moves_the_present_data_aside(school, backup):
+    ana, home = school.learners[0], school.database.home
+    school.classes.delete(school.teacher, school.class_id)
+    school.hand_in(school.teacher, None, sound=b"later")
+    present = stored(home)
+    school.database.engine.dispose()
+    contents, aside = restore(backup, home)
+    (saved,) = school.attempts.history(ana, 0, 9)
+    assert (saved.mark.comment, saved.recordings[0].path.read_bytes()) == ("Good", b"a voice")
+    assert (contents, stored(aside), backup.stat().st_mode & 0o77) == (
+        Contents(1, 1, 0),
+        present,
+        0,
+    )
+    accounts = Accounts(Database(home))
+    assert accounts.signed_in(school.tokens[school.teacher.id]) is None
+    assert accounts.signed_in(accounts.sign_in("teacher", PASSWORD)) == school.teacher
+
+
+def test_a_backup_made_while_attempts_arrive_has_each_one_whole(school, tmp_path):
+    ana, assignment, stop = school.learners[0], school.set(), threading.Event()
+
+    def hand_in():
+        while not stop.wait(0.005):
+            school.hand_in(ana, assignment, sound=bytes(50_000))
+
+    (learner := threading.Thread(target=hand_in)).start()
+    with held(school.database.home):
+        for n in range(10_000):
+            if back_up(school.database.home, last := tmp_path / f"{n}.zip").attempts >= 5:
+                break
+    stop.set()
+    learner.join()
+    restore(last, tmp_path / "new")
+    saved = Attempts(Database(tmp_path / "new")).history(ana, 0, 999)
+    assert len(saved) >= 5
+    assert {one.recordings[0].path.read_bytes() for one in saved} == {bytes(50_000)}
+
+
+def newer(backup):
+    with ZipFile(backup) as zipped:
+        path = zipped.extract("oracy.sqlite3", backup.parent)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    with ZipFile(backup, "w") as zipped:
+        zipped.write(path, "oracy.sqlite3")
+
+
+def other(backup):
+    with ZipFile(backup, "w") as zipped:
+        zipped.writestr("../oracy.sqlite3", "")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: path.write_bytes(path.read_bytes()[:-100]), "not restored"),
+        (lambda path: path.write_bytes(path.read_bytes().replace(b"a voice", b"a vOice")), "CRC"),
+        (newer, "newer Oracy"),
+        (other, "not a backup"),
+    ],
+)
+def test_a_bad_backup_changes_nothing(school, backup, spoil, message):
+    spoil(backup)
+    before = stored(school.database.home)
+    with pytest.raises(StorageError, match=message):
+        restore(backup, school.database.home)
+    assert stored(school.database.home) == before
+
+
+def test_nothing_is_restored_under_a_running_app_and_no_backup_is_overwritten(school, backup):
+    with held(school.database.home), pytest.raises(StorageError, match="already running"):
+        restore(backup, school.database.home)
+    with pytest.raises(StorageError, match="already exists"):
+        back_up(school.database.home, backup)
+
+
+def test_an_earlier_releases_data_is_backed_up_unchanged_and_restored_migrated(tmp_path):
+    (old := tmp_path / "old").mkdir()
+    with closing(sqlite3.connect(old / "oracy.sqlite3")) as connection:
+        connection.executescript((Path(__file__).parent / "released/0001.sql").read_text("utf-8"))
+    before = stored(old)
+    assert (back_up(old, tmp_path / "a.zip"), stored(old)) == (Contents(1, 0, 1), before)
+    restore(tmp_path / "a.zip", tmp_path / "new")
+    database = Database(tmp_path / "new")
+    assert len(Attempts(database).history(People(database).everyone()[0], 0, 9)) == 1

@@ -1,0 +1,190 @@
+from datetime import timedelta
+
+import pytest
+
+from storage import classes, recordings
+from storage.classes import Classes
+from storage.database import Database
+from storage.enrolment import Enrolment, Entry
+from storage.errors import NotFoundError, StorageError
+from storage.people import People
+from storage.recordings import Recordings
+from storage.research import Research
+from storage.tables import now
+from storage.written_tasks import WrittenTasks
+from tests.school import TALK, result
+
+
+def names(register):
+    return [(member.person.name, member.reference) for member in register.learners]
+
+
+def files(school):
+    return len(list(school.database.recordings.iterdir()))
+
+
+def test_a_roster_added_again_adds_only_the_new_and_tells_namesakes_apart(school):
+    roster = [Entry("ANA", "1"), Entry("Wei Li", "2"), Entry("Wei Li", "3"), Entry("Émile")]
+    first = school.enrolment.add(school.teacher, school.class_id, roster)
+    again = school.enrolment.add(school.teacher, school.class_id, [*roster, Entry("Wei Li", "4")])
+    assert (first.already, len(first.new), again.new) == (["ANA"], 3, ["Wei Li"])
+    usernames = [member.person.username for member in school.register.learners]
+    assert usernames == ["ana", "ben", "emile", "wei.li", "wei.li2", "wei.li3"]
+
+
+def test_classes_that_each_number_from_one_are_not_mixed_up(school):
+    school.enrolment.add(school.teacher, school.class_id, [Entry("Ana", "1"), Entry("Ben", "2")])
+    other = school.classes.make(school.teacher, "8A", children=False)
+    added = school.enrolment.add(school.teacher, other, [Entry("Cleo", "1"), Entry("Ben", "2")])
+    assert (added.new, added.known) == (["Cleo"], ["Ben"])
+
+
+def test_a_renumbered_roster_is_refused_and_loses_nobody(school):
+    school.enrolment.add(school.teacher, school.class_id, [Entry("Ana", "1"), Entry("Ben", "2")])
+    with pytest.raises(StorageError, match="ID 2 is Ben's"):
+        school.enrolment.add(school.teacher, school.class_id, [Entry("Zoe"), Entry("Arun", "2")])
+    assert names(school.register) == [("Ana", "1"), ("Ben", "2")]
+
+
+def test_a_roster_never_takes_over_another_teachers_learner(school):
+    school.enrolment.add(school.teacher, school.class_id, [Entry("Ana", "1")])
+    colleague = school.invited("Colleague")
+    theirs = school.classes.make(colleague, "8A", children=False)
+    assert school.enrolment.add(colleague, theirs, [Entry("Ana", "1")]).new == ["Ana"]
+
+
+def test_too_long_a_roster_adds_nobody(school, monkeypatch):
+    monkeypatch.setattr(classes, "MAX_LEARNERS", 3)
+    with pytest.raises(StorageError, match="at most 3"):
+        school.enrol("Cleo", "Dev")
+    assert len(school.register.learners) == 2
+
+
+def test_with_no_sign_in_a_name_is_a_person(tmp_path):
+    database = Database(tmp_path)
+    people = People(database)
+    people.teach(people.everyone()[0])
+    teacher, ana = people.everyone()[0], people.add("Ana")
+    class_id = Classes(database).make(teacher, "7B", children=True)
+    Enrolment(database).add(teacher, class_id, [Entry("ana"), Entry("Li", "1"), Entry("Li", "2")])
+    register = Classes(database).register(teacher, class_id)
+    assert names(register) == [("Ana", None), ("Li", "1"), ("Li (2)", "2")]
+    assert (register.learners[0].person.id, len(people.everyone())) == (ana.id, 4)
+
+
+def test_a_code_is_typed_any_way_until_it_is_changed(school):
+    other, ana = school.classes.make(school.teacher, "8A", children=False), school.learners[0]
+    code = school.classes.register(school.teacher, other).about.code
+    school.classes.join(ana, f" {code.upper().replace('-', ' ')} ")
+    assert [one.name for one in school.classes.of(ana)] == ["7B", "8A"]
+    school.classes.renew_code(school.teacher, other, closed=True)
+    for typed in (code, ""):
+        with pytest.raises(NotFoundError):
+            school.classes.join(school.learners[1], typed)
+
+
+def test_a_class_keeps_a_teacher(school):
+    with pytest.raises(StorageError, match="needs a teacher"):
+        school.classes.unshare(school.teacher, school.class_id, school.teacher.id)
+    with pytest.raises(StorageError, match="classes first"):
+        People(school.database).delete(school.teacher)
+
+
+def test_a_learner_deletes_their_practice_and_a_teacher_their_work(school):
+    ana, assignment = school.learners[0], school.set()
+    school.mark(handed := school.hand_in(ana, assignment, result(3, "hush")), 2, "hush")
+    school.hand_in(ana, None, 3)
+    People(school.database).delete(ana)
+    assert ([saved.id for saved in school.attempts.history(ana, 0, 9)], files(school)) == (
+        [handed],
+        1,
+    )
+    practice = school.hand_in(ana, None, 3)
+    school.enrolment.remove(school.teacher, school.class_id, ana.id, wholly=False)
+    assert ([saved.id for saved in school.attempts.history(ana, 0, 9)], files(school)) == (
+        [practice],
+        1,
+    )
+    People(school.database).delete(ana)
+    left = (school.database.home / "oracy.sqlite3").read_bytes()
+    assert (b"hush" in left, ana.id.encode() in left, files(school)) == (False, False, 0)
+
+
+def test_an_account_that_another_class_needs_is_not_deleted(school):
+    ana, other = school.learners[0], school.classes.make(school.teacher, "8A", children=False)
+    school.classes.join(ana, school.classes.register(school.teacher, other).about.code)
+    school.hand_in(ana, school.set(), 3)
+    with pytest.raises(StorageError, match="another class"):
+        school.enrolment.remove(school.teacher, school.class_id, ana.id, wholly=True)
+    assert (len(school.register.learners), files(school)) == (2, 1)
+
+
+def test_deleting_a_class_takes_its_work_and_pictures_but_no_practice(school):
+    (ana, ben), written = school.learners, WrittenTasks(school.database)
+    task = TALK.model_copy(
+        update={"id": "", "picture": written.add_picture(school.teacher, b"photo")}
+    )
+    task_id = written.save(school.teacher, task)
+    school.mark(school.hand_in(ben, school.set(task), 3), 2)
+    written.delete(school.teacher, task_id)
+    assert written.picture(ben, task.picture) == b"photo"
+    practice = school.hand_in(ana, None, 3)
+    school.classes.delete(school.teacher, school.class_id)
+    assert (school.attempts.get(ana, practice).result.score, files(school)) == (3, 1)
+    left = (school.database.home / "oracy.sqlite3").read_bytes()
+    assert (ben.id.encode() in left, b"photo" in left) == (False, False)
+
+
+def test_an_adult_agrees_to_research_and_a_teacher_does_for_a_child(school):
+    (ana, ben), people = school.learners, People(school.database)
+    researcher, own = school.invited("Researcher", "researcher"), (school.teacher, school.class_id)
+    attempts = [school.hand_in(learner, None, 3) for learner in (ana, ben)]
+
+    def shared():
+        return [case.id for case in Research(school.database).cases(researcher, 0, 9)]
+
+    assert shared() == []
+    with pytest.raises(StorageError, match="adult"):
+        school.enrolment.agree(*own, ana.id, agreed=True)
+    people.agree(ana, agreed=True)
+    assert (shared(), Research(school.database).cases(school.teacher, 0, 9)) == (attempts[:1], [])
+
+    children = school.classes.make(school.teacher, "2C", children=True)
+    school.classes.join(ana, school.classes.register(school.teacher, children).about.code)
+    assert shared() == []
+    with pytest.raises(StorageError, match="teacher must agree"):
+        people.agree(ana, agreed=True)
+    school.enrolment.agree(*own, ana.id, agreed=True)
+    assert shared() == attempts[:1]
+    people.agree(ana, agreed=False)
+    assert shared() == []
+
+
+@pytest.mark.parametrize(
+    ("for_class", "for_school", "expired"),
+    [(None, None, []), (20, 20, []), (5, None, ["handed"]), (20, 5, ["handed", "practice"])],
+)
+def test_recordings_expire_and_results_and_marks_stay(
+    school, monkeypatch, for_class, for_school, expired
+):
+    ana, assignment = school.learners[0], school.set()
+    attempts = {
+        "handed": school.hand_in(ana, assignment, 3),
+        "practice": school.hand_in(ana, None, 3),
+    }
+    attempts["unscored"] = school.hand_in(ana, assignment)
+    school.mark(attempts["handed"], 2)
+    school.classes.change(school.teacher, school.class_id, "7B", for_class)
+    monkeypatch.setattr(recordings, "now", lambda: now() + timedelta(days=10))
+    Recordings(school.database).expire(for_school)
+    saved = {name: school.attempts.get(ana, attempt) for name, attempt in attempts.items()}
+    assert [name for name, one in saved.items() if one.expired] == expired
+    assert (files(school), saved["handed"].mark.value, saved["handed"].result.score) == (
+        3 - len(expired),
+        2,
+        3,
+    )
+    if expired:
+        with pytest.raises(StorageError, match="expired"):
+            school.marking.correct_transcript(school.teacher, attempts["handed"], 1, 0, "Other")
+        assert school.attempts.get(ana, attempts["handed"]) == saved["handed"]

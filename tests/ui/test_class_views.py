@@ -1,0 +1,200 @@
+"""The review queue, the class's results, agreement and the gradebook, from planted results."""
+
+import csv
+import io
+import re
+from dataclasses import replace
+
+import pytest
+from fastapi.testclient import TestClient
+from openpyxl import load_workbook
+
+from engine.bundle import Bundle
+from storage.people import People
+from tests.school import FINGERPRINT, READING, REFUSED, TALK, reading, result, said
+from ui import class_standing, gradebook, review_queue, server
+from ui.agreement import Agreement, Proposal
+from ui.pages import frame
+from ui.pages.index import PAGES
+from ui.services import SESSION, Services
+
+
+@pytest.fixture
+def services(school):
+    services = Services(school.database, Bundle.open(), "http://localhost")
+    services.worker.fingerprint = FINGERPRINT
+    return services
+
+
+@pytest.fixture(scope="module")
+def app():
+    return server.build(None, lambda: None)
+
+
+@pytest.fixture
+def client(app, services, school):
+    app.state.services = services
+    return TestClient(app, "http://localhost", cookies={SESSION: school.tokens[school.teacher.id]})
+
+
+@pytest.fixture
+def drawn(services, school):
+    def drawn(address, person=school.teacher, zone="UTC", **query):
+        cookies = {SESSION: school.tokens[person.id], "oracy_zone": zone}
+        return "".join(frame.draw(services, PAGES[address], cookies, query)[0])
+
+    return drawn
+
+
+def test_off_topic_uncertain_and_sharply_changed_results_come_first(school):
+    results = {
+        "usual": 3.4,
+        "changed": 2.1,
+        "short": result(3, "I think so"),
+        "noisy": result(3, warnings=["noisy"]),
+        "silent": REFUSED,
+        "off": result(3, on_topic=False),
+    }
+    earlier, assignment, learners = school.set(), school.set(), school.enrol(*results)
+    for learner in learners:
+        school.mark(school.hand_in(learner, earlier, 3), 2)  # a strict teacher is no change
+        school.hand_in(learner, assignment, results[learner.name])
+    school.hand_in(school.learners[0], assignment)  # still being scored
+
+    def order(blind):
+        return [one.learner for one in review_queue.waiting([school.register], blind=blind)]
+
+    assert order(False) == ["off", "short", "noisy", "silent", "changed", "usual"]
+    assert order(True) == list(results)
+
+
+def test_marking_blind_shows_nothing_of_the_models_judgement_until_the_mark(school, client, drawn):
+    assignment = school.set()
+    attempt = school.hand_in(school.learners[0], assignment, result(3.37, on_topic=False))
+    school.hand_in(school.learners[1], assignment, 3.37)
+    People(school.database).mark_blind(school.teacher, blind=True)
+    telling = re.compile(r"B1\+(?!<kbd)|3\.[1346]|[Oo]ff topic|mark Average|mark Excellent")
+
+    def told():
+        pages = [
+            drawn("/class-results", id=school.class_id),
+            drawn("/assignment", id=assignment.id),
+        ]
+        pages += [drawn("/review"), client.get(f"/oracy/review/{attempt}").text]
+        return [bool(telling.search(page)) for page in pages]
+
+    assert told() == [False] * 4
+    client.post(f"/oracy/review/{attempt}/mark", json={"seen": 0, "value": 2})
+    assert (told()[-1], school.register.hand_ins[0].mark.kind) == (True, "blind")
+
+
+def test_a_learners_change_is_between_marks_or_between_estimates(school):
+    ana, ben = school.learners
+    for scores, marks in (((3, 3), (2, 2)), ((3, 3.1), (3, None))):
+        assignment = school.set()
+        for learner, score, mark in zip((ana, ben), scores, marks, strict=True):
+            attempt = school.hand_in(learner, assignment, score)
+            if mark:
+                school.mark(attempt, mark)
+    rows = class_standing.rows(school.register, blind=False)
+    assert [(row.change.measure, row.change.direction) for row in rows] == [
+        ("marks", 1),
+        ("estimates", 0),
+    ]
+    assert [levels for _, levels in class_standing.over_time(school.register, rows)] == [
+        [2, 2],
+        [3, 3.1],
+    ]
+    assert class_standing.sides(rows)[1] == ("Ben", pytest.approx(3.3), pytest.approx(2.8))
+    (hard,) = class_standing.hard_sounds(rows)
+    assert (hard.name, hard.wrong, hard.said, hard.learners, hard.words) == (
+        "TH",
+        80,
+        80,
+        2,
+        ("think",),
+    )
+
+
+def test_agreement_worked_out_by_hand(school):
+    assignment, blind = school.set(), replace(school.teacher, blind=True)
+    for score, mark in ((3.1, 3), (3.4, 3), (3.9, 3), (4.3, 5)):
+        school.mark(school.hand_in(school.learners[0], assignment, score), mark, teacher=blind)
+    school.mark(school.hand_in(school.learners[0], assignment, 3), 3)
+    given = school.marking.given(school.teacher)
+    assert Agreement.of(given, "blind", reading=False) == Agreement(4, 0.5, 0.75, 0.375, None)
+    assert len(Proposal.of(given, FINGERPRINT).pairs) == 4
+    assert Proposal.of(given, "another bundle").pairs == []
+
+
+def test_a_strict_teacher_adjusts_their_levels_and_undoes_it(school, client, drawn):
+    assignment, learners = school.set(), school.enrol(*(f"L{n}" for n in range(26)))
+    school.hand_in(school.learners[0], assignment, result(3.5, "I"))
+    for n, learner in enumerate(learners):
+        assert n < 24 or client.post("/oracy/adjustment").is_success == (n == 25)
+        school.mark(
+            school.hand_in(learner, assignment, result(3 + n % 3 / 2, "I")), 2.5 + n % 3 / 2
+        )
+    assert (school.register.hand_ins[0].written, "Undo the" in drawn("/agreement")) == ("B1", True)
+    client.post("/oracy/adjustment/undo")
+    assert school.register.hand_ins[0].written == "B1+"
+
+    for learner in [*learners, *school.learners]:
+        school.mark(school.hand_in(learner, assignment, result(3, "I")), 3)
+    assert "change 28 levels that you accepted" in drawn("/agreement")
+    assert not client.post("/oracy/adjustment").is_success
+
+
+def test_the_gradebook_holds_marks_and_its_text_stays_text(school, client):
+    formula, zoe = school.enrol("=1+1", "Zoë 李")
+    talk, read = school.set(), school.set(READING.model_copy(update={"title": "A talk"}))
+    school.mark(school.hand_in(formula, talk, 4), 2.5, '@SUM(A1)\x07,\n"é"')
+    school.hand_in(zoe, talk, 3.37)
+    school.hand_in(zoe, read, reading(said("I think so")))
+    address = f"/oracy/classes/{school.class_id}/gradebook"
+    text = client.get(f"{address}.csv").content
+    header, first, *_, last = csv.reader(io.StringIO(text.decode("utf-8-sig")))
+    assert (text[:3], header[2], header[7]) == (b"\xef\xbb\xbf", "A talk", "A talk (2)")
+    assert first[:7] == ["'=1+1", "", "A2+", "2.5", "marked (edited)", "B2", '\'@SUM(A1)\x07,\n"é"']
+    assert [last[n] for n in (0, 2, 3, 7, 8)] == ["Zoë 李", "B1+", "3.37", "60%", "60.0"]
+    sheet = load_workbook(io.BytesIO(client.get(f"{address}.xlsx").content)).active
+    cells = [(sheet[name].value, sheet[name].data_type) for name in ("A2", "D2", "G2", "A5")]
+    assert cells == [("=1+1", "s"), (2.5, "n"), ('@SUM(A1),\n"é"', "s"), ("Zoë 李", "s")]
+    assert len(gradebook.table(school.register)) == sheet.max_row
+
+
+def test_a_due_date_is_shown_in_the_browsers_zone(school, drawn):
+    school.set(due_at="2027-01-08T17:00+09:00")
+    for zone, time in (("Asia/Tokyo", "8 Jan 2027, 17:00"), ("America/Lima", "8 Jan 2027, 03:00")):
+        assert f"Due {time}" in drawn("/class", zone=zone, id=school.class_id)
+
+
+def test_text_stays_text(school, client, drawn):
+    tag = '"><img/src=x>'
+    (learner,) = school.enrol(tag)
+    school.sign_in(learner)
+    People(school.database).rename(school.teacher, tag)
+    school.classes.change(school.teacher, school.class_id, tag, None)
+    client.post("/oracy/written-tasks", json={"title": tag, "part": 3, "prompts": tag})
+    assignment = school.set(TALK.model_copy(update={"title": tag, "prompts": (tag,)}))
+    school.mark(attempt := school.hand_in(learner, assignment, result(3, tag)), 2, tag)
+    own = f"/oracy/classes/{school.class_id}"
+    pages = [
+        *(
+            drawn(f"/class{tab}", id=school.class_id)
+            for tab in ("", "-results", "-learners", "-settings")
+        ),
+        *(drawn(address) for address in ("/classes", "/my-tasks")),
+        drawn("/assignment", id=assignment.id),
+        drawn("/review", attempt=attempt),
+        drawn("/join", code=tag),
+        drawn("/assignments", learner),
+        drawn("/result", learner, attempt=attempt),
+        client.get(f"/oracy/review/{attempt}").text,
+        client.post(f"/oracy/assignments/{assignment.id}/match", json={"files": [tag]}).json()[
+            "html"
+        ],
+        client.post(f"{own}/learners", json={"names": tag}).json()["html"],
+        client.post(f"{own}/learners/{learner.id}/password").json()["html"],
+    ]
+    assert {("img/src=x" in page, "<img/" in page) for page in pages} == {(True, False)}

@@ -1,0 +1,58 @@
+import pytest
+
+from storage.classes import Member
+from storage.person import Person
+from tests.school import READING, TALK
+from ui import pile
+
+REFERENCES = {
+    "Ana López": "S1001",
+    "Ana Silva": "S1002",
+    "Ana Silva Costa": None,
+    "Björn O'Neil": "bjorn.on@example.org",
+    "李伟": None,
+    "Wei Zhang": "2",
+    "Li": None,
+    "Li Chen": None,
+    "Sam": None,
+}
+LEARNERS = [Member(Person(name, name), ref, False, False) for name, ref in REFERENCES.items()]
+
+
+@pytest.mark.parametrize(
+    ("file", "owner"),
+    [
+        ("Ana López.m4a", "Ana López"),
+        ("LOPEZ, ANA - 2026-03-01 (1).MP3", "Ana López"),
+        ("7B_AnaLo\u0301pez_holiday.wav", "Ana López"),
+        ("analopez2.wav", "Ana López"),
+        ("s1002.mp3", "Ana Silva"),
+        ("ana silva.mp3", "Ana Silva"),
+        ("Ana Silva Costa.mp3", "Ana Silva Costa"),
+        ("bjorn_oneil.ogg", "Björn O'Neil"),
+        ("bjorn.on.ogg", "Björn O'Neil"),
+        ("Björn talk.ogg", "Björn O'Neil"),
+        ("李伟.m4a", "李伟"),
+        ("zhangwei.m4a", "Wei Zhang"),
+        ("Chen Li.m4a", "Li Chen"),
+        ("Sam recording 3.m4a", "Sam"),
+        ("Ana.mp3", None),
+        ("Li.mp3", None),
+        ("Ana Smith.mp3", None),
+        ("Sam Smith.mp3", None),
+        ("Samantha.mp3", None),
+        ("S10011.mp3", None),
+        ("New Recording 2.m4a", None),
+        ("Ana Lopez S1002.mp3", None),
+        ("Ana Lopez and Wei Zhang.mp3", None),
+        (".mp3", None),
+    ],
+)
+def test_a_file_goes_to_one_learner_or_is_left_to_the_teacher(file, owner):
+    assert pile.matched([file], LEARNERS, TALK)[0].learner_id == owner
+
+
+def test_which_question_a_file_answers():
+    files = ["Sam 2.m4a", "Sam 1.m4a", "Wei Zhang part 2.m4a", "Li Chen_q2_take1.m4a"]
+    assert [match.position for match in pile.matched(files, LEARNERS, READING)] == [1, 0, None, 1]
+    assert pile.in_one(READING).prompts == ("I think so Three cats",)
