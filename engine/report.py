@@ -6,15 +6,21 @@ from textwrap import shorten
 from engine import hesitations
 from engine.listener import Heard
 from engine.phones.miscues import MIN_CERTAINTY
+from engine.phones.phrases import BREAKS
 from engine.phones.readings import spoken_words
 from engine.phones.scorer import Pronounced
 from engine.phones.verdicts import timed
 from engine.pitch import contour
-from engine.result import AnswerResult, Stretch, Word
+from engine.result import AnswerResult, Rating, Stretch, Word
 from engine.timing import timing
 
 ANOTHER_TEXT = 'This did not sound like the text. We heard "{}". Read it again, slowly.'
 MIN_SHARE_OF_TEXT = 0.25
+# The raters never met clear speech with many long pauses, and pass it. The corpus's rubric does
+# not, and its experts gave at most 6 to the training sentences that paused this much.
+HALTING_PAUSES, HALTING_SHARE = 3, 0.3
+SAME_MOMENT = 0.2  # seconds, between two aligners' ends of one word
+HALTING = Rating(score=6.0, label="Average")
 
 
 def report(
@@ -50,11 +56,28 @@ def report(
             result = result.but(message=ANOTHER_TEXT.format(quoted))
     if said:
         pace = timing(said)
+        if _is_halting(result, pace.seconds, read=bool(text)):
+            result = result.but(fluency=_capped(result.fluency), prosody=_capped(result.prosody))
         result = result.but(
             silence_ratio=round(pace.silence_ratio, 2),
             words_per_second=round(pace.words_per_second, 2),
         )
     return result, said
+
+
+def _is_halting(result: AnswerResult, seconds: float, *, read: bool) -> bool:
+    """A reader may rest at the text's own commas and full stops."""
+    rests = [word.end or 0 for word in result.words if read and word.text.endswith(BREAKS)]
+    pauses = [
+        pause.end - pause.start
+        for pause in result.pauses or ()
+        if not any(abs(pause.start - rest) < SAME_MOMENT for rest in rests)
+    ]
+    return len(pauses) >= HALTING_PAUSES and sum(pauses) >= HALTING_SHARE * seconds
+
+
+def _capped(rating: Rating | None) -> Rating | None:
+    return HALTING if rating and rating.score > HALTING.score else rating
 
 
 def _as_a_reading(result: AnswerResult, pronounced: Pronounced, seconds: float) -> AnswerResult:

@@ -53,7 +53,11 @@ class Accounts:
         with self._database.transaction() as session:
             row = _named(session, username)
         # Outside any transaction, since it is slow by design.
-        if not (passwords.matches(row.password_hash if row else None, password) and row):
+        stored, ways = (
+            row.password_hash if row else None,
+            dict.fromkeys([password, _as_on_a_slip(password)]),
+        )
+        if not (any(passwords.matches(stored, way) for way in ways) and row):
             raise StorageError(WRONG)
         with self._database.transaction() as session:
             still = session.get(PersonRow, row.id)
@@ -127,13 +131,22 @@ class Accounts:
         columns = _columns(new)
         with self._database.transaction() as session:
             _check_free(session, columns["username"])
-            row = people.add(session, **columns)
-            classes.admit(session, classes.with_code(session, code), row)
+            classes.check_newcomer(
+                session, joined := classes.with_code(session, code), columns["name"]
+            )
+            classes.admit(session, joined, row := people.add(session, **columns))
             return _open_session(session, row)
 
 
 def new_password() -> str:
     return passwords.legible(3, 4)
+
+
+def _as_on_a_slip(typed: str) -> str:
+    """A child copies it in capitals, or without its hyphens."""
+    group = f"([{passwords.LEGIBLE}]{{4}})"
+    found = re.fullmatch(group * 3, re.sub(r"[\s-]", "", typed.lower()))
+    return "-".join(found.groups()) if found else typed
 
 
 def set_password(session: Session, row: PersonRow, hashed: str) -> None:

@@ -27,6 +27,10 @@ class Work:
         return sum(one.uses_an_attempt for one in self.hand_ins)
 
     @property
+    def handed_in(self) -> bool:
+        return any(one.stands or one.uses_an_attempt for one in self.hand_ins)
+
+    @property
     def left(self) -> int | None:
         limit = self.assignment.rules.max_attempts
         return limit and max(limit - self.used, 0)
@@ -125,7 +129,7 @@ def _work(session: Session, learner: Person, which: ColumnElement[bool]) -> list
 
 def _promise(one: HandIn) -> float | None:
     """Estimate against estimate, or a strict teacher would get every attempt to mark."""
-    if one.mark and (one.off_topic or None in (one.value, one.estimate)):
+    if one.mark and (one.off_topic or one.estimate is None):
         return one.value
     return one.estimate
 

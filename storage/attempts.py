@@ -79,10 +79,10 @@ class SavedAttempt:
     @property
     def counted(self) -> Assessment | None:
         """The result with the level that counts, if one does. A teacher's mark has no range."""
-        if not (self.result and self.result.score) or self.off_topic:
+        if self.result is None or self.task.part == READ_ALOUD or self.off_topic:
             return None
         if self.mark is None:
-            return self.result
+            return self.result if self.result.score else None
         if (value := self.mark.value) is None:
             return None
         return self.result.but(score=value, level=scale.level(value), range=(value, value))
@@ -95,7 +95,7 @@ class SavedAttempt:
 
     @property
     def readings(self) -> dict[int, AnswerResult]:
-        return self.judged if self.task.part == READ_ALOUD else {}
+        return self.judged if self.task.part == READ_ALOUD and not self.hidden else {}
 
     @property
     def has_level(self) -> bool:

@@ -1,9 +1,10 @@
 """Classes: their teachers, their join codes, and everything in one at once."""
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
@@ -37,6 +38,12 @@ class Member:
     reference: str | None
     has_password: bool
     has_signed_in: bool
+    namesake: bool = False  # of another in the class
+
+    @property
+    def label(self) -> str:
+        apart = self.namesake and (self.reference or self.person.username)
+        return f"{self.person.name} ({apart})" if apart else self.person.name
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,14 @@ class Register:
 
     def work(self, learner_id: str, assignment: Assignment) -> Work:
         return Work(assignment, self._own.get((learner_id, assignment.id), ()))
+
+    @property
+    def counting(self) -> list[HandIn | None]:
+        each = product(self.learners, self.assignments)
+        return [self.work(member.person.id, assignment).counting for member, assignment in each]
+
+    def label(self, learner_id: str) -> str:
+        return next((m.label for m in self.learners if m.person.id == learner_id), "")
 
     @cached_property
     def _own(self) -> dict[tuple[str, str], list[HandIn]]:
@@ -89,6 +104,8 @@ class Classes:
                 Member(Person.of(row), reference, bool(row.password_hash), bool(row.signed_in_at))
                 for row, reference in session.execute(members)
             ]
+            names = Counter(member.person.name.casefold() for member in every)
+            every = [replace(m, namesake=names[m.person.name.casefold()] > 1) for m in every]
             every.sort(key=lambda member: (unaccented(member.person.name), member.reference or ""))
             rows = session.scalars(set_work.order_by(AssignmentRow.created_at)).all()
             ids = set_work.with_only_columns(AssignmentRow.id)
@@ -168,6 +185,16 @@ def with_code(session: Session, typed: str) -> ClassRow:
     if (row := session.scalar(select(ClassRow).filter_by(code=code))) is None:
         raise NotFoundError("No class has that code. Check it with your teacher.")
     return row
+
+
+def check_newcomer(session: Session, school_class: ClassRow, name: str) -> None:
+    """Or a learner who has lost their slip would be in the class twice."""
+    names = select(PersonRow.name).join(MemberRow).filter_by(class_id=school_class.id)
+    if unaccented(name) in map(unaccented, session.scalars(names)):
+        raise StorageError(
+            f"{name} is already in this class. If that is you, ask your teacher for a password. "
+            "If it is not, add another of your names."
+        )
 
 
 def admit(

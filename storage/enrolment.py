@@ -130,7 +130,7 @@ def _in_class(entry: Entry, here: Known) -> MemberRow | None:
                 )
             return member
     namesakes = (member for member, row in here if _same(row.name, entry.name))
-    return next((m for m in namesakes if not (m.reference and entry.reference)), None)
+    return next((m for m in namesakes if not _contradict(m.reference, entry.reference)), None)
 
 
 def _by_reference(entry: Entry, known: Known) -> PersonRow | None:
@@ -161,6 +161,11 @@ def _new(session: Session, teacher: Person, entry: Entry) -> PersonRow:
 def _called(session: Session, name: str) -> PersonRow | None:
     everyone = session.scalars(people.WITHOUT_ACCOUNT)
     return next((row for row in everyone if _same(row.name, name)), None)
+
+
+def _contradict(one: str | None, other: str | None) -> bool:
+    """A number and an email address may be one learner's."""
+    return bool(one and other and ("@" in one) == ("@" in other))
 
 
 def _same(one: str | None, other: str | None) -> bool:

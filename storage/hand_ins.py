@@ -44,6 +44,7 @@ class Mark(Record):
     value: float | None  # a half step or, for a reading, a percentage; None for no mark
     comment: str
     kind: Kind
+    teacher_id: str
     teacher: str  # their name
     at: datetime
     # What the model gave at the time, unadjusted.
@@ -109,7 +110,17 @@ class HandIn:
     @property
     def uses_an_attempt(self) -> bool:
         """Not if the microphone was dead, or the scorer failed."""
-        return bool(self.mark or self.scoring or (self.summary and self.summary.status == "scored"))
+        return bool(self.scoring or (self.summary and self.summary.status == "scored"))
+
+    @property
+    def dismissed(self) -> bool:
+        """Its teacher gave it no mark."""
+        return bool(self.mark and self.mark.value is None)
+
+    @property
+    def stands(self) -> bool:
+        """As the learner's answer to the assignment."""
+        return not self.dismissed and (self.uses_an_attempt or self.mark is not None)
 
     @property
     def late(self) -> bool:
@@ -177,9 +188,8 @@ class HandIn:
 
 def leading(own: Sequence[HandIn], value: Callable[[HandIn], float | None]) -> HandIn | None:
     """Of one learner's at one assignment, oldest first: the one that its rule picks."""
-    real = [one for one in own if one.uses_an_attempt] or own
-    if not real:
-        return None
+    if not (real := [one for one in own if one.stands]):
+        return own[-1] if own else None
     counts = real[0].assignment.rules.counts
     if counts == "best":
         return max(real, key=lambda one: (value(one) is not None, value(one) or 0, bool(one.mark)))
@@ -188,7 +198,7 @@ def leading(own: Sequence[HandIn], value: Callable[[HandIn], float | None]) -> H
 
 def counting(own: Sequence[HandIn]) -> HandIn | None:
     """No estimate takes the place of a teacher's mark: it waits in their queue."""
-    return leading([one for one in own if one.mark] or own, lambda one: one.value)
+    return leading([one for one in own if one.mark and one.stands] or own, lambda one: one.value)
 
 
 def listed(session: Session, which: ColumnElement[bool]) -> list[HandIn]:
@@ -215,7 +225,9 @@ def seen(
         if result.feedback and (hidden or hand_in.mark or hand_in.adjustment):
             settled = [OFF_TOPIC] if hand_in.mark else []
             tips = tuple(without_level(tip) for tip in result.feedback.tips if tip not in settled)
-            result = result.but(feedback=result.feedback.but(tips=tips))
+            # A reading's strength can be that every word was right.
+            strength = None if hidden and hand_in.assignment.reading else result.feedback.strength
+            result = result.but(feedback=result.feedback.but(tips=tips, strength=strength))
         if hidden:
             unread = {"percent_correct": None, "words_correct_per_minute": None}
             answers = tuple(answer.but(**unread) for answer in result.answers)

@@ -1,5 +1,6 @@
 """A teacher's marks and corrections, each with who made it and when."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -17,7 +18,7 @@ from storage.database import Database
 from storage.errors import ChangedError, NotFoundError, StorageError
 from storage.hand_ins import HandIn, Kind, Mark
 from storage.person import Person
-from storage.tables import AttemptRow, Edited, EditRow, HandInRow, PersonRow
+from storage.tables import AssignmentRow, AttemptRow, Edited, EditRow, HandInRow
 
 MAX_COMMENT_CHARACTERS = 5_000
 
@@ -36,7 +37,6 @@ class Script:
 
     attempt: SavedAttempt
     hand_in: HandIn
-    learner: str  # their name
     edits: list[Edit]  # oldest first
     blind: bool  # nothing of the model's judgement may be shown
 
@@ -65,9 +65,22 @@ class Marking:
         with self._database.transaction() as session:
             row = reach.handed_in(session, teacher, attempt_id)
             script, hand_in = self._script(session, teacher, row), _hand_in(row)
-            if not script.blind and teacher.id not in hand_in.shown_to:
-                hand_in.shown_to = [*hand_in.shown_to, teacher.id]
+            if not script.blind:
+                _shown(teacher, hand_in)
             return script
+
+    def list_estimates(self, teacher: Person, listed: Iterable[HandIn | None]) -> None:
+        """The same goes for a table of them, unless the teacher is marking blind."""
+        ids = [one.id for one in listed if one and not one.mark and one.estimate is not None]
+        own = (
+            select(HandInRow)
+            .join(AssignmentRow)
+            .where(AssignmentRow.class_id.in_(reach.class_ids(teacher)))
+        )
+        if ids and not teacher.blind:
+            with self._database.transaction() as session:
+                for row in session.scalars(own.where(HandInRow.attempt_id.in_(ids))):
+                    _shown(teacher, row)
 
     def accept(
         self, teacher: Person, attempt_id: str, seen: int, value: float | None, comment: str
@@ -174,7 +187,6 @@ class Marking:
         return Script(
             attempt,
             hand_in,
-            session.get_one(PersonRow, row.person_id).name,
             [Edit(e.teacher_name, e.at.replace(tzinfo=UTC), e.what, e.detail) for e in edits],
             teacher.blind and not hand_in.mark and teacher.id not in _hand_in(row).shown_to,
         )
@@ -197,6 +209,7 @@ def _mark(
         value=value,
         comment=comment,
         kind=_kind(script, value),
+        teacher_id=teacher.id,
         teacher=teacher.name,
         at=datetime.now(UTC),
         model=(summary.score or summary.percent) if summary else None,
@@ -226,6 +239,11 @@ def _note(
     edit.teacher_id, edit.teacher_name = teacher.id, teacher.name
     session.add(edit)
     return edit
+
+
+def _shown(teacher: Person, row: HandInRow) -> None:
+    if teacher.id not in row.shown_to:
+        row.shown_to = [*row.shown_to, teacher.id]
 
 
 def _hand_in(row: AttemptRow) -> HandInRow:

@@ -1,5 +1,6 @@
 """Who is acting. Every call on recordings, attempts and classes takes a person."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from typing import Self
@@ -29,7 +30,7 @@ class Person:
 
 
 def tidy(typed: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(typed.split()))
+    return unicodedata.normalize("NFC", " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", typed).split()))
 
 
 def unaccented(name: str) -> str:

@@ -88,6 +88,11 @@ class Recordings:
                 raise DiskError(error.strerror) from error
             row.size += len(chunk)
 
+    def prefer(self, person: Person, recording_id: str) -> None:
+        """Makes an earlier take the latest, which is the one to send."""
+        with self._database.transaction() as session:
+            owned(session, person, recording_id).created_at = now()
+
     def get(self, person: Person, recording_id: str) -> Recording:
         with self._database.transaction() as session:
             return describe(owned(session, person, recording_id), self._database)

@@ -7,6 +7,7 @@ from engine.attempt import READ_ALOUD
 from engine.feedback.pronunciation import by_sound, worst_first
 from engine.feedback.wording import names
 from engine.phones.readings import spoken_words
+from engine.refusal import Reason
 from engine.relabel import WordLabel, relabelled
 from engine.result import AnswerResult, Assessment, Caution, Record, Status
 
@@ -20,6 +21,7 @@ class SoundCount(Record):
 class Summary(Record):
     bundle_fingerprint: str
     status: Status
+    reason: Reason | None
     on_topic: bool | None
     warnings: tuple[Caution, ...]
     words: int
@@ -42,7 +44,16 @@ class Summary(Record):
         for sound, each in by_sound(words).items():
             wrong = [word for word, _ in worst_first(each)]
             sounds[sound] = SoundCount(said=len(each), wrong=len(wrong), words=names(wrong))
-        copied = ("status", "on_topic", "warnings", "score", "level", "delivery", "content")
+        copied = (
+            "status",
+            "reason",
+            "on_topic",
+            "warnings",
+            "score",
+            "level",
+            "delivery",
+            "content",
+        )
         return cls(
             **{name: getattr(result, name) for name in copied},
             bundle_fingerprint=fingerprint,

@@ -43,7 +43,7 @@ def changes(before: SavedAttempt, now: SavedAttempt) -> list[Change]:
     return list(_in_reading(before, now))
 
 
-def widening(*words: int) -> float:
+def widening(*words: float) -> float:
     """Of the noise between levels, for attempts of these lengths."""
     return math.sqrt(max(fmean(MEASURED_WORDS / max(count, 1) for count in words), 1))
 

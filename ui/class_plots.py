@@ -1,7 +1,7 @@
 """The plotly figures of a class."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from textwrap import shorten
 
@@ -10,30 +10,41 @@ import plotly.graph_objects as go
 
 from engine import scale
 from storage.hand_ins import Assignment
-from ui.plots import BAND, DELIVERY, GRID, area, axis, figure, level_axis
+from ui.plots import DELIVERY, GRID, INK, axis, figure, level_axis
 
 MAX_LABELS = 12  # more would be written over each other
 
 
-def over_time(levels: Sequence[tuple[Assignment, list[float]]]) -> go.Figure:
-    x = list(range(len(levels)))
-    low, middle, high = np.transpose(
-        [np.percentile(own, (25, 50, 75)) for _, own in levels]
-    ).tolist()
-    titles = [escape(shorten(a.task.title, 18, placeholder="…"), quote=False) for a, _ in levels]
-    median = go.Scatter(
-        name="The middle learner",
-        x=x,
-        y=middle,
-        line={"color": DELIVERY, "width": 3},
-        text=[f"{escape(a.task.title, quote=False)}, {len(own)} levels" for a, own in levels],
-        hovertemplate="%{text}: %{y:.1f}<extra></extra>",
-    )
-    ticks = {"tickvals": x, "ticktext": titles, "showticklabels": len(x) <= MAX_LABELS}
+def over_time(
+    series: Mapping[str, Mapping[int, list[float]]], every: Sequence[Assignment]
+) -> go.Figure:
+    """The middle learner, with a bar over the middle half of the class."""
+    places = sorted({place for own in series.values() for place in own})
+    titles = {place: every[place].task.title for place in places}
+    styles = ({"color": DELIVERY, "width": 3}, {"color": INK, "dash": "dash"})
+    traces = []
+    for (name, own), line, aside in zip(series.items(), styles, (-0.03, 0.03), strict=True):
+        quartiles = [np.percentile(levels, (25, 50, 75)) for levels in own.values()]
+        low, middle, high = np.reshape(quartiles, (-1, 3)).T
+        trace = go.Scatter(
+            name=name,
+            x=[places.index(place) + aside for place in own],
+            y=middle.tolist(),
+            error_y={"array": (high - middle).tolist(), "arrayminus": (middle - low).tolist()},
+            mode="lines+markers",
+            line=line,
+            text=[f"{escape(titles[n], quote=False)}, {len(own[n])} learners" for n in own],
+            hovertemplate="%{text}: %{y:.1f}<extra></extra>",
+        )
+        traces.append(trace)
+    labels = [escape(shorten(title, 18, placeholder="…"), quote=False) for title in titles.values()]
+    ticks = {"tickvals": list(range(len(places))), "ticktext": labels}
+    shown = len(places) <= MAX_LABELS
     return figure(
-        [area("Half of the class", x + x[::-1], low + high[::-1], BAND), median],
-        xaxis=axis("Assignments, oldest first", showgrid=False, **ticks),
+        traces,
+        xaxis=axis("Assignments, oldest first", showgrid=False, showticklabels=shown, **ticks),
         yaxis=level_axis(),
+        showlegend=True,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from storage.classes import Register
-from storage.hand_ins import Assignment, HandIn
+from storage.hand_ins import HandIn
 from storage.summary import SoundCount
 from ui import standing
 from ui.change import LEVEL_NOISE, Change, widening
@@ -49,17 +49,27 @@ def rows(register: Register, *, blind: bool) -> list[Row]:
         cells = [register.work(member.person.id, a).counting for a in register.assignments]
         shown = (one for one in cells if one and (one.mark or not blind))
         levelled = [one for one in shown if one.value and not one.assignment.reading]
-        found.append(Row(member.person.name, cells, levelled))
+        found.append(Row(member.label, cells, levelled))
     return found
 
 
-def over_time(register: Register, every: Sequence[Row]) -> list[tuple[Assignment, list[float]]]:
-    """Without assignments that few have handed in: those few are not the class."""
-    levels = defaultdict(list)
-    for one in (one for row in every for one in row.levelled):
-        levels[one.assignment.id].append(one.value or 0)
-    enough = max(map(len, levels.values()), default=1) / 2
-    return [(a, levels[a.id]) for a in register.assignments if len(levels[a.id]) >= enough]
+def over_time(register: Register, every: Sequence[Row]) -> dict[str, dict[int, list[float]]]:
+    """Marks apart from estimates, by the assignment's place. Where few have one, it is left out."""
+    places = {assignment.id: n for n, assignment in enumerate(register.assignments)}
+    levelled = [one for row in every for one in row.levelled]
+    enough = max(Counter(one.assignment.id for one in levelled).values(), default=0) / 2
+    series: dict[str, dict[int, list[float]]] = {"Marks": {}, "The model's estimates": {}}
+    for one in levelled:
+        for own, value in zip(
+            series.values(), (one.value if one.mark else None, one.estimate), strict=True
+        ):
+            if value:
+                own.setdefault(places[one.assignment.id], []).append(value)
+    kept = {
+        name: {place: own[place] for place in sorted(own) if len(own[place]) >= enough}
+        for name, own in series.items()
+    }
+    return kept if any(len(own) > 1 for own in kept.values()) else {}
 
 
 def sides(every: Sequence[Row]) -> list[tuple[str, float, float]]:

@@ -13,15 +13,17 @@ from openpyxl.utils import get_column_letter
 from storage.classes import Register
 from storage.hand_ins import HandIn
 from ui.printing import inert
+from ui.wording import REFUSALS
 
 ABOUT = ("", ": number", ": status", ": model", ": comment")
 Cell = str | float | None
 
 
-def table(register: Register) -> list[list[Cell]]:
+def table(register: Register, *, blind: bool) -> list[list[Cell]]:
     rows: list[list[Cell]] = [["Name", "ID", *_headings(register)]]
     for member in register.learners:
         own = (register.work(member.person.id, a).counting for a in register.assignments)
+        own = (one.without_estimate() if one and blind and not one.mark else one for one in own)
         rows.append(
             [member.person.name, member.reference, *(c for one in own for c in _cells(one))]
         )
@@ -80,6 +82,8 @@ def _status(one: HandIn) -> str:
         return f"marked ({one.mark.kind})"
     if one.scoring:
         return "being scored"
+    if one.summary and one.summary.reason:
+        return f"not marked, {REFUSALS[one.summary.reason].lower()}"
     if one.off_topic:
         return "not marked, may be off topic"
     return "not marked" if one.value is None else "not marked, model's estimate"

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from engine.task import Task
 from storage.classes import Member
@@ -12,21 +13,30 @@ from storage.person import unaccented
 MAX_FILES = 1_000
 MIN_REFERENCE = 3  # characters; a shorter one could be a question's number
 NUMBERED = ("q", "question", "answer", "a", "sentence", "s")
-NOT_NAMES = {*NUMBERED, "part", "p", "task", "take", "try", "recording", "rec", "audio", "voice"}
-NOT_NAMES |= {"memo", "new", "final", "copy", "speaking", "reading", "homework", "test", "unit"}
+OF_THE_WORK = {
+    *NUMBERED,
+    *"id part p task take try final speaking reading homework test unit".split(),
+}
+OF_THE_DEVICE = set("recording rec audio voice memo new copy whats app ptt at wa img vid".split())
+# Dates, times, copies and takes: their numbers are no learner's and no question's.
+NOISE = re.compile(
+    r"(?<!\d)(?:(?:19|20)\d\d([-_./ ])\d\d?\1\d\d?|\d\d?([-_./ ])\d\d?\2(?:19|20)\d\d"
+    r"|\d\d?([-.:])\d\d\3\d\d)(?!\d)|\(\d+\)|(?<![a-z])(?:part|take|try|unit)[-_ ]?\d+",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class Match:
     file: str
     learner_id: str | None
-    position: int | None  # of the prompt that it answers; None if it answers them all
+    position: int | Literal["all"] | None  # of the prompt that it answers
 
 
 def matched(files: Sequence[str], learners: Sequence[Member], task: Task) -> list[Match]:
     known = [(member.person.id, _words(member.person.name), _tags(member)) for member in learners]
-    ordinary = NOT_NAMES | set(_words(task.title))
-    stems = [_words(re.sub(r"\.\w{2,4}\Z", "", file)) for file in files]
+    ordinary = OF_THE_WORK | set(_words(task.title))
+    stems = [_words(NOISE.sub(" ", re.sub(r"\.\w{2,4}\Z", "", file))) for file in files]
     owners = [_owner(words, known, ordinary) for words in stems]
     counts = Counter(owners)
     return [
@@ -44,8 +54,15 @@ def _owner(
     words: list[str], known: Sequence[tuple[str, list[str], set[str]]], ordinary: set[str]
 ) -> str | None:
     runs = {"".join(words[a:b]) for b in range(len(words) + 1) for a in range(max(b - 8, 0), b)}
-    rest = {word for word in words if word.isalpha()} - ordinary
-    tagged = {learner for learner, _, tags in known if tags & runs}
+    runs = {run for run in runs if not run.isdecimal()}
+    others = {word for word in words if word.isalpha()} - ordinary
+    rest = others - OF_THE_DEVICE
+    # Beside any other word, as in IMG_1004, a number is as likely to be a device's own count.
+    tagged = {
+        learner
+        for learner, name, tags in known
+        if tags & runs or (tags & set(words) and others <= set(name))
+    }
     whole = {
         learner: set(name)
         for learner, name, _ in known
@@ -65,15 +82,16 @@ def _owner(
     return found.pop() if len(found) == 1 else None
 
 
-def _position(words: list[str], prompts: int, *, several: bool) -> int | None:
+def _position(words: list[str], prompts: int, *, several: bool) -> int | Literal["all"] | None:
     if prompts == 1:
-        return 0
-    numbers = [
-        n for n, word in enumerate(words) if word.isdecimal() and 0 < int(word[:9]) <= prompts
-    ]
-    marked = [n for n in numbers if n and words[n - 1] in NUMBERED]
-    chosen = marked or (numbers if several else [])
-    return int(words[chosen[-1]][:9]) - 1 if chosen else None
+        return "all"
+    small = (n for n, word in enumerate(words) if word.isdecimal() and 0 < int(word[:9]) <= prompts)
+    numbers = {int(words[n][:9]): n > 0 and words[n - 1] in NUMBERED for n in small}
+    chosen = [number for number, marked in numbers.items() if marked]
+    if not (chosen or several):
+        return None if numbers else "all"
+    chosen = chosen or list(numbers)
+    return chosen[0] - 1 if len(chosen) == 1 else None
 
 
 def _tags(member: Member) -> set[str]:

@@ -31,7 +31,7 @@ def progress(levels: Sequence[tuple[SavedAttempt, Level]]) -> go.Figure:
         "Content": ("content", {"color": CONTENT, "dash": "dot"}),
     }
     traces = [
-        area("Likely range", x + x[::-1], lows + highs[::-1], BAND),
+        _area("Likely range", x + x[::-1], lows + highs[::-1], BAND),
         *(
             _line(name, x, [getattr(level, side) for _, level in levels], line=line)
             for name, (side, line) in lines.items()
@@ -59,7 +59,7 @@ def flow(answer: AnswerResult) -> go.Figure:
     step, hertz = (answer.pitch.step, answer.pitch.hertz) if answer.pitch else (0, ())
     pauses = answer.pauses or ()
     traces = [
-        area(
+        _area(
             "Pause",
             [x for p in pauses for x in (p.start, p.start, p.end, p.end, None)],
             [0, 1, 1, 0, None] * len(pauses),
@@ -106,7 +106,7 @@ def _line(name: str, x: Sequence[Any], y: Sequence[Any], **more: Any) -> go.Scat
     return go.Scatter(name=name, x=x, y=y, mode="lines", hovertemplate="%{y:.3~r}", **more)
 
 
-def area(name: str, x: Sequence[Any], y: Sequence[Any], colour: str, **more: Any) -> go.Scatter:
+def _area(name: str, x: Sequence[Any], y: Sequence[Any], colour: str, **more: Any) -> go.Scatter:
     shaded = {"mode": "none", "fill": "toself", "fillcolor": colour, "hoverinfo": "skip"}
     return go.Scatter(name=name, x=x, y=y, **shaded, **more)
 

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from storage.classes import Register
 from storage.hand_ins import Assignment, HandIn
+from ui.wording import REFUSALS
 
 FEW_WORDS = 40
 EARLIER = 3  # assignments that a result is compared with
@@ -30,7 +31,7 @@ def waiting(
 ) -> list[Waiting]:
     """Blind, it is in the order of handing in: any other would tell what the model thinks."""
     found = [
-        Waiting(one, member.person.name, {} if blind else reasons(register, one))
+        Waiting(one, member.label, {} if blind else reasons(register, one))
         for register in registers
         for assignment in register.assignments
         if assignment_id in (None, assignment.id)
@@ -55,7 +56,7 @@ def reasons(register: Register, one: HandIn) -> dict[str, Urgency]:
 
 def _doubts(one: HandIn) -> Iterator[str]:
     if one.estimate is None and not one.scoring:
-        yield "The model could not tell"
+        yield REFUSALS.get(one.summary and one.summary.reason, "The model could not tell")
     elif one.summary and not one.assignment.reading and one.summary.words < FEW_WORDS:
         yield "Short answer"
     yield from (WARNINGS[warning] for warning in (one.summary.warnings if one.summary else ()))

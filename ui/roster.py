@@ -140,7 +140,7 @@ def _below(rows: Rows, top: int) -> Iterator[tuple[int, Entry]]:
             name = f"{first or name} {last}".strip()  # beside "Surname", "Name" is the first name
         total = re.fullmatch(r"(total|count|average)\b.{0,20}", name, re.IGNORECASE)
         if any(cells.values()) and not total and _columns(row) != columns:
-            yield number, Entry(name, cells.get("reference") or None)
+            yield number, Entry(name, cells.get("reference", "").removesuffix(".0") or None)
 
 
 def _as_typed(cell: str) -> str:

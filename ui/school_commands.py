@@ -55,6 +55,8 @@ def backup(
     target = file or Path()
     if target.is_dir():
         target /= f"oracy-{datetime.now():%Y-%m-%d-%H%M%S}.zip"
+    if target.suffix.lower() != ".zip":
+        raise typer.BadParameter(f"{target} is neither a folder nor the name of a .zip file")
     typer.echo(f"Saved {_counted(back_up(default_home(), target))} in {target}")
 
 

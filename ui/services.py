@@ -25,8 +25,15 @@ COOKIE, SESSION = "oracy_person", "oracy_session"
 
 
 class Services:
-    def __init__(self, database: Database, bundle: Bundle, school: str | None = None) -> None:
+    def __init__(
+        self,
+        database: Database,
+        bundle: Bundle,
+        school: str | None = None,
+        keep_days: int | None = None,
+    ) -> None:
         self.school = school  # its address; None on a computer where anybody may choose a name
+        self.keep_days = keep_days  # every recording; None for ever
         self.database = database
         self.people = People(database)
         self.accounts = Accounts(database)

@@ -28,7 +28,6 @@ TIDY_SECONDS = 3600
 class Site:
     services: Services
     listener: socket.socket
-    keep_days: int | None = None
 
     @property
     def address(self) -> str:
@@ -61,7 +60,7 @@ class Site:
         while True:
             try:
                 self.services.recordings.forget_unsent()
-                self.services.recordings.expire(self.keep_days)
+                self.services.recordings.expire(self.services.keep_days)
             except Exception:
                 logging.getLogger("oracy").exception("Old recordings were not deleted this time")
             time.sleep(TIDY_SECONDS)
@@ -84,7 +83,7 @@ def opened(
     tasks.bank()  # a mistake in it is told now
     bundle = Bundle.open(bundle_folder)
     with held(home := default_home()), _listen(host, port) as listener:
-        yield Site(Services(Database(home), bundle, school), listener, keep_days)
+        yield Site(Services(Database(home), bundle, school, keep_days), listener)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

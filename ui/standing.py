@@ -21,19 +21,21 @@ MAX_HARD_SOUNDS = 5
 class Level:
     score: float
     range: tuple[float, float]
-    delivery: float
-    content: float
+    delivery: float | None  # None where only a teacher gave a level
+    content: float | None
+    marks: int = 0  # of the levels behind it
 
     @classmethod
     def of(cls, attempts: Iterable[SavedAttempt]) -> Self | None:
         """The range is not narrowed: much of it is for assumptions that every attempt shares."""
-        results = [counted for attempt in attempts if (counted := attempt.counted)]
-        if not results:
+        counted = [(attempt.mark, result) for attempt in attempts if (result := attempt.counted)]
+        if not counted:
             return None
         score, low, high, delivery, content = (
-            on_scale(fmean(each)) for each in zip(*map(_figures, results), strict=True)
+            _mean(each) for each in zip(*(_figures(result) for _, result in counted), strict=True)
         )
-        return cls(score, (low, high), delivery, content)
+        marks = sum(mark is not None for mark, _ in counted)
+        return cls(score or 0, (low or 0, high or 0), delivery, content, marks)
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,10 @@ def hardest(each: Iterable[AnySound], min_share: float) -> list[AnySound]:
     return sorted(often, key=lambda sound: -(sound.wrong**2) / sound.said)[:MAX_HARD_SOUNDS]
 
 
-def _figures(result: Assessment) -> list[float]:
-    every = (result.score, *(result.range or ()), result.delivery, result.content)
-    return [figure for figure in every if figure is not None]
+def _figures(result: Assessment) -> list[float | None]:
+    return [result.score, *(result.range or (None, None)), result.delivery, result.content]
+
+
+def _mean(figures: Iterable[float | None]) -> float | None:
+    known = [figure for figure in figures if figure is not None]
+    return on_scale(fmean(known)) if known else None

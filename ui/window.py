@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMessageLogContext, QtMsgType, QUrl, qInstallMessageHandler
@@ -19,6 +20,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 ICON = Path(__file__).parent / "static/icon.svg"
 SIZE = (1000, 820)
+ZOOMS = {"Ctrl++": 1.1, "Ctrl+=": 1.1, "Ctrl+-": 1 / 1.1, "Ctrl+0": None}
 
 
 def start(advice: str) -> QApplication:
@@ -60,9 +62,17 @@ def show(application: QApplication, address: str, agent: str, folder: Path) -> N
         if QPrintDialog(printer, view).exec():
             view.print(printer)
 
+    def zoom(step: float | None) -> None:
+        view.setZoomFactor(view.zoomFactor() * step if step else 1)
+
     profile.downloadRequested.connect(save)
     page.printRequested.connect(print_page)
     QShortcut(QKeySequence("Ctrl+Q"), view, view.close)
+    QShortcut(QKeySequence.StandardKey.Back, view, view.back)
+    for keys, step in ZOOMS.items():
+        QShortcut(QKeySequence(keys), view, partial(zoom, step))
+    for action in (page.WebAction.SavePage, page.WebAction.ViewSource):
+        page.action(action).setVisible(False)
     view.setWindowTitle("Oracy")
     view.resize(*SIZE)
     view.load(QUrl(address))

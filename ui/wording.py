@@ -38,6 +38,14 @@ KINDS = {
     5: "Short questions on a topic",
     2: "Read aloud",
 }
+REFUSALS: dict[object, str] = {
+    "unreadable": "Unreadable file",
+    "no_speech": "No speech",
+    "too_short": "Too short",
+    "too_long": "Too long",
+    "not_english": "Not in English",
+}
+SCALE = "Delivery and content are on the level's scale: A2 is 2, B1 is 3 and B2 is 4."
 UNPLAYABLE = ("unreadable", "too_short", "too_long")
 OFF_TOPIC = "This may not answer the question."
 LEVELS = {

@@ -1,5 +1,6 @@
 """A next step in what the learner says, against the level above theirs."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -19,20 +20,30 @@ TOWARDS, NEXT_TIME = "To move your content towards {}, ", "Next time, "
 
 
 def next_steps(
-    said: Sequence[str], part: Part, answers: int, content: float | None
+    said: Sequence[str],
+    part: Part,
+    answers: int,
+    content: float | None,
+    *,
+    score: float | None = None,
+    count: int | None = None,
+    pace: float = math.inf,
 ) -> Iterator[Tip]:
-    """`said` is every word of the attempt. With no `content`, there were too few for a level."""
+    """`said` is every word of the attempt. With no `content`, there were too few for a level.
+
+    `count` is of the words as written, and `pace` the most words a minute to ask for.
+    """
+    count = len(said) if count is None else count
     guide = data("content")
     above = [name for name, level in guide["levels"].items() if level["from"] > (content or 0)]
     if above:
         level = guide["levels"][above[0]]
-        lead = TOWARDS.format(above[0]) if content else NEXT_TIME
-        wanted = level["words_a_minute"] * guide["seconds"][str(part)] * answers / 60
+        # Beside an overall B1+, "towards B1" would read as a step down.
+        lead = TOWARDS.format(above[0]) if content and level["from"] > (score or 0) else NEXT_TIME
+        wanted = min(level["words_a_minute"], pace) * guide["seconds"][str(part)] * answers / 60
         goal = max(round(wanted, -1), MIN_GOAL)
-        if len(said) < ENOUGH * goal:
-            yield Tip(
-                text=f"You said {counted(len(said), 'word')}. {lead}try to say about {goal:.0f}."
-            )
+        if count < ENOUGH * goal:
+            yield Tip(text=f"You said {counted(count, 'word')}. {lead}try to say about {goal:.0f}.")
         if part in OPINIONS and not _used(said, guide["reasons"]):
             yield Tip(text=f'{lead}give a reason for your idea. Start it with "because".')
     yield from _overused(said, guide["instead"], guide["set_phrases"])

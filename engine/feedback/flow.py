@@ -21,6 +21,12 @@ def words_a_minute(said: Said) -> int | None:
     return round(60 * pace.words_per_second) if pace.words >= MIN_WORDS else None
 
 
+def pace_goal(said: Said) -> int | None:
+    """Only for a slow speaker."""
+    pace = words_a_minute(said)
+    return round(pace + STEP_WORDS_A_MINUTE, -1) if pace and pace < SLOW_WORDS_A_MINUTE else None
+
+
 def long_pauses(said: Said) -> list[tuple[Seconds, Word]]:
     """Each with the word before it."""
     return [
@@ -40,9 +46,8 @@ def on_flow(said: Said) -> Iterator[Tip]:
             opening = f"You made {len(pauses)} long stops. The longest was"
         text = f'{opening} {seconds:.1f} seconds after "{name(before)}".'
         yield Tip(text=f"{text} Think of your next words early.", words=(name(before),))
-    if (pace := words_a_minute(said)) and pace < SLOW_WORDS_A_MINUTE:
-        goal = round(pace + STEP_WORDS_A_MINUTE, -1)
+    if goal := pace_goal(said):
         yield Tip(
-            text=f"You said {pace} words a minute. Try for about {goal}. "
+            text=f"You said {words_a_minute(said)} words a minute. Try for about {goal}. "
             "Say your words in groups, not one by one."
         )

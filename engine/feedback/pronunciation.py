@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from engine import scale
 from engine.feedback.findings import Findings, wrong_sound
 from engine.feedback.wording import MAX_NAMED, data, listed, name, names, quoted, sound, symbol
+from engine.phones.arpabet import bare, is_vowel
+from engine.phones.lexicon import dictionary
 from engine.result import MISCUES, Phone, Tip, Word
 from engine.scale import WRONG_PHONE
 
@@ -49,7 +51,20 @@ def by_sound(words: Iterable[Word]) -> dict[str, Slips]:
     for word in words:
         for phone in word.phones if word.issue not in MISCUES and not word.guessed else ():
             said[sound(phone)].append((word, phone))
+        if word.issue == "replaced" and (swapped := _swapped(word)):
+            said[sound(swapped)].append((word, swapped))
     return dict(said)
+
+
+def _swapped(word: Word) -> Phone | None:
+    """The one consonant that made it another word, as "boss" for "both". Vowels vary by accent."""
+    meant = [phone.phone for phone in word.phones]
+    for way in map(bare, dictionary().get((word.heard or "").lower(), ())):
+        if len(way) == len(meant) > 2 and list(map(is_vowel, way)) == list(map(is_vowel, meant)):
+            changed = [n for n, own in enumerate(meant) if own != way[n] and not is_vowel(own)]
+            if len(changed) == 1:
+                return word.phones[changed[0]].but(score=0, label="Worst", heard=way[changed[0]])
+    return None
 
 
 def worst_first(each: Slips) -> Slips:

@@ -24,7 +24,9 @@ def strengths(findings: Findings, said: flow.Said, text: Sequence[str] | None) -
         yield f"You spoke at a good speed: {pace} words a minute."
     for hard in HARD_SOUNDS:
         each = [(w, p) for w in findings.words for p in w.phones if p.phone == hard]
-        named = names(word for word, _ in each if word.label in WELL)[:MIN_WORDS_WITH_SOUND]
+        named = names(w for w, _ in each if w.label in WELL and name(w)[:1].isalpha())[
+            :MIN_WORDS_WITH_SOUND
+        ]
         if len(named) == MIN_WORDS_WITH_SOUND and all(p.label == "Excellent" for _, p in each):
             yield f"Your /{symbol(hard)}/ sound was clear in {quoted(named)}."
     if clear := findings.best or next(iter(findings.faultless), None):

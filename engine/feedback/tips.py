@@ -1,5 +1,7 @@
 """The few tips that will help most, and a strength."""
 
+import math
+
 from engine import scale
 from engine.attempt import READ_ALOUD
 from engine.feedback import content, flow, pronunciation
@@ -16,9 +18,18 @@ OFF_TOPIC = Tip(text="Read the question again. Then say your answer to it in you
 def advise(assessment: Assessment, findings: Findings, said: flow.Said) -> Feedback:
     text, on_content = None, []
     if assessment.part != READ_ALOUD:
-        text = spoken_words(" ".join(a.transcript or "" for a in assessment.answers))
-        answers = sum(answer.transcript is not None for answer in assessment.answers)
-        on_content = list(content.next_steps(text, assessment.part, answers, assessment.content))
+        written = " ".join(answer.transcript or "" for answer in assessment.answers)
+        text = spoken_words(written)
+        steps = content.next_steps(
+            text,
+            assessment.part,
+            sum(answer.transcript is not None for answer in assessment.answers),
+            assessment.content,
+            score=assessment.score,
+            count=sum(bool(spoken_words(word)) for word in written.split()),
+            pace=flow.pace_goal(said) or math.inf,
+        )
+        on_content = list(steps)
     again, once = pronunciation.on_sounds(findings)
     on_flow = list(flow.on_flow(said))
 

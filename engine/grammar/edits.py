@@ -75,11 +75,14 @@ def passages(tokens: Sequence[Token]) -> Iterator[slice]:
 
 
 def is_needless(edit: Edit, tokens: Sequence[Token]) -> bool:
-    """Whatever the tagger thinks: it changes who is meant, or an idiom that is right."""
+    """Whatever the tagger thinks: it changes who is meant, a comparison, or a right idiom."""
     old = {PERSONS.get(token.word) for token in tokens[edit.start : edit.end]} - {None}
     new = set(map(PERSONS.get, edit.words)) - {None}
     if old and new - old:
         return True
+    gone, *after = [token.word for token in tokens[edit.start : edit.start + 2]] or [""]
+    if gone in ("more", "most") and (edit.end - edit.start, edit.words) == (1, ()):
+        return not "".join(after).endswith(("er", "est", "worse", "worst"))  # as in "more bigger"
     around = [token.word for token in tokens[max(edit.start - 1, 0) : edit.end + 1]]
     idiom = len(around) == 2 and around[0] in ("to", "at", "in") and around[1] in BARE_PLACES
     return idiom and edit.words in (("a",), ("the",))

@@ -232,3 +232,11 @@ def test_the_strongest_accents_are_scored_and_below_the_best(assess, corpora):
     assert max(r.answers[0].accuracy.score for r in poor) < min(
         r.answers[0].accuracy.score for r in good
     )
+
+
+def test_clear_speech_with_many_long_pauses_is_not_called_fluent(assess):
+    text = "I think the city. Is very good. Because I can. Go to the shops. With all my friends."
+    halting = say(text, pause=2.5)
+    result = assess(halting)
+    assert (result.answers[0].fluency.label, result.answers[0].prosody.label) == ("Average",) * 2
+    assert assess(halting, text=text).answers[0].fluency.score > 6.5  # it rested at full stops

@@ -67,6 +67,16 @@ def test_every_failure_to_sign_in_reads_alike(school, username, password):
         school.accounts.sign_in(username, password)
 
 
+def test_a_slips_password_may_be_copied_loosely(school):
+    (slip,) = school.enrolment.slips(school.teacher, school.class_id, [school.learners[0].id])
+    assert school.accounts.sign_in("Ana", slip.password.upper().replace("-", "") + " ")
+
+
+def test_a_learner_on_the_roster_does_not_join_a_second_time(school):
+    with pytest.raises(StorageError, match="already in this class"):
+        school.accounts.join(school.register.about.code, NewAccount("ANA", "ana2", PASSWORD))
+
+
 def test_a_session_ends_when_idle_and_in_any_case(school, monkeypatch):
     busy, idle = (school.accounts.sign_in("teacher", PASSWORD) for _ in range(2))
     alive = []

@@ -28,6 +28,8 @@ def test_a_roster_added_again_adds_only_the_new_and_tells_namesakes_apart(school
     first = school.enrolment.add(school.teacher, school.class_id, roster)
     again = school.enrolment.add(school.teacher, school.class_id, [*roster, Entry("Wei Li", "4")])
     assert (first.already, len(first.new), again.new) == (["ANA"], 3, ["Wei Li"])
+    by_email = school.enrolment.add(school.teacher, school.class_id, [Entry("Ana", "a@b.test")])
+    assert (by_email.new, school.register.learners[-1].label) == ([], "Wei Li (4)")
     usernames = [member.person.username for member in school.register.learners]
     assert usernames == ["ana", "ben", "emile", "wei.li", "wei.li2", "wei.li3"]
 

@@ -44,6 +44,20 @@ def test_an_unmarked_attempt_never_displaces_a_mark_but_comes_up_for_review(scho
     assert work(school, ana, assignment).counting.written == "B1"
 
 
+@pytest.mark.parametrize("counts", ["best", "first", "last"])
+def test_no_mark_sets_an_attempt_aside_and_never_displaces_a_mark(school, ana, counts):
+    assignment = school.set(counts=counts, max_attempts=3)
+    for scored in (REFUSED, 4):
+        school.mark(school.hand_in(ana, assignment, scored), None)
+    assert work(school, ana, assignment).counting.written == "No mark"
+    real = school.hand_in(ana, assignment, 2)
+    assert work(school, ana, assignment).to_review.id == real
+    school.mark(real, 3)
+    school.mark(school.hand_in(ana, assignment, 4), None)
+    own = work(school, ana, assignment)
+    assert (own.counting.written, own.to_review, own.left) == ("B1", None, 0)
+
+
 def test_a_doubted_attempt_has_no_result_until_a_teacher_settles_it(school, ana):
     assignment = school.set()
     school.hand_in(ana, assignment, 2)

@@ -11,15 +11,20 @@ from alembic.runtime.migration import MigrationContext
 from engine.result import Assessment
 from engine.task import Task
 from storage import recordings
+from storage.accounts import Accounts
 from storage.attempts import Attempts
+from storage.classes import Classes
 from storage.database import Database
 from storage.errors import NotFoundError, StorageError, TooLargeError
+from storage.marking import Marking
 from storage.mock_tests import MockTests
 from storage.people import People
 from storage.person import Person
 from storage.queue import MAX_TRIES, Queue
 from storage.recordings import Recordings
 from storage.tables import Table
+from storage.written_tasks import WrittenTasks
+from tests.school import PASSWORD
 
 TASK = Task(id="t", part=1, title="Two questions", prompts=("One?", "Two?"))
 RESULT = Assessment(bundle="starter-1", part=1, score=3.0, level="B1")
@@ -77,6 +82,8 @@ def test_a_released_database_opens_whole(tmp_path):
             connection.executescript(dump.read_text("utf-8"))
         database = Database(home)
         (saved,) = Attempts(database).history(People(database).everyone()[0], 0, 9)
+        if dump.stem >= "0004":
+            assert_its_school_is_whole(database)
         assert saved.result.answers[0].words[0].phones[0].phone == "AY"
         assert (saved.task.part, len(saved.recordings), saved.state) == (3, 1, "done")
         assert saved.topic_overruled == (dump.stem >= "0002")
@@ -87,6 +94,19 @@ def test_a_released_database_opens_whole(tmp_path):
             assert (test.attempts, word_try.task.prompts) == ({3: saved}, ("think",))
             assert saved.recordings[0].meant == saved.result.answers[0].transcript
             assert len(Recordings(database).unsent(me, test.slot(3))) == 1
+
+
+def assert_its_school_is_whole(database):
+    accounts = Accounts(database)
+    teacher = accounts.signed_in(accounts.sign_in("teacher", PASSWORD))
+    register = Classes(database).register(teacher, Classes(database).of(teacher)[0].id)
+    (task,), (one,) = WrittenTasks(database).of(teacher), register.hand_ins
+    assert WrittenTasks(database).picture(teacher, task.picture) == b"webp"
+    assert (register.learners[0].reference, register.learners[0].person.agreed) == ("7", True)
+    assert (one.assignment.rules.max_attempts, one.written, one.written_estimate) == (2, "A2", "B1")
+    script = Marking(database).get(teacher, one.id)
+    assert [edit.what for edit in script.edits] == ["transcript", "word", "mark"]
+    assert script.attempt.result.answers[0].words[1].label == "Good"
 
 
 def test_the_steps_of_an_earlier_task_become_its_description(tmp_path):

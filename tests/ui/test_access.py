@@ -66,6 +66,7 @@ ROUTES = {
     "POST voice": (SPEAKERS, {"text": "Hello."}),
     "POST recordings": (SPEAKERS, {"name": "a", "media_type": ""}),
     "PUT recordings/{recording_id}?offset=3": ((ANA,), b"more"),
+    "POST recordings/{recording_id}/prefer": ((ANA,), None),
     "GET recordings/{sent_id}": ((ANA,), None),
     "GET recordings/{sent_id}/sound": ((ANA,), None),
     "POST attempts": ((ANA,), {"task": TALK.model_dump(), "recordings": ["{recording_id}"]}),

@@ -137,8 +137,11 @@ def test_send_straight_after_stop_loses_none_of_the_recording(page):
     page.goto(f"/task?text={SENTENCE}")
     press(page, "Record")
     until_recorded(page, 2)
-    press(page, "Stop")
+    page.get_by_role("button", name="Stop").dblclick()  # which must not send it
+    page.route("**/oracy/recordings", lambda route: route.abort())
     press(page, "Record again")
+    expect(page.get_by_text("Keep talking")).to_be_visible()
+    page.unroute("**/oracy/recordings")
     until_recorded(page, 4)
     # In one breath, so that the last second is still on its way.
     page.evaluate("for (const _ of [1, 2]) document.querySelector('[data-do=main]').click()")
@@ -270,7 +273,9 @@ def test_unsent_takes_survive_a_reload_and_all_is_exported_and_deleted(page, ser
     upload(silence(1))
     expect(page.get_by_text("answer.wav")).to_be_visible()
     page.reload()
-    press(page, "Use the earlier take")
+    with page.expect_response("**/prefer"):
+        press(page, "Use the earlier take")
+    page.reload()
     assert_usable(page)
     press(page, "Send")
     expect(page.locator("#message")).to_contain_text("could not read this file")

@@ -88,6 +88,30 @@ def test_marking_blind_shows_nothing_of_the_models_judgement_until_the_mark(scho
     assert (told()[-1], school.register.hand_ins[0].mark.kind) == (True, "blind")
 
 
+@pytest.mark.parametrize("place", ["/class-results", "/assignment", "gradebook"])
+@pytest.mark.parametrize(("blind", "kind"), [(True, "blind"), (False, "edited")])
+def test_no_mark_is_blind_once_a_table_has_shown_the_estimate(
+    school, client, drawn, place, blind, kind
+):
+    attempt = school.hand_in(school.learners[0], assignment := school.set(), 3.37)
+    People(school.database).mark_blind(school.teacher, blind=blind)
+    if place == "gradebook":
+        shown = client.get(f"/oracy/classes/{school.class_id}/gradebook.csv").text
+    else:
+        shown = drawn(place, id=assignment.id if place == "/assignment" else school.class_id)
+    mark = school.mark(attempt, 2, teacher=replace(school.teacher, blind=True))
+    assert ("B1+" in shown, mark.kind) == (not blind, kind)
+
+
+def test_a_mark_counts_in_progress_where_the_model_gave_no_level(school, drawn):
+    school.sign_in(ana := school.learners[0])
+    school.mark(school.hand_in(ana, school.set(), REFUSED), 2)
+    school.mark(school.hand_in(ana, school.set(READING), reading(said("I think so"))), 5)
+    assert re.search(r"Probably A2\..*includes 1 mark from your", drawn("/progress", ana), re.S)
+    school.hand_in(ana, None, 3)
+    assert re.search(r'id="level">A2\+.*Over time', drawn("/progress", ana), re.S)
+
+
 def test_a_learners_change_is_between_marks_or_between_estimates(school):
     ana, ben = school.learners
     for scores, marks in (((3, 3), (2, 2)), ((3, 3.1), (3, None))):
@@ -101,10 +125,8 @@ def test_a_learners_change_is_between_marks_or_between_estimates(school):
         ("marks", 1),
         ("estimates", 0),
     ]
-    assert [levels for _, levels in class_standing.over_time(school.register, rows)] == [
-        [2, 2],
-        [3, 3.1],
-    ]
+    marks, estimates = class_standing.over_time(school.register, rows).values()
+    assert (marks, estimates) == ({0: [2, 2], 1: [3]}, {0: [3, 3], 1: [3, 3.1]})
     assert class_standing.sides(rows)[1] == ("Ben", pytest.approx(3.3), pytest.approx(2.8))
     (hard,) = class_standing.hard_sounds(rows)
     assert (hard.name, hard.wrong, hard.said, hard.learners, hard.words) == (
@@ -160,7 +182,7 @@ def test_the_gradebook_holds_marks_and_its_text_stays_text(school, client):
     sheet = load_workbook(io.BytesIO(client.get(f"{address}.xlsx").content)).active
     cells = [(sheet[name].value, sheet[name].data_type) for name in ("A2", "D2", "G2", "A5")]
     assert cells == [("=1+1", "s"), (2.5, "n"), ('@SUM(A1),\n"é"', "s"), ("Zoë 李", "s")]
-    assert len(gradebook.table(school.register)) == sheet.max_row
+    assert len(gradebook.table(school.register, blind=False)) == sheet.max_row
 
 
 def test_a_due_date_is_shown_in_the_browsers_zone(school, drawn):

@@ -144,6 +144,9 @@ def test_from_a_roster_to_a_gradebook(server, visitor, tmp_path):
     press(teacher, "Hand these in")
     expect(teacher.locator("#hand-ins .estimated")).to_have_count(3)  # one is the key
 
+    (behind := teacher.context.new_page()).goto("/review")  # as a slower colleague would
+    keys(behind, "=Sam Lee", "Space")
+    teacher.bring_to_front()
     follow(teacher, "Review")
     keys(teacher, "=Sam Lee", *"++++", "Space", "Space")
     expect(teacher.locator("#reasons")).to_contain_text("May be off topic")
@@ -159,6 +162,8 @@ def test_from_a_roster_to_a_gradebook(server, visitor, tmp_path):
     teacher.get_by_text("Correct the transcript").click()
     heard = teacher.get_by_label("What was said")
     heard.fill(heard.input_value().replace("meet", "see"))
+    press(teacher, "Skip")
+    expect(teacher.locator("[data-part=problem]")).to_contain_text("changed the transcript")
     press(teacher, "Score it again with these words")
     expect(teacher.get_by_role("button", name=re.compile("^see"))).to_be_visible()
     other = teacher.context.request.post(  # from another tab
@@ -169,9 +174,15 @@ def test_from_a_roster_to_a_gradebook(server, visitor, tmp_path):
     keys(teacher, "Zoë Diaz", "5", "Enter")
     expect(teacher.locator("[data-part=problem]")).to_contain_text("yours was not saved")
     keys(teacher, "Zoë Diaz", "Enter")
+    expect(teacher.locator("#learner")).to_contain_text("Library")
     keys(teacher, "Zoë Diaz", "8", "5", "Enter")
     keys(teacher, "=Sam Lee", "a")
     expect(teacher.get_by_text("All done")).to_be_visible()
+
+    keys(behind, "=Sam Lee", "a")
+    expect(behind.locator("[data-part=problem]")).to_contain_text("yours was not saved")
+    press(behind, "Skip")
+    expect(behind.get_by_text("That is the end. You skipped 1.")).to_be_visible()
 
     sam.reload()
     expect(sam.locator("#handed-in")).to_be_visible()

@@ -12,6 +12,7 @@ REFERENCES = {
     "Björn O'Neil": "bjorn.on@example.org",
     "李伟": None,
     "Wei Zhang": "2",
+    "Yuki Mori": "1003",
     "Li": None,
     "Li Chen": None,
     "Sam": None,
@@ -36,6 +37,12 @@ LEARNERS = [Member(Person(name, name), ref, False, False) for name, ref in REFER
         ("zhangwei.m4a", "Wei Zhang"),
         ("Chen Li.m4a", "Li Chen"),
         ("Sam recording 3.m4a", "Sam"),
+        ("1003_q2.mp3", "Yuki Mori"),
+        ("WhatsApp Audio 2027-01-01 at 10.03.22 Sam.opus", "Sam"),
+        ("WhatsApp Audio 2027-01-01 at 10.03.22.opus", None),
+        ("10-03.m4a", None),
+        ("IMG_1003.MOV", None),
+        ("Recording 1003.m4a", None),
         ("Ana.mp3", None),
         ("Li.mp3", None),
         ("Ana Smith.mp3", None),
@@ -52,7 +59,14 @@ def test_a_file_goes_to_one_learner_or_is_left_to_the_teacher(file, owner):
     assert pile.matched([file], LEARNERS, TALK)[0].learner_id == owner
 
 
-def test_which_question_a_file_answers():
-    files = ["Sam 2.m4a", "Sam 1.m4a", "Wei Zhang part 2.m4a", "Li Chen_q2_take1.m4a"]
-    assert [match.position for match in pile.matched(files, LEARNERS, READING)] == [1, 0, None, 1]
-    assert pile.in_one(READING).prompts == ("I think so Three cats",)
+@pytest.mark.parametrize(
+    "positions",
+    [
+        {"Sam 2.m4a": 1, "Sam 1.m4a": 0, "Wei Zhang part 2.m4a": "all", "Li Chen_q2_take1.m4a": 1},
+        {"Sam_1_2027-01-02.mp3": 0, "Sam 2 (1).mp3": 1},
+        {"Sam.m4a": None, "Sam (1).m4a": None, "Sam 1 2.m4a": None, "Wei Zhang 2.m4a": None},
+    ],
+)
+def test_which_question_a_file_answers(positions):
+    matches = pile.matched(list(positions), LEARNERS, READING)
+    assert {match.file: match.position for match in matches} == positions

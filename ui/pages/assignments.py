@@ -11,12 +11,12 @@ NEVER = datetime.max.replace(tzinfo=UTC)
 
 def page(services: Services, learner: Person, query: Query) -> View:
     every = services.assignments.set_for(learner)
-    due = (work for work in reversed(every) if not work.used)
-    marked = [work for work in every if work.counting and work.counting.mark]
+    due = (work for work in reversed(every) if not work.handed_in)
+    marked = [work for work in every if work.handed_in and work.counting and work.counting.mark]
     values = {
         "classes": services.classes.of(learner),
         "due": sorted(due, key=lambda work: work.assignment.rules.due_at or NEVER),
-        "handed_in": [work for work in every if work.used and work not in marked],
+        "handed_in": [work for work in every if work.handed_in and work not in marked],
         "marked": marked,
         "code": query.get("code", ""),
     }

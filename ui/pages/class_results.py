@@ -9,6 +9,7 @@ from ui.services import Services
 def page(services: Services, teacher: Person, query: Query) -> View:
     register = services.classes.register(teacher, query.get("id", ""))
     rows = class_standing.rows(register, blind=teacher.blind)
+    services.marking.list_estimates(teacher, register.counting)
     values = {
         "register": register,
         "rows": rows,

@@ -10,7 +10,7 @@ from ui.services import Services
 def page(services: Services, teacher: Person, query: Query) -> View:
     first = services.marking.get(teacher, query["attempt"]) if "attempt" in query else None
     assignment = first.hand_in.assignment if first else None
-    if "assignment" in query:
+    if "assignment" in query and not first:
         assignment = services.assignments.get(teacher, query["assignment"])
     class_id = assignment.class_id if assignment else query.get("class")
     chosen = (
@@ -20,7 +20,10 @@ def page(services: Services, teacher: Person, query: Query) -> View:
     waiting = review_queue.waiting(chosen, blind=teacher.blind, assignment_id=only)
     if first:
         others = (one for one in waiting if one.hand_in.id != first.hand_in.id)
-        waiting = [review_queue.Waiting(first.hand_in, first.learner, {}), *others]
+        waiting = [
+            review_queue.Waiting(first.hand_in, chosen[0].label(first.hand_in.learner_id), {}),
+            *others,
+        ]
     every = (one for register in chosen for one in register.hand_ins)
     values = {
         "waiting": waiting,

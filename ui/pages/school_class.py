@@ -11,7 +11,9 @@ from ui.services import Services
 def work(services: Services, teacher: Person, query: Query) -> View:
     register = services.classes.register(teacher, query.get("id", ""))
     waiting = review_queue.waiting([register], blind=True)
-    handed_in = {(h.assignment.id, h.learner_id) for h in register.hand_ins if h.uses_an_attempt}
+    handed_in = {
+        (h.assignment.id, h.learner_id) for h in register.hand_ins if h.stands or h.uses_an_attempt
+    }
     values = {
         "register": register,
         "waiting": Counter(one.hand_in.assignment.id for one in waiting),
@@ -29,4 +31,7 @@ def learners(services: Services, teacher: Person, query: Query) -> View:
 def settings(services: Services, teacher: Person, query: Query) -> View:
     register = services.classes.register(teacher, query.get("id", ""))
     others = [one for one in services.classes.colleagues(teacher) if one not in register.teachers]
-    return View(("class_settings",), {"register": register, "colleagues": others})
+    return View(
+        ("class_settings",),
+        {"register": register, "colleagues": others, "keep_days": services.keep_days},
+    )

@@ -68,12 +68,13 @@ def download(
     class_id: str, kind: Literal["csv", "xlsx"], services: App, teacher: Teacher
 ) -> Response:
     register = services.classes.register(teacher, class_id)
+    services.marking.list_estimates(teacher, register.counting)
     write, media_type = (
         (gradebook.as_csv, "text/csv") if kind == "csv" else (gradebook.as_xlsx, XLSX)
     )
     name = quote(f"{register.about.name} {date.today()}.{kind}", safe="")
     headers = PRIVATE | {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
-    return Response(write(gradebook.table(register)), 200, headers, media_type)
+    return Response(write(gradebook.table(register, blind=teacher.blind)), 200, headers, media_type)
 
 
 @router.post("/adjustment", status_code=204)

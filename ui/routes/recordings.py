@@ -67,6 +67,11 @@ async def append(
     await run_in_threadpool(services.recordings.append, person, recording_id, offset, chunk)
 
 
+@router.post("/{recording_id}/prefer", status_code=204)
+def prefer(recording_id: str, services: App, person: Speaker) -> None:
+    services.recordings.prefer(person, recording_id)
+
+
 @router.get("/{recording_id}")
 def download(recording_id: str, services: App, person: Speaker) -> FileResponse:
     recording = services.recordings.get(person, recording_id)

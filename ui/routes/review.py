@@ -43,6 +43,7 @@ def show(attempt_id: str, request: Request, services: App, teacher: Teacher) -> 
         "script",
         **vars(script),
         teacher=teacher,
+        learner=register.label(hand_in.learner_id),
         reasons={} if script.blind else review_queue.reasons(register, hand_in),
         work=register.work(hand_in.learner_id, hand_in.assignment),
         zone=views.zone(request.cookies),

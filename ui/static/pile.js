@@ -1,6 +1,7 @@
 // <oracy-pile>: recordings made elsewhere. The teacher checks whose each is, and then they are sent.
 
 import { call } from "./api.js";
+import { listen } from "./sound.js";
 import { Upload } from "./upload.js";
 
 class Pile extends HTMLElement {
@@ -8,7 +9,7 @@ class Pile extends HTMLElement {
   sending = false;
 
   connectedCallback() {
-    [this.input, this.button, this.status] = ["input", "button", "[role=status]"].map((part) => this.querySelector(part));
+    [this.input, this.button, this.status] = ["input", ".action", "[role=status]"].map((part) => this.querySelector(part));
     this.route = this.getAttribute("route");
     this.input.onchange = () => this.reporting(() => this.match([...this.input.files]));
     this.button.onclick = () => this.reporting(() => this.send());
@@ -27,7 +28,7 @@ class Pile extends HTMLElement {
     this.querySelector("[data-part=matches]").innerHTML = html;
     this.rows = [...this.querySelectorAll("li")].map((row, n) => {
       const [learner, position] = row.querySelectorAll("select");
-      learner.required = true;
+      row.querySelector("button").onclick = ({ target }) => this.reporting(() => listen(target, files[n]));
       return { row, file: files[n], learner, position };
     });
     this.button.hidden = !files.length;
@@ -41,6 +42,7 @@ class Pile extends HTMLElement {
       const [learner, position] = [one.learner.value, one.position?.value ?? "all"];
       if (!learner) throw (one.learner.focus(), new Error(`Choose a learner for ${one.file.name}, or leave it out.`));
       if (learner === "nobody") continue;
+      if (!position) throw (one.position.focus(), new Error(`Choose what ${one.file.name} answers.`));
       if (position === "all") {
         attempts.push({ learner, answers: [one] });
         continue;

@@ -26,7 +26,7 @@ class Review extends HTMLElement {
       if (target === this.part("percent")) this.note({ value: target.value || undefined });
     };
     addEventListener("keydown", (event) => this.key(event));
-    addEventListener("beforeunload", (event) => this.drafts.size && event.preventDefault());
+    addEventListener("beforeunload", (event) => (this.drafts.size || this.typed.length) && event.preventDefault());
     if (this.queue.length) this.reporting(() => this.go(0));
   }
 
@@ -57,11 +57,12 @@ class Review extends HTMLElement {
     if (target.matches("textarea, input, select")) {
       keys = { Escape: () => this.desk.focus({ preventScroll: true }) };
       if (marking && !event.shiftKey) keys.Enter = () => press(this.draft.value ? "[data-do=save]" : ".action.main, [data-do=save]");
-      if (target === this.part("percent")) keys.c = () => this.part("comment").focus();
+      if (target === this.part("percent")) Object.assign(keys, { c: () => this.part("comment").focus(), x: () => press("[value=none]") });
     } else if (!event.ctrlKey && !event.metaKey) {
       const word = (step) => target[step]?.focus();
       keys = {
         a: () => press("[data-do=accept]"),
+        x: () => press("[value=none]"),
         n: () => press("[data-do=next]"),
         p: () => press("[data-do=previous]"),
         c: () => this.part("comment")?.focus(),
@@ -82,7 +83,19 @@ class Review extends HTMLElement {
     if (action) (event.preventDefault(), action());
   }
 
+  get typed() {
+    return [...this.querySelectorAll(".correct textarea")].filter((box) => box.value !== box.defaultValue);
+  }
+
+  checkTranscripts() {
+    if (!this.typed.length) return;
+    this.typed[0].closest("details").open = true;
+    this.typed[0].scrollIntoView({ block: "nearest" });
+    throw new Error("You have changed the transcript. Score it again, or cancel that change.");
+  }
+
   async go(place) {
+    this.checkTranscripts();
     this.place = Math.min(Math.max(place, 0), this.queue.length);
     await this.open(this.queue[this.place]?.dataset.open);
   }
@@ -123,7 +136,12 @@ class Review extends HTMLElement {
     const was = this.desk.firstChild && this.player;
     const [typing, scrolled] = [document.activeElement === this.part("comment"), this.querySelector(".answers")?.scrollTop];
     const { currentTime, paused } = was?.current ?? {};
+    const typed = this.typed.map((box) => [box.closest(".answer").dataset.number, box.value]);
     this.desk.innerHTML = html;
+    for (const [number, value] of typed) {
+      const box = this.querySelector(`[data-number="${number}"] textarea`);
+      if (box) [box.value, box.closest("details").open] = [value, true];
+    }
     this.player = new Player(this.desk);
     if (was?.current) {
       this.player.current = this.player.players[was.players.indexOf(was.current)];
@@ -160,7 +178,9 @@ class Review extends HTMLElement {
 
   async finish(path, body, outcome) {
     if (performance.now() - this.opened < GUARD_MS) return;
+    if (path !== "delete") this.checkTranscripts();
     await this.post(path, body);
+    this.querySelectorAll(".correct textarea").forEach((box) => (box.value = box.defaultValue));
     this.drafts.delete(this.attempt);
     this.queue[this.place]?.classList.add("done");
     this.part("said").textContent = `${this.querySelector("#learner").firstChild.textContent.trim()}: ${outcome}`;
@@ -183,12 +203,19 @@ class Review extends HTMLElement {
   // Each `data-do` names one of the methods from here on.
 
   jump({ dataset }) {
+    this.checkTranscripts();
     const place = this.queue.findIndex((button) => button.dataset.open === dataset.open);
     return place < 0 ? this.open(dataset.open) : this.go(place);
   }
 
-  next() {
-    return this.go(this.place + 1);
+  // Past any that a colleague has marked since this queue was drawn.
+  async next() {
+    await this.go(this.place + 1);
+    const entry = this.queue[this.place];
+    if (!entry || entry.matches(".done") || !this.querySelector("[data-marked]")) return;
+    entry.classList.add("done");
+    this.part("said").textContent = `Passed over ${entry.textContent}, who has just been marked.`;
+    await this.next();
   }
 
   previous() {
@@ -218,8 +245,17 @@ class Review extends HTMLElement {
     return this.post("retry").then(() => this.draw());
   }
 
+  discard(button) {
+    const fold = button.closest("details");
+    const box = fold.querySelector("textarea");
+    [box.value, fold.open, this.part("problem").textContent] = [box.defaultValue, false, ""];
+    this.desk.focus({ preventScroll: true });
+  }
+
   async correct(button, text = button.closest("details").querySelector("textarea").value) {
+    if (this.typed.some((box) => !button.closest("details").contains(box))) throw new Error("Correct one answer at a time. Cancel your other change first.");
     await this.post(`answers/${button.closest(".answer").dataset.number}/transcript`, { text });
+    this.discard(button);
     await this.draw();
   }
 

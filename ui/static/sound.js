@@ -15,6 +15,13 @@ export function say(text) {
   return play(sentences.map((sentence) => (signal) => request("POST", "voice", { text: sentence }, signal)));
 }
 
+// The button stops it too.
+export async function listen(button, file) {
+  if (button.ariaPressed === "true") return hush();
+  button.ariaPressed = true;
+  await play([async () => new Response(file)]).finally(() => (button.ariaPressed = false));
+}
+
 async function play(pieces) {
   hush();
   const { signal } = (playing = new AbortController());

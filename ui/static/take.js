@@ -8,13 +8,15 @@ const TICK_MS = 80;
 export class Take {
   upload = null;
   loudest = 0;
+  unsaved = ""; // why, while the last save has failed
 
   // `onTick` gets the seconds left and the microphone's peak. `finished` gives this take.
   constructor(microphone, seconds, place, onTick) {
     const stop = microphone.record((chunk) => {
       this.upload ??= new Upload("recording", chunk.type, place);
       this.upload.add(chunk);
-      this.upload.save().catch(() => {}); // tried again with the next chunk, and at the end
+      // A failure is tried again with the next chunk, and at the end.
+      this.upload.save().then(() => (this.unsaved = ""), ({ message }) => (this.unsaved = message));
     });
     const end = performance.now() + 1000 * seconds;
     const tick = () => {

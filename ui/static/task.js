@@ -9,7 +9,8 @@ import { Upload } from "./upload.js";
 
 const READ_ALOUD = 2;
 const THINKING = 10; // seconds; a shorter countdown is only to get ready
-const GUARD_MS = 600; // the second click of a double click must not stop what the first began
+const GUARD_MS = 600; // a key pressed twice must not stop what it began
+const LATE_STOP_MS = 1500; // nor a late Stop skip the question that has just begun
 
 const clock = (seconds) => `${Math.floor(Math.ceil(seconds) / 60)}:${String(Math.ceil(seconds) % 60).padStart(2, "0")}`;
 
@@ -31,9 +32,10 @@ class TaskSheet extends HTMLElement {
     this.begun = !this.timed || lastSaved >= 0;
     this.input = this.querySelector("input");
     this.input.onchange = () => this.reporting(() => this.choose(this.input.files[0]));
-    this.onclick = ({ target }) => {
+    this.onclick = ({ target, detail }) => {
       const button = target.closest("[data-do]");
-      if (button) this.reporting(() => this[button.dataset.do](button));
+      // After the first click of a double click, the button there does something else.
+      if (button && detail < 2) this.reporting(() => this[button.dataset.do](button));
     };
     addEventListener("beforeunload", (event) => {
       if (this.take || this.takes.some((own) => own.at(-1)?.saved === false)) event.preventDefault();
@@ -83,7 +85,7 @@ class TaskSheet extends HTMLElement {
     if (this.state === "empty") return this.start();
     if (this.take?.stopping) return this.busy.then(() => this.timed || this.onward());
     if (this.state === "recorded") return this.onward();
-    if (performance.now() - this.changed < GUARD_MS) return;
+    if (performance.now() - this.changed < (this.timed && this.countdown ? LATE_STOP_MS : GUARD_MS)) return;
     if (this.countdown) this.countdown.outcome = "speak";
     else this.stop();
   }
@@ -98,8 +100,11 @@ class TaskSheet extends HTMLElement {
     this.input.click();
   }
 
-  undo() {
-    this.own.push(...this.own.splice(-2, 1));
+  async undo() {
+    const [own, earlier] = [this.own, this.own.at(-2)];
+    await own.at(-1).save().catch(() => {}); // or it could arrive afterwards, and be the latest again
+    await call("POST", `recordings/${await earlier.save()}/prefer`);
+    own.push(...own.splice(own.indexOf(earlier), 1));
     this.note = "";
   }
 
@@ -124,7 +129,10 @@ class TaskSheet extends HTMLElement {
 
   async onward() {
     if (this.last) return this.send();
-    await this.go({ value: this.position + 1 });
+    const { position } = this;
+    await this.own.at(-1)?.save(); // going on would hide that nothing is being saved
+    if (this.position !== position) return;
+    await this.go({ value: position + 1 });
     if (this.timed && !this.own.length) return this.start();
   }
 
@@ -143,18 +151,24 @@ class TaskSheet extends HTMLElement {
   async start() {
     hush();
     dispatchEvent(new Event("oracy-recording"));
+    const { position } = this;
     const take = await (this.busy = this.answer());
     if (!take) return;
-    if (take.problem) throw new Error(take.problem);
-    if (this.timed && !this.sending) return this.onward();
     this.draw();
-    await take.upload.save();
+    await take.upload?.save();
+    if (take.problem) throw new Error(take.problem);
+    if (this.timed && !this.sending && this.position === position) return this.onward();
   }
 
   async answer() {
     const countdown = (this.countdown = { outcome: null, doing: "Starting the microphone" });
     const [meter, time] = [this.querySelector(".meter"), this.querySelector("[data-part=time]")];
-    const tick = (left, peak) => ((time.textContent = clock(left)), showLevel(meter, peak));
+    const tick = (left, peak) => {
+      time.textContent = clock(left);
+      showLevel(meter, peak);
+      const unsaved = this.take?.unsaved ? `Keep talking: this page still has your answer. ${this.take.unsaved}` : "";
+      if (this.take && unsaved !== this.problem) (this.problem = unsaved), this.draw();
+    };
     const until = async (done) => {
       this.draw();
       while (!countdown.outcome && !done()) await sleep(80);
@@ -185,7 +199,8 @@ class TaskSheet extends HTMLElement {
       this.draw();
       const take = await this.take.finished;
       if (take.upload) this.own.push(take.upload);
-      this.note = "Recorded. Listen to it, or go on.";
+      this.problem = "";
+      this.note = take.problem ? "" : "Recorded. Listen to it, or go on.";
       return take;
     } finally {
       this.countdown = this.take = null;
@@ -226,7 +241,7 @@ class TaskSheet extends HTMLElement {
     });
 
     const onward = this.last ? "Send" : "Next";
-    const recorded = upload?.saved || this.problem ? this.note || "Saved, and not sent yet." : "Saving…";
+    const recorded = upload?.saved ? this.note || "Saved, and not sent yet." : this.problem ? "Not saved yet. Keep this page open." : "Saving…";
     const [doing, main] = {
       empty: ["", this.setup.prepare < THINKING ? "Record" : "Start"],
       preparing: [this.countdown?.doing, "Speak now"],

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from engine.feedback.content import next_steps
+from engine.feedback.pronunciation import by_sound
 from engine.feedback.tips import advise
 from engine.feedback.wording import data
 from engine.phones.arpabet import PHONE_IDS
@@ -100,6 +101,22 @@ def test_content_gets_a_next_step_from_this_answer(text, part, content, expected
     tips = list(next_steps(spoken_words(text), part, 1, content))
     assert len(tips) == len(expected)
     assert all(words in tip.text for words, tip in zip(expected, tips, strict=True))
+
+
+def test_a_content_tip_aims_above_the_level_and_agrees_with_the_tip_on_pace():
+    said = spoken_words("we go home " * 10)
+    assert "B1, try to say about 80" in next(next_steps(said, 3, 1, 2.0, score=2.5)).text
+    assert (
+        "Next time, try to say about 50"
+        in next(next_steps(said, 3, 1, 2.0, score=3.5, pace=60)).text
+    )
+
+
+def test_a_wrong_sound_that_makes_another_word_still_counts():
+    words = [word("both", issue="replaced").but(heard=heard) for heard in ("boss", "cat", "bath")]
+    assert [(sound, [p.heard for _, p in each]) for sound, each in by_sound(words).items()] == [
+        ("TH", ["S"])
+    ]
 
 
 def test_every_sound_has_advice_and_words_that_hold_it():

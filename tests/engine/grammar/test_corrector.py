@@ -99,6 +99,8 @@ def test_two_ways_to_mend_one_thing_are_not_both_taken():
     ("said", "better", "needless"),
     [
         ("and he have it", "and she has it", True),
+        ("it is more quiet", "it is quiet", True),
+        ("it is more better", "it is better", False),
         ("I saw he", "I saw him", False),
         ("I go to university", "I go to the university", True),
         ("I go to station", "I go to the station", False),
