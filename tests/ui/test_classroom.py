@@ -31,10 +31,11 @@ def visitor(browser, server):
     errors = []
 
     def visitor(address):
-        page = browser.new_page(
+        context = browser.new_context(
             base_url=server.address, permissions=["microphone"], ignore_https_errors=True
         )
-        page.set_default_timeout(60_000)
+        context.set_default_timeout(60_000)
+        page = context.new_page()
         page.on("pageerror", errors.append)
         page.goto(address)
         return page
@@ -198,7 +199,7 @@ def test_from_a_roster_to_a_gradebook(server, visitor, tmp_path):
     assert_usable(sam)
     zoe.reload()
     expect(zoe.locator("#mark .level")).to_have_text("B1+")
-    expect(zoe.locator(".word.Bad")).to_contain_text("jobs")
+    expect(zoe.locator(".word.Bad").first).to_contain_text("jobs")
     assert_usable(zoe)
     zoe.locator(".who").click()
     press(zoe, "Sign out")

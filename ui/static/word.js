@@ -12,6 +12,9 @@ const POLL_MS = 400;
 async function open(word) {
   const route = `${word.parentElement.dataset.words}/${word.value}?${new URLSearchParams({ text: word.dataset.text })}`;
   const fetched = async () => Object.assign(document.createElement("div"), { innerHTML: await (await request("GET", route)).text() });
+  // Corrections that arrive meanwhile move the words, so this one is looked for afresh.
+  const place = `[data-words="${word.parentElement.dataset.words}"] .word[value="${word.value}"]`;
+  const shown = () => document.querySelector(place);
   const content = await fetched().catch((error) => Object.assign(document.createElement("p"), { textContent: error.message }));
   if (document.querySelector("dialog.oracy")) return;
   const dialog = Object.assign(document.createElement("dialog"), { className: "oracy" });
@@ -22,11 +25,14 @@ async function open(word) {
   const find = (selector) => dialog.querySelector(selector);
   let [take, opening] = [null, false];
 
+  const tick = () => find(".tries") && shown()?.classList.toggle("mended", find(".tries").hasAttribute("data-mended"));
+
   async function follow() {
     do {
       const tries = (await fetched()).querySelector(".tries");
       if (tries.innerHTML !== find(".tries").innerHTML) find(".tries").replaceChildren(...tries.childNodes);
-      word.classList.toggle("mended", tries.hasAttribute("data-mended"));
+      find(".tries").toggleAttribute("data-mended", tries.hasAttribute("data-mended"));
+      tick();
       await sleep(POLL_MS);
     } while (dialog.open && find("[data-pending]"));
   }
@@ -69,7 +75,7 @@ async function open(word) {
     target.value = "";
     reporting(async () => send(Upload.of(file)));
   };
-  dialog.onclose = () => (hush(), take?.stop(), dialog.remove());
+  dialog.onclose = () => (hush(), take?.stop(), tick(), dialog.remove(), shown()?.focus());
   if (find("[data-pending]")) reporting(follow);
 }
 
