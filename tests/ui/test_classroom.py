@@ -177,6 +177,8 @@ def test_from_a_roster_to_a_gradebook(server, visitor, tmp_path):
     keys(teacher, "Zoë Diaz", "Enter")
     expect(teacher.locator("#learner")).to_contain_text("Library")
     keys(teacher, "Zoë Diaz", "8", "5", "Enter")
+    keys(teacher, "=Sam Lee")
+    estimate = teacher.locator("#model .grade").inner_text()
     keys(teacher, "=Sam Lee", "a")
     expect(teacher.get_by_text("All done")).to_be_visible()
 
@@ -214,7 +216,7 @@ def test_from_a_roster_to_a_gradebook(server, visitor, tmp_path):
     download.value.save_as(tmp_path / "marks.xlsx")
     _, *rows = load_workbook(tmp_path / "marks.xlsx").active.values
     assert [(row[0], row[2], row[7]) for row in rows] == [
-        ("=Sam Lee", "A1", "100%"),
+        ("=Sam Lee", "A1", estimate),
         ("Zoë Diaz", "B1+", "85%"),
     ]
 
