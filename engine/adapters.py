@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from engine.bundle import Lora
+from engine.bundle import BundleError, Lora
 
 # On a CPU, torch's fused attention takes two to three times as long in bfloat16.
 SHORT_TEXT_ATTENTION = "eager"
@@ -11,6 +11,10 @@ SHORT_TEXT_ATTENTION = "eager"
 
 def device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def device_name() -> str:
+    return f"CUDA ({torch.cuda.get_device_name()})" if device().type == "cuda" else "the CPU"
 
 
 def quick_dtype() -> torch.dtype:
@@ -27,6 +31,10 @@ def mixed_precision() -> torch.autocast:
 def add_lora(model: nn.Module, lora: Lora, name: str = "default") -> None:
     import peft  # takes seconds to import
 
+    layers = {f".{name}" for name, _ in model.named_modules()}
+    for target in lora.targets:  # peft complains only if none of them is there
+        if not any(layer.endswith(f".{target}") for layer in layers):
+            raise BundleError(f"{type(model).__name__} has no layer {target} to put an adapter on")
     config = peft.LoraConfig(
         r=lora.rank,
         lora_alpha=lora.alpha,

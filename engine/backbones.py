@@ -41,7 +41,7 @@ def download(name: str, files: tuple[str, ...] = MODEL_FILES) -> Path:
                 f"internet and 3 GB of disk; check both and start again. ({error})"
             ) from error
         # Offline, the client returns a half-filled folder without complaint.
-        if not any(path.suffix in (".safetensors", ".onnx") for path in folder.rglob("*")):
+        if not any(path.suffix in (".safetensors", ".onnx", ".bin") for path in folder.rglob("*")):
             raise BackboneError(f"The download of {name} is not complete. Connect and try again.")
 
     kind = "source-" + hashlib.sha256(repr(files).encode()).hexdigest()[:8]
@@ -51,6 +51,11 @@ def download(name: str, files: tuple[str, ...] = MODEL_FILES) -> Path:
 def converted(name: str, kind: str, convert: Callable[[Path, Path], None]) -> Path:
     """The folder that `convert(source, folder)` fills. Change `kind` when its output changes."""
     return _once(name, kind, f"Preparing {name} ({kind})", lambda out: convert(download(name), out))
+
+
+def is_here(name: str) -> bool:
+    sources = _folder(name).glob("source-*/")
+    return Path(name).is_dir() if Path(name).is_absolute() else any(not s.suffix for s in sources)
 
 
 def unfinished_bytes() -> int:
@@ -63,9 +68,13 @@ def unfinished_bytes() -> int:
         return 0
 
 
+def _folder(name: str) -> Path:
+    return cache_folder() / "backbones" / re.sub(r"[^\w.-]+", "--", name)
+
+
 def _once(name: str, kind: str, doing: str, fill: Callable[[Path], None]) -> Path:
     """A folder takes its name only when it is whole, so an interrupted start is simply redone."""
-    folder = cache_folder() / "backbones" / re.sub(r"[^\w.-]+", "--", name) / kind
+    folder = _folder(name) / kind
     if folder.is_dir():
         return folder
     partial = folder.with_name(f"{kind}.partial")

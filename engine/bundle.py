@@ -48,7 +48,10 @@ class Lora(Settings):
 
 class CasaSettings(Settings):
     backbone: str
+    family: Literal["whisper", "wav2vec2"] = "whisper"
     layers: tuple[int, ...]
+    encoder_lora: Lora | None = None
+    branches: Literal["both", "acoustic", "content"] = "both"
     width: int
     heads: int = 8
     feed_forward: int = 2048
@@ -64,6 +67,19 @@ class CasaSettings(Settings):
     questions: bool = True
     plain_text: bool = False  # lower case, no punctuation, numbers in words
     passage_words: int  # longer texts are scored as several passages
+    shows_estimate: bool = True  # the auxiliary head's, as text
+    head_per_part: bool = False
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> Self:
+        if self.width % (2 * self.heads):
+            raise ValueError("width must be an even multiple of heads")
+        return self
+
+    @property
+    def has_own_encoder(self) -> bool:
+        """Else it reads the states that the other heads share."""
+        return self.encoder_lora is not None or self.family != "whisper"
 
 
 class SpeechLlmSettings(Settings):
@@ -129,6 +145,15 @@ class Spread(Settings):
     power: float
 
 
+class Weights(Settings):
+    """The score is the baseline, plus each side's weight times its distance from its mean."""
+
+    delivery: float
+    content: float
+    mean_delivery: float
+    mean_content: float
+
+
 class Head(Settings):
     front_end: int = FRONT_END
     data: tuple[str, ...]
@@ -159,6 +184,8 @@ class CasaHead(Head):
     content: Knots  # from the score head's estimate without audio
     spread: Spread
     assumed_spread: float  # added to the score's, for what the training data could not show
+    weights: Weights | None = None  # where the fusion was learned as two weights, not by the LLM
+    drops_sides: bool = True  # the LLM was trained on each side alone too
 
 
 class SpeechLlmHead(Head):
@@ -182,7 +209,7 @@ class RelevanceHead(Head):
 
 
 class Manifest(Settings):
-    format: Literal[4] = 4
+    format: Literal[5] = 5
     name: str
     speech: str  # the Whisper that transcribes
     phones: PhoneHead | None = None
@@ -194,11 +221,11 @@ class Manifest(Settings):
     @model_validator(mode="before")
     @classmethod
     def _upgraded(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict) or fields.get("format") not in (1, 2, 3):
+        if not isinstance(fields, dict) or fields.get("format") not in (1, 2, 3, 4):
             return fields
         try:
             upgraded = manifest_from_format_1(fields) if fields["format"] == 1 else fields
-            return upgraded | {"format": 4}  # formats 3 and 4 only add what a bundle may lack
+            return upgraded | {"format": 5}  # later formats only add what a bundle may lack
         except (KeyError, TypeError, ZeroDivisionError) as error:
             raise ValueError(f"the phones head is damaged: {error}") from error
 

@@ -40,7 +40,7 @@ class Explainer:
     def __init__(self, bundle: Bundle) -> None:
         speech_llm, grammar = bundle.speechllm, bundle.manifest.grammar
         explains = speech_llm and speech_llm.settings.explains
-        self._speech_llm = writer.load(bundle, speech_llm) if speech_llm and explains else None
+        self.speech_llm = writer.load(bundle, speech_llm) if speech_llm and explains else None
         self._corrector = Corrector(bundle, grammar) if grammar else None
 
     @staticmethod
@@ -66,8 +66,8 @@ class Explainer:
         return assessment.but(answers=tuple(answers))
 
     def _with_rationale(self, scores: Scores) -> Assessment:
-        if self._speech_llm and scores.findings and scores.excerpt:
-            (text,) = writer.rationales(self._speech_llm, [(scores.excerpt, scores.findings)])
+        if self.speech_llm and scores.findings and scores.excerpt:
+            (text,) = writer.rationales(self.speech_llm, [(scores.excerpt, scores.findings)])
             if not (why := next(faults(text, scores.findings), None)):
                 return rationale.attached(scores.assessment, scores.findings, text, "speechllm")
             log.debug("The SpeechLLM's rationale was not shown: %s", why)

@@ -35,10 +35,11 @@ BABBLE_WORDS = 3
 @dataclass(frozen=True)
 class Heard:
     speech: Speech
-    states: Tensor  # (frames, layers, width), for CASA
+    states: Tensor  # (frames, layers, width), for CASA; empty if it has an encoder of its own
     signal_to_noise: float
     samples: Samples  # a SpeechLLM hears these, or the next
     speech_llm_states: Tensor
+    windows: tuple[Window, ...] = ()  # those that were kept
 
     @property
     def transcript(self) -> str:
@@ -62,11 +63,9 @@ class Listener:
         encoder: type[Encoder] = Encoder,
         recogniser: type[Recogniser] = Recogniser,
     ) -> None:
-        self._scorer, self._speech, self._casa = (
-            scorer,
-            bundle.manifest.speech,
-            bundle.casa.settings,
-        )
+        self._scorer, self._speech = scorer, bundle.manifest.speech
+        casa = bundle.casa.settings if bundle.manifest.casa else None
+        self._casa = None if casa and casa.has_own_encoder else casa
         self._speech_llm = bundle.speechllm.settings if bundle.speechllm else None
         # Heads that name the same backbone share one pass.
         self._layers: dict[str, set[int]] = defaultdict(set)
@@ -107,7 +106,12 @@ class Listener:
         if noise < BABBLE_DB and len(words) < BABBLE_WORDS:
             raise Refusal("no_speech")
         return Heard(
-            Speech.join(heard), torch.cat(delivery), float(noise), samples, torch.cat(speech_llm)
+            Speech.join(heard),
+            torch.cat(delivery),
+            float(noise),
+            samples,
+            torch.cat(speech_llm),
+            windows,
         )
 
     def _encode(self, window: Window) -> dict[str, States]:

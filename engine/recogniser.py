@@ -1,5 +1,6 @@
 """Whisper's decoder, reading the shared encoder states."""
 
+import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from engine import backbones
+from engine import adapters, backbones
 from engine.encoder import PADDING_FRAMES, Encoder, States
 from engine.transcript import Written
 from engine.windows import FRAME_RATE, FRAME_SAMPLES
@@ -42,12 +43,13 @@ class Recogniser:
         self._layer = encoder.last_layer
         folder = backbones.converted(encoder.backbone, "decoder-1", convert)
         self._silence = np.load(folder / "silence.npy")  # (1500, width)
-        self._whisper = ctranslate2.models.Whisper(
-            str(folder), compute_type="int8", intra_threads=torch.get_num_threads()
-        )
         source = backbones.download(encoder.backbone)
         self._tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
         self._first_special = self._tokenizer.get_vocab()["<|endoftext|>"]
+        if not (adapters.device().type == "cuda" and self._works_on_cuda(folder)):
+            self._whisper = ctranslate2.models.Whisper(
+                str(folder), compute_type="int8", intra_threads=torch.get_num_threads()
+            )
 
     def transcribe(self, window: States, earlier: str = "") -> list[Written]:
         """Greedy, and always in English. `earlier` is what the answer has said so far."""
@@ -70,6 +72,21 @@ class Recogniser:
         found = self._whisper.detect_language(self._with_silence(window))[0]
         return {token.strip("<|>"): probability for token, probability in found}
 
+    def _works_on_cuda(self, folder: Path) -> bool:
+        """CTranslate2 may need another CUDA than torch's, and finds out only when it runs."""
+        try:
+            self._whisper = ctranslate2.models.Whisper(
+                str(folder),
+                "cuda",
+                device_index=torch.cuda.current_device(),
+                compute_type="int8_float32",
+            )
+            Recogniser._decode(self, {self._layer: self._silence[:FRAME_RATE]}, list(PROMPT), 2, 0)
+        except (RuntimeError, ValueError) as error:
+            logging.getLogger("oracy").warning("Whisper's decoder stays on the CPU: %s", error)
+            return False
+        return True
+
     def _decode(self, window: States, prompt: list[str], limit: int, ban: int) -> Steps:
         (result,) = self._whisper.generate(
             self._with_silence(window),
@@ -83,7 +100,8 @@ class Recogniser:
         tokens = result.sequences_ids[0]
         steps = np.zeros((len(tokens), 2, CHOICES), np.float32)
         for step, token, logits in zip(steps, tokens, result.logits[0], strict=False):
-            best = torch.from_numpy(np.asarray(logits).ravel()).softmax(dim=0).topk(CHOICES)
+            here = logits if logits.device == "cpu" else logits.to_device(ctranslate2.Device.cpu)
+            best = torch.from_numpy(np.asarray(here).ravel()).softmax(dim=0).topk(CHOICES)
             step[:] = best.indices.numpy(), best.values.numpy()
             step[0, 0] = token  # they differ only in a tie
         return steps

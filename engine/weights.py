@@ -11,7 +11,7 @@ from torch import nn
 from engine.bundle import BundleError
 from engine.upgrades import tensors_from_format_1
 
-BACKBONE = "llm."
+BACKBONES = ("llm.", "ears.")
 
 
 def own_state(network: nn.Module) -> dict[str, torch.Tensor]:
@@ -40,4 +40,4 @@ def load(network: nn.Module, path: Path) -> None:
 
 
 def _is_own(name: str) -> bool:
-    return not name.startswith(BACKBONE) or "lora_" in name
+    return not name.startswith(BACKBONES) or "lora_" in name

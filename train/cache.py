@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from torch import nn
 from engine import weights
 from engine.audio import Samples
 from engine.backbones import cache_folder
-from engine.encoder import GRAPH, Encoder, States
+from engine.encoder import Encoder, States
 from engine.recogniser import Recogniser, Steps
 
 
@@ -23,7 +23,7 @@ class CachedEncoder(Encoder):
     """The served encoder, run at most once on any window."""
 
     def encode(self, samples: Samples, layers: Iterable[int]) -> States:
-        source = (self.backbone, GRAPH, samples.tobytes())
+        source = (self.backbone, self.kind, samples.tobytes())
         paths = {layer: _path(*source, layer) for layer in layers}
         if not all(path.exists() for path in paths.values()):
             for layer, states in super().encode(samples, paths).items():
@@ -79,6 +79,6 @@ def _save(path: Path, array: NDArray[Any]) -> None:
 
 def _write(path: Path, write: Callable[[Path], None]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_stem(f"{path.stem}-{os.getpid()}")
+    draft = path.with_stem(f"{path.stem}-{uuid4().hex}")
     write(draft)
     draft.replace(path)

@@ -1,4 +1,4 @@
-"""`oracy train` and `oracy evaluate`. Models are imported late, to keep `--help` quick."""
+"""The commands that train and measure. Models are imported late, to keep `--help` quick."""
 
 import json
 from enum import StrEnum
@@ -24,33 +24,77 @@ class Split(StrEnum):
 
 
 Data = Annotated[
-    Path, typer.Option(exists=True, file_okay=False, help="A corpus, or a folder of corpora.")
+    Path, typer.Option(exists=True, help="A corpus, a folder of corpora, or a manifest.")
+]
+RecipeName = Annotated[str, typer.Option(help="A recipe's name, or a TOML file.")]
+Overrides = Annotated[
+    list[str] | None, typer.Option("--set", help="Change a setting, as in casa.both.epochs=3.")
+]
+Ablations = Annotated[list[str] | None, typer.Option(help="One of CASA's, such as no-tolerance.")]
+Base = Annotated[
+    Path | None, typer.Option(help="Gives the other heads.", show_default="the starter")
 ]
 
 
 def train(
     head: HeadName,
-    recipe: Annotated[str, typer.Option(help="A recipe's name, or a TOML file.")],
+    recipe: RecipeName,
     data: Data,
     out: Annotated[Path, typer.Option(help="A new folder, which becomes a whole bundle.")],
-    bundle: Annotated[
-        Path | None, typer.Option(help="Gives the other heads.", show_default="the starter")
-    ] = None,
+    overrides: Overrides = None,
+    ablation: Ablations = None,
+    bundle: Base = None,
 ) -> None:
-    """Train one head. A stopped run resumes from its cached features."""
+    """Train one head. The same command takes up a run that was stopped."""
     from engine.bundle import Bundle
-    from train.bundles import check_destination, write_bundle
-    from train.recipe import RecipeError, load_recipe
+    from train.recipe import load_recipe
 
-    settings, base = load_recipe(recipe), Bundle.open(bundle)
-    if (own := getattr(settings, head)) is None:
-        raise RecipeError(f"The recipe {recipe} has no [{head}] table")
-    check_destination(out)
-    trainer = import_module(f"train.{head}.trainer")
-    trained, network = trainer.train(own, settings.seed, data, base)
-    write_bundle(base, head.value, trained, network, out)
-    typer.echo(f"Wrote {out}. On the dev speakers:")
-    _print(trained.dev)
+    settings, base = load_recipe(recipe, overrides or (), ablation or ()), Bundle.open(bundle)
+    from train import running, world
+
+    report = running.run(head.value, settings, data, base, out)
+    if world.state().is_main_process:
+        typer.echo(f"Wrote {out}. On the dev speakers:")
+        _print(report["dev"])
+        if report.get("test"):
+            typer.echo("On the test speakers:")
+            _print(report["test"])
+        if "before" in report:
+            typer.echo(report["before"]["verdict"])
+
+
+def ablate(
+    recipe: RecipeName,
+    data: Data,
+    out: Annotated[Path, typer.Option(help="Gets a run folder for each variant and seed.")],
+    ablation: Ablations = None,
+    seeds: Annotated[int, typer.Option(min=1, help="How many, from the recipe's own up.")] = 1,
+    overrides: Overrides = None,
+    bundle: Base = None,
+) -> None:
+    """Train CASA as it is and with each ablation, or those given, and compare them."""
+    from engine.bundle import Bundle
+    from train import running, world
+
+    base = Bundle.open(bundle)
+    done = list(running.ablate(recipe, overrides or (), ablation or (), seeds, data, base, out))
+    if world.state().is_main_process:
+        compare(done)
+
+
+def compare(
+    folders: Annotated[
+        list[Path], typer.Argument(exists=True, file_okay=False, help="Runs, or folders of them.")
+    ],
+    baseline: Annotated[str | None, typer.Option(show_default="baseline, or the first")] = None,
+    as_csv: Annotated[bool, typer.Option("--csv")] = False,
+) -> None:
+    """Each run's test RMSE, with the mean and spread over its seeds and paired tests."""
+    from engine.research import runs
+
+    if not (table := runs.ablations(runs.find(folders), baseline)).rows:
+        raise typer.BadParameter("no finished run of CASA with test marks is there")
+    typer.echo(table.csv().rstrip() if as_csv else table)
 
 
 def evaluate(
@@ -58,13 +102,18 @@ def evaluate(
     data: Data,
     bundle: Annotated[Path | None, typer.Option(show_default="the starter")] = None,
     split: Split = Split.TEST,
+    out: Annotated[
+        Path | None, typer.Option(help="For casa: a new folder for the predictions and sla.tsv.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Measure one head of a bundle on a corpus."""
     from engine.bundle import Bundle
 
-    chosen = Bundle.open(bundle)
-    figures = import_module(f"train.{head}.evaluation").evaluate(chosen, data, split.value)
+    if out and (head != HeadName.CASA or out.is_file() or any(out.glob("*"))):
+        raise typer.BadParameter("is for casa, and takes a new or empty folder", param_hint="--out")
+    chosen, more = Bundle.open(bundle), [out] if out else []
+    figures = import_module(f"train.{head}.evaluation").evaluate(chosen, data, split.value, *more)
     if as_json:
         typer.echo(json.dumps({"bundle": chosen.manifest.name, "split": split.value} | figures))
     else:
@@ -73,4 +122,6 @@ def evaluate(
 
 def _print(figures: dict[str, float]) -> None:
     for name, value in figures.items():
-        typer.echo(f"{name:<40}{value:g}")
+        ends = [figures[key] for end in ("low", "high") if (key := f"{name}_{end}") in figures]
+        if name.rpartition("_")[0] not in figures or not name.endswith(("_low", "_high")):
+            typer.echo(f"{name:<40}{value:<10g}{ends or ''}".rstrip())

@@ -16,6 +16,11 @@ def rmse(scores: ArrayLike, marks: ArrayLike) -> float:
     return float(np.sqrt(mse(scores, marks)))
 
 
+def agreement(name: str, scores: ArrayLike, marks: ArrayLike) -> dict[str, float]:
+    with np.errstate(invalid="ignore", divide="ignore"):  # marks that are all alike have no PCC
+        return {f"{name}_pcc": pcc(scores, marks), f"{name}_rmse": rmse(scores, marks)}
+
+
 def mcc(labels: ArrayLike, marks: ArrayLike) -> float:
     """Matthews' correlation over several classes, which are numbered from 0."""
     classes = np.eye(1 + max(np.max(labels), np.max(marks)))

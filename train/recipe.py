@@ -1,8 +1,9 @@
 """A recipe: every setting of a training run, in a TOML file."""
 
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Literal, Self, cast
 
 from pydantic import Field, ValidationError, model_validator
 
@@ -55,24 +56,33 @@ class PhoneRecipe(Settings):
 
 class CasaRecipe(Settings):
     model: CasaSettings
-    audio: Schedule  # for examples with audio alone
-    text: Schedule  # with text alone
+    speech: str | None = None  # the Whisper that transcribes; by default, the given bundle's
+    # Of marked speech: the LLM learns to join the two sides, or the given bundle's are weighed.
+    fusion: Literal["llm", "weights"] = "llm"
+    limit: int | None = Field(default=None, ge=4)  # attempts to train on, for a trial
     both: Schedule
-    lora_learning_rate: float = 1e-4
-    auxiliary_weight: float = 0.1
-    tolerance: float = 1.0
-    side_dropout: float = 0.0  # the share of paired examples shown with one side missing
-    dev_share: float  # of the speakers, in a corpus that has no dev split
-    varied_copies: int
-    rating_to_level: Knots  # speechocean762's 0-10, as the acoustic head's target
-    balance: float = 0.0  # 0 draws texts as they come, 1 draws every score equally often
-    prefix_share: float = 0.0  # of texts, cut short at random so that length is not everything
-    shuffled_share: float  # of texts, also shown with their words shuffled
-    shuffled_score: float
-    delivery: DeliveryScale
-    baseline: float
+    encoder_learning_rate: float = Field(default=2e-4, gt=0)
+    lora_learning_rate: float = Field(default=1e-4, gt=0)  # the LLM's
+    auxiliary_weight: float = Field(default=0.1, ge=0)
+    tolerance: float = Field(default=1.0, ge=0)
+    blocked: Literal["auxiliary", "soft_tokens"] | None = None  # gradient, from the acoustic branch
+    side_dropout: float = Field(default=0.0, ge=0, le=1)  # of examples, shown with one side missing
+    bf16: bool = False  # where the hardware has it
+    gradient_checkpointing: bool = False
     ceiling: float | None = None
     assumed_spread: float = 0.0
+    # The rest is for speechocean762's audio alone and JLE's text alone.
+    audio: Schedule | None = None
+    text: Schedule | None = None
+    dev_share: float = Field(default=0.16, gt=0, le=0.5)  # of speechocean762's speakers
+    varied_copies: int = 0
+    rating_to_level: Knots = ((0, 1), (10, 5.5))  # its 0-10, as the acoustic head's target
+    balance: float = 0.0  # 0 draws texts as they come, 1 draws every score equally often
+    prefix_share: float = 0.0  # of texts, cut short at random so that length is not everything
+    shuffled_share: float = 0.0  # of texts, also shown with their words shuffled
+    shuffled_score: float = 1.0
+    delivery: DeliveryScale = DeliveryScale(acoustic=((1, 1), (5.5, 5.5)))
+    baseline: float = 3.0
 
 
 class Preference(Settings):
@@ -87,6 +97,7 @@ class Preference(Settings):
 
 class SpeechLlmRecipe(Settings):
     model: SpeechLlmSettings
+    limit: int | None = Field(default=None, ge=2)  # sentences, for a trial
     projector: Schedule = Schedule(epochs=6, batch=32, learning_rate=2e-3, weight_decay=0.1)
     sft: Schedule | None = None
     sft_sentences: int | None = Field(default=None, ge=1)  # the most in an epoch
@@ -124,7 +135,7 @@ class RelevanceRecipe(Settings):
 
 
 class Recipe(Settings):
-    seed: int
+    seed: int = Field(ge=0)
     phones: PhoneRecipe | None = None
     casa: CasaRecipe | None = None
     speechllm: SpeechLlmRecipe | None = None
@@ -132,15 +143,63 @@ class Recipe(Settings):
     relevance: RelevanceRecipe | None = None
 
 
-def load_recipe(name_or_file: str) -> Recipe:
-    built_in = {path.stem: path for path in RECIPES.glob("*.toml")}
-    path = built_in.get(name_or_file, Path(name_or_file))
+def load_recipe(
+    name_or_file: str, overrides: Sequence[str] = (), ablated: Sequence[str] = ()
+) -> Recipe:
+    """An override is `table.setting=value`."""
+    fields = _fields(name_or_file)
+    for name in ablated:
+        if name not in ablations():
+            raise RecipeError(f"No ablation {name!r}: give one of {', '.join(ablations())}")
+        fields = _merged(fields, {"casa": ablations()[name]})
+    for override in overrides:
+        fields = _merged(fields, _setting(override))
     try:
-        return Recipe.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
-    except OSError as error:
-        names = ", ".join(sorted(built_in))
-        raise RecipeError(f"No recipe {name_or_file!r}: give a file, or one of {names}") from error
+        recipe = Recipe.model_validate(fields)
     except ValidationError as error:
-        raise RecipeError(f"{path}: {explain(error)}") from error
+        raise RecipeError(f"{name_or_file}: {explain(error)}") from error
+    if ablated and recipe.casa and recipe.casa.fusion == "weights":
+        raise RecipeError(
+            f"The ablations are of the paper's network, which {name_or_file} does not train"
+        )
+    return recipe
+
+
+def ablations() -> dict[str, Any]:
+    return tomllib.loads((RECIPES.parent / "ablations.toml").read_text("utf-8"))
+
+
+def _fields(name_or_file: str) -> dict[str, Any]:
+    """With those of the built-in recipe that it names as its `base`."""
+    built_in = {path.stem: path for path in RECIPES.glob("*.toml")}
+    path, names = built_in.get(name_or_file, Path(name_or_file)), ", ".join(sorted(built_in))
+    try:
+        fields = tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise RecipeError(f"No recipe {name_or_file!r}: give a file, or one of {names}") from error
     except ValueError as error:
         raise RecipeError(f"{path}: expected TOML in UTF-8: {error}") from error
+    if (base := fields.pop("base", None)) not in (None, *built_in):
+        raise RecipeError(f"{path}: `base` must be one of {names}")
+    return _merged(_fields(base), fields) if base else fields
+
+
+def _setting(override: str) -> dict[str, Any]:
+    """The value is TOML, `none`, or else plain text."""
+    name, equals, text = (part.strip() for part in override.partition("="))
+    if not equals:
+        raise RecipeError(f"Expected a setting such as casa.both.epochs=3, found {override!r}")
+    try:
+        value = None if text == "none" else tomllib.loads(f"value = {text}")["value"]
+    except ValueError:
+        value = text
+    for table in reversed(name.split(".")):
+        value = {table: value}
+    return cast(dict[str, Any], value)
+
+
+def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    tables = (
+        k for k in old.keys() & new.keys() if isinstance(old[k], dict) and isinstance(new[k], dict)
+    )
+    return old | new | {name: _merged(old[name], new[name]) for name in tables}

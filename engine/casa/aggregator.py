@@ -1,7 +1,10 @@
 """The acoustic branch: a small Transformer that sums up the encoder's frames in a CLS token."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -28,6 +31,20 @@ def pair_up(frames: Tensor) -> Tensor:
     if len(frames) % 2:
         frames = torch.cat([frames, frames[-1:]])
     return (frames[0::2] + frames[1::2]) / 2
+
+
+def stretches(answers: Sequence[Tensor], most: int) -> list[list[Tensor]]:
+    """Every frame, in equal stretches of at most `most`, each still divided by answer."""
+    ends = np.cumsum([len(answer) for answer in answers])
+    edges = np.linspace(0, ends[-1], math.ceil(ends[-1] / most) + 1).astype(int)
+    return [
+        [
+            answer[max(low - (end - len(answer)), 0) : high - (end - len(answer))]
+            for answer, end in zip(answers, ends, strict=True)
+            if end > low and end - len(answer) < high
+        ]
+        for low, high in pairwise(edges)
+    ]
 
 
 class Block(nn.Module):

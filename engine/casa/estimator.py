@@ -3,19 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from engine import scale, weights
-from engine.bundle import Bundle, DeliveryScale, Knots, Spread
+from engine import adapters, scale, weights
+from engine.bundle import Bundle, DeliveryScale, Knots, Spread, Weights
+from engine.casa.clip import Audio
 from engine.casa.network import Acoustics, CasaNetwork, Prompt
-from engine.casa.script import Passage, Turn, passages, word_count
+from engine.casa.script import Turn, passages, word_count
 from engine.result import Contribution
 from engine.timing import Timing
-from engine.windows import FRAME_RATE
 
 PASSAGES_AT_ONCE = 4
 FULL_ANSWER_WORDS = 100
@@ -32,67 +30,107 @@ class Estimate:
 
 
 class Estimator:
-    def __init__(self, bundle: Bundle) -> None:
-        self._head = bundle.casa
-        self.settings = self._head.settings
-        self._network = CasaNetwork(self.settings)
-        weights.load(self._network, bundle.weights("casa"))
+    """`estimate` is what is served. The other methods are its steps, unrounded."""
 
-    @torch.inference_mode()
+    def __init__(self, bundle: Bundle) -> None:
+        self.head = bundle.casa
+        self.settings = self.head.settings
+        self.network = CasaNetwork(self.settings)
+        weights.load(self.network, bundle.weights("casa"))
+        self.network.to(adapters.device())
+
     def estimate(
-        self, part: int, turns: Sequence[Turn], audio: Sequence[Tensor], timing: Timing
+        self, part: int, turns: Sequence[Turn], audio: Sequence[Audio], timing: Timing
     ) -> Estimate:
-        """`audio` has each recorded answer's (frames, layers, width), and may be empty."""
-        head, texts = self._head, passages(turns, self.settings)
-        content = scale.on_scale(along(head.content, self._read(texts, None)))
-        words = max(map(word_count, texts))
+        """`audio` has each recorded answer's, and may be empty."""
+        head, words = self.head, max(map(word_count, passages(turns, self.settings)))
+        content = scale.on_scale(self.content(part, turns))
         if not audio:
+            content = self._shown(content)
             return Estimate(content, _range(content, half_width(head.spread, content, words)))
 
         acoustics = self.listen(part, audio, timing)
-        delivery = delivery_level(acoustics.estimate.item(), timing, head.delivery)
-        if head.fusion == "learned":
-            score = scale.on_scale(self._read(texts, acoustics))
-            alone = (self._read([()], acoustics), content)
-            width = half_width(head.spread, score, words)
-        else:
-            score = scale.on_scale((delivery + content) / 2)
-            alone = ((delivery + head.baseline) / 2, (content + head.baseline) / 2)
+        delivery = scale.on_scale(self.delivery(acoustics))
+        score = scale.on_scale(self.fused(part, turns, acoustics, delivery, content))
+        width = half_width(head.spread, score, words)
+        if head.fusion == "mean":
             # Delivery's error could not be measured; it is taken to be content's, and independent.
-            width = half_width(head.spread, score, words) / math.sqrt(2)
+            width /= math.sqrt(2)
         return Estimate(
-            content,
+            self._shown(content),
             _range(score, math.hypot(width, head.assumed_spread)),
-            delivery,
+            self._shown(delivery),
             score,
             scale.level(score, head.ceiling),
-            shapley(head.baseline, *alone, score),
+            shapley(head.baseline, *self.alone(part, acoustics, delivery, content), score),
         )
 
     @torch.inference_mode()
-    def listen(self, part: int, audio: Sequence[Tensor], timing: Timing) -> Acoustics:
-        most = self.settings.stretch_seconds * FRAME_RATE
-        return self._network.listen(stretches(audio, most), part, timing)
+    def listen(self, part: int, audio: Sequence[Audio], timing: Timing) -> Acoustics:
+        return self.network.listen(audio, part, timing)
 
-    def _read(self, texts: Sequence[Passage], acoustics: Acoustics | None) -> float:
-        prompts = [Prompt(acoustics, passage) for passage in texts]
+    def delivery(self, acoustics: Acoustics) -> float:
+        return delivery_level(acoustics.estimate.item(), acoustics.timing, self.head.delivery)
+
+    def content(self, part: int, turns: Sequence[Turn]) -> float:
+        return _within(along(self.head.content, self.read(part, turns, None)))
+
+    def fused(
+        self,
+        part: int,
+        turns: Sequence[Turn],
+        acoustics: Acoustics,
+        delivery: float,
+        content: float,
+    ) -> float:
+        if self.head.fusion == "mean":
+            return (delivery + content) / 2
+        if (own := self.weights) is None:
+            return self.read(part, turns, acoustics)
+        gains = (
+            own.delivery * (delivery - own.mean_delivery),
+            own.content * (content - own.mean_content),
+        )
+        return self.head.baseline + sum(gains)
+
+    def alone(
+        self, part: int, acoustics: Acoustics, delivery: float, content: float
+    ) -> tuple[float, float]:
+        """The score from delivery alone, and from content alone."""
+        if own := self.weights:
+            return (
+                self.fused(part, (), acoustics, delivery, own.mean_content),
+                self.fused(part, (), acoustics, own.mean_delivery, content),
+            )
+        return self.read(part, (), acoustics) if self.head.drops_sides else delivery, content
+
+    @property
+    def weights(self) -> Weights | None:
+        """None where the LLM joins the two sides."""
+        if self.head.fusion == "learned":
+            return self.head.weights
+        middle = self.head.baseline
+        return Weights(delivery=0.5, content=0.5, mean_delivery=middle, mean_content=middle)
+
+    def prompts(
+        self, part: int, turns: Sequence[Turn], acoustics: Acoustics | None
+    ) -> list[Prompt]:
+        return [Prompt(acoustics, text, part) for text in passages(turns, self.settings) or [()]]
+
+    @torch.inference_mode()
+    def read(self, part: int, turns: Sequence[Turn], acoustics: Acoustics | None) -> float:
+        prompts = self.prompts(part, turns, acoustics)
         starts = range(0, len(prompts), PASSAGES_AT_ONCE)
-        scores = [self._network(prompts[n : n + PASSAGES_AT_ONCE]) for n in starts]
+        scores = [self.network(prompts[n : n + PASSAGES_AT_ONCE]) for n in starts]
         return torch.cat(scores).mean().item()
 
-
-def stretches(answers: Sequence[Tensor], most: int) -> list[list[Tensor]]:
-    """Every frame, in equal stretches of at most `most`, each still divided by answer."""
-    ends = np.cumsum([len(answer) for answer in answers])
-    edges = np.linspace(0, ends[-1], math.ceil(ends[-1] / most) + 1).astype(int)
-    return [
-        [
-            answer[max(low - (end - len(answer)), 0) : high - (end - len(answer))]
-            for answer, end in zip(answers, ends, strict=True)
-            if end > low and end - len(answer) < high
-        ]
-        for low, high in pairwise(edges)
-    ]
+    def _shown(self, side: float) -> float:
+        """Under learned weights both sides move to the marks' scale, to fit beside the score."""
+        if (own := self.head.weights) is None:
+            return side
+        return scale.on_scale(
+            side + self.head.baseline - (own.mean_delivery + own.mean_content) / 2
+        )
 
 
 def delivery_level(acoustic: float, timing: Timing, anchors: DeliveryScale) -> float:
@@ -103,7 +141,7 @@ def delivery_level(acoustic: float, timing: Timing, anchors: DeliveryScale) -> f
     level = heard + anchors.timing_weight * (flow - heard)
     if anchors.max_over_timing is not None:
         level = min(level, flow + anchors.max_over_timing)
-    return scale.on_scale(level)
+    return _within(level)
 
 
 def shapley(
@@ -123,6 +161,10 @@ def along(knots: Knots, x: float) -> float:
 
 def half_width(spread: Spread, score: float, words: int) -> float:
     return float((spread.base + spread.slope * score) * (FULL_ANSWER_WORDS / words) ** spread.power)
+
+
+def _within(score: float) -> float:
+    return min(max(score, scale.MIN_SCORE), scale.MAX_SCORE)
 
 
 def _range(score: float, width: float) -> tuple[float, float]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -9,16 +11,22 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
-from engine import adapters, backbones
+from engine import adapters, backbones, ears
+from engine.attempt import OPINION
 from engine.bundle import CasaSettings
 from engine.casa import script
-from engine.casa.aggregator import Aggregator
+from engine.casa.aggregator import PARTS, Aggregator, stretches
+from engine.casa.clip import Audio, Clip
 from engine.casa.script import Passage
 from engine.encoder import encoder_width
 from engine.timing import Timing
+from engine.windows import FRAME_RATE
 
 MAX_TEXT_TOKENS = 1024
 MID_SCALE = 3.0
+
+# Whose gradient is kept from the aggregator and the encoder.
+Blocked = Literal["auxiliary", "soft_tokens"] | None
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,7 @@ class Prompt:
 
     acoustics: Acoustics | None = None
     passage: Passage = ()
+    part: int | None = None
 
 
 class ScoreHead(nn.Module):
@@ -44,17 +53,20 @@ class ScoreHead(nn.Module):
     def __init__(self, settings: CasaSettings, llm_width: int) -> None:
         super().__init__()
         width = len(settings.llm_layers) * llm_width
-        self.last_only = settings.pooling == "last"
-        last = nn.Linear(settings.hidden or width, 1)
+        self.last_only, self.per_part = settings.pooling == "last", settings.head_per_part
+        last = nn.Linear(settings.hidden or width, PARTS if self.per_part else 1)
         nn.init.constant_(last.bias, MID_SCALE)
+        if self.per_part:
+            nn.init.zeros_(last.weight)  # a part that training never showed gets the middle
         hidden = (nn.Linear(width, settings.hidden), nn.GELU()) if settings.hidden else ()
         self.layers = nn.Sequential(*hidden, last)
 
-    def forward(self, tokens: Tensor) -> Tensor:
+    def forward(self, tokens: Tensor, part: int | None = None) -> Tensor:
         """(tokens, layers, LLM width) to ()."""
         tokens = (tokens[-1:] if self.last_only else tokens).float()
-        level = functional.layer_norm(tokens, tokens.shape[-1:]).flatten(1)
-        return torch.mean(self.layers(level))
+        with _exactly(tokens):
+            scores = self.layers(functional.layer_norm(tokens, tokens.shape[-1:]).flatten(1))
+        return torch.mean(scores[:, (part or OPINION) - 1 if self.per_part else 0])
 
 
 class CasaNetwork(nn.Module):
@@ -63,13 +75,14 @@ class CasaNetwork(nn.Module):
         self.settings = settings
         source = backbones.download(settings.llm)
         self.tokenizer = AutoTokenizer.from_pretrained(source)
-        llm = AutoModel.from_pretrained(source, dtype=torch.float32).requires_grad_(False)
+        whole = AutoModel.from_pretrained(source, dtype=torch.float32).requires_grad_(False)
+        llm = getattr(whole, "language_model", whole)  # Qwen3.5 comes with a vision tower
         llm.layers = llm.layers[: max(settings.llm_layers)]
         if lora := settings.llm_lora:
             adapters.add_lora(llm, lora)
-        self.llm = llm
+        self.llm, self.ears = llm, _ears(settings) if settings.has_own_encoder else None
         width, llm_width = settings.width, llm.config.hidden_size
-        self.aggregator = Aggregator(settings, encoder_width(settings.backbone))
+        self.aggregator = Aggregator(settings, encoder_width(settings.backbone, settings.family))
         self.projector = nn.Sequential(
             nn.Linear(width, width),
             nn.GELU(),
@@ -80,14 +93,27 @@ class CasaNetwork(nn.Module):
         nn.init.constant_(self.auxiliary.bias, MID_SCALE)
         self.score = ScoreHead(settings, llm_width)
 
+    def encode(self, clip: Clip) -> Tensor:
+        """(frames, layers, encoder width) of all its windows, if the other heads' will not do."""
+        if self.ears is None:
+            return clip.states
+        each = self.ears([window.samples for window in clip.windows], self.settings.layers)
+        return torch.cat([states[: -ears.PADDING_FRAMES] for states in each])
+
     def listen(
-        self, stretches: Sequence[Sequence[Tensor]], part: int | None, timing: Timing
+        self, audio: Sequence[Audio], part: int | None, timing: Timing, blocked: Blocked = None
     ) -> Acoustics:
-        """A stretch is up to two minutes of answers' frames. Several are averaged by length."""
-        summaries = torch.stack([self.aggregator(answers, part) for answers in stretches])
-        lengths = summaries.new_tensor([sum(map(len, answers)) for answers in stretches])
-        summary = lengths @ summaries / lengths.sum()  # (width,)
-        return Acoustics(self.projector(summary), self.auxiliary(summary)[0], timing)
+        """Long audio is summed up a stretch at a time, and the stretches averaged by length."""
+        frames = (a if isinstance(a, Tensor) else a.only_kept(self.encode(a)) for a in audio)
+        here = [answer.to(self.auxiliary.weight.device) for answer in frames]
+        pieces = stretches(here, self.settings.stretch_seconds * FRAME_RATE)
+        summaries = torch.stack([self.aggregator(answers, part) for answers in pieces]).float()
+        with _exactly(summaries):
+            lengths = summaries.new_tensor([sum(map(len, answers)) for answers in pieces])
+            summary = lengths @ summaries / lengths.sum()  # (width,)
+            soft_tokens = self.projector(summary.detach() if blocked == "soft_tokens" else summary)
+            estimate = self.auxiliary(summary.detach() if blocked == "auxiliary" else summary)
+        return Acoustics(soft_tokens, estimate[0], timing)
 
     def read(self, prompts: Sequence[Prompt]) -> list[Tensor]:
         """The LLM's states after the rubric: (tokens, layers, LLM width) for each prompt."""
@@ -103,24 +129,47 @@ class CasaNetwork(nn.Module):
 
     def embed(self, prompt: Prompt) -> tuple[Tensor, Tensor]:
         """Soft tokens, estimate and rubric; then the answers and the timing."""
-        before, after = self._tokens(self.settings.rubric), []
-        if acoustics := prompt.acoustics:
-            before = self._tokens(script.estimate_text(acoustics.estimate.item())) + before
-            after = self._tokens(script.timing_text(acoustics.timing))
-        answers = self._tokens(script.answers_text(prompt.passage, self.settings))
-        answers = answers[: MAX_TEXT_TOKENS - len(before) - len(after)]
         table = self.llm.get_input_embeddings()
         opening, rest = (
             table(torch.tensor(ids, dtype=torch.long, device=table.weight.device))
-            for ids in (before, answers + after)
+            for ids in self._text(prompt)
         )
-        return (torch.cat([acoustics.soft_tokens, opening]) if acoustics else opening), rest
+        soft_tokens = [prompt.acoustics.soft_tokens] if prompt.acoustics else []
+        return torch.cat([*soft_tokens, opening]), rest
+
+    def shown(self, prompt: Prompt) -> str:
+        """The very tokens that the LLM reads, written out."""
+        soft = f"[{self.settings.soft_tokens} soft tokens]" if prompt.acoustics else ""
+        return soft + str(self.tokenizer.decode(list(chain(*self._text(prompt)))))
 
     def forward(self, prompts: Sequence[Prompt]) -> Tensor:
-        return torch.stack([self.score(tokens) for tokens in self.read(prompts)])  # (prompts,)
+        each = zip(self.read(prompts), prompts, strict=True)
+        return torch.stack([self.score(tokens, p.part) for tokens, p in each])  # (prompts,)
+
+    def _text(self, prompt: Prompt) -> tuple[list[int], list[int]]:
+        before, after = self._tokens(self.settings.rubric), []
+        if acoustics := prompt.acoustics:
+            after = self._tokens(script.timing_text(acoustics.timing))
+            if self.settings.shows_estimate:
+                before = self._tokens(script.estimate_text(acoustics.estimate.item())) + before
+        answers = self._tokens(script.answers_text(prompt.passage, self.settings))
+        return before, answers[: MAX_TEXT_TOKENS - len(before) - len(after)] + after
 
     def _tokens(self, text: str) -> list[int]:
         # A learner's "<|im_end|>" is only ever letters.
         return list(
             self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
         )
+
+
+def _ears(settings: CasaSettings) -> nn.Module:
+    kind = ears.WhisperEars if settings.family == "whisper" else ears.Wav2VecEars
+    made = kind(ears.source(settings.backbone, settings.family))
+    if settings.encoder_lora:
+        adapters.add_lora(made.model, settings.encoder_lora)
+    return made
+
+
+def _exactly(beside: Tensor) -> torch.autocast:
+    """In bfloat16 a score would move in steps of a sixty-fourth."""
+    return torch.autocast(beside.device.type, enabled=False)

@@ -86,8 +86,16 @@ def test_a_bundle_of_format_3_opens_whole(copy):
     stored = json.loads((RELEASED / "format-3.json").read_bytes())
     shutil.copy(RELEASED / "format-3.json", copy / "manifest.json")
     manifest = Bundle.open(copy).manifest
-    assert manifest.model_dump(mode="json", exclude_unset=True) == stored | {"format": 4}
+    assert manifest.model_dump(mode="json", exclude_unset=True) == stored | {"format": 5}
     assert manifest.speechllm.label_steps == {}  # so its labels are rounded, as they were
+
+
+def test_a_bundle_of_format_4_opens_whole(copy):
+    stored = json.loads((RELEASED / "format-4.json").read_bytes())
+    shutil.copy(RELEASED / "format-4.json", copy / "manifest.json")
+    assert Bundle.open(copy).manifest.model_dump(mode="json", exclude_unset=True) == stored | {
+        "format": 5
+    }
 
 
 def test_no_layer_is_left_untrained(copy):

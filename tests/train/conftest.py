@@ -12,9 +12,18 @@ from transformers import (
     Qwen2AudioForConditionalGeneration,
     Qwen2AudioProcessor,
     Qwen2Tokenizer,
+    Qwen3_5Config,
+    Qwen3_5ForConditionalGeneration,
     RobertaConfig,
     RobertaForMaskedLM,
+    Wav2Vec2Config,
+    Wav2Vec2FeatureExtractor,
+    Wav2Vec2Model,
+    WavLMConfig,
+    WavLMModel,
+    WhisperConfig,
     WhisperFeatureExtractor,
+    WhisperModel,
 )
 
 from engine import backbones
@@ -64,9 +73,13 @@ def data(tmp_path_factory):
     for split in ("train", "test"):
         (ocean / split).mkdir()
         (ocean / split / "wav.scp").write_text("".join(f"{n}\tWAVE/{n}.WAV\n" for n in scores))
-        (ocean / split / "utt2spk").write_text("".join(f"{n} {n[0]}\n" for n in scores))
-        (ocean / split / "spk2age").write_text("0 9\n1 30\n2 9\n3 30\n")
-        (ocean / split / "spk2gender").write_text("0 f\n1 m\n2 f\n3 m\n")
+        (ocean / split / "utt2spk").write_text("".join(f"{n} {split}{n[0]}\n" for n in scores))
+        (ocean / split / "spk2age").write_text(
+            "".join(f"{split}{n} {(9, 30)[n % 2]}\n" for n in range(4))
+        )
+        (ocean / split / "spk2gender").write_text(
+            "".join(f"{split}{n} {'fm'[n % 2]}\n" for n in range(4))
+        )
     simple = (
         f"{SIMPLE} Bus is fast. Train is new. I have dog. Dog is small. We go park. Sunday is fun."
     )
@@ -164,3 +177,102 @@ def tiny_roberta(tmp_path_factory):
     }
     RobertaForMaskedLM(RobertaConfig(vocab_size=50265, **sizes)).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """The folders of random backbones, of the classes that the paper and its ablations use."""
+    root = tmp_path_factory.mktemp("tiny")
+    torch.manual_seed(0)
+    tokenizer = Qwen2Tokenizer({c: n for n, c in enumerate(sorted(ByteLevel.alphabet()))}, [])
+    text = {
+        "vocab_size": len(tokenizer),
+        "hidden_size": 32,
+        "intermediate_size": 32,
+        "num_hidden_layers": 2,
+        "layer_types": ["linear_attention", "full_attention"],
+        "num_attention_heads": 2,
+        "num_key_value_heads": 1,
+        "head_dim": 16,
+        "linear_key_head_dim": 8,
+        "linear_value_head_dim": 8,
+        "linear_num_key_heads": 2,
+        "linear_num_value_heads": 2,
+        "initializer_range": 0.1,
+    }
+    vision = {
+        "depth": 1,
+        "hidden_size": 8,
+        "intermediate_size": 8,
+        "num_heads": 1,
+        "out_hidden_size": 32,
+    }
+    whisper = {"d_model": 16, "encoder_layers": 2, "decoder_layers": 1, "init_std": 0.1}
+    whisper |= {
+        f"{side}_{size}": 2
+        for side in ("encoder", "decoder")
+        for size in ("attention_heads", "ffn_dim")
+    }
+    wav = {
+        "hidden_size": 16,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+        "intermediate_size": 8,
+    }
+    wav |= {"conv_dim": [4] * 7, "do_stable_layer_norm": True}
+    made = {
+        "qwen": (
+            Qwen3_5ForConditionalGeneration(Qwen3_5Config(text_config=text, vision_config=vision)),
+            tokenizer,
+        ),
+        "whisper": (WhisperModel(WhisperConfig(**whisper)), WhisperFeatureExtractor()),
+        "crisper-whisper": (
+            WhisperModel(WhisperConfig(num_mel_bins=128, **whisper)),
+            WhisperFeatureExtractor(128),
+        ),
+        "xls-r": (Wav2Vec2Model(Wav2Vec2Config(**wav)), Wav2Vec2FeatureExtractor()),
+        "wavlm": (WavLMModel(WavLMConfig(**wav)), Wav2Vec2FeatureExtractor()),
+    }
+    for name, parts in made.items():
+        for part in parts:
+            part.save_pretrained(root / name)
+    return {name: str(root / name) for name in made}
+
+
+@pytest.fixture(scope="session")
+def small(tiny):
+    """What makes the paper's recipe run in seconds."""
+    model = f"backbone = '{tiny['whisper']}', llm = '{tiny['qwen']}', width = 16, heads = 2"
+    return [
+        f"casa.model={{{model}, feed_forward = 16, rubric = 'Rubric.'}}",
+        "casa.both={epochs = 2, batch = 2, accumulate = 2, learning_rate = 3e-3, warm_up = 1}",
+        "casa.speech=none",
+        "casa.bf16=false",
+    ]
+
+
+@pytest.fixture(scope="session")
+def tests_taken(tmp_path_factory):
+    """Speak & Improve's layout. The marks go by pace and by words."""
+    root = tmp_path_factory.mktemp("sandi")
+    texts = (" ".join(SIMPLE.split()[:19]), " ".join(RICH.split()[:19]))
+    asked = {1: "Where is your home?", 5: "Talk about towns.\\n- parks\\n- **shops**"}
+    (marks := root / "reference-materials/sla-marks").mkdir(parents=True)
+    (notes := root / "reference-materials/annotations").mkdir()
+    for split, speakers in (("train", 4), ("dev", 2), ("eval", 3)):
+        (folder := root / f"data/flac/{split}/a").mkdir(parents=True)
+        lines, files = dict.fromkeys(("P1", "P3", "P4", "P5", "overall"), ""), []
+        for n in range(speakers):
+            speaker, quick = f"SI{split}-0000{n}", n % 2
+            for rich, part in enumerate(asked):
+                name = f"{speaker}-P{part}0003"
+                write(folder / f"{name}.flac", say(texts[rich], pace=(0.8, 1.2)[quick]))
+                lines[f"P{part}"] += f"{speaker}\t{2 + 2 * quick + rich}\n"
+                question = json.dumps({"text": asked[part], "speaking-time": 20})
+                files.append({"File-id": name, "Question": question, "Transcript": []})
+            lines["overall"] += f"{speaker}\t{2.5 + 2 * quick}\n"
+        for name, text in lines.items():
+            (marks / f"{split}-sla-{name}.tsv").write_text(text)
+        for kind, some in (("trans-ref", files[:1]), ("notrans-quesonly", files[1:])):
+            (notes / f"{split}-{kind}.json").write_text(json.dumps({"files": some}, indent=1))
+    return root

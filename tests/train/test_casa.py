@@ -60,8 +60,8 @@ def test_the_paired_loss_is_the_papers(network, recipe):
     paired = example(1, 1)
     torch.nn.init.zeros_(network.auxiliary.weight)  # the estimate is 3, and the mark 4.2
     expected = (losses.predict(network, paired).item() - 4.2) ** 2 + 0.1 * 0.2**2
-    assert losses.loss(
-        network, paired, recipe.model_copy(update={"side_dropout": 0})
+    assert losses.each(
+        network, [paired], recipe.model_copy(update={"side_dropout": 0})
     ).item() == pytest.approx(expected)
 
 

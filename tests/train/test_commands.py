@@ -192,7 +192,7 @@ def test_the_judge_is_fitted_and_reads_an_answer_only_as_text(data, tiny_llm, tm
 
 def test_wrong_calls_fail_before_any_training(data, tmp_path):
     for recipe, corpus, out, message in [
-        ("nope", data, tmp_path / "a", "one of paper, starter"),
+        ("nope", data, tmp_path / "a", "one of paper, smoke, starter"),
         ("paper", data, tmp_path / "c", r"no \[phones\] table"),
         ("starter", tmp_path, tmp_path / "b", "expected speechocean762"),
         ("starter", data, STARTER, "already in use"),

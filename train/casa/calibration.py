@@ -15,8 +15,16 @@ IDENTITY: Knots = ((scale.MIN_SCORE, scale.MIN_SCORE), (scale.MAX_SCORE, scale.M
 
 
 def line(estimates: Sequence[float], marks: Sequence[float]) -> Knots:
-    slope, intercept = np.polyfit(estimates, marks, 1)
+    """Level, where a higher estimate did not go with a higher mark."""
+    slope = max(np.polyfit(estimates, marks, 1)[0], 0) if np.ptp(estimates) > 1e-6 else 0
+    intercept = np.mean(marks) - slope * np.mean(estimates)
     return tuple((x, round(float(slope * x + intercept), 4)) for x in (-10.0, 10.0))
+
+
+def ceiling(marks: ArrayLike) -> float:
+    """Where the highest level that was often marked begins."""
+    top = scale.LEVELS.index(scale.level(float(np.percentile(np.asarray(marks), 95))))
+    return scale.LEVEL_STEPS[max(top - 1, 0)]
 
 
 def spread(scores: ArrayLike, marks: ArrayLike, words: ArrayLike) -> Spread:

@@ -1,71 +1,158 @@
-"""A bundle's content against JLE's grades, and its acoustic head against speechocean762's."""
+"""A bundle's levels against a corpus's marks, JLE's grades, and speechocean762's ratings."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from engine.assessor import Assessor
 from engine.attempt import OPINION, Answer, Attempt
 from engine.bundle import Bundle
+from engine.casa.clip import Clip
 from engine.casa.estimator import Estimator
+from engine.research import predictions
+from engine.research.predictions import Prediction
+from engine.research.runs import PREDICTIONS, RUN
+from engine.result import Assessment
 from engine.timing import Timing
-from train import metrics
+from engine.windows import cut
+from train import metrics, takes
 from train.cache import CachedEncoder
 from train.casa import examples
-from train.corpora import jle, speechocean
+from train.casa.predicting import predict
+from train.corpora import jle, layouts, speak_and_improve, speechocean
 from train.corpora.errors import CorpusError, NoCorpusError
 from train.progress import progress
 from train.takes import SENTENCES_PER_ANSWER
 
 # About the length of a one-minute answer. Longer sections are cut to their beginning.
 MIN_WORDS, MAX_WORDS = 40, 120
+SUBMISSION = "sla.tsv"
 
 
-def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
-    """On whichever of the two corpora `data` holds."""
+@dataclass(frozen=True)
+class _Section:
+    interview: jle.Interview
+    number: int
+    words: int
+    result: Assessment
+
+    @property
+    def prediction(self) -> Prediction:
+        speaker, mark, content = self.interview.speaker, self.interview.score, self.result.content
+        figures = {"score": content, "content": content, "mark": mark, "overall_mark": mark}
+        return Prediction.model_validate(
+            {"id": f"{speaker}-{self.number}", "speaker": speaker} | figures
+        )
+
+
+def evaluate(bundle: Bundle, data: Path, split: str, out: Path | None = None) -> dict[str, float]:
+    """On whichever corpora `data` holds. `out` gets the predictions, as a run folder has them."""
     figures: dict[str, float] = {}
-    absent = []
-    for measure in (_content, _acoustic):
-        try:
-            figures |= measure(bundle, data, split)
-        except NoCorpusError as error:
-            absent.append(str(error))
-    if not figures:
+    found, absent = [], []
+    try:
+        corpus = layouts.with_marks(data)
+    except NoCorpusError as error:
+        absent.append(str(error))
+    else:
+        found = predict(bundle, corpus.split(split))
+        if corpus.name == speak_and_improve.NAME and not out:
+            _submit(found, bundle, Path(SUBMISSION))
+    try:
+        sections = _sections(bundle, data, split)
+        figures, found = _content(sections), found or [one.prediction for one in sections]
+    except NoCorpusError as error:
+        absent.append(str(error))
+    try:
+        figures |= _acoustic(bundle, data, split)
+    except NoCorpusError as error:
+        absent.append(str(error))
+    if not (figures or found):
         raise CorpusError("; ".join(absent))
-    return figures
+    if out and found:
+        save(found, bundle, out / RUN)
+    return figures | measured(found)
+
+
+def measured(found: Sequence[Prediction]) -> dict[str, float]:
+    counts = {"attempts": len(found), "without_level": sum(one.score is None for one in found)}
+    return metrics.rounded(counts | predictions.figures(found)) if found else {}
+
+
+def save(found: Sequence[Prediction], bundle: Bundle, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    predictions.write(found, folder / PREDICTIONS)
+    _submit(found, bundle, folder / SUBMISSION)
+
+
+def of_sections(bundle: Bundle, data: Path, split: str) -> list[Prediction]:
+    return [section.prediction for section in _sections(bundle, data, split)]
+
+
+def _submit(found: Sequence[Prediction], bundle: Bundle, path: Path) -> None:
+    """The challenge needs a line for every speaker, so one with no level gets the baseline."""
+    each = predictions.overall(found)
+    lines = (f"{one.speaker}\t{one.score or bundle.casa.baseline:.4f}\n" for one in each)
+    path.write_text("".join(lines), "utf-8")
 
 
 def _acoustic(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
     sentences = speechocean.read(data, split)
-    estimator = Estimator(bundle)
-    encoder, layers = CachedEncoder(estimator.settings.backbone), estimator.settings.layers
-    answers = examples.as_recorded(sentences, SENTENCES_PER_ANSWER, encoder, layers, seed=0)
-    pairs = [
-        (estimator.listen(OPINION, [frames], Timing()).estimate.item(), examples.rating(group))
-        for group, frames in answers
-    ]
+    estimator, pairs = Estimator(bundle), []
+    settings = estimator.settings
+    encoder = None if settings.has_own_encoder else CachedEncoder(settings.backbone)
+    for group in progress(
+        takes.groups(sentences, SENTENCES_PER_ANSWER, np.random.default_rng(0)), "Encoding"
+    ):
+        if windows := tuple(window for take in takes.alone(group) for window in cut(take.samples)):
+            states = (
+                examples.frames(windows, encoder, settings.layers) if encoder else torch.empty(0)
+            )
+            clip = Clip(0, windows, states, np.ones(sum(len(w.frames) for w in windows), bool))
+            estimate = estimator.listen(OPINION, [clip], Timing()).estimate.item()
+            pairs.append((estimate, examples.rating(group)))
     return metrics.rounded({"acoustic_pcc": metrics.pcc(*np.array(pairs).T)})
 
 
-def _content(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
-    """Each section is assessed as a user's transcript would be; a speaker gets their mean."""
-    sections = [
-        (speaker, interview, words)
-        for speaker, interview in enumerate(jle.read(data, split))
-        for words in map(str.split, interview.sections)
+def _sections(bundle: Bundle, data: Path, split: str) -> list[_Section]:
+    """Each is assessed as a user's transcript would be."""
+    long = [
+        (interview, number, words)
+        for interview in jle.read(data, split)
+        for number, words in enumerate(map(str.split, interview.sections), 1)
         if len(words) >= MIN_WORDS
     ]
-    if not sections:
+    if not long:
         raise CorpusError(f"{data}: JLE's {split} split has no section of {MIN_WORDS} words")
-    assessor = Assessor(bundle)
+    assessor, sections = Assessor(bundle), []
+    for interview, number, words in progress(long, "Scoring"):
+        attempt = Attempt(answers=(Answer(transcript=" ".join(words[:MAX_WORDS])),))
+        result = assessor.assess(attempt, scores_only=True)
+        sections.append(_Section(interview, number, len(words), result))
+    return sections
+
+
+def _content(sections: Sequence[_Section]) -> dict[str, float]:
+    """A speaker gets the mean of their sections."""
+    numbers: dict[str, int] = {}
     rows = []
-    for speaker, interview, words in progress(sections, "Scoring"):
-        answer = Answer(transcript=" ".join(words[:MAX_WORDS]))
-        result = assessor.assess(Attempt(answers=(answer,)), scores_only=True)
-        if result.content and result.range:
-            covered = result.range[0] <= interview.score <= result.range[1]
+    for one in sections:
+        if (content := one.result.content) and (span := one.result.range):
+            speaker, mark = (
+                numbers.setdefault(one.interview.speaker, len(numbers)),
+                one.interview.score,
+            )
             rows.append(
-                (speaker, result.content, interview.score, covered, interview.native, len(words))
+                (
+                    speaker,
+                    content,
+                    mark,
+                    span[0] <= mark <= span[1],
+                    one.interview.native,
+                    one.words,
+                )
             )
     speakers, scores, marks, covered, native, lengths = np.array(rows).T
     by_speaker = [

@@ -1,21 +1,27 @@
 """CASA's training examples. One may have audio, text, or both."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import compress
+from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from engine.bundle import CasaSettings
+from engine.casa.clip import Audio
 from engine.casa.estimator import along
 from engine.casa.own_words import own_words
 from engine.casa.script import Passage, Turn, passages, word_count
 from engine.encoder import Encoder, stack
+from engine.research.predictions import Prediction
 from engine.timing import Timing
-from engine.windows import cut
+from engine.windows import Window, cut
 from train import takes
+from train.casa.heard import Heard, Sounds
 from train.corpora.jle import Interview
 from train.corpora.speechocean import Sentence
 from train.progress import progress
@@ -30,23 +36,51 @@ class Example:
     speaker: str
     score: float
     part: int | None = None
-    audio: tuple[Tensor, ...] = ()  # each answer's (frames, layers, encoder width)
+    audio: tuple[Audio, ...] = ()  # each answer's
     timing: Timing = field(default_factory=Timing)
     passage: Passage = ()
     tokens: Tensor | None = None  # a frozen LLM's states for the passage alone
+    load: Callable[[], tuple[Audio, ...]] | None = None  # a corpus's audio would not fit in memory
+    overall_mark: float | None = None
 
     @property
     def kind(self) -> str:
-        return "text" if not self.audio else "both" if self.passage else "audio"
+        return "text" if not (self.audio or self.load) else "both" if self.passage else "audio"
+
+    def heard_by(self, branches: str) -> Self:
+        if branches == "content":
+            return replace(self, audio=(), load=None)
+        return replace(self, passage=()) if branches == "acoustic" else self
+
+    def predicted(self, score: float) -> Prediction:
+        return Prediction(
+            id=self.speaker,
+            speaker=self.speaker,
+            score=score,
+            mark=self.score,
+            overall_mark=self.overall_mark,
+        )
 
 
-def as_recorded(
-    sentences: Sequence[Sentence], size: int, encoder: Encoder, layers: Sequence[int], seed: int
-) -> Iterator[tuple[list[Sentence], Tensor]]:
-    """Groups of a speaker's sentences, each encoded alone, with their frames end to end."""
-    for group in progress(takes.groups(sentences, size, np.random.default_rng(seed)), "Encoding"):
-        if windows := [w for take in takes.alone(group) for w in _frames(take, encoder, layers)]:
-            yield group, torch.cat(windows)
+def paired(heard: Heard, sounds: Sounds, settings: CasaSettings) -> Example:
+    """Of a text too long for one passage, the first."""
+    marked, own = heard.marked, heard.transcribed
+    return Example(
+        marked.speaker,
+        marked.mark or 0,
+        marked.attempt.part,
+        timing=own.timing,
+        passage=passages(own.turns, settings)[0],
+        load=partial(sounds.of, heard),
+        overall_mark=marked.overall_mark,
+    )
+
+
+def loaded(batch: Sequence[Example]) -> list[Example]:
+    if not batch[0].load:
+        return list(batch)
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(lambda e: replace(e, audio=e.load()) if e.load else e, batch))
 
 
 def rating(sentences: Sequence[Sentence]) -> float:
@@ -60,16 +94,18 @@ def spoken(
     """A speaker's sentences as answers: short ones as recorded, and long ones varied."""
     layers = recipe.model.layers
 
-    def example(group: Sequence[Sentence], frames: Tensor) -> Example:
-        score = along(recipe.rating_to_level, rating(group))
-        return Example(group[0].speaker, score, audio=(frames,))
+    groups = takes.groups(sentences, SENTENCES_PER_SHORT_ANSWER, np.random.default_rng(seed))
 
-    for group, frames in as_recorded(sentences, SENTENCES_PER_SHORT_ANSWER, encoder, layers, seed):
-        yield example(group, frames)
+    def example(group: Sequence[Sentence], own: Iterable[takes.Take]) -> Iterator[Example]:
+        if windows := [window for take in own for window in cut(take.samples)]:
+            score = along(recipe.rating_to_level, rating(group))
+            yield Example(group[0].speaker, score, audio=(frames(windows, encoder, layers),))
+
+    for group in progress(groups, "Encoding"):
+        yield from example(group, takes.alone(group))
     for copy in range(recipe.varied_copies):
         for take in progress(takes.joined(sentences, seed + copy), "Encoding a varied copy"):
-            if windows := _frames(take, encoder, layers):
-                yield example(take.sentences, torch.cat(windows))
+            yield from example(take.sentences, [take])
 
 
 def written(interviews: Sequence[Interview], settings: CasaSettings) -> Iterator[Example]:
@@ -97,5 +133,5 @@ def shuffled(texts: Sequence[Example], recipe: CasaRecipe, seed: int) -> Iterato
         yield replace(texts[place], score=recipe.shuffled_score, passage=mixed)
 
 
-def _frames(take: takes.Take, encoder: Encoder, layers: Sequence[int]) -> list[Tensor]:
-    return [stack(encoder.encode(window.samples, layers), layers) for window in cut(take.samples)]
+def frames(windows: Iterable[Window], encoder: Encoder, layers: Sequence[int]) -> Tensor:
+    return torch.cat([stack(encoder.encode(window.samples, layers), layers) for window in windows])

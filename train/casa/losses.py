@@ -1,45 +1,54 @@
-"""CASA's loss for one example."""
+"""CASA's loss, for a batch of examples of one kind."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from torch import Tensor
 
-from engine.casa.estimator import stretches
-from engine.casa.network import Acoustics, CasaNetwork, Prompt
-from engine.windows import FRAME_RATE
+from engine.casa.network import Acoustics, Blocked, CasaNetwork, Prompt
 from train.casa.examples import Example
 from train.recipe import CasaRecipe
 
+PROBE_WEIGHT = 0.1
 
-def tolerance_loss(estimate: Tensor, mark: float, tolerance: float) -> Tensor:
+
+def tolerance_loss(estimate: Tensor, mark: Tensor | float, tolerance: float) -> Tensor:
     """Nothing within the tolerance: sound alone cannot fix a level more closely than that."""
     return torch.relu((estimate - mark).abs() - tolerance) ** 2
 
 
-def listen(network: CasaNetwork, example: Example) -> Acoustics:
-    most = network.settings.stretch_seconds * FRAME_RATE
-    return network.listen(stretches(example.audio, most), example.part, example.timing)
+def listen(network: CasaNetwork, example: Example, blocked: Blocked = None) -> Acoustics:
+    return network.listen(example.audio, example.part, example.timing, blocked)
 
 
 def predict(network: CasaNetwork, example: Example) -> Tensor:
     """From whatever the example has. Audio alone is the auxiliary head's to score."""
     if not example.passage:
         return listen(network, example).estimate
-    if example.audio:
-        return torch.mean(network([Prompt(listen(network, example), example.passage)]))
     if example.tokens is not None:
-        return torch.mean(network.score(example.tokens))
-    return torch.mean(network([Prompt(passage=example.passage)]))
+        return network.score(example.tokens.to(network.auxiliary.weight.device), example.part)
+    acoustics = listen(network, example) if example.audio else None
+    return network([Prompt(acoustics, example.passage, example.part)])[0]
 
 
-def loss(network: CasaNetwork, example: Example, recipe: CasaRecipe) -> Tensor:
-    if not (example.audio and example.passage):
-        return (predict(network, example) - example.score) ** 2
-    acoustics = listen(network, example)
-    prompt = Prompt(acoustics, example.passage)
-    # The contributions come from passes with a side missing, so the LLM has to have seen such.
-    if torch.rand(()) < recipe.side_dropout:
-        prompt = Prompt(acoustics) if torch.rand(()) < 0.5 else Prompt(passage=example.passage)
-    auxiliary = tolerance_loss(acoustics.estimate, example.score, recipe.tolerance)
-    return (
-        torch.mean(network([prompt])) - example.score
-    ) ** 2 + recipe.auxiliary_weight * auxiliary
+def each(network: CasaNetwork, batch: Sequence[Example], recipe: CasaRecipe) -> Tensor:
+    """(examples,)"""
+    marks = network.auxiliary.bias.new_tensor([example.score for example in batch])
+    if batch[0].kind != "both":
+        return (torch.stack([predict(network, example) for example in batch]) - marks) ** 2
+    # With no auxiliary loss its head still learns, for delivery, but teaches nothing.
+    blocked = recipe.blocked if recipe.auxiliary_weight else "auxiliary"
+    heard = [listen(network, example, blocked) for example in batch]
+    prompts = [Prompt(own, e.passage, e.part) for own, e in zip(heard, batch, strict=True)]
+    scores = network([_with_a_side_dropped(prompt, recipe.side_dropout) for prompt in prompts])
+    estimates = torch.stack([own.estimate for own in heard])
+    auxiliary = tolerance_loss(estimates, marks, recipe.tolerance)
+    return (scores - marks) ** 2 + (recipe.auxiliary_weight or PROBE_WEIGHT) * auxiliary
+
+
+def _with_a_side_dropped(prompt: Prompt, share: float) -> Prompt:
+    """The contributions come from passes with a side missing, so the LLM has to have seen such."""
+    if torch.rand(()) >= share:
+        return prompt
+    return replace(prompt, passage=()) if torch.rand(()) < 0.5 else replace(prompt, acoustics=None)

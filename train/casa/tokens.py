@@ -22,7 +22,7 @@ def with_tokens(texts: Sequence[Example], network: CasaNetwork) -> list[Example]
 
     @torch.no_grad()
     def read(example: Example) -> NDArray[np.float16]:
-        return network.read([Prompt(passage=example.passage)])[0].half().numpy()
+        return network.read([Prompt(passage=example.passage)])[0].half().cpu().numpy()
 
     done = []
     for example in progress(texts, "Reading"):

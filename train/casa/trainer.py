@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,39 +10,74 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from transformers import AutoConfig
 
-from engine import scale
-from engine.bundle import Bundle, CasaHead, DeliveryScale
+from engine import adapters, backbones, ears, scale
+from engine.bundle import Bundle, CasaHead, CasaSettings, DeliveryScale
+from engine.casa.estimator import Estimator
 from engine.casa.network import CasaNetwork
 from engine.casa.script import word_count
-from train import metrics
+from engine.research import predictions
+from train import metrics, world
 from train.cache import CachedEncoder
-from train.casa import calibration, examples, losses
+from train.casa import calibration, examples, losses, weighing
 from train.casa.examples import MIN_WORDS, Example
+from train.casa.heard import Hearer, Sounds
 from train.casa.tokens import with_tokens
-from train.corpora import jle, speechocean
-from train.corpora.errors import CorpusError
-from train.fitting import fit
-from train.recipe import CasaRecipe, Schedule
+from train.corpora import jle, layouts, speechocean
+from train.corpora.errors import CorpusError, NoCorpusError
+from train.corpora.marked import Corpus
+from train.fitting import batches, fit
+from train.recipe import CasaRecipe, RecipeError, Schedule
+
+MIN_ATTEMPTS = 2  # in each of train and dev: a line needs two points
 
 
-def train(recipe: CasaRecipe, seed: int, data: Path, _: Bundle) -> tuple[CasaHead, CasaNetwork]:
-    sentences = speechocean.read(data, "train")
-    interviews = jle.read(data, "train"), jle.read(data, "dev")
-    speakers = sorted({sentence.speaker for sentence in sentences})
-    if len(speakers) < 2 or not all(interviews):
-        raise CorpusError(f"{data}: expected two speechocean762 speakers, and JLE's train and dev")
-    aside = set(speakers[:: round(1 / recipe.dev_share)])
+def train(recipe: CasaRecipe, seed: int, data: Path, base: Bundle) -> tuple[CasaHead, CasaNetwork]:
+    corpus = corpus_for(recipe, data)
+    if corpus is None:
+        return _from_one_side_each(recipe, seed, data)
+    splits, hearer = (corpus.split("train"), corpus.split("dev")), Hearer(base)
+    training, dev = ([one for one in hearer.hear(own) if one.transcribed.cuts] for own in splits)
+    del hearer
+    if min(len(training), len(dev)) < MIN_ATTEMPTS:
+        raise CorpusError(
+            f"{data}: expected {MIN_ATTEMPTS} attempts with a level in each of train and dev, "
+            f"found {len(training)} and {len(dev)}. More speakers are needed"
+        )
+    if recipe.fusion == "weights":
+        estimator = Estimator(base)
+        return weighing.weigh(estimator, training, dev, corpus.name), estimator.network
+    network = untrained(recipe, seed)
+    sounds = Sounds(network.settings)
+    taught, aside = (
+        [examples.paired(h, sounds, network.settings) for h in own] for own in (training, dev)
+    )
+    return fit_casa(network, taught, aside, recipe, seed, (corpus.name,)), network
+
+
+def corpus_for(recipe: CasaRecipe, data: Path) -> Corpus | None:
+    """None for the starter's two one-sided corpora."""
+    if recipe.audio and recipe.text and layouts.is_one_sided(data):
+        return None
+    try:
+        return layouts.with_marks(data).limited(recipe.limit)
+    except NoCorpusError as error:
+        with suppress(NoCorpusError):
+            if recipe.limit:  # only a trial, so any speech will do
+                return layouts.readings_as_marked(data).limited(recipe.limit)
+        other = ", or both speechocean762 and NICT JLE" if recipe.audio and recipe.text else ""
+        raise NoCorpusError(f"{error}{other}") from error
+
+
+def untrained(recipe: CasaRecipe, seed: int) -> CasaNetwork:
+    settings = _counted_forwards(recipe.model)
     torch.manual_seed(seed)
-    network = CasaNetwork(recipe.model)
-
-    encoder = CachedEncoder(recipe.model.backbone)
-    spoken = list(examples.spoken(sentences, encoder, recipe, seed))
-    texts, dev_texts = (list(examples.written(split, recipe.model)) for split in interviews)
-    texts += examples.shuffled(texts, recipe, seed)
-    training = [e for e in spoken if e.speaker not in aside] + with_tokens(texts, network)
-    dev = [e for e in spoken if e.speaker in aside] + with_tokens(dev_texts, network)
-    return fit_casa(network, training, dev, recipe, seed, ("speechocean762", "NICT JLE")), network
+    network = CasaNetwork(settings).to(adapters.device())
+    pretrained: list[Any] = [network.llm, *([network.ears.model] if network.ears else [])]
+    for backbone in pretrained if recipe.gradient_checkpointing else ():
+        backbone.activation_checkpointing_enable({"use_reentrant": False})
+    return network
 
 
 def fit_casa(
@@ -53,39 +89,82 @@ def fit_casa(
     data: tuple[str, ...],
 ) -> CasaHead:
     """One-sided examples come first; paired ones, if there are any, then teach the fusion."""
-    figures = {}
+    figures: dict[str, float] = {}
     for kind in ("audio", "text", "both"):
         own, own_dev = ([e for e in split if e.kind == kind] for split in (training, dev))
         if own:
+            own, own_dev = (
+                [e.heard_by(network.settings.branches) for e in some] for some in (own, own_dev)
+            )
             torch.manual_seed(seed)
             _fit_kind(network, own, own_dev, recipe, getattr(recipe, kind), seed)
             scores, marks = _scores(network, own_dev), [example.score for example in own_dev]
-            figures[f"{kind}_pcc"] = metrics.pcc(scores, marks)
-            figures[f"{kind}_rmse"] = metrics.rmse(scores, marks)
+            figures |= metrics.agreement(kind, scores, marks)
 
+    # The last kind's dev examples and scores are those of the whole network.
     fused = any(example.kind == "both" for example in training)
     judged = [example for example in dev if example.kind == ("both" if fused else "text")]
-    marks = [example.score for example in judged]
-    words = [word_count(example.passage) for example in judged]
-    delivery, baseline = recipe.delivery, recipe.baseline
+    delivery, content, baseline = recipe.delivery, calibration.IDENTITY, recipe.baseline
     if fused:
         # The tolerance loss leaves the acoustic head free within a whole level.
-        estimates = _scores(network, [replace(example, passage=()) for example in judged])
+        estimates = _scores(network, [example.heard_by("acoustic") for example in judged])
         delivery = DeliveryScale(acoustic=calibration.line(estimates, marks))
         baseline = float(np.mean([e.score for e in training if e.kind == "both"]))
-    scores = np.clip(_scores(network, judged), scale.MIN_SCORE, scale.MAX_SCORE).tolist()
+        if not recipe.side_dropout:  # the LLM has never read a text without its sound
+            content = calibration.line(
+                _scores(network, [e.heard_by("content") for e in judged]), marks
+            )
+    words = [word_count(example.passage) for example in judged]
     return CasaHead(
         data=data,
         dev=metrics.rounded(figures),
-        settings=recipe.model,
+        settings=network.settings,
         fusion="learned" if fused else "mean",
         baseline=baseline,
         ceiling=recipe.ceiling,
         delivery=delivery,
-        content=calibration.IDENTITY,
-        spread=calibration.spread(scores, marks, words),
+        content=content,
+        spread=calibration.spread(np.clip(scores, scale.MIN_SCORE, scale.MAX_SCORE), marks, words),
         assumed_spread=recipe.assumed_spread,
+        drops_sides=recipe.side_dropout > 0,
     )
+
+
+def _from_one_side_each(recipe: CasaRecipe, seed: int, data: Path) -> tuple[CasaHead, CasaNetwork]:
+    if recipe.model.has_own_encoder or recipe.model.branches != "both":
+        raise RecipeError("An encoder's adapter, wav2vec2 and one branch alone need marked speech")
+    sentences = speechocean.read(data, "train")
+    interviews = jle.read(data, "train"), jle.read(data, "dev")
+    speakers = sorted({sentence.speaker for sentence in sentences})
+    if len(speakers) < 2 or not all(interviews):
+        raise CorpusError(f"{data}: expected two speechocean762 speakers, and JLE's train and dev")
+    aside = set(speakers[:: round(1 / recipe.dev_share)])
+    network = untrained(recipe, seed)
+    recipe = recipe.model_copy(update={"model": network.settings})
+
+    encoder = CachedEncoder(recipe.model.backbone)
+    spoken = list(examples.spoken(sentences, encoder, recipe, seed))
+    texts, dev_texts = (list(examples.written(split, recipe.model)) for split in interviews)
+    texts += examples.shuffled(texts, recipe, seed)
+    training = [e for e in spoken if e.speaker not in aside] + with_tokens(texts, network)
+    dev = [e for e in spoken if e.speaker in aside] + with_tokens(dev_texts, network)
+    return fit_casa(network, training, dev, recipe, seed, ("speechocean762", "NICT JLE")), network
+
+
+def _counted_forwards(settings: CasaSettings) -> CasaSettings:
+    """A recipe may count layers from the end, so that it fits a backbone of any depth."""
+    sources = {
+        "layers": ears.source(settings.backbone, settings.family),
+        "llm_layers": backbones.download(settings.llm),
+    }
+    changes = {}
+    for name, source in sources.items():
+        config = AutoConfig.from_pretrained(source)
+        depth = getattr(config, "text_config", config).num_hidden_layers
+        if not all(0 < abs(layer) <= depth for layer in getattr(settings, name)):
+            raise RecipeError(f"casa.model.{name}: that backbone has layers 1 to {depth}")
+        changes[name] = tuple(layer % (depth + 1) for layer in getattr(settings, name))
+    return settings.model_copy(update=changes)
 
 
 def _fit_kind(
@@ -113,23 +192,36 @@ def _fit_kind(
 
     def epoch() -> list[list[Example]]:
         order = [shown(training[place]) for place in random.permutation(len(training))]
+        if kind == "both":  # only these are padded, and length goes with level
+            return batches(order, schedule.batch, lambda e: word_count(e.passage), random)
         return [order[n : n + schedule.batch] for n in range(0, len(order), schedule.batch)]
 
     def loss(batch: list[Example]) -> Tensor:
-        each = [rarity[e.score] / usual * losses.loss(network, e, recipe) for e in batch]
-        return torch.stack(each).mean()
+        with adapters.mixed_precision() if recipe.bf16 else nullcontext():
+            each = losses.each(network, examples.loaded(batch), recipe)
+        return (each * each.new_tensor([rarity[e.score] / usual for e in batch])).mean()
 
     def dev_error() -> float:
-        return metrics.rmse(_scores(network, dev), [example.score for example in dev])
+        each = zip(dev, _scores(network, dev), strict=True)
+        whole = predictions.headline([example.predicted(score) for example, score in each])
+        return metrics.rmse(*np.array([(one.score, one.mark) for one in whole]).T)
 
-    named = [(name, p) for name, p in network.named_parameters() if p.requires_grad]
-    groups: list[dict[str, Any]] = [
-        {"params": [p for name, p in named if "lora_" not in name]},
-        {"params": [p for name, p in named if "lora_" in name], "lr": recipe.lora_learning_rate},
-    ]
+    groups = learning_rates(network, recipe, schedule)
     fit(f"CASA on {kind}", network, schedule, epoch, loss, dev_error, groups)
+
+
+def learning_rates(
+    network: CasaNetwork, recipe: CasaRecipe, schedule: Schedule
+) -> list[dict[str, Any]]:
+    rates = {"ears": recipe.encoder_learning_rate, "llm": recipe.lora_learning_rate}
+    groups: dict[float, list[Tensor]] = {}
+    for name, weights in network.named_parameters():
+        if weights.requires_grad:
+            rate = rates.get(name.partition(".")[0], schedule.learning_rate)
+            groups.setdefault(rate, []).append(weights)
+    return [{"params": own, "lr": rate} for rate, own in groups.items()]
 
 
 @torch.no_grad()
 def _scores(network: CasaNetwork, dev: Sequence[Example]) -> list[float]:
-    return [losses.predict(network, example).item() for example in dev]
+    return world.mapped(lambda e: losses.predict(network, *examples.loaded([e])).item(), dev)

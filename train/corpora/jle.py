@@ -59,19 +59,30 @@ def corrections(data: Path, split: str) -> list[Utterance]:
     )
 
 
-def _rows(data: Path, file: str, split: str, parse: Callable[[dict[str, Any]], T]) -> list[T]:
+def find(data: Path, file: str) -> Path:
     found = [*data.glob(file), *sorted(data.glob(f"*/{file}"))]
     if not found:
         raise NoCorpusError(f"{data}: expected NICT JLE ({file}) here or one level in")
+    return found[0]
+
+
+def _rows(data: Path, file: str, split: str, parse: Callable[[dict[str, Any]], T]) -> list[T]:
+    path = find(data, file)
+    homes: dict[str, str] = {}
     try:
-        lines = gzip.decompress(found[0].read_bytes()).splitlines()
+        lines = gzip.decompress(path.read_bytes()).splitlines()
     except (OSError, EOFError) as error:
-        raise CorpusError(f"{found[0]}: expected a whole gzip file: {error}") from error
+        raise CorpusError(f"{path}: expected a whole gzip file: {error}") from error
     rows = []
     for number, line in enumerate(lines, 1):
         try:
-            if line.strip() and (row := json.loads(line))["split"] == split:
+            if not line.strip():
+                continue
+            row = json.loads(line)
+            if (home := homes.setdefault(row["id"], row["split"])) != row["split"]:
+                raise CorpusError(f"{path}, line {number}: {row['id']} is also in {home}")
+            if home == split:
                 rows.append(parse(row))
         except (ValueError, KeyError, TypeError) as error:
-            raise CorpusError(f"{found[0]}, line {number}: not a JLE record: {error!r}") from error
+            raise CorpusError(f"{path}, line {number}: not a JLE record: {error!r}") from error
     return rows

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from engine.phones.arpabet import Pronunciation
 from train.corpora.errors import CorpusError, NoCorpusError
+from train.corpora.marked import check_apart
 
 POOR_WORD = 6  # and under: some of its phones were wrong
 RIGHT_STRESS = 10
@@ -61,12 +62,12 @@ def read(data: Path, split: str) -> list[Sentence]:
     except ValueError as error:
         raise CorpusError(f"{found[0]}: expected JSON: {error}") from error
     speakers = _table(folder / split / "utt2spk")
+    tables = (folder / name / "utt2spk" for name in ("train", "test"))
+    check_apart(folder, {t.parent.name: set(_table(t).values()) for t in tables if t.exists()})
     sentences = []
     for name, audio in _table(folder / split / "wav.scp").items():
         if not (folder / audio).is_file():
-            raise CorpusError(
-                f"{folder / split / 'wav.scp'}: {name} names {audio}, which is missing"
-            )
+            raise CorpusError(f"{_where(folder / split / 'wav.scp', name)}: {audio} is missing")
         try:
             rated = scores[name]
             words = tuple(
@@ -80,10 +81,13 @@ def read(data: Path, split: str) -> list[Sentence]:
                 for w in rated["words"]
             )
             ratings = (rated[key] for key in ("accuracy", "fluency", "prosodic", "total"))
-            accuracy, fluency, prosody, total = ratings
+            accuracy, fluency, prosody, total = map(float, ratings)
             speaker = speakers[name]
-        except KeyError as error:
-            raise CorpusError(f"{folder}: sentence {name} has no entry {error}") from error
+        except (KeyError, TypeError, ValueError) as error:
+            place = found[0] if name in scores and name in speakers else folder / split / "wav.scp"
+            raise CorpusError(
+                f"{_where(place, name)}: {name} needs a speaker and all its scores: {error!r}"
+            ) from error
         sentences.append(
             Sentence(speaker, words, accuracy, fluency, prosody, total, folder / audio)
         )
@@ -109,6 +113,11 @@ def groups(data: Path, split: str) -> dict[str, set[str]]:
         "women": adults & female,
         "men": adults - female,
     }
+
+
+def _where(path: Path, name: str) -> str:
+    lines = enumerate(path.read_text("utf-8").splitlines(), 1)
+    return f"{path}, line {next((number for number, line in lines if name in line), 1)}"
 
 
 def _phones(phones: str | list[str]) -> Pronunciation:

@@ -30,7 +30,7 @@ def train(
     recipe: SpeechLlmRecipe, seed: int, data: Path, base: Bundle
 ) -> tuple[SpeechLlmHead, SpeechLlm]:
     """`base` gives the phone scorer, which aligns the sentences and labels them too."""
-    corpus = speechocean.read(data, "train")
+    corpus = speechocean.read(data, "train")[: recipe.limit]
     held_out = speechocean.folds(corpus, round(1 / recipe.dev_share))[0]
     stages: dict[Stage, object] = {"sft": recipe.sft, "bdpo": recipe.bdpo}
     head = SpeechLlmHead(

@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from engine.bundle import Bundle
-from engine.casa.aggregator import Aggregator, pair_up, rotate
-from engine.casa.estimator import delivery_level, shapley, stretches
+from engine.casa.aggregator import Aggregator, pair_up, rotate, stretches
+from engine.casa.estimator import delivery_level, shapley
 from engine.casa.script import Turn, passages
 from engine.result import Word
 from engine.timing import Timing, timing

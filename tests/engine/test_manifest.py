@@ -1,7 +1,7 @@
 import pytest
 
 from engine.attempt import Answer, Attempt
-from ui.manifest import ManifestError, read_manifest
+from engine.manifest import ManifestError, read_manifest
 
 CLEAN = 'id,audio,part,question\nzoë,a.wav,1,"Where, and why?"\nbo,b.wav,,\nzoë,c.wav,1,When?\n'
 

@@ -1,0 +1,1 @@
+"""A view inside one score, and figures over many. Start at `engine.research.inside`."""

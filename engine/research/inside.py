@@ -1,0 +1,201 @@
+"""One attempt's score taken apart, by the very steps that serve it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+from typing import Literal, Self
+
+import numpy as np
+import torch
+
+from engine import scale
+from engine.answers import MIN_WORDS, typed
+from engine.assessor import Assessor
+from engine.attempt import Answer, Attempt
+from engine.casa.evidence import Evidence
+from engine.casa.network import Acoustics
+from engine.casa.script import Turn
+from engine.errors import OracyError
+from engine.feedback.findings import Findings
+from engine.research.table import Table
+from engine.speechllm import reply
+from engine.speechllm.excerpt import MAX_PHONES, MAX_WHOLE_WORDS, Excerpt, heard_in
+
+STRETCH_SECONDS = 4.0
+MAX_STRETCHES, MAX_WORD_GROUPS = 40, 150  # each costs a pass, so a long attempt gets longer ones
+
+Side = Literal["delivery", "content"]
+
+
+class NoLevelError(OracyError):
+    pass
+
+
+@dataclass(frozen=True)
+class Outcome:
+    score: float
+    delivery: float | None  # None where it was muted
+    content: float | None
+    on_topic: bool | None
+
+
+class Inside:
+    """An effect is the score as it is, less the score with that piece left out."""
+
+    def __init__(self, attempt: Attempt, assessor: Assessor | None = None) -> None:
+        self.attempt, self._assessor = attempt, assessor or Assessor()
+        self._estimator, answers = self._assessor.estimator, self._assessor.hear(attempt)
+        self.result = self._assessor.judge(attempt, answers).assessment
+        self._evidence = Evidence.of(attempt, answers)
+
+    def waterfall(self) -> Table:
+        self._needs_a_level()
+        steps = dict(self.result.contribution or {}) | {"score": self.result.score}
+        return Table.of({"step": step, "value": value} for step, value in steps.items())
+
+    def stretches(self) -> Table:
+        """Each loses its sound and its timing. The LLM still reads its words."""
+        self._needs_a_level()
+        clips, pace = self._evidence.audio()
+        with torch.inference_mode():  # encoded once, and not once for each stretch
+            states = {clip.answer: self._estimator.network.encode(clip) for clip in clips}
+        turns, rows = self._evidence.turns, []
+        for number, places in self._stretches(max(STRETCH_SECONDS, pace.seconds / MAX_STRETCHES)):
+            rest, rest_pace = self._without(number, places).audio(min_words=1)
+            if frames := [clip.only_kept(states[clip.answer]) for clip in rest if clip.kept.any()]:
+                acoustics = self._estimator.listen(self.attempt.part, frames, rest_pace)
+                words = [self._evidence.answers[number].words[place] for place in places]
+                row = {"answer": number + 1, "start": words[0].start, "end": words[-1].end}
+                effect = self._whole - self._score(turns, acoustics, self._content)
+                rows.append(row | {"words": " ".join(w.text for w in words), "effect": effect})
+        return Table.of(rows)
+
+    def words(self) -> Table:
+        """Each is left out of the text. Its sound stays."""
+        self._needs_a_level()
+        size, rows = -(-sum(map(sum, self._evidence.counted)) // MAX_WORD_GROUPS), []
+        for number, own in enumerate(self._evidence.counted):
+            counted, said = np.flatnonzero(own).tolist(), self._evidence.answers[number].words
+            for places in (counted[n : n + size] for n in range(0, len(counted), size)):
+                score = self._score(self._without(number, places).turns, self._acoustics)
+                text = " ".join(said[place].text for place in places)
+                rows.append({"answer": number + 1, "words": text, "effect": self._whole - score})
+        return Table.of(rows)
+
+    def prompts(self) -> list[str]:
+        """What the LLM read for the score, a passage at a time."""
+        self._needs_a_level()
+        acoustics = None if self._estimator.weights else self._acoustics
+        prompts = self._estimator.prompts(self.attempt.part, self._evidence.turns, acoustics)
+        return [self._estimator.network.shown(prompt) for prompt in prompts]
+
+    def labels(self) -> Table:
+        """The SpeechLLM's own, a sentence's worth of words at a time, beside the phone scorer's."""
+        return Table.of(self._labels())
+
+    def what_if(
+        self,
+        *,
+        transcripts: Sequence[str] | None = None,
+        questions: Sequence[str] | None = None,
+        mute: Side | None = None,
+        content_of: Self | None = None,
+    ) -> Outcome:
+        """The sound stays this attempt's. Give a transcript or a question for every answer."""
+        self._needs_a_level()
+        turns = (content_of or self)._turns(transcripts, questions)
+        part, acoustics = self.attempt.part, self._acoustics
+        estimate = self._estimator.estimate(part, turns, *self._evidence.audio())
+        relevance = self._assessor.relevance
+        on_topic = relevance.on_topic(turns) if relevance else None
+        if mute is None:
+            return Outcome(estimate.score or 0, estimate.delivery, estimate.content, on_topic)
+        sides = self._estimator.delivery(acoustics), self._estimator.content(part, turns)
+        heard, read = map(scale.on_scale, self._estimator.alone(part, acoustics, *sides))
+        if mute == "content":
+            return Outcome(heard, estimate.delivery, None, None)
+        return Outcome(read, None, estimate.content, on_topic)
+
+    @cached_property
+    def _acoustics(self) -> Acoustics:
+        clips, pace = self._evidence.audio()
+        return self._estimator.listen(self.attempt.part, clips, pace)
+
+    @cached_property
+    def _content(self) -> float:
+        return self._estimator.content(self.attempt.part, self._evidence.turns)
+
+    @cached_property
+    def _whole(self) -> float:
+        return self._score(self._evidence.turns, self._acoustics, self._content)
+
+    def _score(
+        self, turns: Sequence[Turn], acoustics: Acoustics, content: float | None = None
+    ) -> float:
+        """Not rounded."""
+        estimator, part = self._estimator, self.attempt.part
+        if estimator.weights is None:
+            return estimator.read(part, turns, acoustics)
+        content = content or estimator.content(part, turns)
+        return estimator.fused(part, turns, acoustics, estimator.delivery(acoustics), content)
+
+    def _turns(
+        self, transcripts: Sequence[str] | None, questions: Sequence[str] | None
+    ) -> list[Turn]:
+        own = self._evidence.answers
+        asked = questions or [answer.question or "" for answer in self.attempt.answers]
+        said = transcripts or [" ".join(word.text for word in answer.words) for answer in own]
+        if not len(asked) == len(said) == len(own):
+            raise NoLevelError(f"Give a transcript or a question for each of {len(own)} answers.")
+        answers = [Answer(transcript=t, question=q) for t, q in zip(said, asked, strict=True)]
+        texts = [
+            before if before.result.status == "refused" and not answer.transcript else typed(answer)
+            for before, answer in zip(own, answers, strict=True)
+        ]
+        evidence = Evidence.of(Attempt(answers=tuple(answers)), texts)
+        if not evidence.is_enough:
+            raise NoLevelError(f"A level needs at least {MIN_WORDS} words that are not repeats.")
+        return evidence.turns
+
+    def _without(self, number: int, places: Sequence[int]) -> Evidence:
+        counted = [list(own) for own in self._evidence.counted]
+        for place in places:
+            counted[number][place] = False
+        return replace(self._evidence, counted=counted)
+
+    def _stretches(self, seconds: float) -> Iterator[tuple[int, list[int]]]:
+        for number, answer in enumerate(self._evidence.answers):
+            each: dict[int, list[int]] = {}
+            for place, word in compress(enumerate(answer.words), self._evidence.counted[number]):
+                if word.start is not None:
+                    each.setdefault(int(word.start / seconds), []).append(place)
+            yield from ((number, places) for places in each.values())
+
+    def _labels(self) -> Iterator[dict[str, object]]:
+        model = self._assessor.explainer.speech_llm
+        for number, answer in enumerate(self._evidence.answers, 1):
+            findings = Findings.of([answer.result], read=True) if answer.result.fluency else None
+            if not (model and findings and answer.heard):
+                continue
+            every = answer.result.words
+            sounds = heard_in(answer.heard, every, model.settings)
+            for start in range(0, len(findings.words), MAX_WHOLE_WORDS):
+                words = findings.words[start : start + MAX_WHOLE_WORDS]
+                excerpt = Excerpt.of(words, every, sounds)
+                theirs, (own,) = reply.rows(findings, words), model.rate([excerpt])
+                by_row = {s.row: r.label for s, r in zip(model.slots(excerpt), own, strict=True)}
+                phrase = f"{words[0].text} … {words[-1].text}"
+                names = [(phrase, aspect) for aspect in scale.ASPECTS]
+                for word in words:
+                    names += [
+                        (word.text, "word"),
+                        *((word.text, p.phone) for p in word.phones[:MAX_PHONES]),
+                    ]
+                for row, (text, what) in enumerate(names):
+                    labels = {"phone scorer": theirs[row], "SpeechLLM": by_row[row]}
+                    yield {"answer": number, "words": text, "of": what} | labels
+
+    def _needs_a_level(self) -> None:
+        if self.result.score is None:
+            raise NoLevelError(self.result.message or "This attempt has no level to look inside.")

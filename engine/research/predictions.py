@@ -1,0 +1,166 @@
+"""Scores beside marks, and how far they agree."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import ValidationError
+from scipy.stats import rankdata
+
+from engine import scale
+from engine.errors import OracyError, explain
+from engine.research.table import Table
+from engine.result import Record
+
+K = TypeVar("K", bound=Hashable)
+RESAMPLES = 1000
+FIGURES = ("rmse", "pcc", "src", "within_0.5", "within_1.0")
+BANDS = ("A1", "A2", "B1", "B2", "C1")
+
+
+class Prediction(Record):
+    id: str
+    speaker: str
+    part: int | None = None
+    score: float | None = None  # None where the attempt got no level
+    mark: float | None = None
+    delivery: float | None = None
+    content: float | None = None
+    from_delivery: float | None = None  # the two contributions
+    from_content: float | None = None
+    overall_mark: float | None = None  # the speaker's, where the corpus gives one
+
+
+def write(predictions: Sequence[Prediction], path: Path) -> None:
+    path.write_text(Table.of(map(dict, predictions)).csv(), "utf-8")
+
+
+def read(path: Path) -> list[Prediction]:
+    try:
+        rows = csv.DictReader(path.read_text("utf-8-sig").splitlines())
+        return [Prediction.model_validate({k: v for k, v in row.items() if v}) for row in rows]
+    except (OSError, UnicodeError, csv.Error) as error:
+        raise OracyError(f"Cannot read {path}: {error}") from error
+    except ValidationError as error:
+        raise OracyError(f"{path}, line {rows.line_num}: {explain(error)}") from error
+
+
+def grouped(
+    predictions: Iterable[Prediction], key: Callable[[Prediction], K]
+) -> dict[K, list[Prediction]]:
+    groups = defaultdict(list)
+    for one in predictions:
+        groups[key(one)].append(one)
+    return dict(groups)
+
+
+def overall(predictions: Sequence[Prediction]) -> list[Prediction]:
+    """As the challenge scores a test: a speaker's mean over their parts, against their own mark."""
+    speakers = []
+    for speaker, own in grouped(predictions, lambda one: one.speaker).items():
+        scores = [one.score for one in own if one.score is not None]
+        score = fmean(scores) if scores else None
+        speakers.append(
+            Prediction(id=speaker, speaker=speaker, score=score, mark=own[0].overall_mark)
+        )
+    return speakers
+
+
+def headline(predictions: Sequence[Prediction]) -> list[Prediction]:
+    """Speakers if the corpus marks them, else attempts. Only those with a score and a mark."""
+    by_speaker = any(one.overall_mark is not None for one in predictions)
+    return _paired(overall(predictions) if by_speaker else predictions)
+
+
+def agreement(predictions: Sequence[Prediction]) -> Table:
+    """Overall, by part and by the mark's band, with 95% intervals from resampling the speakers."""
+    whole, parts = headline(predictions), grouped(_paired(predictions), lambda one: one.part)
+    bands = grouped(whole, lambda one: scale.level(one.mark or 0)[:2])
+    groups = {"overall": whole} if whole else {}
+    groups |= {f"part {part}": parts[part] for part in sorted(filter(None, parts))}
+    groups |= {band: bands[band] for band in BANDS if band in bands}
+    return Table.of(
+        {"group": name, "count": len(own)} | _measured(own) for name, own in groups.items()
+    )
+
+
+def figures(predictions: Sequence[Prediction]) -> dict[str, float]:
+    """The same by name, such as `part_3_rmse_low`."""
+    table = agreement(predictions)
+    return {
+        f"{group.replace(' ', '_')}_{name}": value
+        for group, *row in table.rows
+        for name, value in zip(table.columns[1:], row, strict=True)
+        if value is not None
+    }
+
+
+def shares(predictions: Sequence[Prediction]) -> Table:
+    """Each side's share of how far the two move the scores from the baseline."""
+    split = [
+        one for one in predictions if None not in (one.score, one.from_delivery, one.from_content)
+    ]
+    parts = grouped(split, lambda one: one.part)
+    bands = grouped(split, lambda one: scale.level(one.score or 0)[:2])
+    groups = {"all": split} | {f"part {part}": parts[part] for part in sorted(filter(None, parts))}
+    groups |= {band: bands[band] for band in BANDS if band in bands}
+    return Table.of(_share(name, own) for name, own in groups.items() if own)
+
+
+def _share(name: str, own: Sequence[Prediction]) -> dict[str, Any]:
+    moves = np.array([(one.from_delivery, one.from_content) for one in own])  # (attempts, 2)
+    sizes = np.abs(moves).mean(axis=0)
+    share = sizes / sizes.sum() if sizes.sum() else (None, None)
+    return {
+        "group": name,
+        "count": len(own),
+        "delivery share": share[0],
+        "content share": share[1],
+        "mean from delivery": moves[:, 0].mean(),
+        "mean from content": moves[:, 1].mean(),
+    }
+
+
+def _paired(predictions: Iterable[Prediction]) -> list[Prediction]:
+    return [one for one in predictions if one.score is not None and one.mark is not None]
+
+
+def _measured(own: Sequence[Prediction]) -> dict[str, float]:
+    pairs = np.array([(one.score, one.mark) for one in own])
+    found = dict(zip(FIGURES, _figures(pairs), strict=True))
+    if len({one.speaker for one in own}) < 2:
+        return found
+    resampled = np.array(
+        [_figures(pairs[rows]) for rows in resamples([one.speaker for one in own])]
+    )
+    for name, values in zip(FIGURES, resampled.T, strict=True):
+        if len(defined := values[np.isfinite(values)]):
+            found[f"{name}_low"], found[f"{name}_high"] = np.percentile(defined, (2.5, 97.5))
+    return found
+
+
+def resamples(speakers: Sequence[str]) -> Iterator[NDArray[np.int64]]:
+    """Row numbers, a speaker's all together."""
+    names, owners = np.unique(speakers, return_inverse=True)
+    random, shares = np.random.default_rng(0), np.full(len(names), 1 / len(names))
+    for times in random.multinomial(len(names), shares, RESAMPLES):
+        yield np.repeat(np.arange(len(owners)), times[owners])
+
+
+def _figures(pairs: NDArray[np.float64]) -> tuple[Any, ...]:
+    errors = np.abs(pairs[:, 0] - pairs[:, 1]).round(6)  # so that exactly 0.5 is within 0.5
+    correlations = (_pcc(pairs), _pcc(rankdata(pairs, axis=0)))
+    return np.sqrt(np.mean(errors**2)), *correlations, np.mean(errors <= 0.5), np.mean(errors <= 1)
+
+
+def _pcc(pairs: NDArray[np.float64]) -> float:
+    return (
+        float(np.corrcoef(pairs[:, 0], pairs[:, 1])[0, 1])
+        if np.ptp(pairs, axis=0).all()
+        else np.nan
+    )

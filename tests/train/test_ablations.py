@@ -1,0 +1,192 @@
+"""The paper's recipe and each of its ablations, on transformers' own classes at a tiny size."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from engine.bundle import BundleError
+from engine.casa.clip import Clip
+from engine.casa.network import Prompt
+from engine.casa.script import Turn
+from engine.timing import Timing
+from engine.windows import cut
+from tests.speech import SENTENCE, say
+from train.casa import losses, trainer
+from train.casa.examples import Example
+from train.recipe import RecipeError, ablations, load_recipe
+
+ACOUSTIC, CONTENT = {"ears", "aggregator"}, {"llm", "score"}
+EVERYTHING = ACOUSTIC | CONTENT | {"projector", "auxiliary"}
+
+
+@pytest.fixture
+def built(small, tiny):
+    def built(*ablated, changes=()):
+        own = [f"casa.model.backbone='{tiny[name]}'" for name in ablated if name in tiny]
+        recipe = load_recipe("paper", [*small, *own, *changes], ablated).casa
+        return trainer.untrained(recipe, 0).train(), recipe
+
+    return built
+
+
+def example(mark=5.5, part=3):
+    windows = (*cut(say(SENTENCE)), *cut(say("Yes.")))
+    clip = Clip(0, windows, torch.empty(0), np.ones(sum(len(w.frames) for w in windows), bool))
+    return Example("s", mark, part, (clip,), Timing(3, 1, 8), (Turn("Why?", ("Work.",)),))
+
+
+def gradients(network, recipe, one=None):
+    network.zero_grad()
+    torch.manual_seed(0)
+    losses.each(
+        network, [(one or example()).heard_by(network.settings.branches)], recipe
+    ).backward()
+    return {
+        n: p.grad.clone()
+        for n, p in network.named_parameters()
+        if p.grad is not None and p.grad.any()
+    }
+
+
+def parts(names):
+    return {name.partition(".")[0] for name in names}
+
+
+def test_the_papers_settings():
+    recipe = load_recipe("paper")
+    casa, model = recipe.casa, recipe.casa.model
+    assert (recipe.seed, casa.both.epochs, casa.both.batch * casa.both.accumulate) == (1011, 5, 32)
+    assert (casa.speech, model.backbone, model.llm) == (
+        *["openai/whisper-medium"] * 2,
+        "Qwen/Qwen3.5-2B",
+    )
+    assert all(load_recipe("paper", [], [name]) != recipe for name in ablations())
+
+
+@pytest.mark.parametrize(
+    ("ablated", "reached"),
+    [
+        ((), EVERYTHING),
+        (("crisper-whisper",), EVERYTHING),
+        (("xls-r",), EVERYTHING),
+        (("wavlm",), EVERYTHING),
+        (("acoustic-only",), ACOUSTIC | {"auxiliary"}),
+        (("content-only",), CONTENT),
+    ],
+)
+def test_what_learns_and_what_stays_frozen(built, ablated, reached):
+    network, recipe = built(*ablated)
+    found = gradients(network, recipe)
+    assert parts(found) == reached
+    adapters = {n for n, _ in network.named_parameters() if "lora_B" in n and parts([n]) <= reached}
+    assert {name for name in found if parts([name]) <= {"ears", "llm"}} == adapters
+
+
+@pytest.mark.parametrize(
+    ("ablation", "from_score", "from_auxiliary"),
+    [
+        ("head-per-part", True, True),
+        ("block-auxiliary", True, False),
+        ("no-auxiliary-loss", True, False),
+        ("block-soft-tokens", False, True),
+    ],
+)
+def test_which_loss_reaches_the_acoustic_branch(built, ablation, from_score, from_auxiliary):
+    network, recipe = built(ablation)
+    torch.nn.init.normal_(network.score.layers[-1].weight)
+    # With a tolerance so wide, the auxiliary loss is nothing.
+    score_alone = gradients(network, recipe.model_copy(update={"tolerance": 99}))
+    both = gradients(network, recipe)
+    added = {
+        name for name, own in both.items() if not torch.equal(own, score_alone.get(name, 0 * own))
+    }
+    assert parts(score_alone) & ACOUSTIC == (ACOUSTIC if from_score else set())
+    assert parts(added) == {"auxiliary"} | (ACOUSTIC if from_auxiliary else set())
+    shown = network.shown(Prompt(losses.listen(network, example())))
+    assert ("estimate" in shown) == (ablation != "no-auxiliary-loss")
+
+
+@pytest.mark.parametrize(
+    ("ablated", "learns"), [((), False), (("half-tolerance",), True), (("no-tolerance",), True)]
+)
+def test_the_tolerance(built, ablated, learns):
+    network, recipe = built(*ablated)
+    torch.nn.init.zeros_(network.auxiliary.weight)  # its estimate is 3
+    assert ("auxiliary.bias" in gradients(network, recipe, example(3.8))) == learns
+
+
+def test_a_head_for_each_part_learns_only_from_its_own(built):
+    found = gradients(*built("head-per-part"), example(part=4))
+    assert found["score.layers.0.bias"].nonzero().flatten().tolist() == [3]
+
+
+@pytest.mark.parametrize(("ablated", "acoustic"), [((), 2e-4), (("acoustic-rate-4e-4",), 4e-4)])
+def test_each_branch_has_its_learning_rate(built, ablated, acoustic):
+    network, recipe = built(*ablated, changes=["casa.both.learning_rate=5e-5"])
+    names = {weights: name for name, weights in network.named_parameters()}
+    groups = trainer.learning_rates(network, recipe, recipe.both)
+    assert {group["lr"]: parts(map(names.get, group["params"])) for group in groups} == {
+        acoustic: {"ears"},
+        1e-4: {"llm"},
+        5e-5: EVERYTHING - {"ears", "llm"},
+    }
+
+
+def test_qwens_linear_attention_gets_adapters_and_its_vision_tower_is_left_out(built):
+    def adapted(network):
+        each = (
+            name.split(".") for name, _ in network.llm.named_modules() if name.endswith("lora_A")
+        )
+        return {(int(name[1]), name[3]) for name in each if name[2] != "mlp"}
+
+    network, _ = built()
+    full = {(1, f"{name}_proj") for name in "qkvo"}
+    assert adapted(network) == full | {(0, "in_proj_qkv"), (0, "out_proj")}
+    assert adapted(built("published-targets")[0]) == full
+    assert (type(network.llm).__name__, network.settings.llm_layers) == ("Qwen3_5TextModel", (2,))
+    short, long = (Prompt(passage=(Turn("", ("word",) * n),)) for n in (3, 30))
+    assert network([short, long])[0].item() == pytest.approx(network([short]).item(), abs=1e-4)
+
+
+def test_an_adapter_that_is_not_there_or_is_never_used_is_refused(built):
+    with pytest.raises(BundleError, match="no layer c_attn"):
+        built(changes=["casa.model.llm_lora.targets=['q_proj', 'c_attn']"])
+    network, recipe = built(
+        "wavlm", changes=["casa.model.encoder_lora.targets=['q_proj', 'output_dense']"]
+    )
+    with pytest.raises(RecipeError, match="q_proj is never used"):
+        trainer.fit_casa(network, [example()], [example()], recipe, 0, ())
+
+
+def test_checkpointing_changes_no_gradient_and_bfloat16_little(built):
+    with_it, without = (
+        gradients(*built(changes=[f"casa.gradient_checkpointing={on}"])) for on in ("true", "false")
+    )
+    assert all(torch.allclose(with_it[name], without[name], atol=1e-6) for name in without)
+    network, _ = built()
+    exact = losses.predict(network.eval(), example())
+    with torch.autocast("cpu", torch.bfloat16):
+        rough = losses.predict(network, example())
+    assert (rough.dtype, rough.item() != exact.item()) == (torch.float32, True)
+    assert rough.item() == pytest.approx(exact.item(), abs=0.05)
+
+
+def test_a_window_is_encoded_alike_beside_a_longer_one(built):
+    network, (clip,) = built()[0].eval(), example().audio
+    alone = network.encode(replace(clip, windows=clip.windows[1:]))
+    assert torch.allclose(network.encode(clip)[-len(alone) :], alone, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("casa.both.epoch=3", "both.epoch: Extra"),
+        ("casa.tolerance=wide", "tolerance"),
+        ("seed", "such as"),
+    ],
+)
+def test_a_wrong_override_names_its_setting(override, message):
+    with pytest.raises(RecipeError, match=message):
+        load_recipe("smoke", [override])

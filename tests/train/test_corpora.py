@@ -1,0 +1,133 @@
+import gzip
+import shutil
+
+import pytest
+
+from engine.errors import OracyError
+from train.casa import trainer
+from train.corpora import jle, layouts, speechocean
+from train.corpora.errors import CorpusError
+from train.recipe import load_recipe
+
+MARKS, NOTES = "reference-materials/sla-marks", "reference-materials/annotations"
+
+
+@pytest.fixture
+def copy(tests_taken, tmp_path):
+    return shutil.copytree(tests_taken, tmp_path / "sandi")
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new, 1))
+
+
+def test_speak_and_improve(copy):
+    folder = copy / "data/flac/dev/a"
+    for name in ("SIdev-00001-P10002", "SIdev-00001-P20001", "SIdev-00007-P10003", "._SIdev"):
+        shutil.copy(folder / "SIdev-00001-P10003.flac", folder / f"{name}.flac")
+    (copy / MARKS / "dev-sla-P1.tsv").write_text("\ufeffSIdev-00001\t4,5\r\n\r\n")
+    for path in (copy / MARKS).glob("eval-*"):
+        path.unlink()
+    corpus = layouts.with_marks(copy.parent)
+    first, *_, last = corpus.split("dev")
+    assert (first.speaker, first.mark, first.overall_mark, first.attempt.part) == (
+        "SIdev-00001",
+        4.5,
+        4.5,
+        1,
+    )
+    assert [(a.audio.stem[-6:], a.question) for a in first.attempt.answers] == [
+        ("P10002", None),
+        ("P10003", "Where is your home?"),
+    ]
+    assert last.attempt.answers[0].question == "Talk about towns. - shops"
+    assert [one.mark for one in corpus.split("test")] == [None] * 6
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        (f"{MARKS}/dev-sla-P5.tsv", "\t5", "\thigh", r"dev-sla-P5.tsv, line 2: expected a score"),
+        (f"{MARKS}/dev-sla-P5.tsv", "\t5", "\tnan", "line 2: expected a score"),
+        (f"{MARKS}/eval-sla-P1.tsv", "00002", "00001", "line 3: expected a new speaker"),
+        (f"{MARKS}/train-sla-P1.tsv", "00003", "00009", "line 4: .* no recording of part 1"),
+        (f"{NOTES}/dev-notrans-quesonly.json", "text", "test", "quesonly.json, line 4: expected"),
+        (f"{NOTES}/dev-trans-ref.json", '"Transcript"', "Transcript", "ref.json, line 6: expected"),
+    ],
+)
+def test_a_fault_in_any_split_is_named_before_a_model_loads(
+    copy, monkeypatch, file, old, new, message
+):
+    edit(copy / file, old, new)
+    monkeypatch.setattr(trainer, "Hearer", None)
+    with pytest.raises(CorpusError, match=message):
+        trainer.train(load_recipe("paper").casa, 0, copy, None)
+
+
+def test_no_corpus_has_a_speaker_in_two_splits(copy, data, tmp_path):
+    shutil.copy(copy / "data/flac/train/a/SItrain-00000-P10003.flac", copy / "data/flac/dev")
+    edit(copy / MARKS / "dev-sla-P1.tsv", "SIdev-00000", "SItrain-00000")
+    with pytest.raises(CorpusError, match="SItrain-00000 is in both train and dev"):
+        layouts.with_marks(copy)
+    own = shutil.copytree(data, tmp_path / "both")
+    edit(own / "speechocean762/test/utt2spk", "test1", "train1")
+    with pytest.raises(CorpusError, match="train1 is in both"):
+        speechocean.read(own, "train")
+    path = own / jle.INTERVIEWS
+    path.write_bytes(gzip.compress(gzip.decompress(path.read_bytes()).replace(b"dev1", b"train1")))
+    with pytest.raises(CorpusError, match="line 18: train1 is also in train"):
+        jle.read(own, "test")
+
+
+def test_speechocean_as_officially_released(data, tmp_path):
+    own = shutil.copytree(data / "speechocean762", tmp_path / "official")
+    (own / "resource").mkdir()
+    scores = (own / "scores.json").rename(own / "resource/scores.json")
+    assert [s.total for s in speechocean.read(own, "test")] == [9] * 4 + [4] * 4
+    scores.write_text(
+        scores.read_text().replace('"11": {"accuracy": 9', '\n"11": {"accuracy": null')
+    )
+    with pytest.raises(CorpusError, match=r"scores\.json, line 2: 11 needs"):
+        speechocean.read(own, "test")
+
+
+@pytest.fixture
+def manifest(tmp_path):
+    def manifest(text):
+        for n in range(12):
+            (tmp_path / f"{n}.wav").touch()
+        (tmp_path / "Marks.CSV").write_text(text)
+        return layouts.with_marks(tmp_path)
+
+    return manifest
+
+
+def test_a_manifest_as_a_spreadsheet_saves_it_is_split_by_speaker(manifest):
+    rows = "".join(
+        f"a{n};{n}.wav;{'Ss'[n % 2]}{n // 2};{('3,5', 'b1+')[n % 2]}\n" for n in range(10)
+    )
+    corpus = manifest(f"Spring marks\n\nID;Audio;Speaker;Score\n{rows};;;\na9;10.wav;;\n")
+    every = [one for own in corpus.splits.values() for one in own]
+    assert [len(corpus.split(name)) for name in ("train", "dev", "test")] == [6, 2, 2]
+    assert ({one.mark for one in every}, sum(len(one.attempt.answers) for one in every)) == (
+        {3.5},
+        11,
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("b,2.wav,y,85,dev", "line 3: expected a score from 1.0 to 5.5"),
+        ("b,2.wav,,3,dev", "line 3: expected a `speaker`"),
+        ("b,gone.wav,y,3,dev", "line 3: expected a recording"),
+        ("a,2.wav,x,4,train", "line 3: .* differ in `score`"),
+        ("b,2.wav,X,3,dev", "line 3: x is in both train and dev"),
+        ("b,1.wav,y,3,dev", "line 3: .*1.wav is in both"),
+        ("b,2.wav,y,3,", "line 3: expected a split"),
+    ],
+)
+def test_a_bad_manifest_is_named_by_its_line(manifest, rows, message):
+    with pytest.raises(OracyError, match=message):
+        manifest(f"id,audio,speaker,score,split\na,1.wav,x,3,train\n{rows}")

@@ -1,0 +1,116 @@
+"""A corpus's attempts as the engine hears them. Transcripts are cached, and sound is cut afresh."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from pydantic import BaseModel
+
+from engine import encoder
+from engine.answers import AnswerScorer
+from engine.attempt import Attempt
+from engine.audio import read_audio
+from engine.bundle import Bundle, CasaSettings
+from engine.casa.clip import Clip
+from engine.casa.evidence import Evidence
+from engine.casa.script import Turn
+from engine.timing import Timing
+from engine.windows import FRONT_END, cut
+from train import world
+from train.cache import CachedEncoder, cached
+from train.corpora.marked import Marked
+
+HEARING = 1  # raise it when the engine's transcripts, or the words that count, change
+
+
+class Cuts(BaseModel):
+    answer: int
+    starts: tuple[int, ...]  # of the windows that were kept
+    kept: str  # a bit for each of their frames, in hexadecimal
+
+
+class Transcribed(BaseModel):
+    turns: tuple[Turn, ...]
+    timing: Timing
+    cuts: tuple[Cuts, ...]  # none if it could get no level
+
+
+@dataclass(frozen=True)
+class Heard:
+    marked: Marked
+    transcribed: Transcribed
+
+
+class Hearer:
+    def __init__(self, bundle: Bundle) -> None:
+        alone = bundle.manifest.model_copy(update={"casa": None, "speechllm": None})
+        self._bundle = Bundle(bundle.folder, alone)
+        phones = hashlib.sha256(bundle.weights("phones").read_bytes()).hexdigest()
+        self._key = (HEARING, FRONT_END, encoder.in_torch(), alone.speech, alone.phones, phones)
+
+    def hear(self, attempts: Sequence[Marked]) -> list[Heard]:
+        found = world.mapped(self._cached, [one.attempt for one in attempts], "Transcribing")
+        if none := [
+            one.attempt.id for one, own in zip(attempts, found, strict=True) if not own.cuts
+        ]:
+            logging.getLogger("oracy").warning(
+                "%d of %d attempts have too little English speech for a level, such as %s",
+                len(none), len(found), none[0],
+            )  # fmt: skip
+        return list(map(Heard, attempts, found))
+
+    @cached_property
+    def _answers(self) -> AnswerScorer:
+        return AnswerScorer(self._bundle)
+
+    def _cached(self, attempt: Attempt) -> Transcribed:
+        sounds = (answer.audio.read_bytes() for answer in attempt.answers if answer.audio)
+        texts = [answer.model_dump(exclude={"audio"}) for answer in attempt.answers]
+        found = cached(
+            lambda: np.array(self._transcribe(attempt).model_dump_json().encode()),
+            self._key,
+            texts,
+            *sounds,
+        )
+        return Transcribed.model_validate_json(found.item())
+
+    def _transcribe(self, attempt: Attempt) -> Transcribed:
+        evidence = Evidence.of(attempt, [self._answers.score(a) for a in attempt.answers])
+        clips, timing = evidence.audio()
+        cuts = [
+            Cuts(
+                answer=clip.answer,
+                starts=tuple(int(window.frames[0]) for window in clip.windows),
+                kept=np.packbits(clip.kept).tobytes().hex(),
+            )
+            for clip in clips
+            if evidence.is_enough
+        ]
+        return Transcribed(turns=tuple(evidence.turns), timing=timing, cuts=tuple(cuts))
+
+
+class Sounds:
+    """The clips that the engine would give a head with these settings."""
+
+    def __init__(self, settings: CasaSettings) -> None:
+        self._layers = settings.layers
+        self._encoder = None if settings.has_own_encoder else CachedEncoder(settings.backbone)
+
+    def of(self, heard: Heard) -> tuple[Clip, ...]:
+        return tuple(self._clip(heard.marked.attempt, cuts) for cuts in heard.transcribed.cuts)
+
+    def _clip(self, attempt: Attempt, cuts: Cuts) -> Clip:
+        every = cut(read_audio(attempt.answers[cuts.answer].audio or Path()))
+        windows = tuple(window for window in every if window.frames[0] in cuts.starts)
+        bits = np.unpackbits(np.frombuffer(bytes.fromhex(cuts.kept), np.uint8))
+        kept = bits[: sum(len(window.frames) for window in windows)].astype(bool)
+        states = torch.empty(0)
+        if self._encoder:
+            each = (self._encoder.encode(window.samples, self._layers) for window in windows)
+            states = torch.cat([encoder.stack(own, self._layers) for own in each])
+        return Clip(cuts.answer, windows, states, kept)

@@ -1,0 +1,51 @@
+"""What a finished run says of its bundle, on the speakers that were kept aside."""
+
+from pathlib import Path
+from typing import Any
+
+from engine.bundle import Bundle
+from engine.research import predictions, runs
+from engine.research.predictions import Prediction
+from train import metrics, world
+from train.casa import evaluation, trainer
+from train.casa.predicting import predict
+from train.corpora import speak_and_improve
+from train.recipe import CasaRecipe
+
+CHANCE = 0.05
+
+
+def on_test(
+    bundle: Bundle, base: Bundle, recipe: CasaRecipe, data: Path, folder: Path
+) -> dict[str, Any]:
+    corpus = trainer.corpus_for(recipe, data)
+    if corpus and not corpus.splits.get("test"):
+        return {}
+    found = (
+        predict(bundle, corpus.split("test"))
+        if corpus
+        else evaluation.of_sections(bundle, data, "test")
+    )
+    if world.state().is_main_process:
+        evaluation.save(found, bundle, folder)
+    report: dict[str, Any] = {"test": evaluation.measured(found)}
+    own_marks = corpus and corpus.name != speak_and_improve.NAME and not recipe.limit
+    if corpus and own_marks and base.manifest.casa:
+        report["before"] = compared(found, predict(base, corpus.split("test")), base.manifest.name)
+    return report
+
+
+def compared(ours: list[Prediction], theirs: list[Prediction], name: str) -> dict[str, Any]:
+    found = runs.gain([ours], [theirs])
+    if not found:
+        return {"bundle": name, "verdict": f"No test attempt could be compared with {name}."}
+    learners = len({one.speaker for one in predictions.headline(ours)})
+    before, sure = predictions.figures(theirs)["overall_rmse"], found["p over speakers"] < CHANCE
+    outcome = "beats" if found["change"] < 0 else "is worse than"
+    verdict = (
+        f"On the {learners} speaker{'s' * (learners != 1)} kept aside, it "
+        f"{outcome if sure else 'cannot be told apart from'} {name}: "
+        f"RMSE {before + found['change']:.3f} against {before:.3f}."
+    )
+    figures = metrics.rounded(found | {"overall_rmse": before})
+    return {"bundle": name, "beaten": sure and found["change"] < 0, "verdict": verdict} | figures

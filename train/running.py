@@ -1,0 +1,69 @@
+"""One run, from a recipe to a bundle and its report; and many, for ablations and seeds."""
+
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from engine.bundle import Bundle
+from engine.research.runs import BASELINE
+from train import world
+from train.bundles import write_bundle
+from train.casa import report
+from train.recipe import Recipe, RecipeError, ablations, load_recipe
+from train.run_folder import RunFolder
+
+SHARED = ("casa", "speechllm")  # the others train on one CPU
+
+
+def run(head: str, recipe: Recipe, data: Path, base: Bundle, out: Path) -> dict[str, Any]:
+    """Takes up a stopped run with the same settings. Gives the report."""
+    if (own := getattr(recipe, head)) is None:
+        raise RecipeError(f"The recipe has no [{head}] table")
+    if world.state().num_processes > 1 and head not in SHARED:
+        raise RecipeError(f"{head} trains in one process: start it without a launcher")
+    folder, start = _folder(head, recipe, data, base, out), base
+    if head == "casa" and own.speech:
+        start = Bundle(base.folder, base.manifest.model_copy(update={"speech": own.speech}))
+    with folder.open():
+        if not folder.has_bundle:
+            trainer = import_module(f"train.{head}.trainer")
+            trained, network = trainer.train(own, recipe.seed, data, start)
+            if world.state().is_main_process:
+                write_bundle(start, head, trained, network, out)
+            del network  # the report loads it afresh, as the app will
+        world.state().wait_for_everyone()
+        bundle = Bundle.open(out)
+        found = {"dev": getattr(bundle.manifest, head).dev}
+        if head == "casa":
+            found |= report.on_test(bundle, base, own, data, folder.folder)
+        folder.finish(found)
+    return found
+
+
+def ablate(
+    recipe: str,
+    overrides: Sequence[str],
+    names: Sequence[str],
+    seeds: int,
+    data: Path,
+    base: Bundle,
+    out: Path,
+) -> Iterator[Path]:
+    """Each folder, once it is finished. Every variant has its first seed before any its second."""
+    chosen = dict.fromkeys([BASELINE, *(names or ablations())])
+    variants = {
+        name: load_recipe(recipe, overrides, [] if name == BASELINE else [name]) for name in chosen
+    }
+    for more in range(seeds):
+        for name, variant in variants.items():
+            seeded = variant.model_copy(update={"seed": variant.seed + more})
+            own = out / f"{name}-seed{seeded.seed}"
+            if not _folder("casa", seeded, data, base, own).is_finished:
+                run("casa", seeded, data, base, own)
+            yield own
+
+
+def _folder(head: str, recipe: Recipe, data: Path, base: Bundle, out: Path) -> RunFolder:
+    settings = recipe.model_dump(mode="json", include={"seed", head})
+    return RunFolder(out, settings | {"data": str(data.resolve()), "bundle": base.fingerprint()})
