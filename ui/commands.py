@@ -15,8 +15,8 @@ from tqdm import tqdm
 
 from engine.attempt import OPINION, READ_ALOUD, Answer, Attempt
 from engine.errors import OracyError, explain
+from engine.manifest import read_manifest
 from ui import printing
-from ui.manifest import read_manifest
 
 if TYPE_CHECKING:
     from engine.assessor import Assessor
@@ -27,6 +27,10 @@ cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 BundleOption = Annotated[
     Path | None, typer.Option(help="The folder of the models to use.", show_default="the starter")
+]
+RunsOption = Annotated[
+    Path | None,
+    typer.Option(exists=True, file_okay=False, help="Training runs, for the research page."),
 ]
 PartOption = Annotated[int | None, typer.Option(min=1, max=5, show_default="2 with --text, else 3")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole result.")]
@@ -58,13 +62,14 @@ def open_app(
         bool, typer.Option("--no-browser", help="Do not open a browser.")
     ] = False,
     bundle: BundleOption = None,
+    runs: RunsOption = None,
 ) -> None:
     """Assess spoken English, offline. With no command, opens the app on this computer."""
     if context.invoked_subcommand is None:
         from ui import site
 
-        site.open_app(port, bundle, browser=not no_browser)
-    elif bundle or port or no_browser:
+        site.open_app(port, bundle, runs, browser=not no_browser)
+    elif bundle or runs or port or no_browser:
         raise typer.BadParameter(f"put options after `{context.invoked_subcommand}`")
 
 
@@ -74,6 +79,16 @@ def desktop(bundle: BundleOption = None) -> None:
     from ui.desktop import run
 
     run(bundle)
+
+
+@cli.command()
+def doctor(bundle: BundleOption = None) -> None:
+    """Show the devices, models and microphones that Oracy would use."""
+    from engine.bundle import Bundle
+    from ui.doctor import findings
+
+    for heading, lines in findings(Bundle.open(bundle)).items():
+        typer.echo("\n  ".join([heading, *lines]))
 
 
 @cli.command()

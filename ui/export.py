@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import count
 from zipfile import ZipFile
 
+from engine.research.table import inert
 from storage.attempts import SavedAttempt
 from storage.person import Person
 from storage.recordings import Recording
@@ -40,7 +41,7 @@ def _fill(zipped: ZipFile, services: Services, person: Person) -> None:
         for word_try in services.attempts.tries(person, attempt.id):
             _add(zipped, f"{folder}/words/{_folder(word_try)}", word_try, person)
         date = f"{attempt.created_at.astimezone():%Y-%m-%d %H:%M}"
-        own = {"date": date, "task": printing.inert(attempt.task.title), "folder": folder}
+        own = {"date": date, "task": inert(attempt.task.title), "folder": folder}
         own["mark"] = attempt.hand_in.written if attempt.hand_in and attempt.mark else None
         rows.writerow(own | (printing.row(attempt.result) if attempt.result else {}))
     zipped.writestr("attempts.csv", table.getvalue().encode("utf-8-sig"))  # as Excel needs it

@@ -10,9 +10,9 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
+from engine.research.table import inert
 from storage.classes import Register
 from storage.hand_ins import HandIn
-from ui.printing import inert
 from ui.wording import REFUSALS
 
 ABOUT = ("", ": number", ": status", ": model", ": comment")

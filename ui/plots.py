@@ -124,7 +124,7 @@ def level_axis(title: str = "") -> dict[str, Any]:
     return axis(title, range=span, tickvals=WHOLE_LEVELS, ticktext=names)
 
 
-def figure(traces: list[go.Scatter], **axes: Any) -> go.Figure:
+def figure(traces: list[go.Scatter | go.Bar], **axes: Any) -> go.Figure:
     layout = {
         "template": "none",
         "height": 320,

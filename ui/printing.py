@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from statistics import fmean
 
+from engine.research.table import inert
 from engine.result import AnswerResult, Assessment, Word
 from engine.scale import ASPECTS
 from ui.wording import OFF_TOPIC, warnings
@@ -96,8 +97,3 @@ def row(result: Assessment) -> dict[str, object]:
     cells["warnings"] = " ".join(result.warnings)
     cells["rationale"] = result.feedback and result.feedback.rationale
     return {name: inert(cell) for name, cell in cells.items()}
-
-
-def inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell

@@ -10,11 +10,11 @@ from zipfile import ZipFile
 from openpyxl import load_workbook
 
 from engine.errors import OracyError
+from engine.manifest import MAX_TITLE_LINES, SEPARATORS
+from engine.research.table import inert
 from storage.classes import MAX_LEARNERS
 from storage.enrolment import Entry
 from storage.person import MAX_NAME_CHARACTERS, tidy
-from ui.manifest import MAX_TITLE_LINES, SEPARATORS
-from ui.printing import inert
 
 MAX_BYTES, MAX_UNZIPPED_BYTES = 2_000_000, 20_000_000
 MAX_ROWS, MAX_COLUMNS = 5_000, 100  # empty ones included

@@ -63,12 +63,14 @@ class Network:
         return given + (certificate.own_names() if self.host in EVERYWHERE else [self.host])
 
 
-def serve(network: Network, bundle_folder: Path | None, keep_days: int | None) -> None:
+def serve(
+    network: Network, bundle_folder: Path | None, keep_days: int | None, runs: Path | None = None
+) -> None:
     notes, files = [] if network.secure else [ONLY_HERE], (network.certificate, network.key)
     if network.certificate:
         certificate.check(network.certificate, network.key)
     host = LOCAL if network.host == "localhost" else network.host
-    with opened(network.port, bundle_folder, host, network.address, keep_days) as site:
+    with opened(network.port, bundle_folder, host, network.address, keep_days, runs) as site:
         if network.secure and not (network.certificate or network.proxy):
             files = certificate.own(site.services.database.home, network.names)
             notes.append(OWN_CERTIFICATE.format(files[0], certificate.fingerprint(files[0])))

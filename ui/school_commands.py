@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ui.commands import BundleOption
+from ui.commands import BundleOption, RunsOption
 
 if TYPE_CHECKING:
     from storage.backup import Contents
@@ -35,11 +35,12 @@ def serve(
         ),
     ] = None,
     bundle: BundleOption = None,
+    runs: RunsOption = None,
 ) -> None:
     """Serve the app for a school, with sign-in."""
     from ui import school
 
-    school.serve(school.Network(host, port, url, certificate, key, proxy), bundle, keep_days)
+    school.serve(school.Network(host, port, url, certificate, key, proxy), bundle, keep_days, runs)
 
 
 def backup(
@@ -71,6 +72,19 @@ def restore(
     typer.echo(f"Restored {_counted(contents)} to {default_home()}")
     if aside:
         typer.echo(f"The data that was there is now in {aside}. Delete it once you are sure.")
+
+
+def export(out: Annotated[Path, typer.Argument(help="A new folder.")]) -> None:
+    """Write the marked attempts that were agreed to, without names, as a corpus to train on."""
+    from engine.feedback.wording import counted
+    from storage.database import Database, default_home
+    from storage.research import Research
+    from ui import corpus_export
+
+    done = corpus_export.export(Research(Database(default_home())), out)
+    typer.echo(
+        f"Wrote {counted(done.attempts, 'attempt')} by {counted(done.speakers, 'speaker')} to {out}"
+    )
 
 
 def reset_password(username: str) -> None:

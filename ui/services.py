@@ -1,6 +1,7 @@
 """What the pages and routes work with."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from engine.bundle import Bundle
 from storage.accounts import Accounts
@@ -18,6 +19,7 @@ from storage.recordings import Recordings
 from storage.research import Research
 from storage.written_tasks import WrittenTasks
 from ui.guesses import Guesses
+from ui.inspections import Inspections
 from ui.model_voice import ModelVoice
 from ui.worker import Worker
 
@@ -31,9 +33,11 @@ class Services:
         bundle: Bundle,
         school: str | None = None,
         keep_days: int | None = None,
+        runs: Path | None = None,
     ) -> None:
         self.school = school  # its address; None on a computer where anybody may choose a name
         self.keep_days = keep_days  # every recording; None for ever
+        self.runs, self.bundle_name = runs, bundle.manifest.name
         self.database = database
         self.people = People(database)
         self.accounts = Accounts(database)
@@ -48,6 +52,7 @@ class Services:
         self.research = Research(database)
         self.guesses = Guesses()
         self.worker = Worker(Queue(database), bundle)
+        self.inspections = Inspections(self.worker)
         self.voice = ModelVoice(bundle)
         self.ceiling = bundle.casa.ceiling  # the bundle cannot tell the levels above it apart
 

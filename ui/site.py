@@ -66,8 +66,10 @@ class Site:
             time.sleep(TIDY_SECONDS)
 
 
-def open_app(port: int | None, bundle_folder: Path | None, *, browser: bool) -> None:
-    with opened(port, bundle_folder) as site, suppress(KeyboardInterrupt):
+def open_app(
+    port: int | None, bundle_folder: Path | None, runs: Path | None, *, browser: bool
+) -> None:
+    with opened(port, bundle_folder, runs=runs) as site, suppress(KeyboardInterrupt):
         opener = threading.Thread(target=webbrowser.open, args=[site.address], daemon=True)
         site.server(opener.start if browser else lambda: None).run([site.listener])
 
@@ -79,11 +81,12 @@ def opened(
     host: str = LOCAL,
     school: str | None = None,
     keep_days: int | None = None,
+    runs: Path | None = None,
 ) -> Iterator[Site]:
     tasks.bank()  # a mistake in it is told now
     bundle = Bundle.open(bundle_folder)
     with held(home := default_home()), _listen(host, port) as listener:
-        yield Site(Services(Database(home), bundle, school, keep_days), listener)
+        yield Site(Services(Database(home), bundle, school, keep_days, runs), listener)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

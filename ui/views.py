@@ -11,7 +11,7 @@ from jinja2.runtime import Context
 from engine import scale
 from engine.attempt import READ_ALOUD
 from engine.feedback.wording import counted, data, ipa, quoted, symbol
-from ui import class_plots, plots, standing, tasks, transcript, word_tries, wording
+from ui import class_plots, plots, research_plots, standing, tasks, transcript, word_tries, wording
 
 ZONE_COOKIE = "oracy_zone"  # set by `page.js`
 _zones = cache(available_timezones)
@@ -20,6 +20,10 @@ _zones = cache(available_timezones)
 @pass_context
 def _day(context: Context, when: datetime, form: str = "%d %b %Y, %H:%M") -> str:
     return f"{when.astimezone(context['zone']):{form}}".lstrip("0")
+
+
+def _cell(value: object) -> object:
+    return f"{value:.3f}" if isinstance(value, float) else "" if value is None else value
 
 
 _templates = Environment(
@@ -35,6 +39,7 @@ _templates.globals.update(
     scale=scale,
     plots=plots,
     class_plots=class_plots,
+    research_plots=research_plots,
     standing=standing,
     transcript=transcript,
     word_key=word_tries.key,
@@ -48,7 +53,8 @@ _templates.globals.update(
     zip=zip,
     now=lambda: datetime.now(UTC),
 )
-_templates.filters.update(tenths="{:.1f}".format, day=_day)
+_templates.tests.update(ending=str.endswith)
+_templates.filters.update(cell=_cell, tenths="{:.1f}".format, day=_day)
 
 
 def render(template: str, **values: object) -> str:

@@ -2,9 +2,12 @@
 
 import logging
 import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from engine import backbones
 from engine.bundle import Bundle
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("oracy")
 
+T = TypeVar("T")
 RETRY_SECONDS = 20
 # Two threads that import torch and transformers at once can each find the other's half done.
 IMPORTING = threading.Lock()
@@ -31,6 +35,7 @@ class Worker(threading.Thread):
         self._unexplained: dict[str, Scores] = {}  # by attempt, oldest first
         self._downloaded: bool | None = None  # the feedback's models; None while under way
         self._preloaded = False
+        self._asked: deque[tuple[Callable[[Assessor], Any], Future[Any]]] = deque()
 
     @property
     def status(self) -> str:
@@ -49,6 +54,12 @@ class Worker(threading.Thread):
 
     def wake(self) -> None:
         self._wake.set()
+
+    def ask(self, job: "Callable[[Assessor], T]") -> Future[T]:
+        """Runs it with the models, in turn, when no learner is waiting for scores."""
+        self._asked.append((job, future := Future[T]()))
+        self.wake()
+        return future
 
     def run(self) -> None:
         assessor = self._load()
@@ -81,8 +92,25 @@ class Worker(threading.Thread):
         """Everybody's scores come before anybody's feedback."""
         if not self._unexplained:
             self._queue.recover()
-        while self._score_next(assessor, fingerprint) or self._explain_next(assessor, fingerprint):
+        while (
+            self._score_next(assessor, fingerprint)
+            or self._explain_next(assessor, fingerprint)
+            or self._answer_next(assessor)
+        ):
             pass
+
+    def _answer_next(self, assessor: "Assessor") -> bool:
+        if not self._asked:
+            return False
+        job, future = self._asked.popleft()
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(job(assessor))
+            except Exception as error:
+                if not isinstance(error, OracyError):
+                    log.exception("A researcher's request failed")
+                future.set_exception(error)
+        return True
 
     def _score_next(self, assessor: "Assessor", fingerprint: str) -> bool:
         saved = self._queue.take()

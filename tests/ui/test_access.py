@@ -9,7 +9,9 @@ import io
 import json
 import re
 import shutil
+from concurrent.futures import Future
 from dataclasses import replace
+from types import SimpleNamespace
 from uuid import uuid4
 
 import numpy as np
@@ -21,12 +23,14 @@ from PIL import Image
 
 from engine.audio import as_wav
 from engine.bundle import Bundle
+from engine.research.inside import Outcome
 from storage.database import Database
 from storage.mock_tests import MockTests
 from storage.people import People
 from storage.written_tasks import WrittenTasks
 from tests.school import PASSWORD, TALK, School, result
 from ui import guard, server
+from ui.inspections import VIEWS
 from ui.pages.index import PAGES
 from ui.routes.acting import check_rules
 from ui.services import SESSION, Services
@@ -129,6 +133,9 @@ ROUTES = {
     "POST attempts/{handed_id}/answers/{number}/unfix": ((), None),
     "GET research/{shared_id}/sounds/{number}": ((RESEARCHER,), None),
     "GET research/{handed_id}/sounds/{number}": ((), None),
+    "POST research/{shared_id}/what-if": ((RESEARCHER,), {"content_of": "{shared_id}"}),
+    "POST research/{shared_id}/what-if?": ((), {"content_of": "{handed_id}"}),
+    "POST research/{handed_id}/what-if": ((), {}),
     "GET plotly.js": (EVERYBODY, None),
 }
 PUBLIC_FOLDERS = {"/oracy/static", "/oracy/pictures"}
@@ -164,6 +171,8 @@ VISITS = {
     "/research": (RESEARCHER,),
     "/research?attempt={shared_id}": (RESEARCHER,),
     "/research?attempt={handed_id}": (),
+    "/research-figures": (RESEARCHER,),
+    "/runs": (RESEARCHER,),
     "/sign-in": (),
     "/join": EVERYBODY,
     "/welcome?token={invitation}": EVERYBODY,
@@ -181,6 +190,15 @@ class Voice:
         return SOUND
 
     say = read
+
+
+class Inspections:
+    def of(self, _):
+        return SimpleNamespace(done=dict.fromkeys(VIEWS, "No models here."))
+
+    def what_if(self, *_, **__):
+        (future := Future()).set_result(Outcome(3, 3, 3, None))
+        return future
 
 
 @pytest.fixture(scope="module")
@@ -229,6 +247,7 @@ def client(world, tmp_path_factory):
     home = shutil.copytree(world[0], tmp_path_factory.mktemp("school"), dirs_exist_ok=True)
     services = Services(Database(home), Bundle.open(), ADDRESS)
     services.voice, services.worker._ready = Voice(), True
+    services.inspections = Inspections()
     app = server.build(services, lambda: None, window_agent="testclient")
     with TestClient(app, base_url=ADDRESS, raise_server_exceptions=False) as client:
         yield client

@@ -300,6 +300,29 @@ def test_unsent_takes_survive_a_reload_and_all_is_exported_and_deleted(page, ser
     assert set((server.home / "recordings").iterdir()) == others
 
 
+def test_a_look_inside_a_score(page, upload):
+    page.goto("/task?id=city-or-country")
+    upload(say(SLIP))
+    press(page, "Send")
+    page.get_by_role("link", name="Look inside this score").click()
+    level = float(page.locator("#sides b").nth(1).inner_text())
+    page.get_by_label("Transcript").fill(RICH)
+    expect(page.locator("#prompts")).to_contain_text("English: i want to stay")
+    expect(page.locator("#labels tbody tr").first).to_contain_text("accuracy")
+    press(page, "Score it")
+    before, after = (
+        float(page.locator("output td:nth-child(2)").nth(n).inner_text()) for n in (0, 1)
+    )
+    assert before == pytest.approx(level, abs=0.06) and after > before + 0.5
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download words as CSV").click()
+    assert download.value.path().read_text("utf-8-sig").startswith("answer,words,effect\n1,I,")
+    assert_usable(page)
+    page.goto("/research-figures")
+    expect(page.locator("#shares")).to_contain_text("part 3")
+    assert_usable(page)
+
+
 def test_a_second_start_on_the_same_data_says_so(server):
     second = subprocess.run(
         server.command, env=server.environment, capture_output=True, text=True, timeout=120

@@ -1,4 +1,4 @@
-"""The review queue, the class's results, agreement and the gradebook, from planted results."""
+"""What teachers and researchers are shown and given, from planted results."""
 
 import csv
 import io
@@ -10,9 +10,15 @@ from fastapi.testclient import TestClient
 from openpyxl import load_workbook
 
 from engine.bundle import Bundle
+from engine.errors import OracyError
+from engine.research import predictions
+from engine.research.predictions import Prediction
 from storage.people import People
+from storage.research import Research
 from tests.school import FINGERPRINT, READING, REFUSED, TALK, reading, result, said
-from ui import class_standing, gradebook, review_queue, server
+from tests.speech import say, write
+from train.corpora import layouts
+from ui import class_standing, corpus_export, gradebook, review_queue, server
 from ui.agreement import Agreement, Proposal
 from ui.pages import frame
 from ui.pages.index import PAGES
@@ -220,3 +226,46 @@ def test_text_stays_text(school, client, drawn):
         client.post(f"{own}/learners/{learner.id}/password").json()["html"],
     ]
     assert {("img/src=x" in page, "<img/" in page) for page in pages} == {(True, False)}
+
+
+def test_an_export_has_only_marks_that_were_agreed_to_and_a_teachers_own_and_no_names(
+    school, tmp_path
+):
+    (ana, ben), assignment = school.learners, school.set()
+    tagged = write(tmp_path / "a.mp3", say("Yes.")).read_bytes() + b"TAGAna"
+    with pytest.raises(OracyError, match="nothing to export"):
+        corpus_export.export(Research(school.database), tmp_path / "out")
+    People(school.database).agree(ana, agreed=True)
+    for learner, mark in ((ana, 2.5), (ana, 3), (ana, None), (ben, 2)):
+        school.mark(
+            school.hand_in(learner, assignment, 3, sound=tagged, name="Ana.mp3"), mark, "Ana!"
+        )
+    school.mark(school.hand_in(ana, school.set(READING), reading(said("I")), sound=tagged), 4)
+    school.hand_in(ana, assignment, 3, sound=tagged)
+    corpus_export.export(Research(school.database), out := tmp_path / "out")
+    (marked,) = (one for own in layouts.with_marks(out).splits.values() for one in own)
+    assert (marked.mark, marked.attempt.answers[0].question) == (2.5, TALK.prompts[0])
+    files = [path for path in out.rglob("*") if path.is_file()]
+    assert not any(
+        re.search(
+            f"Ana|7B|Teacher|{ana.id}".encode(),
+            p.name.encode() + p.read_bytes()[:999] + p.read_bytes()[-9:],
+        )
+        for p in files
+    )
+    assert (len(files), out.stat().st_mode & 0o77) == (2, 0)
+    shared = Research(school.database).predictions(school.invited("Res", "researcher"), 9)
+    assert ([one.mark for one in shared], shared[0].delivery) == ([None, None, None, 2.5], 3.25)
+
+
+def test_the_runs_page_compares_two_and_draws_their_curves(school, services, drawn, tmp_path):
+    for name, error in (("worse", 0.5), ("baseline", 0.1)):
+        (folder := tmp_path / name / "run").mkdir(parents=True)
+        each = (Prediction(id=str(n), speaker=str(n), score=n + error, mark=n) for n in (2, 3, 4))
+        predictions.write(list(each), folder / "predictions.csv")
+        (folder / "curves.csv").write_text("name,step,value\nCASA/loss,1,0.75\n")
+    services.runs, researcher = tmp_path, school.invited("Res", "researcher")
+    assert re.search(
+        r"Ablations.*<b>\+0\.400</b>.*The loss at each", drawn("/runs", researcher), re.S
+    )
+    assert "<b>-0.400</b>" in drawn("/runs", researcher, a="worse", b="baseline")

@@ -16,6 +16,7 @@ from ui.pages import (
     research,
     result,
     review,
+    runs,
     school_class,
     task,
 )
@@ -41,6 +42,8 @@ PAGES: dict[str, Page | Door] = {
     "/agreement": Page(agreement.page, TEACHERS, "/review"),
     "/my-tasks": Page(my_tasks.page, TEACHERS, "/my-tasks"),
     "/research": Page(research.page, RESEARCHERS, "/research"),
+    "/research-figures": Page(research.figures, RESEARCHERS, "/research"),
+    "/runs": Page(runs.page, RESEARCHERS, "/research"),
     "/sign-in": Door(doors.sign_in),
     "/join": Door(doors.join),
     "/welcome": Door(doors.welcome),

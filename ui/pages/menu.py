@@ -10,7 +10,7 @@ TEACHING = {"/classes": "Classes", "/review": "Review", "/my-tasks": "Tasks"}
 def of(services: Services, person: Person) -> dict[str, str]:
     """By address."""
     if person.role == "researcher":
-        return {"/research": "Attempts"}
+        return {"/research": "Research"}
     if person.role == "teacher":
         return TEACHING | {"/": "Practice", "/history": "History"}
     in_class = services.school or services.classes.of(person)

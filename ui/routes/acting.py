@@ -37,6 +37,7 @@ App = Annotated[Services, Depends(_services)]
 @dataclass(frozen=True)
 class Rule:
     roles: tuple[Role, ...]
+    or_without_account: bool = False  # which only a computer with no sign-in lets act
 
     def __call__(
         self,
@@ -58,7 +59,7 @@ class Rule:
         return self.check(person)
 
     def check(self, person: Person) -> Person:
-        if person.role not in self.roles:
+        if person.role not in self.roles and not (self.or_without_account and not person.username):
             raise NotAllowedError(f"This is only for {' and '.join(f'{r}s' for r in self.roles)}.")
         return person
 
@@ -85,7 +86,8 @@ def _has_rule(dependant: Dependant) -> bool:
     return own or any(map(_has_rule, dependant.dependencies))
 
 
-LEARNERS, TEACHERS, RESEARCHERS = Rule(("learner",)), Rule(("teacher",)), Rule(("researcher",))
+LEARNERS, TEACHERS = Rule(("learner",)), Rule(("teacher",))
+RESEARCHERS = Rule(("researcher",), or_without_account=True)
 SPEAKERS = Rule(("learner", "teacher"))
 EVERY_ROLE = Rule(("learner", "teacher", "researcher"))
 

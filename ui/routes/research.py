@@ -1,15 +1,51 @@
-"""A researcher hears only decoded sound: the file's own name and tags could name its speaker."""
+"""A researcher's calls. They hear decoded sound, since a file's tags could name its speaker."""
+
+import asyncio
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
 
+from engine.attempt import MAX_TEXT_CHARACTERS, MAX_TRANSCRIPT_CHARACTERS
+from engine.research.table import Table
+from ui import views
 from ui.routes.acting import App, Researcher
 from ui.routes.recordings import Sound
 
-router = APIRouter()
+router = APIRouter(prefix="/research/{attempt_id}")
 
 
-@router.get("/research/{attempt_id}/sounds/{position}")
+class WhatIf(BaseModel):
+    transcripts: list[Annotated[str, Field(max_length=MAX_TRANSCRIPT_CHARACTERS)]] | None = None
+    questions: list[Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]] | None = None
+    mute: Literal["", "delivery", "content"] = ""
+    content_of: str = ""  # another attempt, whose words and questions take the place of these
+
+
+@router.get("/sounds/{position}")
 def play(
-    attempt_id: str, position: int, sound: Sound, services: App, researcher: Researcher
+    attempt_id: str, position: int, sound: Sound, services: App, person: Researcher
 ) -> Response:
-    return sound.of(services.research.case(researcher, attempt_id).sounds.get(position))
+    return sound.of(services.research.case(person, attempt_id).sounds.get(position))
+
+
+@router.post("/what-if")
+async def what_if(
+    attempt_id: str, form: WhatIf, services: App, person: Researcher
+) -> dict[str, str]:
+    case, *other = [
+        await asyncio.to_thread(services.research.case, person, name)
+        for name in filter(None, (attempt_id, form.content_of))
+    ]
+    texts: dict[str, Any] = (
+        {} if other else {"transcripts": form.transcripts, "questions": form.questions}
+    )
+    asked = {
+        "as it is": services.inspections.what_if(case, None),
+        "what if": services.inspections.what_if(
+            case, other[0] if other else None, mute=form.mute or None, **texts
+        ),
+    }
+    rows = [{"case": name} | asdict(await asyncio.wrap_future(one)) for name, one in asked.items()]
+    return {"html": views.render("outcome", table=Table.of(rows))}

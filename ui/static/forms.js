@@ -1,4 +1,5 @@
 // A form with `data-call` posts its fields to that route, and shows a refusal in itself.
+// The reply goes in its <output>, if it has one.
 // With the class `file` it sends only its file. With `stay` it keeps the page that was asked for.
 
 import { call } from "./api.js";
@@ -7,7 +8,8 @@ async function fields(form, button) {
   const found = button?.name ? { [button.name]: button.value } : {};
   for (const field of form.querySelectorAll("input[name], select[name], textarea[name]")) {
     const { name, type, value } = field;
-    if (type === "checkbox") found[name] = field.checked;
+    if ("list" in field.dataset) (found[name] ??= []).push(value);
+    else if (type === "checkbox") found[name] = field.checked;
     else if (type === "radio") field.checked && (found[name] = value);
     else if (type === "number") found[name] = value ? Number(value) : null;
     else if (type === "datetime-local") found[name] = value ? new Date(value).toISOString() : null;
@@ -33,18 +35,22 @@ addEventListener("submit", async (event) => {
   event.preventDefault();
   if (form.ariaBusy) return;
   const problem = form.querySelector(":scope > .problem");
+  const output = form.querySelector("output");
   [form.ariaBusy, problem.textContent] = [true, ""];
+  if (output) output.textContent = "Working it out…";
   try {
     const [method, body] = form.matches(".file")
       ? ["PUT", form.querySelector("[type=file]").files[0]]
       : ["POST", await fields(form, event.submitter)];
     const { go, html } = await call(method, form.dataset.call, body);
     const stay = form.matches(".stay") && !["/", "/sign-in", "/people"].includes(location.pathname);
-    if (html) show(html);
+    if (output) [output.innerHTML, form.ariaBusy] = [html, null];
+    else if (html) show(html);
     else if (go && !stay) location.assign(go);
     else location.reload();
   } catch (error) {
     problem.textContent = error.message;
+    output?.replaceChildren();
     form.ariaBusy = null;
   }
 });

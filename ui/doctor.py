@@ -1,0 +1,61 @@
+"""`oracy doctor`: what this computer has for Oracy to use. It downloads nothing."""
+
+import platform
+import shutil
+from collections.abc import Iterator
+from importlib.metadata import version
+
+import ctranslate2
+import psutil
+import torch
+
+from engine import adapters, backbones
+from engine.bundle import Bundle
+from storage.database import FILE_NAME, default_home
+from ui import microphone
+
+PACKAGES = ("oracy", "torch", "transformers", "ctranslate2")
+
+
+def findings(bundle: Bundle) -> dict[str, list[str]]:
+    home, cache = default_home(), backbones.cache_folder()
+    there = next(folder for folder in (home, *home.absolute().parents) if folder.exists())
+    return {
+        "Versions": [
+            f"Python {platform.python_version()}",
+            *(f"{p} {version(p)}" for p in PACKAGES),
+        ],
+        "Devices": list(_devices()),
+        f"Models of {bundle.manifest.name}, in {cache}": list(_models(bundle)),
+        "Microphones": _microphones(),
+        "Data": [
+            f"{home}{'' if (home / FILE_NAME).exists() else ' (nothing yet)'}",
+            f"{shutil.disk_usage(there).free / 10**9:.1f} GB free",
+        ],
+    }
+
+
+def _devices() -> Iterator[str]:
+    yield f"Scoring and training use {adapters.device_name()}"
+    yield f"CPU: {torch.get_num_threads()} threads, {psutil.virtual_memory().total / 10**9:.0f} GB"
+    yield f"bfloat16: {'yes' if adapters.quick_dtype() == torch.bfloat16 else 'no'}"
+    for number in range(torch.cuda.device_count()):
+        card = torch.cuda.get_device_properties(number)
+        yield f"GPU {number}: {card.name}, {card.total_memory / 10**9:.0f} GB"
+    if not torch.cuda.is_available():
+        unused = ctranslate2.get_cuda_device_count()
+        yield "There is a GPU, but this build of torch cannot use it" if unused else "No CUDA GPU"
+
+
+def _models(bundle: Bundle) -> Iterator[str]:
+    heads = [head.settings for _, head in bundle.manifest if hasattr(head, "settings")]
+    named = (getattr(head, kind, None) for head in heads for kind in ("backbone", "llm"))
+    for name in dict.fromkeys(filter(None, [bundle.manifest.speech, *named])):
+        yield f"{name}: {'here' if backbones.is_here(name) else 'not here yet'}"
+
+
+def _microphones() -> list[str]:
+    try:
+        return list(microphone.devices()) or ["None was found. Uploads still work"]
+    except microphone.MicrophoneError as error:
+        return [str(error)]
