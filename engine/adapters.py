@@ -19,7 +19,7 @@ def device_name() -> str:
 
 def quick_dtype() -> torch.dtype:
     """bfloat16 is nearly three times as fast where the hardware has it, and crawls elsewhere."""
-    native = torch.cuda.is_available() and torch.cuda.is_bf16_supported()
+    native = torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
     native |= device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
 

@@ -30,6 +30,8 @@ def cache_folder() -> Path:
 def download(name: str, files: tuple[str, ...] = MODEL_FILES) -> Path:
     """The folder of a model given by its hub name, or by a folder of one's own."""
     if Path(name).is_absolute():
+        if not any(Path(name).glob("*")):
+            raise BackboneError(f"{name} is not a folder with a model in it")
         return Path(name)
 
     def fetch(folder: Path) -> None:

@@ -3,9 +3,9 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
 from engine.errors import OracyError, explain
 from engine.upgrades import manifest_from_format_1
@@ -17,6 +17,7 @@ MODEL_CARD = "MODEL_CARD.md"
 
 Knots = tuple[tuple[float, float], ...]  # (x, y) points of a piecewise linear map
 Granularity = Literal["sentence", "word", "phone"]
+Share = Annotated[float, Field(ge=0, lt=1)]
 Stage = Literal["sft", "bdpo"]
 
 
@@ -40,33 +41,33 @@ class PhoneSettings(Settings):
 
 
 class Lora(Settings):
-    rank: int
+    rank: PositiveInt
     alpha: float
-    dropout: float
-    targets: tuple[str, ...]
+    dropout: Share
+    targets: tuple[str, ...] = Field(min_length=1)
 
 
 class CasaSettings(Settings):
     backbone: str
     family: Literal["whisper", "wav2vec2"] = "whisper"
-    layers: tuple[int, ...]
+    layers: tuple[int, ...] = Field(min_length=1)
     encoder_lora: Lora | None = None
     branches: Literal["both", "acoustic", "content"] = "both"
-    width: int
-    heads: int = 8
-    feed_forward: int = 2048
-    dropout: float = 0.1
-    stretch_seconds: int = 120  # longer audio is summed up a stretch at a time
-    soft_tokens: int = 4
+    width: PositiveInt
+    heads: PositiveInt = 8
+    feed_forward: PositiveInt = 2048
+    dropout: Share = 0.1
+    stretch_seconds: PositiveInt = 120  # longer audio is summed up a stretch at a time
+    soft_tokens: PositiveInt = 4
     llm: str
-    llm_layers: tuple[int, ...]  # read by the score head; deeper layers are never run
+    llm_layers: tuple[int, ...] = Field(min_length=1)  # the score head's; no deeper one is run
     llm_lora: Lora | None = None
     pooling: Literal["last", "mean"] = "last"
     hidden: int = 0  # width of a layer between the tokens and the score; 0 for the linear head
     rubric: str
     questions: bool = True
     plain_text: bool = False  # lower case, no punctuation, numbers in words
-    passage_words: int  # longer texts are scored as several passages
+    passage_words: PositiveInt  # longer texts are scored as several passages
     shows_estimate: bool = True  # the auxiliary head's, as text
     head_per_part: bool = False
 

@@ -30,8 +30,8 @@ class Schedule(Settings):
     epochs: int = Field(ge=1)
     batch: int = Field(ge=1)
     learning_rate: float = Field(gt=0)
-    weight_decay: float = 0.01
-    warm_up: int = 100  # steps; a cosine follows
+    weight_decay: float = Field(default=0.01, ge=0)
+    warm_up: int = Field(default=100, ge=0)  # steps; a cosine follows
     accumulate: int = Field(default=1, ge=1)  # batches to a step
 
 
@@ -146,14 +146,14 @@ class Recipe(Settings):
 def load_recipe(
     name_or_file: str, overrides: Sequence[str] = (), ablated: Sequence[str] = ()
 ) -> Recipe:
-    """An override is `table.setting=value`."""
+    """An override is `table.setting=value`. Ablations come last, so that none is undone."""
     fields = _fields(name_or_file)
+    for override in overrides:
+        fields = _merged(fields, _setting(override))
     for name in ablated:
         if name not in ablations():
             raise RecipeError(f"No ablation {name!r}: give one of {', '.join(ablations())}")
         fields = _merged(fields, {"casa": ablations()[name]})
-    for override in overrides:
-        fields = _merged(fields, _setting(override))
     try:
         recipe = Recipe.model_validate(fields)
     except ValidationError as error:

@@ -1,10 +1,12 @@
 """One run, from a recipe to a bundle and its report; and many, for ablations and seeds."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from engine import adapters
 from engine.bundle import Bundle
 from engine.research.runs import BASELINE
 from train import world
@@ -13,7 +15,8 @@ from train.casa import report
 from train.recipe import Recipe, RecipeError, ablations, load_recipe
 from train.run_folder import RunFolder
 
-SHARED = ("casa", "speechllm")  # the others train on one CPU
+ON_A_GPU = ("casa", "speechllm", "grammar")
+SHARED = ("casa", "speechllm")  # among several processes
 
 
 def run(head: str, recipe: Recipe, data: Path, base: Bundle, out: Path) -> dict[str, Any]:
@@ -26,6 +29,9 @@ def run(head: str, recipe: Recipe, data: Path, base: Bundle, out: Path) -> dict[
     if head == "casa" and own.speech:
         start = Bundle(base.folder, base.manifest.model_copy(update={"speech": own.speech}))
     with folder.open():
+        logging.getLogger("oracy").info(
+            "Training on %s", adapters.device_name() if head in ON_A_GPU else "the CPU"
+        )
         if not folder.has_bundle:
             trainer = import_module(f"train.{head}.trainer")
             trained, network = trainer.train(own, recipe.seed, data, start)

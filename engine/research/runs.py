@@ -1,7 +1,9 @@
 """Run folders: what training leaves in one, and comparing them."""
 
 import csv
+import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,7 +30,7 @@ class Run:
 
     @property
     def name(self) -> str:
-        return self.folder.resolve().name
+        return Path(os.path.normpath(self.folder.absolute())).name
 
     @property
     def variant(self) -> str:
@@ -57,12 +59,14 @@ class Run:
 def find(folders: Iterable[Path]) -> list[Run]:
     """Each folder is a run, or has runs in it."""
     every = (one for folder in folders for one in (folder, *sorted(folder.glob("*/"))))
-    return [Run(one) for one in dict.fromkeys(every) if (one / RUN).is_dir()]
+    return [Run(one) for one in dict.fromkeys(map(Path.absolute, every)) if (one / RUN).is_dir()]
 
 
 def ablations(runs: Sequence[Run], baseline: str | None = None) -> Table:
     """Each variant's test RMSE over its seeds, and two paired tests against the baseline."""
     variants: dict[str, list[Run]] = {}
+    if twice := [name for name, count in Counter(run.name for run in runs).items() if count > 1]:
+        raise OracyError(f"Two runs are called {twice[0]}: rename one, or compare them apart")
     for run in runs:
         if predictions.headline(run.predictions):
             variants.setdefault(run.variant, []).append(run)
@@ -91,6 +95,7 @@ def gain(
     pair = np.stack([errors[: len(ours)].mean(axis=0), errors[len(ours) :].mean(axis=0)], axis=1)
     _, owners = np.unique([one.speaker for one in shared], return_inverse=True)
     return {
+        "compared on": len(shared),
         "change": float(-np.diff(np.sqrt(pair.mean(axis=0)))[0]),
         "p over speakers": _p(np.bincount(owners, pair[:, 0] - pair[:, 1])),
     }
@@ -113,7 +118,8 @@ def side_by_side(one: Run, other: Run) -> Table:
 def _row(name: str, runs: Sequence[Run], baseline: Sequence[Run] | None) -> dict[str, Any]:
     own = _by_seed(runs)
     errors = list(own.values())
-    row = {"run": name, "seeds": len(runs), "rmse": np.mean(errors)}
+    count = min(len(predictions.headline(run.predictions)) for run in runs)
+    row = {"run": name, "seeds": len(runs), "count": count, "rmse": np.mean(errors)}
     row["sd"] = np.std(errors, ddof=1) if len(errors) > 1 else None
     if baseline and (
         found := gain([r.predictions for r in runs], [r.predictions for r in baseline])

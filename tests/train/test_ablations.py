@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 import torch
 
+from engine import adapters
 from engine.bundle import BundleError
 from engine.casa.clip import Clip
 from engine.casa.network import Prompt
 from engine.casa.script import Turn
+from engine.errors import OracyError
 from engine.timing import Timing
 from engine.windows import cut
 from tests.speech import SENTENCE, say
@@ -24,8 +26,11 @@ EVERYTHING = ACOUSTIC | CONTENT | {"projector", "auxiliary"}
 @pytest.fixture
 def built(small, tiny):
     def built(*ablated, changes=()):
-        own = [f"casa.model.backbone='{tiny[name]}'" for name in ablated if name in tiny]
-        recipe = load_recipe("paper", [*small, *own, *changes], ablated).casa
+        recipe = load_recipe("paper", [*small, *changes], ablated).casa
+        for name in tiny.keys() & ablated:
+            recipe = recipe.model_copy(
+                update={"model": recipe.model.model_copy(update={"backbone": tiny[name]})}
+            )
         return trainer.untrained(recipe, 0).train(), recipe
 
     return built
@@ -62,7 +67,11 @@ def test_the_papers_settings():
         *["openai/whisper-medium"] * 2,
         "Qwen/Qwen3.5-2B",
     )
-    assert all(load_recipe("paper", [], [name]) != recipe for name in ablations())
+    changes = ["casa.tolerance=0.8", "casa.model.llm=/own", "casa.model.backbone=/own"]
+    assert all(
+        load_recipe("paper", changes, [name]) != load_recipe("paper", changes)
+        for name in ablations()
+    )
 
 
 @pytest.mark.parametrize(
@@ -80,8 +89,8 @@ def test_what_learns_and_what_stays_frozen(built, ablated, reached):
     network, recipe = built(*ablated)
     found = gradients(network, recipe)
     assert parts(found) == reached
-    adapters = {n for n, _ in network.named_parameters() if "lora_B" in n and parts([n]) <= reached}
-    assert {name for name in found if parts([name]) <= {"ears", "llm"}} == adapters
+    lora = {n for n, _ in network.named_parameters() if "lora_B" in n and parts([n]) <= reached}
+    assert {name for name in found if parts([name]) <= {"ears", "llm"}} == lora
 
 
 @pytest.mark.parametrize(
@@ -153,11 +162,33 @@ def test_qwens_linear_attention_gets_adapters_and_its_vision_tower_is_left_out(b
 def test_an_adapter_that_is_not_there_or_is_never_used_is_refused(built):
     with pytest.raises(BundleError, match="no layer c_attn"):
         built(changes=["casa.model.llm_lora.targets=['q_proj', 'c_attn']"])
-    network, recipe = built(
-        "wavlm", changes=["casa.model.encoder_lora.targets=['q_proj', 'output_dense']"]
+    network, recipe = built("wavlm")
+    adapters.add_lora(
+        network.ears.model,
+        recipe.model.encoder_lora.model_copy(update={"targets": ("q_proj", "output_dense")}),
+        "more",
     )
-    with pytest.raises(RecipeError, match="q_proj is never used"):
+    with pytest.raises(RecipeError, match="is never used"):
         trainer.fit_casa(network, [example()], [example()], recipe, 0, ())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("llm=/nowhere", "not a folder"),
+        ("family=wav2vec2", "a whisper model"),
+        ("heads=0", "heads"),
+        ("layers=[3]", "1 to 2"),
+    ],
+)
+def test_a_wrong_model_is_told_before_anything_is_transcribed(
+    small, tests_taken, monkeypatch, change, message
+):
+    monkeypatch.setattr(trainer, "Hearer", None)
+    with pytest.raises(OracyError, match=message):
+        trainer.train(
+            load_recipe("paper", [*small, f"casa.model.{change}"]).casa, 0, tests_taken, None
+        )
 
 
 def test_checkpointing_changes_no_gradient_and_bfloat16_little(built):

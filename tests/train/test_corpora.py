@@ -131,3 +131,13 @@ def test_a_manifest_as_a_spreadsheet_saves_it_is_split_by_speaker(manifest):
 def test_a_bad_manifest_is_named_by_its_line(manifest, rows, message):
     with pytest.raises(OracyError, match=message):
         manifest(f"id,audio,speaker,score,split\na,1.wav,x,3,train\n{rows}")
+
+
+def test_beside_the_starters_corpora_a_stray_table_is_passed_over_and_marks_are_not(
+    data, manifest, tmp_path
+):
+    shutil.copytree(data, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "results.csv").write_text("a,b")
+    assert trainer.corpus_for(load_recipe("starter").casa, tmp_path) is None
+    manifest("audio,speaker,score\n1.wav,x,3")
+    assert trainer.corpus_for(load_recipe("starter").casa, tmp_path).name == "Marks.CSV"

@@ -309,6 +309,8 @@ def test_a_look_inside_a_score(page, upload):
     page.get_by_label("Transcript").fill(RICH)
     expect(page.locator("#prompts")).to_contain_text("English: i want to stay")
     expect(page.locator("#labels tbody tr").first).to_contain_text("accuracy")
+    page.locator("#waterfall").scroll_into_view_if_needed()
+    expect(page.locator("#waterfall .bars .point")).to_have_count(4)
     press(page, "Score it")
     before, after = (
         float(page.locator("output td:nth-child(2)").nth(n).inner_text()) for n in (0, 1)

@@ -37,6 +37,8 @@ def train(recipe: CasaRecipe, seed: int, data: Path, base: Bundle) -> tuple[Casa
     corpus = corpus_for(recipe, data)
     if corpus is None:
         return _from_one_side_each(recipe, seed, data)
+    if recipe.fusion == "llm":
+        _counted_forwards(recipe.model)  # a wrong backbone is told before hours of transcribing
     splits, hearer = (corpus.split("train"), corpus.split("dev")), Hearer(base)
     training, dev = ([one for one in hearer.hear(own) if one.transcribed.cuts] for own in splits)
     del hearer
@@ -160,6 +162,15 @@ def _counted_forwards(settings: CasaSettings) -> CasaSettings:
     changes = {}
     for name, source in sources.items():
         config = AutoConfig.from_pretrained(source)
+        family = (
+            "whisper"
+            if config.model_type == "whisper"
+            else "wav2vec2" * hasattr(config, "conv_dim")
+        )
+        if family != (settings.family if name == "layers" else ""):
+            raise RecipeError(
+                f"{source}: a {config.model_type} model cannot give casa.model.{name}; see `family`"
+            )
         depth = getattr(config, "text_config", config).num_hidden_layers
         if not all(0 < abs(layer) <= depth for layer in getattr(settings, name)):
             raise RecipeError(f"casa.model.{name}: that backbone has layers 1 to {depth}")

@@ -1,23 +1,49 @@
-"""Fusion from a few hundred marks: the bundle's two sides stay, and each gets a weight."""
+"""Fusion from a few hundred marks: the bundle's networks stay, and what they give is weighed."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import nnls
 
 from engine import scale
-from engine.bundle import CasaHead, Weights
-from engine.casa.estimator import Estimator
+from engine.bundle import CasaHead, DeliveryScale, Weights
+from engine.casa.estimator import Estimator, along, delivery_level
 from engine.casa.script import passages, word_count
+from engine.timing import Timing
 from train import metrics, world
 from train.casa import calibration
 from train.casa.heard import Heard, Sounds
 
 EVEN = 0.5
-PULLS = (3.0, 1.0, 0.3)  # towards even weights; dev chooses
+PULLS = (3.0, 1.0, 0.3)  # towards the weights that the bundle has; dev chooses
 TRUSTED_MARKS = 30  # with so many, half of the assumed variance has gone
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class _Measured:
+    acoustic: float
+    timing: Timing
+    content: float
+    words: int
+    mark: float
+
+
+@dataclass(frozen=True)
+class _Fusion:
+    delivery: DeliveryScale
+    weights: Weights
+    baseline: float
+
+    def scores(self, some: Sequence[_Measured]) -> Floats:
+        own = self.weights
+        sides = _sides(some, self.delivery) - (own.mean_delivery, own.mean_content)
+        fused = self.baseline + sides @ (own.delivery, own.content)
+        return np.clip(fused, scale.MIN_SCORE, scale.MAX_SCORE)
 
 
 def weigh(
@@ -25,40 +51,74 @@ def weigh(
 ) -> CasaHead:
     sounds, base = Sounds(estimator.settings), estimator.head
 
-    def measured(heard: Heard) -> list[float]:
+    def measured(heard: Heard) -> _Measured:
         part, own = heard.marked.attempt.part, heard.transcribed
-        delivery = estimator.delivery(estimator.listen(part, sounds.of(heard), own.timing))
-        words = max(map(word_count, passages(own.turns, estimator.settings)))
-        return [delivery, estimator.content(part, own.turns), heard.marked.mark or 0, words]
+        return _Measured(
+            estimator.listen(part, sounds.of(heard), own.timing).estimate.item(),
+            own.timing,
+            estimator.content(part, own.turns),
+            max(map(word_count, passages(own.turns, estimator.settings))),
+            heard.marked.mark or 0,
+        )
 
-    rows = np.array(world.mapped(measured, [*training, *dev], "Scoring each side"))
-    sides, marks, words = rows[:, :2], rows[:, 2], rows[:, 3]
-    taught, aside = slice(len(training)), slice(len(training), None)
-    means, baseline = sides[taught].mean(axis=0), marks[taught].mean()
-
-    def scores(weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.clip(baseline + (sides - means) @ weights, scale.MIN_SCORE, scale.MAX_SCORE)
-
-    tried = (fitted(sides[taught] - means, marks[taught] - baseline, pull) for pull in PULLS)
-    best = min(tried, key=lambda weights: metrics.rmse(scores(weights)[aside], marks[aside]))
-    names = ("delivery", "content", "mean_delivery", "mean_content")
+    every = world.mapped(measured, [*training, *dev], "Scoring each side")
+    taught, aside = every[: len(training)], every[len(training) :]
+    tried = (_fusion(taught, _reweighed(taught, base.delivery, pull), pull) for pull in PULLS)
+    best = min(tried, key=lambda one: metrics.rmse(one.scores(aside), _marks(aside)))
     changes = {
         "data": tuple(dict.fromkeys((*base.data, data))),
-        "dev": metrics.rounded(metrics.agreement("both", scores(best)[aside], marks[aside])),
+        "dev": metrics.rounded(metrics.agreement("both", best.scores(aside), _marks(aside))),
         "fusion": "learned",
-        "weights": Weights(**dict(zip(names, np.round([*best, *means], 4).tolist(), strict=True))),
-        "baseline": round(float(baseline), 4),
-        "ceiling": calibration.ceiling(marks[taught]),
-        # Three figures were fitted, so the training marks flatter them little, and dev's are few.
-        "spread": calibration.spread(scores(best), marks, words),
-        "assumed_spread": round(base.assumed_spread / math.sqrt(1 + len(marks) / TRUSTED_MARKS), 4),
+        "ceiling": calibration.ceiling(_marks(taught)),
+        # Five figures were fitted, so the training marks flatter them little, and dev's are few.
+        "spread": calibration.spread(best.scores(every), _marks(every), [m.words for m in every]),
+        "assumed_spread": round(base.assumed_spread / math.sqrt(1 + len(every) / TRUSTED_MARKS), 4),
     }
-    return base.model_copy(update=changes)
+    return base.model_copy(update=changes | vars(best))
 
 
-def fitted(
-    sides: NDArray[np.float64], marks: NDArray[np.float64], pull: float
-) -> NDArray[np.float64]:
-    """Ridge regression towards even weights. None is negative: better speech never scores less."""
-    prior = math.sqrt(pull) * np.eye(2)
-    return nnls(np.vstack([sides, prior]), np.concatenate([marks, prior @ (EVEN, EVEN)]))[0]
+def fitted(measures: Floats, marks: Floats, usual: ArrayLike, pull: float) -> Floats:
+    """Ridge regression towards the `usual` weights. None is negative: better never scores less."""
+    prior = math.sqrt(pull) * np.eye(measures.shape[1])
+    rows = np.vstack([measures - measures.mean(axis=0), prior])
+    return nnls(rows, np.concatenate([marks - marks.mean(), prior @ np.asarray(usual)]))[0]
+
+
+def _reweighed(taught: Sequence[_Measured], old: DeliveryScale, pull: float) -> DeliveryScale:
+    """Teachers differ in how much of delivery is accent, how much pace, and how much pauses."""
+    if len(old.rate) < 2 or len(old.pauses) < 2:  # it is the acoustic estimate alone
+        return old
+    measures = [
+        (
+            along(old.acoustic, one.acoustic),
+            along(old.rate, one.timing.words_per_second),
+            along(old.pauses, one.timing.silence_ratio),
+            one.content,
+        )
+        for one in taught
+    ]
+    flow = old.timing_weight
+    usual = EVEN * np.array([1 - flow, flow * old.rate_share, flow * (1 - old.rate_share), 1])
+    heard, rate, pauses, _ = fitted(np.array(measures), _marks(taught), usual, pull).tolist()
+    if not heard + rate + pauses:
+        return old
+    changes = {
+        "timing_weight": round((rate + pauses) / (heard + rate + pauses), 4),
+        "rate_share": round(rate / (rate + pauses), 4) if rate + pauses else old.rate_share,
+    }
+    return old.model_copy(update=changes)
+
+
+def _fusion(taught: Sequence[_Measured], delivery: DeliveryScale, pull: float) -> _Fusion:
+    sides, marks = _sides(taught, delivery), _marks(taught)
+    figures = np.round([*fitted(sides, marks, (EVEN, EVEN), pull), *sides.mean(axis=0)], 4).tolist()
+    weights = Weights(**dict(zip(Weights.model_fields, figures, strict=True)))
+    return _Fusion(delivery, weights, round(float(marks.mean()), 4))
+
+
+def _sides(some: Sequence[_Measured], delivery: DeliveryScale) -> Floats:
+    return np.array([(delivery_level(m.acoustic, m.timing, delivery), m.content) for m in some])
+
+
+def _marks(some: Sequence[_Measured]) -> Floats:
+    return np.array([one.mark for one in some])

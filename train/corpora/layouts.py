@@ -28,6 +28,8 @@ def with_marks(data: Path) -> Corpus:
 def is_one_sided(data: Path) -> bool:
     """It has sound with no level, and levels with no sound: the starter's two corpora."""
     with suppress(NoCorpusError):
+        return not manifest.find(data)  # marks put beside them are meant to be used
+    with suppress(NoCorpusError):
         return bool(speechocean.find(data) and jle.find(data, jle.INTERVIEWS))
     return False
 

@@ -9,6 +9,7 @@ from train.corpora.errors import CorpusError, NoCorpusError
 from train.corpora.marked import SPLITS, Corpus, Marked
 
 NAME = "manifest.csv"
+TOP_BYTES = 10_000
 SPELLINGS = {"eval": "test", "valid": "dev", "validation": "dev", "val": "dev"}
 
 
@@ -16,9 +17,13 @@ def find(data: Path) -> Path:
     if data.is_file():
         return data
     tables = sorted(path for path in data.iterdir() if path.suffix.lower() == ".csv")
-    named = [path for path in tables if path.name.lower() == NAME] or tables
+    named = [path for path in tables if path.name.lower() == NAME] or list(
+        filter(_has_marks, tables)
+    )
     if len(named) != 1:
-        raise NoCorpusError(f"{data}: expected {NAME}, or one CSV file")
+        raise NoCorpusError(
+            f"{data}: expected {NAME}, or one CSV file with `speaker` and `score` columns"
+        )
     return named[0]
 
 
@@ -38,6 +43,13 @@ def read(data: Path) -> Corpus:
                 raise CorpusError(f"{path}, line {line}: {own} is in both {homes[own]} and {split}")
         splits[split].append(one)
     return Corpus(path.name, splits)
+
+
+def _has_marks(path: Path) -> bool:
+    """Any other CSV file may lie beside a corpus."""
+    with path.open("rb") as file:
+        top = file.read(TOP_BYTES).lower()
+    return all(name in top for name in (b"audio", b"speaker", b"score"))
 
 
 def _marked(

@@ -11,7 +11,7 @@ from train.recipe import Preference
 
 def bdpo(chosen: Tensor, rejected: Tensor, beta: float, alpha: float) -> Tensor:
     """Each is `log p - log p_ref`. Pushing `rejected` down gains at most `-log(alpha)`."""
-    bounded = torch.logaddexp(rejected + math.log(1 - alpha), torch.tensor(math.log(alpha)))
+    bounded = torch.logaddexp(rejected + math.log(1 - alpha), rejected.new_tensor(math.log(alpha)))
     return -functional.logsigmoid(beta * (chosen - bounded))
 
 

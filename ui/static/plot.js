@@ -12,10 +12,16 @@ class Plot extends HTMLElement {
       if (!changes.some((change) => change.isIntersecting)) return;
       watcher.disconnect();
       await library();
-      const { data, layout } = JSON.parse(this.getAttribute("figure"));
-      Plotly.newPlot(this, data, layout, { displayModeBar: false, responsive: true });
+      this.draw();
+      // Gradio empties it whenever anything else in its template changes.
+      new MutationObserver(() => this.firstChild || this.draw()).observe(this, { childList: true });
     }, { rootMargin: "600px" });
     watcher.observe(this);
+  }
+
+  draw() {
+    const { data, layout } = JSON.parse(this.getAttribute("figure"));
+    Plotly.newPlot(this.appendChild(document.createElement("div")), data, layout, { displayModeBar: false, responsive: true });
   }
 }
 

@@ -1,5 +1,6 @@
 import pytest
 
+from engine.errors import OracyError
 from engine.research import predictions, runs
 from engine.research.predictions import Prediction
 
@@ -78,3 +79,5 @@ def test_the_ablation_table_by_hand(tmp_path):
         pytest.approx(0.4**0.5 - 0.05**0.5, abs=1e-4),
     )
     assert other["change"] is None  # its marks are another corpus's
+    with pytest.raises(OracyError, match="Two runs are called other"):
+        runs.ablations([runs.Run(tmp_path / "other"), runs.Run(tmp_path / "elsewhere/other")])
