@@ -13,11 +13,11 @@ from engine.attempt import READ_ALOUD
 from engine.relabel import WordLabel
 from engine.scale import Label
 from storage import attempts, hand_ins, reach
-from storage.attempts import SavedAttempt
 from storage.database import Database
 from storage.errors import ChangedError, NotFoundError, StorageError
 from storage.hand_ins import HandIn, Kind, Mark
 from storage.person import Person
+from storage.saved_attempt import SavedAttempt
 from storage.tables import AssignmentRow, AttemptRow, Edited, EditRow, HandInRow
 
 MAX_COMMENT_CHARACTERS = 5_000

@@ -9,9 +9,10 @@ from sqlalchemy import select
 from engine.attempt import READ_ALOUD
 from engine.task import Task
 from storage import attempts, recordings
-from storage.attempts import SavedAttempt, owned_test
+from storage.attempts import owned_test
 from storage.database import Database
 from storage.person import Person
+from storage.saved_attempt import SavedAttempt
 from storage.tables import AttemptRow, MockTestRow, RecordingRow
 
 

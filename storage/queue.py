@@ -4,9 +4,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from engine.result import Assessment
-from storage.attempts import SavedAttempt, describe
+from storage.attempts import describe
 from storage.database import Database
 from storage.hand_ins import summarise
+from storage.saved_attempt import SavedAttempt
 from storage.tables import AttemptRow, JobRow, JobState, now
 
 MAX_TRIES = 3  # an attempt that keeps crashing the scorer must not block the others for ever

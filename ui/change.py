@@ -7,7 +7,7 @@ from statistics import fmean
 
 from engine.result import Word
 from engine.scale import ASPECTS
-from storage.attempts import SavedAttempt
+from storage.saved_attempt import SavedAttempt
 
 # Nine times in ten, two samples of one speaker differ by less: `python -m benchmarks.retest`.
 LEVEL_NOISE = {"score": 0.45, "delivery": 0.35, "content": 0.8}

@@ -10,9 +10,9 @@ from itertools import count
 from zipfile import ZipFile
 
 from engine.research.table import inert
-from storage.attempts import SavedAttempt
 from storage.person import Person
 from storage.recordings import Recording
+from storage.saved_attempt import SavedAttempt
 from ui import printing
 from ui.services import Services
 

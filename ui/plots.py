@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from engine import scale
 from engine.result import AnswerResult
-from storage.attempts import SavedAttempt
+from storage.saved_attempt import SavedAttempt
 from ui.standing import Level
 
 # These read on both the light and the dark page. Text takes the page's own colour.

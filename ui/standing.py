@@ -9,7 +9,7 @@ from engine.feedback.pronunciation import by_sound, worst_first
 from engine.feedback.wording import names
 from engine.result import Assessment
 from engine.scale import ASPECTS, on_scale
-from storage.attempts import SavedAttempt
+from storage.saved_attempt import SavedAttempt
 
 ROLLING = 5  # attempts behind a level
 RECENT = 30  # attempts behind the hard sounds, so that a sound that is mended drops out

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from engine.feedback.findings import WELL
 from engine.feedback.wording import name
 from engine.result import Word
-from storage.attempts import SavedAttempt
+from storage.saved_attempt import SavedAttempt
 from ui import change
 from ui.change import Change
 

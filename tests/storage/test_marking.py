@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import event, select
 
 from engine.adjustment import Adjustment, Line
-from storage.errors import ChangedError, StorageError
+from storage.errors import ChangedError, NotFoundError, StorageError
 from storage.tables import AttemptRow, EditRow
 from tests.school import FINGERPRINT, READING, REFUSED, reading, result, said
 
@@ -245,3 +245,15 @@ def test_a_class_is_read_in_as_many_queries_whatever_its_size(school):
     for learner in school.enrol(*"CDEFGH"):
         school.hand_in(learner, school.set(), 3)
     assert queries() == few
+
+
+def test_only_a_teacher_of_its_class_reaches_an_attempt(school):
+    ana = school.learners[0]
+    attempt = school.hand_in(ana, school.set(), 3)
+    for person in (
+        ana,
+        replace(school.teacher, id="another"),
+        replace(school.teacher, role="learner"),
+    ):
+        with pytest.raises(NotFoundError, match="no such attempt"):
+            school.marking.get(person, attempt)

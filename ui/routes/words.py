@@ -11,8 +11,8 @@ from engine.feedback.findings import wrong_sound
 from engine.feedback.wording import name, sound
 from engine.phones.readings import spoken_words
 from engine.result import Word
-from storage.attempts import SavedAttempt
 from storage.errors import NotFoundError, StorageError
+from storage.saved_attempt import SavedAttempt
 from ui import tasks, transcript, views, word_tries
 from ui.routes.acting import PRIVATE, App, Speaker
 
