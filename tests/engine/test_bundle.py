@@ -10,6 +10,7 @@ from engine import scale
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
 from engine.bundle import STARTER, Bundle, BundleError
+from engine.casa.estimator import Estimator
 from engine.phones.evidence import MEASURES, PHRASE_MEASURES, Evidence
 from engine.phones.scorer import PhoneScorer
 from tests.speech import QUESTION, SIMPLE, say, write
@@ -96,6 +97,19 @@ def test_a_bundle_of_format_4_opens_whole(copy):
     assert Bundle.open(copy).manifest.model_dump(mode="json", exclude_unset=True) == stored | {
         "format": 5
     }
+
+
+def test_a_bundle_of_format_5_scores_by_its_learned_weights(copy):
+    shutil.copy(RELEASED / "format-5.json", copy / "manifest.json")
+    bundle = Bundle.open(copy)
+    assert bundle.manifest.model_dump(mode="json") == json.loads(
+        (RELEASED / "format-5.json").read_bytes()
+    )
+    estimator, own = Estimator(bundle), bundle.casa.weights
+    sides = (own.mean_delivery + 1, own.mean_content - 1)
+    assert estimator.fused(3, (), None, *sides) - bundle.casa.baseline == pytest.approx(
+        0.5441 - 0.6455
+    )
 
 
 def test_no_layer_is_left_untrained(copy):
