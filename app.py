@@ -5,7 +5,8 @@ from ui import school_commands as school
 from ui.commands import cli, main
 
 COMMANDS = (
-    *(school.serve, school.backup, school.restore, school.export, school.reset_password),
+    *(school.serve, school.worker, school.move, school.backup, school.restore),
+    *(school.export, school.reset_password),
     *(training.train, training.ablate, training.compare, training.evaluate),
 )
 for command in COMMANDS:

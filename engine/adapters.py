@@ -1,8 +1,13 @@
 """Frozen language models, and the LoRA adapters that are trained on them."""
 
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+
 import torch
 from torch import nn
 
+from engine import backbones
 from engine.bundle import BundleError, Lora
 
 # On a CPU, torch's fused attention takes two to three times as long in bfloat16.
@@ -22,6 +27,19 @@ def quick_dtype() -> torch.dtype:
     native = torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
     native |= device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
+
+
+def dtype(adapted: bool) -> torch.dtype | str:
+    """A model whose layers are served by a graph stays as its file has it, and mostly unread."""
+    return quick_dtype() if adapted else "auto"
+
+
+def exported(
+    backbone: str, graph: str, trained: Path, lora: Lora, export: Callable[[Path], None]
+) -> Path:
+    """The folder that `export` fills once for each file of `trained` weights."""
+    name = hashlib.sha256(trained.read_bytes() + repr(lora).encode()).hexdigest()[:16]
+    return backbones.converted(backbone, f"{graph}-{name}", lambda _, folder: export(folder))
 
 
 def mixed_precision() -> torch.autocast:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from engine import scale
 from engine.result import Assessment, Record
@@ -85,7 +85,7 @@ class Trial:
         before, after = np.sqrt(errors.sum(axis=0) / len(pairs))
         gains = errors[:, 0] - errors[:, 1]
         surety = gains.mean() / max(gains.std(ddof=1) / np.sqrt(len(gains)), 1e-9)
-        return cls(float(before), float(after), float(stdtr(len(gains) - 1, -surety)))
+        return cls(float(before), float(after), float(scipy.special.stdtr(len(gains) - 1, -surety)))
 
     @property
     def gains(self) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from engine.attempt import Answer
 from engine.audio import SAMPLE_RATE, read_audio
 from engine.bundle import Bundle
-from engine.listener import Heard, Listener
+from engine.listener import Heard, Listener, Piece
 from engine.misheard import as_meant
 from engine.phones.lexicon import dictionary
 from engine.phones.readings import spoken_words
@@ -18,6 +18,7 @@ from engine.quality import Quality
 from engine.refusal import Refusal
 from engine.report import report
 from engine.result import AnswerResult, Caution, Word
+from engine.screening import told
 
 MIN_WORDS = 15
 MIN_ENGLISH_SHARE = 0.7  # of a typed transcript's words; the dictionary knows half of Spanish
@@ -36,19 +37,17 @@ class Scored:
 class AnswerScorer:
     def __init__(self, bundle: Bundle) -> None:
         self._scorer = PhoneScorer.load(bundle)
-        self._listener = Listener(bundle, self._scorer)
+        self.listener = Listener(bundle, self._scorer)
 
-    def score(self, answer: Answer) -> Scored:
+    def score(self, answer: Answer, ahead: Sequence[Piece] = ()) -> Scored:
         try:
-            return self._score_audio(answer, answer.audio) if answer.audio else typed(answer)
+            return self._score_audio(answer, answer.audio, ahead) if answer.audio else typed(answer)
         except Refusal as refusal:
-            return Scored(
-                AnswerResult(status="refused", reason=refusal.reason, message=str(refusal))
-            )
+            return Scored(told(refusal))
 
-    def _score_audio(self, answer: Answer, audio: Path) -> Scored:
+    def _score_audio(self, answer: Answer, audio: Path, ahead: Sequence[Piece]) -> Scored:
         samples = read_audio(audio)
-        heard = self._listener.listen(samples)
+        heard = self.listener.listen(samples, ahead)
         quality = Quality.of(samples, heard)
         transcript = answer.transcript if spoken_words(answer.transcript or "") else None
         certainties = [] if transcript else heard.certainties

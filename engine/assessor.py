@@ -1,10 +1,12 @@
 """An attempt in, its assessment out."""
 
 import logging
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 
-from engine import adapters
+from engine import adapters, memory, screening
 from engine.answers import MIN_WORDS, AnswerScorer, Scored
 from engine.attempt import READ_ALOUD, Attempt
 from engine.bundle import Bundle, BundleError
@@ -13,9 +15,15 @@ from engine.casa.evidence import Evidence
 from engine.explainer import Explainer, Scores
 from engine.feedback.findings import Findings
 from engine.feedback.tips import advise
+from engine.listener import Piece
+from engine.refusal import Refusal
 from engine.relevance.check import Relevance
 from engine.result import Assessment
 from engine.speechllm.excerpt import Excerpt, heard_in, needing_work
+
+# By recording, what was heard of it while it was being made.
+Ahead = Mapping[Path | None, Sequence[Piece]]
+NOTHING_AHEAD: Ahead = {}
 
 TOO_FEW_WORDS = f"We need at least {MIN_WORDS} words to estimate a level. Try again and say more."
 NOTHING_NEW = (
@@ -36,9 +44,11 @@ class Assessor:
         if adapters.device().type == "cuda":
             logging.getLogger("oracy").info("Scoring on %s", adapters.device_name())
         self._answers = AnswerScorer(self.bundle)
+        self.listener = self._answers.listener
         self.estimator = Estimator(self.bundle)
         relevance = self.bundle.manifest.relevance
         self.relevance = Relevance(self.bundle, relevance) if relevance else None
+        memory.release()
 
     @cached_property
     def explainer(self) -> Explainer:
@@ -51,23 +61,26 @@ class Assessor:
             return scores.assessment
         return self.explainer.explain(scores)
 
-    def score(self, attempt: Attempt) -> Scores:
-        return self.judge(attempt, self.hear(attempt))
+    def score(self, attempt: Attempt, ahead: Ahead = NOTHING_AHEAD) -> Scores:
+        return self.judge(attempt, self.hear(attempt, ahead))
 
-    def hear(self, attempt: Attempt) -> list[Scored]:
-        return [self._answers.score(answer) for answer in attempt.answers]
+    def hear(self, attempt: Attempt, ahead: Ahead = NOTHING_AHEAD) -> list[Scored]:
+        answers: list[Scored] = []
+        try:
+            screening.check_lengths(filter(None, (a.audio for a in attempt.answers)), each=False)
+            for answer in attempt.answers:
+                answers.append(self._answers.score(answer, ahead.get(answer.audio, ())))
+                screening.check_total(sum(heard.result.duration or 0 for heard in answers))
+        except Refusal as refusal:
+            return [Scored(screening.told(refusal))] * len(attempt.answers)
+        return answers
 
     def judge(self, attempt: Attempt, answers: list[Scored]) -> Scores:
         scored = [answer for answer in answers if answer.result.status == "scored"]
-        assessment = Assessment(
-            id=attempt.id,
-            bundle=self.bundle.manifest.name,
-            part=attempt.part,
-            answers=tuple(answer.result for answer in answers),
-        )
+        name, results = self.bundle.manifest.name, tuple(answer.result for answer in answers)
         if not scored:
-            why = answers[0].result
-            return Scores(assessment.but(status="refused", reason=why.reason, message=why.message))
+            return Scores(screening.refused(attempt, name, results))
+        assessment = Assessment(id=attempt.id, bundle=name, part=attempt.part, answers=results)
         warnings = {warning for answer in scored for warning in answer.warnings}
         if attempt.unanswered or len(scored) < len(answers):
             warnings.add("answers_missing")
@@ -80,8 +93,7 @@ class Assessor:
 
     def _with_tips(self, assessment: Assessment, answers: list[Scored]) -> Scores:
         certainties = [answer.certainties for answer in answers]
-        # An answer with a message was not the text, so its labels say nothing of the learner.
-        rated = [a for a in answers if a.result.fluency and not a.result.message]
+        rated = [answer for answer in answers if answer.result.is_judged]
         findings = Findings.of([a.result for a in rated], read=assessment.part == READ_ALOUD)
         if findings is None:
             return Scores(assessment, certainties=certainties)

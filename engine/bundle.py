@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError,
 
 from engine.errors import OracyError, explain
 from engine.upgrades import manifest_from_format_1
-from engine.windows import FRONT_END
 
+FRONT_END = 1  # the version of `engine.windows`
 STARTER = Path(__file__).parent / "starter"
 MANIFEST = "manifest.json"
 MODEL_CARD = "MODEL_CARD.md"

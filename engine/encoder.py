@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import torch
 from numpy.typing import NDArray
 from transformers import AutoConfig, WhisperConfig, WhisperFeatureExtractor, WhisperModel
@@ -12,7 +11,8 @@ from transformers import AutoConfig, WhisperConfig, WhisperFeatureExtractor, Whi
 from engine import adapters, backbones, ears
 from engine.audio import Samples
 from engine.ears import PADDING_FRAMES
-from engine.encoder_graph import encoder_graph
+from engine.graphs.encoder import encoder_graph
+from engine.graphs.graph import Weights, session
 
 # Layer number, from 1, to (frames, width). Half precision, so that cached states equal served ones.
 States = dict[int, NDArray[np.float16]]
@@ -29,7 +29,7 @@ class Encoder:
         self.last_layer: int = WhisperConfig.from_pretrained(source).encoder_layers
         self._mel = WhisperFeatureExtractor.from_pretrained(source)
         self._ears = ears.WhisperEars(source).to(adapters.device()) if in_torch() else None
-        self._session = None if self._ears else _session(backbone)
+        self._session = None if self._ears else session(_graph(backbone))
 
     def mel(self, samples: Samples) -> NDArray[np.float32]:
         return ears.mel(self._mel, samples)
@@ -58,20 +58,12 @@ def stack(states: States, layers: Iterable[int]) -> torch.Tensor:
     return torch.from_numpy(np.stack([states[n][:-PADDING_FRAMES] for n in layers], axis=1))
 
 
-def _session(backbone: str) -> onnxruntime.InferenceSession:
-    onnxruntime.disable_telemetry_events()  # Windows has a channel of its own
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = torch.get_num_threads()
-    # Idle threads would spin on the cores that torch and CTranslate2 need next.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    options.enable_mem_pattern = False  # no two windows have the same length
-    graph = backbones.converted(backbone, GRAPH, _export) / "encoder.onnx"
-    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+def _graph(backbone: str) -> Path:
+    return backbones.converted(backbone, GRAPH, _export) / "encoder.onnx"
 
 
 def _export(source: Path, folder: Path) -> None:
     encoder = WhisperModel.from_pretrained(source, dtype=torch.float32).encoder
-    weights = {name: tensor.numpy() for name, tensor in encoder.state_dict().items()}
     config = encoder.config
-    graph = encoder_graph(weights, config.encoder_layers, config.encoder_attention_heads)
-    (folder / "encoder.onnx").write_bytes(graph.SerializeToString())
+    graph = encoder_graph(Weights(encoder), config.encoder_layers, config.encoder_attention_heads)
+    graph.save(folder / "encoder.onnx")

@@ -1,10 +1,15 @@
 """What follows the scores: the rationale and the corrections."""
 
+import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
-from engine import backbones
+import torch
+from safetensors.torch import load, save
+
+from engine import backbones, memory
 from engine.attempt import READ_ALOUD
 from engine.bundle import Bundle
 from engine.feedback import rationale
@@ -13,7 +18,7 @@ from engine.feedback.findings import Findings
 from engine.grammar.corrector import Corrector
 from engine.result import Assessment
 from engine.speechllm import writer
-from engine.speechllm.excerpt import Excerpt
+from engine.speechllm.excerpt import Excerpt, needing_work
 
 log = logging.getLogger("oracy")
 
@@ -33,6 +38,22 @@ class Scores:
             return self.assessment
         return rationale.composed(self.assessment, self.findings)
 
+    def notes(self) -> bytes:
+        """What the assessment leaves out, so that another process can write the feedback."""
+        sounds = {str(n): one for n, one in enumerate(self.excerpt.sounds if self.excerpt else ())}
+        certainties = list(json.dumps(self.certainties).encode())
+        return save(sounds | {"certainties": torch.tensor(certainties, dtype=torch.uint8)})
+
+    @classmethod
+    def from_notes(cls, assessment: Assessment, notes: bytes) -> Self:
+        kept = load(notes)
+        certainties = json.loads(kept.pop("certainties").numpy().tobytes())
+        judged = [answer for answer in assessment.answers if answer.is_judged]
+        findings = Findings.of(judged, read=assessment.part == READ_ALOUD)
+        sounds = tuple(kept[str(number)] for number in range(len(kept)))
+        excerpt = Excerpt(tuple(needing_work(findings)), sounds) if findings and sounds else None
+        return cls(assessment, findings, excerpt, certainties)
+
 
 class Explainer:
     """A bundle may lack either model: its rationales are then composed, or nothing is corrected."""
@@ -40,8 +61,9 @@ class Explainer:
     def __init__(self, bundle: Bundle) -> None:
         speech_llm, grammar = bundle.speechllm, bundle.manifest.grammar
         explains = speech_llm and speech_llm.settings.explains
-        self.speech_llm = writer.load(bundle, speech_llm) if speech_llm and explains else None
+        self.speech_llm = writer.served(bundle, speech_llm) if speech_llm and explains else None
         self._corrector = Corrector(bundle, grammar) if grammar else None
+        memory.release()
 
     @staticmethod
     def download(bundle: Bundle) -> None:

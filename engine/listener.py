@@ -1,6 +1,7 @@
 """Hears one recording: its words, its sounds, and the frames that delivery is judged from."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +31,18 @@ IMPOSSIBLE_ENGLISH = 0.003
 # A crowd has phones in it, and Whisper may pick out a word.
 BABBLE_DB = 6.0
 BABBLE_WORDS = 3
+NO_STATES = torch.empty(0)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One window, heard. The fields are as in `Heard`."""
+
+    window: Window
+    speech: Speech | None = None  # None if there is none in English
+    states: Tensor = NO_STATES
+    speech_llm_states: Tensor = NO_STATES
+    foreign: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,43 +89,51 @@ class Listener:
         self._layers[self._speech].add(self._encoders[self._speech].last_layer)
         self._recogniser = recogniser(self._encoders[self._speech])
 
-    def listen(self, samples: Samples) -> Heard:
-        words: list[str] = []
-        kept: list[tuple[Window, Speech, Tensor, Tensor]] = []
-        english_frames = foreign_frames = 0
-        for window in cut(samples):
-            states = self._encode(window)
-            sounds = self._scorer.hear(window, states[self._scorer.settings.backbone])
-            if not sounds.phone_count():
-                continue
-            if self._is_foreign(states[self._speech], sounds):
-                # Told to write English, Whisper would translate it, and the learner get the credit.
-                foreign_frames += len(sounds)
-                continue
-            written = self._recogniser.transcribe(states[self._speech], " ".join(words))
-            speech = self._scorer.match(sounds, written)
-            words += [word.entry.text for word in speech.words]
-            english_frames += len(sounds)
-            kept.append(
-                (window, speech, _stack(states, self._casa), _stack(states, self._speech_llm))
-            )
-        if foreign_frames > english_frames:
+    def listen(self, samples: Samples, ahead: Sequence[Piece] = ()) -> Heard:
+        """`ahead` was heard while the recording was being made. It saves time, and nothing else."""
+        every = list(self.pieces(cut(samples), ahead))
+        kept = [piece for piece in every if piece.speech]
+        speeches = [piece.speech for piece in kept if piece.speech]
+        words = [word.entry.text for speech in speeches for word in speech.words]
+        lengths = [len(piece.window.frames) for piece in kept]
+        if sum(len(piece.window.frames) for piece in every if piece.foreign) > sum(lengths):
             raise Refusal("not_english")
         if all(map(is_filler, words)):
             raise Refusal("no_speech")
-        windows, heard, delivery, speech_llm = zip(*kept, strict=True)
-        lengths = [len(window.frames) for window in windows]
-        noise = np.average([window.signal_to_noise for window in windows], weights=lengths)
+        noise = np.average([piece.window.signal_to_noise for piece in kept], weights=lengths)
         if noise < BABBLE_DB and len(words) < BABBLE_WORDS:
             raise Refusal("no_speech")
         return Heard(
-            Speech.join(heard),
-            torch.cat(delivery),
+            Speech.join(speeches),
+            torch.cat([piece.states for piece in kept]),
             float(noise),
             samples,
-            torch.cat(speech_llm),
-            windows,
+            torch.cat([piece.speech_llm_states for piece in kept]),
+            tuple(piece.window for piece in kept),
         )
+
+    def pieces(self, windows: Iterable[Window], ahead: Sequence[Piece]) -> Iterator[Piece]:
+        """Each depends on the words before it, so `ahead` serves up to its first difference."""
+        words: list[str] = []
+        known = iter(ahead)
+        for window in windows:
+            piece = next(known, None)
+            if not (piece and piece.window.is_same(window)):
+                piece, known = self._hear(window, " ".join(words)), iter(())
+            words += [word.entry.text for word in piece.speech.words] if piece.speech else []
+            yield piece
+
+    def _hear(self, window: Window, earlier: str) -> Piece:
+        states = self._encode(window)
+        sounds = self._scorer.hear(window, states[self._scorer.settings.backbone])
+        if not sounds.phone_count():
+            return Piece(window)
+        if self._is_foreign(states[self._speech], sounds):
+            # Told to write English, Whisper would translate it, and the learner get the credit.
+            return Piece(window, foreign=True)
+        written = self._recogniser.transcribe(states[self._speech], earlier)
+        speech = self._scorer.match(sounds, written)
+        return Piece(window, speech, _stack(states, self._casa), _stack(states, self._speech_llm))
 
     def _encode(self, window: Window) -> dict[str, States]:
         return {
@@ -129,4 +150,4 @@ class Listener:
 
 
 def _stack(states: dict[str, States], head: CasaSettings | SpeechLlmSettings | None) -> Tensor:
-    return stack(states[head.backbone], head.layers) if head and head.layers else torch.empty(0)
+    return stack(states[head.backbone], head.layers) if head and head.layers else NO_STATES

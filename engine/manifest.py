@@ -5,6 +5,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -14,7 +15,7 @@ from engine.errors import OracyError, explain
 
 COLUMNS = ("id", "audio", "part", "question", "text", "transcript")
 SEPARATORS = ",;\t|"
-MAX_BYTES = 50_000_000
+MAX_BYTES, MAX_ROWS = 50_000_000, 100_000
 MAX_TITLE_LINES = 20
 PART = re.compile(r"(?:p(?:art)?\s*)?([1-5])(?:[.,]0+)?", re.IGNORECASE)
 
@@ -33,11 +34,14 @@ def read_manifest(path: Path) -> list[Attempt]:
 def with_rows(path: Path) -> list[tuple[Attempt, list[tuple[int, Row]]]]:
     """Each attempt with its rows and their line numbers, for their other columns."""
     groups: dict[str | int, list[tuple[int, Row]]] = defaultdict(list)
-    for line, row in _rows(path):
+    rows = list(islice(_rows(path), MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise ManifestError(f"{path} has over {MAX_ROWS:,} rows: split it")
+    for line, row in rows:
         groups[row.get("id") or line].append((line, row))
     if not groups:
         raise ManifestError(f"{path}: there are no rows under the header")
-    return [(_attempt(path, rows), rows) for rows in groups.values()]
+    return [(_attempt(path, own), own) for own in groups.values()]
 
 
 def _attempt(path: Path, rows: list[tuple[int, Row]]) -> Attempt:

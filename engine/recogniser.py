@@ -1,19 +1,19 @@
 """Whisper's decoder, reading the shared encoder states."""
 
-import logging
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import ctranslate2
 import numpy as np
-import torch
 from numpy.typing import NDArray
+from scipy.special import softmax
 from tokenizers import Tokenizer
+from transformers import GenerationConfig
 
-from engine import adapters, backbones
+from engine import backbones, decoder
 from engine.encoder import PADDING_FRAMES, Encoder, States
+from engine.token_rules import TokenRules
 from engine.transcript import Written
 from engine.windows import FRAME_RATE, FRAME_SAMPLES
 
@@ -34,22 +34,25 @@ Steps = NDArray[np.float32]
 
 class Recogniser:
     def __init__(self, encoder: Encoder) -> None:
-        def convert(source: Path, folder: Path) -> None:
-            converter = ctranslate2.converters.TransformersConverter(str(source))
-            converter.convert(str(folder), quantization="int8", force=True)
+        def hear_nothing(_: Path, folder: Path) -> None:
             nothing = np.zeros((WHISPER_FRAMES - PADDING_FRAMES) * FRAME_SAMPLES, np.float32)
             np.save(folder / "silence.npy", encoder.encode(nothing, [self._layer])[self._layer])
 
-        self._layer = encoder.last_layer
-        folder = backbones.converted(encoder.backbone, "decoder-1", convert)
+        name, self._layer = encoder.backbone, encoder.last_layer
+        folder = backbones.converted(name, f"silence-{encoder.kind}", hear_nothing)
         self._silence = np.load(folder / "silence.npy")  # (1500, width)
-        source = backbones.download(encoder.backbone)
+        source = backbones.download(name)
         self._tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
-        self._first_special = self._tokenizer.get_vocab()["<|endoftext|>"]
-        if not (adapters.device().type == "cuda" and self._works_on_cuda(folder)):
-            self._whisper = ctranslate2.models.Whisper(
-                str(folder), compute_type="int8", intra_threads=torch.get_num_threads()
-            )
+        config = GenerationConfig.from_pretrained(source)
+        self._languages = {mark.strip("<|>"): token for mark, token in config.lang_to_id.items()}
+        self._rules = TokenRules(
+            config.eos_token_id, config.no_timestamps_token_id + 1, config.suppress_tokens or []
+        )
+        self.kind = "torch" if encoder.kind == "torch" else decoder.GRAPH
+        self._decoder = (decoder.TorchDecoder if self.kind == "torch" else decoder.GraphDecoder)(
+            name
+        )
+        self._latest: tuple[States, decoder.Begin] | None = None
 
     def transcribe(self, window: States, earlier: str = "") -> list[Written]:
         """Greedy, and always in English. `earlier` is what the answer has said so far."""
@@ -62,49 +65,39 @@ class Recogniser:
         if len(steps) >= limit:
             # More words than anyone could say: a loop. Learners do repeat themselves, so repeats
             # are banned only now.
-            steps = self._decode(window, list(PROMPT), limit, ban=4)[:limit]
-        steps = steps[steps[:, 0, 0] < self._first_special]
+            steps = self._decode(window, list(PROMPT), limit, ban=4)
+        steps = steps[steps[:, 0, 0] < self._rules.end]
         starts = [n for n, step in enumerate(steps) if self._text(step[0, :1])[:1].isspace()]
         return [word for tokens in np.split(steps, starts) for word in self._written(tokens)]
 
     def languages(self, window: States) -> dict[str, float]:
         """The probability of each language, by its code."""
-        found = self._whisper.detect_language(self._with_silence(window))[0]
-        return {token.strip("<|>"): probability for token, probability in found}
-
-    def _works_on_cuda(self, folder: Path) -> bool:
-        """CTranslate2 may need another CUDA than torch's, and finds out only when it runs."""
-        try:
-            self._whisper = ctranslate2.models.Whisper(
-                str(folder),
-                "cuda",
-                device_index=torch.cuda.current_device(),
-                compute_type="int8_float32",
-            )
-            Recogniser._decode(self, {self._layer: self._silence[:FRAME_RATE]}, list(PROMPT), 2, 0)
-        except (RuntimeError, ValueError) as error:
-            logging.getLogger("oracy").warning("Whisper's decoder stays on the CPU: %s", error)
-            return False
-        return True
+        logits = self._begin(window)(self._ids(PROMPT[:1]))[list(self._languages.values())]
+        return dict(zip(self._languages, softmax(logits).tolist(), strict=True))
 
     def _decode(self, window: States, prompt: list[str], limit: int, ban: int) -> Steps:
-        (result,) = self._whisper.generate(
-            self._with_silence(window),
-            [prompt],
-            beam_size=1,
-            # CTranslate2 generates at most half of this, and no more than is left by the prompt.
-            max_length=max(2 * limit, len(prompt) + limit) + 2,
-            no_repeat_ngram_size=ban,
-            return_logits_vocab=True,
-        )
-        tokens = result.sequences_ids[0]
-        steps = np.zeros((len(tokens), 2, CHOICES), np.float32)
-        for step, token, logits in zip(steps, tokens, result.logits[0], strict=False):
-            here = logits if logits.device == "cpu" else logits.to_device(ctranslate2.Device.cpu)
-            best = torch.from_numpy(np.asarray(here).ravel()).softmax(dim=0).topk(CHOICES)
-            step[:] = best.indices.numpy(), best.values.numpy()
-            step[0, 0] = token  # they differ only in a tie
-        return steps
+        read, tokens = self._begin(window), self._ids(prompt)
+        steps = np.zeros((limit, 2, CHOICES), np.float32)
+        written: list[int] = []
+        for step in steps:
+            chances = self._rules.chances(read(written[-1:] or tokens), written, ban)
+            best = np.argpartition(-chances, CHOICES)[:CHOICES]
+            best = best[np.argsort(-chances[best], kind="stable")]
+            if best[0] == self._rules.end:
+                break
+            step[:] = best, chances[best]
+            written.append(int(best[0]))
+        return steps[: len(written)]
+
+    def _begin(self, window: States) -> decoder.Read:
+        """A window's keys and values are made once, for its language and its text."""
+        if not self._latest or self._latest[0] is not window:
+            self._latest = None  # 90 MB, which the next can have
+            self._latest = window, self._decoder.listen(self._with_silence(window))
+        return self._latest[1]()
+
+    def _ids(self, tokens: Sequence[str]) -> list[int]:
+        return [self._tokenizer.token_to_id(token) for token in tokens]
 
     def _written(self, steps: Steps) -> Iterator[Written]:
         """One word, unless its tokens hold a line break or nothing at all."""
@@ -121,8 +114,7 @@ class Recogniser:
     def _text(self, tokens: NDArray[np.float32]) -> str:
         return str(self._tokenizer.decode(tokens.astype(int).tolist()))
 
-    def _with_silence(self, window: States) -> object:
+    def _with_silence(self, window: States) -> NDArray[np.float32]:
         states = window[self._layer]
         tail = np.linspace(len(states), WHISPER_FRAMES - 1, SILENCE_FRAMES).astype(int)
-        context = np.concatenate([states, self._silence[tail]], dtype=np.float32)
-        return ctranslate2.StorageView.from_array(context[None])
+        return np.concatenate([states, self._silence[tail]], dtype=np.float32)

@@ -15,9 +15,10 @@ MESSAGES: dict[Reason, str] = {
     "too_long": "This recording is longer than 10 minutes. Make it shorter and try again.",
     "not_english": "This does not sound like English. Please answer in English.",
 }
+TOO_LONG_IN_ALL = "These recordings are longer than 20 minutes in all. Send fewer or shorter ones."
 
 
 class Refusal(OracyError):
-    def __init__(self, reason: Reason) -> None:
-        super().__init__(MESSAGES[reason])
+    def __init__(self, reason: Reason, message: str | None = None) -> None:
+        super().__init__(message or MESSAGES[reason])
         self.reason: Reason = reason

@@ -31,7 +31,7 @@ def relabelled(result: Assessment, labels: Sequence[WordLabel]) -> Assessment:
     if answers == result.answers:
         return result
     result = result.but(answers=answers)
-    rated = [answer for answer in answers if answer.fluency and not answer.message]
+    rated = [answer for answer in answers if answer.is_judged]
     findings = Findings.of(rated, read=result.part == READ_ALOUD)
     if findings is None:
         return result

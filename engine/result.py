@@ -87,6 +87,11 @@ class AnswerResult(Record):
     pitch: Contour | None = None
     corrections: tuple[Correction, ...] | None = None
 
+    @property
+    def is_judged(self) -> bool:
+        """Its labels say something of the learner. One with a message was not the text."""
+        return bool(self.fluency and not self.message)
+
 
 class Contribution(Record):
     """The three add up to the score."""

@@ -6,10 +6,10 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from safetensors.torch import save as serialise
-from torch import nn
+from torch import Tensor, nn
+from torch.nn import functional
 
 from engine.bundle import BundleError
-from engine.upgrades import tensors_from_format_1
 
 BACKBONES = ("llm.", "ears.")
 
@@ -27,9 +27,11 @@ def save(network: nn.Module, path: Path) -> None:
     path.write_bytes(serialise({n: t.half().contiguous() for n, t in own_state(network).items()}))
 
 
-def load(network: nn.Module, path: Path) -> None:
+def load(network: nn.Module, path: Path, without: tuple[str, ...] = ()) -> None:
+    """`without` begins the names of tensors that were merged into a graph."""
     try:
-        tensors = tensors_from_format_1(load_file(path), network)
+        kept = {name: one for name, one in load_file(path).items() if not name.startswith(without)}
+        tensors = _from_format_1(kept, network)
         missing, extra = network.load_state_dict(tensors, strict=False)
     except (OSError, SafetensorError, RuntimeError) as error:
         raise BundleError(f"{path} is missing, damaged or not the manifest's: {error}") from error
@@ -37,6 +39,19 @@ def load(network: nn.Module, path: Path) -> None:
     if wrong := [*filter(_is_own, missing), *extra]:
         raise BundleError(f"{path} does not match the manifest: see {wrong[0]}")
     network.eval()
+
+
+def _from_format_1(tensors: dict[str, Tensor], network: nn.Module) -> dict[str, Tensor]:
+    """Its raters give later measures no weight, and their one word output serves as all three."""
+    if len(tensors.get("raters.0.word_score.3.bias", ())) != 1:
+        return tensors
+    shapes, upgraded = network.state_dict(), dict(tensors)
+    for name, tensor in tensors.items():
+        if ".word_score.3." in name:
+            upgraded[name] = torch.cat([tensor] * 3)
+        elif name in shapes and name.endswith((".measures.weight", ".sentence_score.1.weight")):
+            upgraded[name] = functional.pad(tensor, (0, shapes[name].shape[1] - tensor.shape[1]))
+    return upgraded
 
 
 def _is_own(name: str) -> bool:

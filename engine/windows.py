@@ -1,18 +1,17 @@
 """The front end: cuts a recording at its pauses into the windows that Whisper encodes.
 
 Every head is trained on what this file produces. Any change to its output needs a new
-`FRONT_END` and new heads.
+`bundle.FRONT_END` and new heads.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage, signal
 
+from engine.attempt import Seconds
 from engine.audio import SAMPLE_RATE, Samples
-
-FRONT_END = 1
 
 FRAME_RATE = 50  # Whisper's encoder states a second
 FRAME_SAMPLES = SAMPLE_RATE // FRAME_RATE
@@ -20,6 +19,7 @@ FRAME_SAMPLES = SAMPLE_RATE // FRAME_RATE
 MAX_FRAMES = 20 * FRAME_RATE
 MIN_CUT_FRAMES = MAX_FRAMES // 2
 MARGIN_FRAMES = 15  # kept either side of sound; the rest of a pause is not encoded
+UNSETTLED_FRAMES = 5  # at the end of an unfinished file, which the resampler fades out
 SPEECH_RMS = 0.07
 
 # Loudness is measured where speech is, clear of mains hum and hiss.
@@ -38,18 +38,29 @@ class Window:
     sounding: NDArray[np.bool_]  # (frames,) above the background
     signal_to_noise: float  # dB
 
+    def is_same(self, other: "Window") -> bool:
+        names = (field.name for field in fields(self))
+        return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in names)
+
 
 def cut(samples: Samples) -> list[Window]:
-    """Each window depends only on the audio up to 20 s past its start, so it can be cut live."""
+    return cut_so_far(samples, whole=True)[0]
+
+
+def cut_so_far(samples: Samples, *, whole: bool) -> tuple[list[Window], Seconds]:
+    """Unless it is `whole`, only the windows that no later sound can change.
+
+    Each depends on the 20 s from its start. Also gives the length that will settle the next.
+    """
     count = len(samples) // FRAME_SAMPLES
     samples = samples[: count * FRAME_SAMPLES]
     if not count:
-        return []
+        return [], MAX_FRAMES / FRAME_RATE
     in_band = signal.sosfilt(SPEECH_BAND, samples - samples[0]).reshape(count, -1)
     decibels = 10 * np.log10(np.mean(in_band**2, axis=1) + 1e-12)
 
     windows, start, loudest = [], 0, -np.inf
-    while start < count:
+    while start < (count if whole else count - MAX_FRAMES - UNSETTLED_FRAMES):
         block = decibels[start : start + MAX_FRAMES]
         smooth = ndimage.uniform_filter1d(block, 3)
         peak, floor = np.sort(smooth)[-10:].mean(), np.percentile(smooth, 5)
@@ -66,7 +77,7 @@ def cut(samples: Samples) -> list[Window]:
             loudness = (block[kept] - speech).astype(np.float32)
             windows.append(Window(audio, start + kept, loudness, sounding[kept], speech - floor))
         start += end
-    return windows
+    return windows, (start + MAX_FRAMES + UNSETTLED_FRAMES + 1) / FRAME_RATE
 
 
 def _pause(decibels: NDArray[np.float64], sounding: NDArray[np.bool_]) -> int:

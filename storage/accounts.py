@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import count
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
 from storage import classes, passwords, people
@@ -42,15 +42,19 @@ class Accounts:
 
     def signed_in(self, token: str) -> Person | None:
         own = select(SessionRow).filter_by(digest=passwords.digest(token)).where(~_is_over())
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             if (row := session.scalar(own)) is None:
                 return None
-            if row.used_at < now() - NOTE_USE_EVERY:
-                row.used_at = now()
-            return Person.of(session.get_one(PersonRow, row.person_id))
+            person = Person.of(session.get_one(PersonRow, row.person_id))
+        if row.used_at < now() - NOTE_USE_EVERY:
+            with self._database.transaction(one_row=True) as session:
+                session.execute(
+                    update(SessionRow).filter_by(digest=row.digest).values(used_at=now())
+                )
+        return person
 
     def sign_in(self, username: str, password: str) -> str:
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             row = _named(session, username)
         # Outside any transaction, since it is slow by design.
         stored, ways = (
@@ -71,7 +75,7 @@ class Accounts:
 
     def browser_proof(self, username: str) -> str:
         """Only a browser that has signed in with the present password has been given this."""
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             row = _named(session, username)
             return passwords.digest((row and row.password_hash) or passwords.token())
 
@@ -107,7 +111,7 @@ class Accounts:
             return _invite(session, role, first=False)
 
     def invitation(self, token: str) -> Invitation:
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             row = _invitation(session, token)
             return Invitation(row.role, list(map(Person.of, _claimable(session, row))))
 
@@ -126,7 +130,7 @@ class Accounts:
             return _open_session(session, row)
 
     def join(self, code: str, new: NewAccount) -> str:
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             classes.with_code(session, code)
         columns = _columns(new)
         with self._database.transaction() as session:

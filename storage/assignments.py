@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC
+from functools import cached_property
 
 from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
@@ -35,7 +36,7 @@ class Work:
         limit = self.assignment.rules.max_attempts
         return limit and max(limit - self.used, 0)
 
-    @property
+    @cached_property
     def counting(self) -> HandIn | None:
         return hand_ins.counting(self.hand_ins)
 
@@ -60,7 +61,7 @@ class Assignments:
             return row.id
 
     def get(self, teacher: Person, assignment_id: str) -> Assignment:
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             return Assignment.of(reach.assignment(session, teacher, assignment_id, "teacher"))
 
     def change(self, teacher: Person, assignment_id: str, rules: Rules) -> None:
@@ -100,11 +101,11 @@ class Assignments:
 
     def set_for(self, learner: Person) -> list[Work]:
         """Newest first."""
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             return _work(session, learner, AssignmentRow.class_id.in_(reach.class_ids(learner)))
 
     def work(self, learner: Person, assignment_id: str) -> Work:
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             reach.assignment(session, learner, assignment_id, "learner")
             return _work(session, learner, AssignmentRow.id == assignment_id)[0]
 

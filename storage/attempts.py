@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Select, delete, func, select
@@ -9,9 +10,9 @@ from sqlalchemy.orm import Session
 
 from engine.result import Assessment
 from engine.task import Task
-from storage import hand_ins, reach, recordings
+from storage import hand_ins, pace, reach, recordings
 from storage.database import Database
-from storage.errors import DiskError, NotFoundError, StorageError
+from storage.errors import DiskError, NotFoundError, StorageError, UnavailableError
 from storage.person import Person
 from storage.saved_attempt import SavedAttempt
 from storage.tables import (
@@ -26,6 +27,13 @@ from storage.tables import (
 
 TASK_ID = AttemptRow.task["id"].as_string()
 AT_ONCE = 500  # a statement takes only so many values
+
+
+@dataclass(frozen=True)
+class Progress:
+    scored: bool  # or given up
+    finished: bool
+    ahead: int  # attempts that will be scored first
 
 
 class Attempts:
@@ -47,6 +55,7 @@ class Attempts:
             rows = to_send(session, person, task, recording_ids)
             if sent := already_sent(rows):
                 return sent
+            pace.check_attempts(session, person.id)
             if parent_id:
                 _owned(session, person, parent_id)
             if mock_test_id:
@@ -56,14 +65,26 @@ class Attempts:
             belongs = {"mock_test_id": mock_test_id, "parent_id": parent_id, "hand_in": hand_in}
             name = add(session, person.id, task, rows, **belongs)
         # Only now, so that a failure above loses none of them. Any that stay are forgotten later.
-        with suppress(DiskError), self._database.transaction() as session:
+        with suppress(DiskError, UnavailableError), self._database.transaction() as session:
             retakes = (RecordingRow.person_id == person.id) & RecordingRow.slot.in_(slots)
             recordings.erase(session, self._database, retakes)
         return name
 
     def get(self, person: Person, attempt_id: str) -> SavedAttempt:
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             return describe(_owned(session, person, attempt_id), self._database)
+
+    def progress(self, person: Person, attempt_id: str) -> Progress:
+        """Cheap enough to ask again and again."""
+        own = select(JobRow).join(AttemptRow).filter_by(id=attempt_id, person_id=person.id)
+        with self._database.reading() as session:
+            if (job := session.scalar(own)) is None:
+                raise NotFoundError("There is no such attempt.")
+            if job.state != "waiting":
+                return Progress(job.state != "running", job.state in ("done", "failed"), 0)
+            before = (JobRow.state == "waiting") & (JobRow.queued_at < job.queued_at)
+            ahead = select(func.count()).where(before | (JobRow.state == "running"))
+            return Progress(False, False, session.execute(ahead).scalar_one())
 
     def history(self, person: Person, skip: int, count: int) -> list[SavedAttempt]:
         """Newest first, and without tries at one word."""
@@ -82,7 +103,7 @@ class Attempts:
     def tried(self, person: Person) -> dict[str, datetime]:
         """When each task was last attempted, by its id."""
         query = select(TASK_ID, func.max(AttemptRow.created_at)).group_by(TASK_ID)
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             rows = session.execute(query.where(AttemptRow.person_id == person.id))
             return dict(rows.all())
 
@@ -110,7 +131,7 @@ class Attempts:
             retry(_owned(session, person, attempt_id))
 
     def _described(self, query: Select[AttemptRow]) -> list[SavedAttempt]:
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             return [describe(row, self._database) for row in session.scalars(query)]
 
 
@@ -125,7 +146,9 @@ def to_send(
         )
     if not given:
         raise StorageError("Record or upload an answer first.")
-    rows = {place: recordings.owned(session, person, name) for place, name in given.items()}
+    rows = {
+        place: recordings.owned(session, person, name, locked=True) for place, name in given.items()
+    }
     if any(row.whole_size not in (None, row.size) for row in rows.values()):
         raise StorageError("Only part of a file has arrived. Upload it again.")
     return rows
@@ -223,6 +246,7 @@ def _queue_again(row: AttemptRow) -> None:
     if any(recording.expired_at for recording in row.recordings):
         raise StorageError("This recording has expired, so it cannot be scored again.")
     row.job.state, row.job.tries, row.job.queued_at = "waiting", 0, now()
+    row.job.lease = row.job.notes = None
     hand_ins.summarise(row)
 
 

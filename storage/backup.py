@@ -13,12 +13,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from storage.database import FILE_NAME, RECORDINGS, Database, check_revision, held
+from sqlalchemy.exc import DatabaseError
+
+from storage import moving, postgres, schema, sqlite
+from storage.database import RECORDINGS, Database, held
 from storage.errors import StorageError
+from storage.sqlite import FILE_NAME, JOURNAL
 
 MEMBER = re.compile(rf"{re.escape(FILE_NAME)}|{RECORDINGS}/[0-9a-f]{{32}}")
-FAULTS = (OSError, sqlite3.Error, BadZipFile, zlib.error, EOFError)
-JOURNAL = f"{FILE_NAME}-journal"
+FAULTS = (OSError, sqlite3.Error, BadZipFile, zlib.error, EOFError, DatabaseError)
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,11 @@ class Contents:
     missing: int  # recordings whose files were not there to copy
 
 
-def back_up(home: Path, target: Path) -> Contents:
+def back_up(home: Path, target: Path, url: str | None = None) -> Contents:
     """The app may be running, and of any earlier release: nothing in `home` is changed."""
-    if not (home / FILE_NAME).is_file():
+    if not url:
+        postgres.check_not_moved(home)
+    if not (home / (postgres.MARKER if url else FILE_NAME)).is_file():
         raise StorageError(f"There is no Oracy data in {home}.")
     if target.exists():
         raise StorageError(f"{target} already exists. Choose another name.")
@@ -39,8 +44,11 @@ def back_up(home: Path, target: Path) -> Contents:
         TemporaryDirectory(prefix=".oracy-", dir=target.parent) as folder,
     ):
         snapshot, unfinished = Path(folder, FILE_NAME), Path(folder, "backup")
-        with closing(sqlite3.connect(home / FILE_NAME, timeout=30)) as live:
-            live.execute("VACUUM INTO ?", [str(snapshot)])
+        if url:
+            _from_postgres(url, home, snapshot)
+        else:
+            with closing(sqlite3.connect(home / FILE_NAME, timeout=30)) as live:
+                live.execute("VACUUM INTO ?", [str(snapshot)])
         attempts, names = _listed(snapshot)
         unfinished.touch(0o600)
         with unfinished.open("wb") as file:
@@ -62,13 +70,31 @@ def restore(source: Path, home: Path) -> tuple[Contents, Path | None]:
     ):
         contents = _unpack(source, Path(unpacked))
         aside = None
-        if old := [name for name in (FILE_NAME, JOURNAL, RECORDINGS) if (home / name).exists()]:
+        data = (FILE_NAME, JOURNAL, RECORDINGS, postgres.MARKER)
+        if old := [name for name in data if (home / name).exists()]:
             aside = Path(mkdtemp(prefix=f"before-restore-{datetime.now():%Y-%m-%d}-", dir=home))
             for name in old:
                 (home / name).rename(aside / name)
         for name in (RECORDINGS, FILE_NAME):
             Path(unpacked, name).rename(home / name)
     return contents, aside
+
+
+def _from_postgres(url: str, home: Path, snapshot: Path) -> None:
+    """As SQLite, so that there is one kind of backup."""
+    source, target = postgres.engine(url), sqlite.engine(snapshot.parent)
+    try:
+        with source.execution_options(access="read").begin() as old, target.begin() as new:
+            if schema.revision(old) != schema.REVISIONS[-1]:
+                raise StorageError(
+                    "Back up PostgreSQL with the release of Oracy that last ran on it."
+                )
+            postgres.pair(old, home)
+            schema.migrate(new)
+            moving.copy(old, new)
+    finally:
+        source.dispose()
+        target.dispose()
 
 
 def _unpack(source: Path, folder: Path) -> Contents:
@@ -95,7 +121,9 @@ def _listed(path: Path) -> tuple[int, list[str]]:
     """How many attempts there are, and which recordings should have a file."""
     with closing(sqlite3.connect(path)) as connection:
         connection.row_factory = sqlite3.Row
-        check_revision(connection.execute("SELECT version_num FROM alembic_version").fetchone()[0])
+        schema.check_revision(
+            connection.execute("SELECT version_num FROM alembic_version").fetchone()[0]
+        )
         rows = map(dict, connection.execute("SELECT * FROM recordings"))
         names = [row["id"] for row in rows if not row.get("expired_at")]
         return connection.execute("SELECT count(*) FROM attempts").fetchone()[0], names
@@ -114,4 +142,6 @@ def _told(outcome: str) -> Iterator[None]:
     try:
         yield
     except FAULTS as error:
-        raise StorageError(f"{outcome}: {getattr(error, 'strerror', None) or error}") from error
+        raise StorageError(
+            f"{outcome}: {getattr(error, 'strerror', None) or getattr(error, 'orig', error)}"
+        ) from error

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
-from sqlalchemy import delete, func, select
+from pydantic_core import from_json
+from sqlalchemy import Text, cast, delete, func, select
 from sqlalchemy.orm import Session
 
 from engine.adjustment import Adjustment
@@ -16,6 +18,7 @@ from storage.database import Database
 from storage.errors import NotFoundError, StorageError
 from storage.hand_ins import Assignment, HandIn
 from storage.person import Person, checked_name, unaccented
+from storage.summary import SoundCount
 from storage.tables import AssignmentRow, ClassRow, HandInRow, MemberRow, PersonRow
 
 MAX_LEARNERS = 500
@@ -57,7 +60,7 @@ class Register:
     hand_ins: list[HandIn]  # oldest first
 
     def work(self, learner_id: str, assignment: Assignment) -> Work:
-        return Work(assignment, self._own.get((learner_id, assignment.id), ()))
+        return self._works.get((learner_id, assignment.id)) or Work(assignment, ())
 
     @property
     def counting(self) -> list[HandIn | None]:
@@ -68,11 +71,11 @@ class Register:
         return next((m.label for m in self.learners if m.person.id == learner_id), "")
 
     @cached_property
-    def _own(self) -> dict[tuple[str, str], list[HandIn]]:
+    def _works(self) -> dict[tuple[str, str], Work]:
         own = defaultdict(list)
         for one in self.hand_ins:
             own[one.learner_id, one.assignment.id].append(one)
-        return own
+        return {key: Work(each[0].assignment, each) for key, each in own.items()}
 
 
 class Classes:
@@ -90,7 +93,7 @@ class Classes:
 
     def of(self, person: Person) -> list[SchoolClass]:
         own = select(ClassRow).where(ClassRow.id.in_(reach.class_ids(person)))
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             return [_describe(row) for row in session.scalars(own.order_by(ClassRow.created_at))]
 
     def register(self, teacher: Person, class_id: str) -> Register:
@@ -98,7 +101,7 @@ class Classes:
             select(PersonRow, MemberRow.reference).join(MemberRow).filter_by(class_id=class_id)
         )
         set_work = select(AssignmentRow).filter_by(class_id=class_id)
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             about = _describe(reach.taught(session, teacher, class_id))
             every = [
                 Member(Person.of(row), reference, bool(row.password_hash), bool(row.signed_in_at))
@@ -116,6 +119,17 @@ class Classes:
                 [Assignment.of(row) for row in rows],
                 hand_ins.listed(session, HandInRow.assignment_id.in_(ids)),
             )
+
+    def sounds(
+        self, teacher: Person, class_id: str, attempt_ids: Collection[str]
+    ) -> dict[str, dict[str, SoundCount]]:
+        """By attempt, for those that are scored."""
+        own = select(HandInRow.attempt_id, cast(HandInRow.summary, Text)).join(AssignmentRow)
+        own = own.filter_by(class_id=class_id).where(HandInRow.summary.is_not(None))
+        with self._database.reading() as session:
+            reach.taught(session, teacher, class_id)
+            rows = session.execute(own.where(HandInRow.attempt_id.in_(attempt_ids)))
+            return {name: from_json(summary)["sounds"] for name, summary in rows}
 
     def change(self, teacher: Person, class_id: str, name: str, keep_days: int | None) -> None:
         with self._database.transaction() as session:
@@ -138,7 +152,7 @@ class Classes:
         others = (
             select(PersonRow).filter_by(role="teacher").where(alike, PersonRow.id != teacher.id)
         )
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             return [Person.of(row) for row in session.scalars(others.order_by(PersonRow.name))]
 
     def share(self, teacher: Person, class_id: str, colleague_id: str) -> None:

@@ -1,26 +1,23 @@
-"""The data folder: one SQLite database, brought up to date on opening, and the recordings."""
+"""The data: a database, brought up to date on opening, and a folder with the recordings."""
 
 import os
-import sqlite3
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import Self
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
-from sqlalchemy import URL, Connection, create_engine, event
-from sqlalchemy.exc import DatabaseError, OperationalError
+from sqlalchemy.exc import DatabaseError, InternalError, OperationalError
 from sqlalchemy.orm import Session, sessionmaker
 
-from storage.errors import DiskError, StorageError
+from storage import postgres, schema, sqlite
+from storage.errors import StorageError
+from storage.postgres import URL_VARIABLE
+from storage.sqlite import FILE_NAME
 
-MIGRATIONS = Path(__file__).parent / "migrations"
-FILE_NAME, RECORDINGS = "oracy.sqlite3", "recordings"
-DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")
+RECORDINGS = "recordings"
 
 
 def default_home() -> Path:
@@ -28,9 +25,13 @@ def default_home() -> Path:
     return Path(chosen).expanduser() if chosen else user_data_path("oracy", appauthor=False)
 
 
+def default_url() -> str | None:
+    return os.environ.get(URL_VARIABLE) or None
+
+
 @contextmanager
 def held(home: Path) -> Iterator[None]:
-    """Two scorers on one queue would each take the other's work for a crash's leftovers."""
+    """Two scorers on SQLite's queue would each take the other's work for a crash's leftovers."""
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = FileLock(home / "app.lock", blocking=False).acquire()
@@ -43,56 +44,55 @@ def held(home: Path) -> Iterator[None]:
 
 
 class Database:
-    def __init__(self, home: Path) -> None:
-        self.home = home
-        self.recordings = home / RECORDINGS
-        path = home / FILE_NAME
-        self.engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": 30},
-            hide_parameters=True,  # or a logged error would hold a learner's words
-        )
-        event.listen(self.engine, "connect", _configure)
-        event.listen(self.engine, "begin", _begin)
-        self._sessions = sessionmaker(self.engine, expire_on_commit=False)
+    """SQLite in `home`, or else PostgreSQL at `url`."""
+
+    def __init__(self, home: Path, url: str | None = None) -> None:
+        self.home, self.recordings, self.is_shared = home, home / RECORDINGS, bool(url)
+        self._kind = postgres if url else sqlite
+        self.engine = postgres.engine(url) if url else sqlite.engine(home)
+        self._sessions = {
+            access: sessionmaker(
+                self.engine.execution_options(access=access), expire_on_commit=False
+            )
+            for access in ("read", "row", "write")
+        }
+        # SQLite's own wait for its lock is a poll, in which one writer can lose again and again.
+        self._turn: AbstractContextManager[object] = nullcontext() if url else threading.Lock()
         try:
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.recordings.mkdir(mode=0o700, exist_ok=True)
+            if not url:
+                postgres.check_not_moved(home)
+                home.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self.engine.begin() as connection:
-                _migrate(connection)
+                schema.migrate(connection)
+                self.school_id = postgres.pair(connection, home) if url else None
+            self.recordings.mkdir(mode=0o700, exist_ok=True)
         except (OSError, DatabaseError) as error:
-            raise StorageError(f"Cannot open {path}: {getattr(error, 'orig', error)}") from error
+            where = postgres.shown(self.engine) if url else home / FILE_NAME
+            raise StorageError(f"Cannot open {where}: {getattr(error, 'orig', error)}") from error
+
+    @classmethod
+    def default(cls) -> Self:
+        return cls(default_home(), default_url())
 
     @contextmanager
-    def transaction(self) -> Iterator[Session]:
+    def transaction(self, *, one_row: bool = False) -> Iterator[Session]:
+        """Takes its turn among all that write, so what it reads still holds when it writes.
+
+        With `one_row` it need not wait on PostgreSQL, and must lock that row itself.
+        """
+        with self._turn, self._session("row" if one_row else "write") as session:
+            yield session
+
+    def reading(self) -> AbstractContextManager[Session]:
+        """Sees the data as it was at one moment, and changes none."""
+        return self._session("read")
+
+    @contextmanager
+    def _session(self, access: str) -> Iterator[Session]:
         try:
-            with self._sessions.begin() as session:
+            with self._sessions[access].begin() as session:
                 yield session
-        except OperationalError as error:
-            if getattr(error.orig, "sqlite_errorname", "").startswith(DISK_FAULTS):
-                raise DiskError(error.orig) from error
+        except (OperationalError, InternalError) as error:
+            if fault := self._kind.fault(error):
+                raise fault from error
             raise
-
-
-def _configure(connection: sqlite3.Connection, _: object) -> None:
-    connection.isolation_level = None  # the driver's own BEGIN would leave out reads and DDL
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA secure_delete = ON")  # or deleted transcripts would stay in the file
-
-
-def _begin(connection: Connection) -> None:
-    # Takes the write lock first, so that a transaction that reads and then writes cannot deadlock.
-    connection.exec_driver_sql("BEGIN IMMEDIATE")
-
-
-def check_revision(revision: str | None) -> None:
-    known = {script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions()}
-    if revision not in {None, *known}:
-        raise StorageError("This data was saved by a newer Oracy. Upgrade Oracy to open it.")
-
-
-def _migrate(connection: Connection) -> None:
-    check_revision(MigrationContext.configure(connection).get_current_revision())
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")

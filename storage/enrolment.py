@@ -69,7 +69,7 @@ class Enrolment:
         """New passwords, in place of any that they had. Only their hashes are kept."""
         if not teacher.username:
             raise StorageError("Nobody needs a password on this computer.")
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             for learner_id in learner_ids:
                 reach.learner(session, teacher, class_id, learner_id)
         plain = {learner_id: accounts.new_password() for learner_id in learner_ids}

@@ -19,6 +19,15 @@ class ChangedError(StorageError):
     """Somebody else got there first."""
 
 
+class TooOftenError(StorageError):
+    pass
+
+
+class UnavailableError(StorageError):
+    def __init__(self) -> None:
+        super().__init__("Oracy cannot reach its database just now. Try again on this page.")
+
+
 class DiskError(StorageError):
     def __init__(self, cause: object) -> None:
         super().__init__(

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from operator import itemgetter
 from typing import Annotated, Literal, Self
 
 from pydantic import AwareDatetime, Field, field_validator
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Text, cast, select
 from sqlalchemy.orm import Session
 
 from engine import scale
@@ -17,7 +18,7 @@ from engine.feedback.tips import OFF_TOPIC
 from engine.relabel import WordLabel, relabelled
 from engine.result import Assessment, Record
 from engine.task import Task
-from storage.summary import Summary
+from storage.summary import Summary, stored
 from storage.tables import AssignmentRow, AttemptRow, Counts, HandInRow, JobRow, JobState
 
 Kind = Literal["blind", "edited", "accepted"]
@@ -203,12 +204,26 @@ def counting(own: Sequence[HandIn]) -> HandIn | None:
 
 def listed(session: Session, which: ColumnElement[bool]) -> list[HandIn]:
     """Oldest first, in a fixed number of queries, and without reading any result."""
-    query = select(HandInRow, AttemptRow.person_id, AttemptRow.created_at, JobRow.state)
-    query = query.join(AttemptRow, AttemptRow.id == HandInRow.attempt_id).join(JobRow)
-    rows = session.execute(query.where(which).order_by(AttemptRow.created_at)).all()
-    assignments = {own: Assignment.of(own) for own in {row.assignment for row, *_ in rows}}
+    # As text, which pydantic reads in a tenth of the time, passing over a summary's sounds.
+    texts = (cast(column, Text) for column in (HandInRow.summary, HandInRow.mark))
+    about = (AttemptRow.id, AttemptRow.person_id, AttemptRow.created_at, JobRow.state)
+    query = select(*about, HandInRow.assignment_id, *texts, HandInRow.uploaded)
+    query = query.select_from(HandInRow).join(AttemptRow).join(JobRow).where(which)
+    rows = sorted(session.connection().execute(query).all(), key=itemgetter(2))
+    named = select(AssignmentRow).where(AssignmentRow.id.in_({row[4] for row in rows}))
+    assignments = {row.id: Assignment.of(row) for row in session.scalars(named)}
     return [
-        _describe(row, assignments[row.assignment], who, at, state) for row, who, at, state in rows
+        HandIn(
+            name,
+            learner_id,
+            created_at.replace(tzinfo=UTC),
+            state,
+            assignments[assignment_id],
+            Summary.model_validate_json(summary) if summary else None,
+            Mark.model_validate_json(mark) if mark else None,
+            uploaded,
+        )
+        for name, learner_id, created_at, state, assignment_id, summary, mark, uploaded in rows
     ]
 
 
@@ -239,12 +254,12 @@ def summarise(attempt: AttemptRow) -> None:
     """After any change to its result or its labels."""
     if (row := attempt.hand_in) is None:
         return
-    row.summary = attempt.result and Summary.of(
+    row.summary = attempt.result and stored(
         Assessment.model_validate(attempt.result),
         attempt.bundle_fingerprint or "",
         attempt.task["prompts"],
         _labels(row),
-    ).model_dump(mode="json")
+    )
 
 
 def _labels(row: HandInRow) -> list[WordLabel]:

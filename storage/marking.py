@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Text, cast, select, update
 from sqlalchemy.orm import Session
 
 from engine import scale
@@ -57,7 +57,7 @@ class Marking:
         self._database = database
 
     def get(self, teacher: Person, attempt_id: str) -> Script:
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             return self._script(session, teacher, reach.handed_in(session, teacher, attempt_id))
 
     def show(self, teacher: Person, attempt_id: str) -> Script:
@@ -71,16 +71,23 @@ class Marking:
 
     def list_estimates(self, teacher: Person, listed: Iterable[HandIn | None]) -> None:
         """The same goes for a table of them, unless the teacher is marking blind."""
-        ids = [one.id for one in listed if one and not one.mark and one.estimate is not None]
-        own = (
-            select(HandInRow)
-            .join(AssignmentRow)
-            .where(AssignmentRow.class_id.in_(reach.class_ids(teacher)))
+        shown = [one for one in listed if one and not one.mark and one.estimate is not None]
+        if teacher.blind or not shown:
+            return
+        unseen = select(HandInRow.attempt_id, HandInRow.shown_to).join(AssignmentRow)
+        unseen = unseen.where(
+            AssignmentRow.class_id.in_(reach.class_ids(teacher)),
+            AssignmentRow.id.in_({one.assignment.id for one in shown}),
+            ~cast(HandInRow.shown_to, Text).contains(teacher.id),
         )
-        if ids and not teacher.blind:
-            with self._database.transaction() as session:
-                for row in session.scalars(own.where(HandInRow.attempt_id.in_(ids))):
-                    _shown(teacher, row)
+        ids = {one.id for one in shown}
+        with self._database.transaction() as session:
+            changes = [
+                {"attempt_id": name, "shown_to": [*others, teacher.id]}
+                for name, others in session.execute(unseen)
+                if name in ids
+            ]
+            session.execute(update(HandInRow), changes)
 
     def accept(
         self, teacher: Person, attempt_id: str, seen: int, value: float | None, comment: str
@@ -160,7 +167,7 @@ class Marking:
         query = select(EditRow.attempt_id, EditRow.detail, AttemptRow.person_id, part)
         query = query.filter_by(teacher_id=teacher.id, what="mark").join(AttemptRow)
         found: dict[str, Given] = {}
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             for name, detail, learner_id, number in session.execute(query.order_by(EditRow.number)):
                 if name not in found or found[name].mark.kind != "blind":
                     found[name] = Given(learner_id, number == READ_ALOUD, Mark(**detail))

@@ -57,12 +57,12 @@ class MockTests:
             return row.id
 
     def get(self, person: Person, test_id: str) -> MockTest:
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             return self._describe(owned_test(session, person, test_id))
 
     def latest(self, person: Person, count: int | None) -> list[MockTest]:
         own = select(MockTestRow).filter_by(person_id=person.id)
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             rows = session.scalars(own.order_by(MockTestRow.created_at.desc()).limit(count))
             return [self._describe(row) for row in rows]
 

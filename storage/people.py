@@ -28,6 +28,9 @@ class People:
 
     def everyone(self) -> list[Person]:
         """Who needs no password, in the order that they came. The first is added on first use."""
+        with self._database.reading() as session:
+            if rows := list(session.scalars(WITHOUT_ACCOUNT)):
+                return [Person.of(row) for row in rows]
         with self._database.transaction() as session:
             rows = list(session.scalars(WITHOUT_ACCOUNT))
             return [Person.of(row) for row in rows or [add(session, name=FIRST_NAME)]]

@@ -9,6 +9,7 @@ from pathlib import Path
 from sqlalchemy import ColumnElement, delete, select, true, update
 from sqlalchemy.orm import Session
 
+from storage import pace
 from storage.database import Database
 from storage.errors import DiskError, NotFoundError, StorageError, TooLargeError
 from storage.person import Person
@@ -29,6 +30,7 @@ class Recording:
     path: Path
     meant: str | None = None
     expired: bool = False
+    whole_size: int | None = None  # known for an upload
 
 
 class Recordings:
@@ -54,7 +56,8 @@ class Recordings:
             position=position,
             whole_size=size,
         )
-        with self._database.transaction() as session:
+        with self._database.transaction(one_row=True) as session:
+            pace.check_recordings(session, person)
             session.add(row)
             session.flush()
             recording = describe(row, self._database)
@@ -64,14 +67,14 @@ class Recordings:
                 raise DiskError(error.strerror) from error
         return recording
 
-    def append(self, person: Person, recording_id: str, offset: int, chunk: bytes) -> None:
+    def append(self, person: Person, recording_id: str, offset: int, chunk: bytes) -> Recording:
         """The chunk is on disk when this returns. Sending one twice does no harm."""
-        with self._database.transaction() as session:
-            row = owned(session, person, recording_id)
+        with self._database.transaction(one_row=True) as session:
+            row = owned(session, person, recording_id, locked=True)
             if row.attempt_id is not None:
                 raise StorageError("This recording was already sent, so it cannot change.")
             if 0 <= offset <= row.size - len(chunk):
-                return
+                return describe(row, self._database)
             if offset != row.size:
                 raise StorageError(f"Expected the part from byte {row.size}, but got {offset}.")
             check_size(offset + len(chunk))
@@ -87,6 +90,7 @@ class Recordings:
                     os.truncate(path, offset)  # the room is needed for the database's journal
                 raise DiskError(error.strerror) from error
             row.size += len(chunk)
+            return describe(row, self._database)
 
     def prefer(self, person: Person, recording_id: str) -> None:
         """Makes an earlier take the latest, which is the one to send."""
@@ -94,14 +98,14 @@ class Recordings:
             owned(session, person, recording_id).created_at = now()
 
     def get(self, person: Person, recording_id: str) -> Recording:
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             return describe(owned(session, person, recording_id), self._database)
 
     def unsent(self, person: Person, slot: str | None = None) -> list[Recording]:
         """Oldest first: all of them, or those that wait in one slot."""
         query = select(RecordingRow).filter_by(person_id=person.id, attempt_id=None)
         query = query.where(RecordingRow.size > 0, IS_WHOLE).order_by(RecordingRow.created_at)
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             rows = session.scalars(query.filter_by(slot=slot) if slot else query)
             return [describe(row, self._database) for row in rows]
 
@@ -148,8 +152,10 @@ def check_size(size: int) -> None:
         raise TooLargeError(f"This file is over {MAX_BYTES // 10**6} MB. Choose a smaller one.")
 
 
-def owned(session: Session, person: Person, recording_id: str) -> RecordingRow:
-    row = session.get(RecordingRow, recording_id)
+def owned(
+    session: Session, person: Person, recording_id: str, *, locked: bool = False
+) -> RecordingRow:
+    row = session.get(RecordingRow, recording_id, with_for_update=locked)
     if row is None or row.person_id != person.id:
         raise NotFoundError("There is no such recording.")
     return row
@@ -166,4 +172,5 @@ def describe(row: RecordingRow, database: Database) -> Recording:
         path,
         row.meant,
         row.expired_at is not None,
+        row.whole_size,
     )

@@ -46,7 +46,7 @@ class Research:
     def cases(self, person: Person, skip: int, count: int) -> list[Case]:
         """Newest first."""
         query = select(AttemptRow).where(_open_to(person)).order_by(NEWEST)
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             return list(map(self._describe, session.scalars(query.offset(skip).limit(count))))
 
     def case(self, person: Person, attempt_id: str) -> Case:
@@ -67,7 +67,7 @@ class Research:
         )
         query = query.where(_open_to(person), columns["score"].is_not(None)).order_by(NEWEST)
         found = []
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             for mark, *values in session.execute(query.limit(count)):
                 own = dict(zip(columns, values, strict=True))
                 own["mark"] = mark["value"] if mark and mark["kind"] != "accepted" else None
@@ -80,7 +80,7 @@ class Research:
         query = (
             select(AttemptRow.id).join(HandInRow).where(AGREED, SCORED, own).order_by(AttemptRow.id)
         )
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             ids = session.scalars(query).all()
         for attempt_id in ids:  # one at a time, so that the app is not kept waiting
             with suppress(NotFoundError):
@@ -89,7 +89,7 @@ class Research:
                     yield case
 
     def _one(self, allowed: ColumnElement[bool], attempt_id: str) -> Case:
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             if not (
                 row := session.scalar(select(AttemptRow).filter_by(id=attempt_id).where(allowed))
             ):

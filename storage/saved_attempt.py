@@ -72,7 +72,7 @@ class SavedAttempt:
     def judged(self) -> dict[int, AnswerResult]:
         """By position, the answers whose labels say something of the learner."""
         each = zip(self.recordings, self.result.answers if self.result else (), strict=False)
-        return {r.position: answer for r, answer in each if answer.fluency and not answer.message}
+        return {r.position: answer for r, answer in each if answer.is_judged}
 
     @property
     def readings(self) -> dict[int, AnswerResult]:

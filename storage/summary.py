@@ -1,7 +1,7 @@
 """The little of a result that a class's pages need."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, TypedDict
 
 from engine.attempt import READ_ALOUD
 from engine.feedback.pronunciation import by_sound, worst_first
@@ -11,11 +11,13 @@ from engine.refusal import Reason
 from engine.relabel import WordLabel, relabelled
 from engine.result import AnswerResult, Assessment, Caution, Record, Status
 
+COPIED = ("status", "reason", "on_topic", "warnings", "score", "level", "delivery", "content")
 
-class SoundCount(Record):
+
+class SoundCount(TypedDict):
     said: int
     wrong: int
-    words: tuple[str, ...]  # where it was worst
+    words: list[str]  # where it was worst
 
 
 class Summary(Record):
@@ -31,41 +33,30 @@ class Summary(Record):
     content: float | None
     percent: float | None  # of a reading, by the model's labels
     corrected_percent: float | None  # and by the teacher's
-    sounds: dict[str, SoundCount]
 
-    @classmethod
-    def of(
-        cls, result: Assessment, fingerprint: str, texts: Sequence[str], labels: Sequence[WordLabel]
-    ) -> Self:
-        """`texts` are the task's prompts."""
-        corrected = relabelled(result, labels)
-        words = [word for answer in _judged(corrected) for word in answer.words]
-        sounds = {}
-        for sound, each in by_sound(words).items():
-            wrong = [word for word, _ in worst_first(each)]
-            sounds[sound] = SoundCount(said=len(each), wrong=len(wrong), words=names(wrong))
-        copied = (
-            "status",
-            "reason",
-            "on_topic",
-            "warnings",
-            "score",
-            "level",
-            "delivery",
-            "content",
-        )
-        return cls(
-            **{name: getattr(result, name) for name in copied},
-            bundle_fingerprint=fingerprint,
-            words=len(words),
-            percent=_percent(result, texts),
-            corrected_percent=_percent(corrected, texts),
-            sounds=sounds,
-        )
+
+def stored(
+    result: Assessment, fingerprint: str, texts: Sequence[str], labels: Sequence[WordLabel]
+) -> dict[str, Any]:
+    """A `Summary`, with a `SoundCount` for each of its `sounds`. `texts` are the task's prompts."""
+    corrected = relabelled(result, labels)
+    words = [word for answer in _judged(corrected) for word in answer.words]
+    sounds = {}
+    for sound, each in by_sound(words).items():
+        wrong = [word for word, _ in worst_first(each)]
+        sounds[sound] = SoundCount(said=len(each), wrong=len(wrong), words=list(names(wrong)))
+    summary = Summary(
+        **{name: getattr(result, name) for name in COPIED},
+        bundle_fingerprint=fingerprint,
+        words=len(words),
+        percent=_percent(result, texts),
+        corrected_percent=_percent(corrected, texts),
+    )
+    return summary.model_dump(mode="json") | {"sounds": sounds}
 
 
 def _judged(result: Assessment) -> list[AnswerResult]:
-    return [answer for answer in result.answers if answer.fluency and not answer.message]
+    return [answer for answer in result.answers if answer.is_judged]
 
 
 def _percent(result: Assessment, texts: Sequence[str]) -> float | None:

@@ -7,7 +7,7 @@ from uuid import uuid4
 from sqlalchemy import JSON, ForeignKey, Index, MetaData, String, false
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
-JobState = Literal["waiting", "running", "done", "failed"]
+JobState = Literal["waiting", "running", "scored", "explaining", "done", "failed"]
 Role = Literal["learner", "teacher", "researcher"]
 Counts = Literal["best", "first", "last"]  # which of a learner's attempts at an assignment
 Edited = Literal["mark", "transcript", "word"]
@@ -31,6 +31,14 @@ class Table(DeclarativeBase):
             "ix": "ix_%(table_name)s_%(column_0_name)s",
         }
     )
+
+
+class SchoolRow(Table):
+    """On PostgreSQL, the one row that pairs the database with its folder."""
+
+    __tablename__ = "school"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True)
 
 
 class PersonRow(Table):
@@ -64,7 +72,13 @@ class MockTestRow(Table):
 
 class AttemptRow(Table):
     __tablename__ = "attempts"
-    __table_args__ = (Index(None, "person_id", "created_at"),)
+    # A row is mostly its result, so lists of attempts are made from these alone.
+    __table_args__ = (
+        Index(None, "person_id", "created_at"),
+        Index(None, "parent_id", "person_id", "created_at"),
+        Index(None, "id", "person_id", "created_at"),
+        Index(None, "created_at"),
+    )
 
     id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
     person_id: Mapped[str] = mapped_column(ForeignKey("people.id"))
@@ -76,7 +90,7 @@ class AttemptRow(Table):
     topic_overruled_at: Mapped[datetime | None]  # the result keeps what the model said
     mock_test_id: Mapped[str | None] = mapped_column(ForeignKey("mock_tests.id"), index=True)
     # Set on a try at one word of another attempt.
-    parent_id: Mapped[str | None] = mapped_column(ForeignKey("attempts.id"), index=True)
+    parent_id: Mapped[str | None] = mapped_column(ForeignKey("attempts.id"))
 
     recordings: Mapped[list["RecordingRow"]] = relationship(
         order_by="RecordingRow.position", lazy="selectin"
@@ -89,6 +103,7 @@ class RecordingRow(Table):
     """Its bytes are in `recordings/<id>`. It has no attempt until it is sent."""
 
     __tablename__ = "recordings"
+    __table_args__ = (Index(None, "person_id", "created_at"),)
 
     id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
     person_id: Mapped[str] = mapped_column(ForeignKey("people.id"))
@@ -106,12 +121,16 @@ class RecordingRow(Table):
 
 class JobRow(Table):
     __tablename__ = "jobs"
+    __table_args__ = (Index(None, "state", "queued_at"),)
 
     attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
-    state: Mapped[JobState] = mapped_column(String(16), default="waiting", index=True)
+    state: Mapped[JobState] = mapped_column(String(16), default="waiting")
     tries: Mapped[int] = mapped_column(default=0)
     error: Mapped[str | None]
     queued_at: Mapped[datetime] = mapped_column(default=now)
+    lease: Mapped[str | None] = mapped_column(String(32))
+    held_until: Mapped[datetime | None]
+    notes: Mapped[bytes | None] = mapped_column(deferred=True)  # the engine's, for the feedback
 
 
 class SessionRow(Table):

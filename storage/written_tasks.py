@@ -23,12 +23,12 @@ class WrittenTasks:
     def of(self, teacher: Person) -> list[Task]:
         """Newest first."""
         own = select(WrittenTaskRow.task).filter_by(person_id=teacher.id)
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             rows = session.scalars(own.order_by(WrittenTaskRow.created_at.desc()))
             return [Task.model_validate(task) for task in rows]
 
     def get(self, teacher: Person, task_id: str) -> Task:
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             return Task.model_validate(_owned(session, teacher, task_id).task)
 
     def save(self, teacher: Person, task: Task) -> str:
@@ -60,7 +60,7 @@ class WrittenTasks:
         """For its author, and the classes that it was set to."""
         set_to = select(AssignmentRow.id).where(picture_id == SET_PICTURE)
         set_to = set_to.where(AssignmentRow.class_id.in_(reach.class_ids(person)))
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             row = session.get(PictureRow, picture_id)
             if row is None or not (row.person_id == person.id or session.scalar(set_to)):
                 raise NotFoundError("There is no such picture.")

@@ -10,9 +10,11 @@ from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
 from storage import passwords
 from storage.database import Database
-from tests import speech
+from tests import servers, speech
 from tests.school import School
 
+for variable in ("ORACY_DATABASE_URL", "ORACY_REDIS_URL"):  # never a real school's
+    os.environ.pop(variable, None)
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
@@ -41,13 +43,34 @@ def assess(assessor, tmp_path_factory):
 
 
 @pytest.fixture
-def school(tmp_path, monkeypatch):
+def school(tmp_path, monkeypatch, database_url):
     monkeypatch.setattr(passwords, "_hasher", PasswordHasher(1, 8, 1))  # quick, and still Argon2
-    return School(Database(tmp_path / "school"))
+    database = Database(tmp_path / "school", database_url)
+    yield School(database)
+    database.engine.dispose()
 
 
 @pytest.fixture(scope="session")
-def corpora():
-    if "ORACY_CORPORA" not in os.environ:
-        pytest.skip("set ORACY_CORPORA to the folder of the training corpora")
-    return Path(os.environ["ORACY_CORPORA"])
+def postgres():
+    with servers.postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def database_url(request):
+    if getattr(request, "param", "sqlite") == "postgresql":
+        return request.getfixturevalue("postgres").new_database()
+    return None
+
+
+def pytest_generate_tests(metafunc):
+    """All of storage, and the pages that read the most of it, are tested on both databases."""
+    test = metafunc.definition
+    on_both = test.path.parent.name == "storage" or test.path.stem in (
+        "test_class_views",
+        "test_scale",
+    )
+    chosen = test.get_closest_marker("database")
+    if "database_url" in metafunc.fixturenames and (on_both or chosen):
+        kinds = chosen.args if chosen else ["sqlite", "postgresql"]
+        metafunc.parametrize("database_url", kinds, indirect=True)

@@ -1,6 +1,10 @@
 """A class whose attempts get the results that a test gives them."""
 
+from datetime import datetime
 from types import SimpleNamespace
+
+import pytest
+from sqlalchemy import update
 
 from engine import scale
 from engine.result import Assessment, Feedback, Tip
@@ -14,6 +18,7 @@ from storage.hand_ins import Rules
 from storage.marking import Marking
 from storage.queue import Queue
 from storage.recordings import Recordings
+from storage.tables import JobRow
 from tests.labelled import word
 from tests.ui.attempts import answer
 
@@ -21,6 +26,14 @@ TALK = Task(id="talk", part=3, title="A talk", prompts=("What do you think?",))
 READING = Task(id="read", part=2, title="A reading", prompts=("I think so", "Three cats"))
 PASSWORD, FINGERPRINT = "blue kettle", "f00d"
 REFUSED = Assessment(bundle="b", part=3, status="refused", reason="no_speech")
+
+embedded, shared = pytest.mark.database("sqlite"), pytest.mark.database("postgresql")
+
+
+def lapse(database):
+    """As if every lease had run out."""
+    with database.transaction() as session:
+        session.execute(update(JobRow).values(held_until=datetime(2000, 1, 1)))
 
 
 def said(text, *wrong):
@@ -104,7 +117,7 @@ class School:
     def score(self, scored):
         queue = Queue(self.database)
         scored = scored if isinstance(scored, Assessment) else result(scored)
-        queue.save(queue.take().id, scored, FINGERPRINT, final=True)
+        queue.save(queue.take(), scored, FINGERPRINT)
 
     def mark(self, attempt_id, value, comment="", teacher=None):
         teacher = teacher or self.teacher

@@ -36,11 +36,12 @@ class CachedRecogniser(Recogniser):
 
     def _decode(self, window: States, prompt: list[str], limit: int, ban: int) -> Steps:
         decode = partial(super()._decode, window, prompt, limit, ban)
-        return cached(decode, "decoded", window[self._layer].tobytes(), prompt, limit, ban)
+        return cached(decode, self.kind, window[self._layer].tobytes(), prompt, limit, ban)
 
     def languages(self, window: States) -> dict[str, float]:
         detect = super().languages
-        found = cached(lambda: np.array(json.dumps(detect(window))), window[self._layer].tobytes())
+        key = self.kind, window[self._layer].tobytes()
+        found = cached(lambda: np.array(json.dumps(detect(window))), *key)
         return dict(json.loads(str(found)))
 
 

@@ -20,7 +20,7 @@ from engine.research.runs import CURVES, RUN, SETTINGS
 from train import world
 
 REPORT = "report.json"
-PACKAGES = ("oracy", "torch", "transformers", "peft", "accelerate", "ctranslate2", "numpy")
+PACKAGES = ("oracy", "torch", "transformers", "peft", "accelerate", "numpy")
 CHECKPOINTS = "checkpoint-*.pt"
 
 

@@ -1,7 +1,7 @@
 """Where a class stands: each learner's change, the class over time, and its hardest sounds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from storage.classes import Register
@@ -12,6 +12,7 @@ from ui.change import LEVEL_NOISE, Change, widening
 
 MARK_NOISE = 0.5  # two marks a half step apart may be either side of one line
 NAMED_WORDS = 3
+MAX_SOUND_ATTEMPTS = 1500
 MIN_WRONG_SHARE = 0.04  # lower than for one learner, since only some of a class have each fault
 
 
@@ -83,21 +84,28 @@ def sides(every: Sequence[Row]) -> list[tuple[str, float, float]]:
     return found
 
 
-def hard_sounds(every: Sequence[Row]) -> list[ClassSound]:
+def recent(every: Sequence[Row]) -> list[HandIn]:
+    """Those that the hardest sounds are counted in: each learner's last few."""
+    each = min(standing.RECENT, MAX_SOUND_ATTEMPTS // max(len(every), 1))
+    return [one for row in every for one in [one for one in row.cells if one][-each:]]
+
+
+def hard_sounds(
+    attempts: Sequence[HandIn], sounds: Mapping[str, Mapping[str, SoundCount]]
+) -> list[ClassSound]:
     counts: dict[str, list[tuple[str, SoundCount]]] = defaultdict(list)
-    for row in every:
-        for one in [one for one in row.cells if one][-standing.RECENT :]:
-            for name, count in one.summary.sounds.items() if one.summary else ():
-                counts[name].append((one.learner_id, count))
+    for one in attempts:
+        for name, count in sounds.get(one.id, {}).items():
+            counts[name].append((one.learner_id, count))
     return standing.hardest((_pooled(name, each) for name, each in counts.items()), MIN_WRONG_SHARE)
 
 
 def _pooled(name: str, each: Sequence[tuple[str, SoundCount]]) -> ClassSound:
-    words = Counter(word.lower() for _, count in each for word in count.words)
+    words = Counter(word.lower() for _, count in each for word in count["words"])
     return ClassSound(
         name,
-        sum(count.said for _, count in each),
-        sum(count.wrong for _, count in each),
+        sum(count["said"] for _, count in each),
+        sum(count["wrong"] for _, count in each),
         tuple(word for word, _ in words.most_common(NAMED_WORDS)),
-        len({learner for learner, count in each if count.wrong}),
+        len({learner for learner, count in each if count["wrong"]}),
     )

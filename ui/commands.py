@@ -1,6 +1,7 @@
 """The commands that learners use. Models are imported late, to keep `--help` quick."""
 
 import csv
+import gc
 import io
 import logging
 import sys
@@ -20,6 +21,7 @@ from ui import printing
 
 if TYPE_CHECKING:
     from engine.assessor import Assessor
+    from engine.result import Assessment
 
 REFUSED, WRONG_CALL = 1, 2
 
@@ -45,6 +47,8 @@ def main() -> None:
     log.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # results hold IPA, wherever they are sent
+    # Starting makes millions of objects and little garbage. Collecting as usual takes it a second.
+    gc.set_threshold(50_000)
     try:
         cli(prog_name="oracy")
     except OracyError as error:
@@ -154,12 +158,12 @@ def batch(
 ) -> None:
     """Score many attempts, and print a CSV row for each."""
     attempts = read_manifest(manifest)
-    assessor = _assessor(bundle)
+    scorer = Scorer(bundle)
     table = csv.DictWriter(sys.stdout, printing.COLUMNS, lineterminator="\n")
     if not as_json:
         table.writeheader()
     for attempt in tqdm(attempts, "Scoring", unit="attempt"):
-        result = assessor.assess(attempt, scores_only=scores_only)
+        result = scorer.assess(attempt, scores_only=scores_only)
         with tqdm.external_write_mode():
             if as_json:
                 typer.echo(result.model_dump_json())
@@ -192,7 +196,7 @@ def _attempt(
 def _print_assessment(
     attempt: Attempt, bundle: Path | None, *, as_json: bool, scores_only: bool
 ) -> None:
-    result = _assessor(bundle).assess(attempt, scores_only=scores_only)
+    result = Scorer(bundle).assess(attempt, scores_only=scores_only)
     typer.echo(result.model_dump_json() if as_json else printing.summary(result))
     raise typer.Exit(REFUSED if result.status == "refused" else 0)
 
@@ -203,11 +207,23 @@ def _for_each(given: list[str] | None, audio: list[Path], option: str) -> list[s
     return given * len(audio) if given and len(given) == 1 else given or []
 
 
-def _assessor(folder: Path | None) -> "Assessor":
-    from engine.bundle import Bundle
+class Scorer:
+    """Loads the models for the first attempt that needs them."""
 
-    bundle = Bundle.open(folder)
-    logging.getLogger("oracy").info("Loading the models")
-    from engine.assessor import Assessor
+    def __init__(self, folder: Path | None) -> None:
+        from engine.bundle import Bundle
 
-    return Assessor(bundle)
+        self._bundle = Bundle.open(folder)
+        self._assessor: Assessor | None = None
+
+    def assess(self, attempt: Attempt, *, scores_only: bool) -> "Assessment":
+        from engine.screening import screened
+
+        if not self._assessor:
+            if refused := screened(attempt, self._bundle.manifest.name):
+                return refused
+            logging.getLogger("oracy").info("Loading the models")
+            from engine.assessor import Assessor
+
+            self._assessor = Assessor(self._bundle)
+        return self._assessor.assess(attempt, scores_only=scores_only)

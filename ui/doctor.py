@@ -5,16 +5,15 @@ import shutil
 from collections.abc import Iterator
 from importlib.metadata import version
 
-import ctranslate2
 import psutil
 import torch
 
 from engine import adapters, backbones
 from engine.bundle import Bundle
-from storage.database import FILE_NAME, default_home
+from storage.database import RECORDINGS, default_home
 from ui import microphone
 
-PACKAGES = ("oracy", "torch", "transformers", "ctranslate2")
+PACKAGES = ("oracy", "torch", "transformers")
 
 
 def findings(bundle: Bundle) -> dict[str, list[str]]:
@@ -29,7 +28,7 @@ def findings(bundle: Bundle) -> dict[str, list[str]]:
         f"Models of {bundle.manifest.name}, in {cache}": list(_models(bundle)),
         "Microphones": _microphones(),
         "Data": [
-            f"{home}{'' if (home / FILE_NAME).exists() else ' (nothing yet)'}",
+            f"{home}{'' if (home / RECORDINGS).exists() else ' (nothing yet)'}",
             f"{shutil.disk_usage(there).free / 10**9:.1f} GB free",
         ],
     }
@@ -43,8 +42,12 @@ def _devices() -> Iterator[str]:
         card = torch.cuda.get_device_properties(number)
         yield f"GPU {number}: {card.name}, {card.total_memory / 10**9:.0f} GB"
     if not torch.cuda.is_available():
-        unused = ctranslate2.get_cuda_device_count()
-        yield "There is a GPU, but this build of torch cannot use it" if unused else "No CUDA GPU"
+        unused = shutil.which("nvidia-smi")
+        yield (
+            "There is NVIDIA's driver, but this build of torch cannot use it"
+            if unused
+            else "No CUDA GPU"
+        )
 
 
 def _models(bundle: Bundle) -> Iterator[str]:

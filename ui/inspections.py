@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from engine.attempt import Attempt
 from engine.errors import OracyError
 from storage.research import Case
-from ui.worker import Worker
+from ui.scoring.scorer import Scorer
 
 if TYPE_CHECKING:
     from engine.assessor import Assessor
@@ -37,7 +37,7 @@ class Inspection:
 
 
 class Inspections:
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: Scorer) -> None:
         self._worker, self._lock = worker, threading.Lock()
         self._kept: dict[Attempt, Inspection] = {}
 

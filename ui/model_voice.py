@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from engine.audio import as_wav
 from engine.bundle import Bundle
 from engine.result import Word
-from ui.worker import IMPORTING
+from ui.scoring.scorer import IMPORTING
 
 if TYPE_CHECKING:
     from engine.narrator import Narrator

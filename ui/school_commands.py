@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from engine.errors import OracyError
 from ui.commands import BundleOption, RunsOption
 
 if TYPE_CHECKING:
@@ -43,6 +44,34 @@ def serve(
     school.serve(school.Network(host, port, url, certificate, key, proxy), bundle, keep_days, runs)
 
 
+def worker(
+    processes: Annotated[int, typer.Option(min=1, max=256, help="Each needs 2.5 GB.")] = 1,
+    threads: Annotated[
+        int | None,
+        typer.Option(min=1, help="For each process.", show_default="its share of the cores"),
+    ] = None,
+    bundle: BundleOption = None,
+) -> None:
+    """Score for a server. Needs its ORACY_DATABASE_URL, ORACY_REDIS_URL and ORACY_HOME."""
+    from ui.scoring import cluster
+
+    cluster.work(bundle, processes, threads)
+
+
+def move() -> None:
+    """Move the school from SQLite to the empty database at ORACY_DATABASE_URL, once stopped."""
+    from engine.feedback.wording import counted
+    from storage import moving
+    from storage.database import default_home, default_url
+    from storage.postgres import URL_VARIABLE
+
+    if not (url := default_url()):
+        raise OracyError(f"Set {URL_VARIABLE} to the PostgreSQL database to move to")
+    attempts, old = moving.move(default_home(), url)
+    typer.echo(f"Moved {counted(attempts, 'attempt')}. The recordings stay in {default_home()}")
+    typer.echo(f"The SQLite database is now {old}. Delete it once you are sure.")
+
+
 def backup(
     file: Annotated[
         Path | None,
@@ -51,14 +80,14 @@ def backup(
 ) -> None:
     """Copy the database and the recordings to one file. The app may be running."""
     from storage.backup import back_up
-    from storage.database import default_home
+    from storage.database import default_home, default_url
 
     target = file or Path()
     if target.is_dir():
         target /= f"oracy-{datetime.now():%Y-%m-%d-%H%M%S}.zip"
     if target.suffix.lower() != ".zip":
         raise typer.BadParameter(f"{target} is neither a folder nor the name of a .zip file")
-    typer.echo(f"Saved {_counted(back_up(default_home(), target))} in {target}")
+    typer.echo(f"Saved {_counted(back_up(default_home(), target, default_url()))} in {target}")
 
 
 def restore(
@@ -66,8 +95,14 @@ def restore(
 ) -> None:
     """Bring back a backup. Stop the app first. The present data is moved aside, not deleted."""
     from storage import backup
-    from storage.database import default_home
+    from storage.database import default_home, default_url
+    from storage.postgres import URL_VARIABLE
 
+    if default_url():
+        raise OracyError(
+            f"A backup is restored to SQLite. Run this without {URL_VARIABLE}, "
+            "and then `oracy move` with that of a new, empty database"
+        )
     contents, aside = backup.restore(file, default_home())
     typer.echo(f"Restored {_counted(contents)} to {default_home()}")
     if aside:
@@ -77,11 +112,11 @@ def restore(
 def export(out: Annotated[Path, typer.Argument(help="A new folder.")]) -> None:
     """Write the marked attempts that were agreed to, without names, as a corpus to train on."""
     from engine.feedback.wording import counted
-    from storage.database import Database, default_home
+    from storage.database import Database
     from storage.research import Research
     from ui import corpus_export
 
-    done = corpus_export.export(Research(Database(default_home())), out)
+    done = corpus_export.export(Research(Database.default()), out)
     typer.echo(
         f"Wrote {counted(done.attempts, 'attempt')} by {counted(done.speakers, 'speaker')} to {out}"
     )
@@ -90,9 +125,9 @@ def export(out: Annotated[Path, typer.Argument(help="A new folder.")]) -> None:
 def reset_password(username: str) -> None:
     """Give an account a new password, and print it. The app may be running."""
     from storage.accounts import Accounts
-    from storage.database import Database, default_home
+    from storage.database import Database
 
-    typer.echo(Accounts(Database(default_home())).reset_password(username))
+    typer.echo(Accounts(Database.default()).reset_password(username))
 
 
 def _counted(contents: "Contents") -> str:

@@ -13,7 +13,14 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from engine.errors import OracyError
-from storage.errors import ChangedError, DiskError, NotFoundError, TooLargeError
+from storage.errors import (
+    ChangedError,
+    DiskError,
+    NotFoundError,
+    TooLargeError,
+    TooOftenError,
+    UnavailableError,
+)
 from ui import tasks
 from ui.guard import Guard
 from ui.guesses import TooManyGuessesError
@@ -60,6 +67,8 @@ STATUS: dict[type[OracyError], int] = {
     ChangedError: 412,
     TooLargeError: 413,
     TooManyGuessesError: 429,
+    TooOftenError: 429,
+    UnavailableError: 503,
     DiskError: 507,
 }
 HEAD = """<link rel="stylesheet" href="/oracy/static/page.css">
@@ -95,9 +104,12 @@ def build(
     app.mount("/oracy/pictures", StaticFiles(directory=tasks.PICTURES))
 
     blocks = gr.Blocks(title="Oracy", analytics_enabled=False, fill_width=True)
-    for address in PAGES:
-        with blocks if address == "/" else blocks.route(address[1:], address):
-            frame.lay_out(blocks, lambda: app.state.services, PAGES[address])
+    for address in sorted(PAGES.keys() - {"/"}):
+        blocks.route(address[1:], address)
+    with blocks:  # once: each time that it ends, Gradio builds a whole server
+        for address, page in PAGES.items():
+            blocks.current_page = address[1:]
+            frame.lay_out(blocks, lambda: app.state.services, page)
     blocks.state_session_capacity = 1  # the pages keep nothing there
     theme = gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["monospace"])
     warnings.filterwarnings("ignore", "SSR mode is not supported")  # said even when it is off

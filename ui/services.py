@@ -21,7 +21,8 @@ from storage.written_tasks import WrittenTasks
 from ui.guesses import Guesses
 from ui.inspections import Inspections
 from ui.model_voice import ModelVoice
-from ui.worker import Worker
+from ui.scoring.dispatcher import Dispatcher
+from ui.scoring.worker import Worker
 
 COOKIE, SESSION = "oracy_person", "oracy_session"
 
@@ -34,6 +35,7 @@ class Services:
         school: str | None = None,
         keep_days: int | None = None,
         runs: Path | None = None,
+        redis: str | None = None,
     ) -> None:
         self.school = school  # its address; None on a computer where anybody may choose a name
         self.keep_days = keep_days  # every recording; None for ever
@@ -51,7 +53,9 @@ class Services:
         self.marking = Marking(database)
         self.research = Research(database)
         self.guesses = Guesses()
-        self.worker = Worker(Queue(database), bundle)
+        self.worker = (
+            Dispatcher(database, bundle, redis) if redis else Worker(Queue(database), bundle)
+        )
         self.inspections = Inspections(self.worker)
         self.voice = ModelVoice(bundle)
         self.ceiling = bundle.casa.ceiling  # the bundle cannot tell the levels above it apart

@@ -6,7 +6,7 @@ import threading
 import time
 import webbrowser
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,9 @@ import uvicorn
 
 from engine.bundle import Bundle
 from engine.errors import OracyError
-from storage.database import Database, default_home, held
+from storage.database import Database, default_home, default_url, held
 from ui import server, tasks
+from ui.scoring.tickets import default_redis
 from ui.services import Services
 
 LOCAL = "127.0.0.1"
@@ -85,8 +86,10 @@ def opened(
 ) -> Iterator[Site]:
     tasks.bank()  # a mistake in it is told now
     bundle = Bundle.open(bundle_folder)
-    with held(home := default_home()), _listen(host, port) as listener:
-        yield Site(Services(Database(home), bundle, school, keep_days, runs), listener)
+    alone = nullcontext() if default_url() else held(default_home())
+    with alone, _listen(host, port) as listener:
+        database = Database.default()
+        yield Site(Services(database, bundle, school, keep_days, runs, default_redis()), listener)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -83,3 +83,7 @@ def warnings(result: Assessment) -> list[str]:
     """None where nothing could be judged: the message has said why, and no result is in doubt."""
     judged = any(answer.accuracy for answer in result.answers) or result.content is not None
     return [WARNINGS[warning] for warning in result.warnings if judged or not result.message]
+
+
+def place(ahead: int) -> str:
+    return f"You are number {ahead + 1} in the queue." if ahead else ""

@@ -75,9 +75,12 @@ class CasaNetwork(nn.Module):
         self.settings = settings
         source = backbones.download(settings.llm)
         self.tokenizer = AutoTokenizer.from_pretrained(source)
-        whole = AutoModel.from_pretrained(source, dtype=torch.float32).requires_grad_(False)
+        whole = AutoModel.from_pretrained(source, dtype="auto").requires_grad_(False)
         llm = getattr(whole, "language_model", whole)  # Qwen3.5 comes with a vision tower
         llm.layers = llm.layers[: max(settings.llm_layers)]
+        for part in llm.children():
+            if part is not llm.get_input_embeddings():  # few of its rows are ever read
+                part.float()
         if lora := settings.llm_lora:
             adapters.add_lora(llm, lora)
         self.llm, self.ears = llm, _ears(settings) if settings.has_own_encoder else None
@@ -131,7 +134,7 @@ class CasaNetwork(nn.Module):
         """Soft tokens, estimate and rubric; then the answers and the timing."""
         table = self.llm.get_input_embeddings()
         opening, rest = (
-            table(torch.tensor(ids, dtype=torch.long, device=table.weight.device))
+            table(torch.tensor(ids, dtype=torch.long, device=table.weight.device)).float()
             for ids in self._text(prompt)
         )
         soft_tokens = [prompt.acoustics.soft_tokens] if prompt.acoustics else []

@@ -6,11 +6,10 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from engine import adapters, weights
 from engine.bundle import Bundle, GrammarHead
 from engine.grammar.edits import Edit, Token, tokenise
-from engine.grammar.network import Tagger
 from engine.grammar.proposals import propose, sure_enough
+from engine.grammar.served import served
 from engine.result import Correction
 
 WORDS_BEFORE, WORDS_AFTER = 2, 3  # an article's noun may be the third
@@ -19,10 +18,7 @@ MAX_CONTEXT_WORDS = 8
 
 class Corrector:
     def __init__(self, bundle: Bundle, head: GrammarHead) -> None:
-        self._head, self._tagger = head, Tagger(head.settings, head.tags)
-        weights.load(self._tagger, bundle.weights("grammar"))
-        adapters.merge_lora(self._tagger.llm)
-        self._tagger.to(adapters.device())
+        self._head, self._tagger = head, served(bundle, head)
 
     def correct(
         self, text: str, certainties: Sequence[float] | None = None

@@ -20,18 +20,19 @@ class Tagged(NamedTuple):
 
 
 class Tagger(nn.Module):
-    def __init__(self, settings: GrammarSettings, tags: Tags) -> None:
+    def __init__(self, settings: GrammarSettings, tags: Tags, *, adapted: bool = True) -> None:
         super().__init__()
         source = backbones.download(settings.backbone)
         self.tokenizer = AutoTokenizer.from_pretrained(source)
         self.llm = AutoModelForMaskedLM.from_pretrained(
             source,
-            dtype=adapters.quick_dtype(),
+            dtype=adapters.dtype(adapted),
             hidden_dropout_prob=settings.dropout,
             attention_probs_dropout_prob=0.0,
             attn_implementation=adapters.SHORT_TEXT_ATTENTION,
         ).base_model.requires_grad_(False)
-        adapters.add_lora(self.llm, settings.lora)
+        if adapted:
+            adapters.add_lora(self.llm, settings.lora)
         width = self.llm.config.hidden_size
         self.before = nn.Linear(2 * width, len(tags.before))
         self.change = nn.Linear(2 * width, len(tags.change))
@@ -45,10 +46,7 @@ class Tagger(nn.Module):
         ids = nn.utils.rnn.pad_sequence([ids for ids, _ in pieces], True, -1)
         starts = nn.utils.rnn.pad_sequence([starts for _, starts in pieces], True, 1)
         ids, starts = ids.to(self.llm.device), starts.to(self.llm.device)
-        with adapters.mixed_precision():
-            states = self.llm(
-                ids.masked_fill(ids < 0, self.tokenizer.pad_token_id), attention_mask=ids >= 0
-            ).last_hidden_state.float()
+        states = self._states(ids)
         rows = torch.arange(len(passages))[:, None]
         first, earlier = states[rows, starts[:, :-1]], states[rows, starts[:, :-1] - 1]
         last = states[rows, starts[:, 1:] - 1]
@@ -56,6 +54,13 @@ class Tagger(nn.Module):
             self.before(torch.cat([earlier, first], dim=-1)).log_softmax(dim=-1),
             self.change(torch.cat([first, last], dim=-1)).log_softmax(dim=-1),
         )
+
+    def _states(self, ids: Tensor) -> Tensor:
+        """(passages, pieces, width). Padding is -1."""
+        with adapters.mixed_precision():
+            return self.llm(
+                ids.masked_fill(ids < 0, self.tokenizer.pad_token_id), attention_mask=ids >= 0
+            ).last_hidden_state.float()
 
     def _pieces(self, passage: Sequence[Token]) -> tuple[Tensor, Tensor]:
         """The encoder's own tokens, and where each of ours, and the end, starts among them."""

@@ -8,9 +8,9 @@ from statistics import fmean
 from typing import Any, TypeVar
 
 import numpy as np
+import scipy  # its statistics take a second to import, and are left until they are used
 from numpy.typing import NDArray
 from pydantic import ValidationError
-from scipy.stats import rankdata
 
 from engine import scale
 from engine.errors import OracyError, explain
@@ -154,7 +154,7 @@ def resamples(speakers: Sequence[str]) -> Iterator[NDArray[np.int64]]:
 
 def _figures(pairs: NDArray[np.float64]) -> tuple[Any, ...]:
     errors = np.abs(pairs[:, 0] - pairs[:, 1]).round(6)  # so that exactly 0.5 is within 0.5
-    correlations = (_pcc(pairs), _pcc(rankdata(pairs, axis=0)))
+    correlations = (_pcc(pairs), _pcc(scipy.stats.rankdata(pairs, axis=0)))
     return np.sqrt(np.mean(errors**2)), *correlations, np.mean(errors <= 0.5), np.mean(errors <= 1)
 
 

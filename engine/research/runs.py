@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from engine.errors import OracyError
 from engine.research import predictions
@@ -145,4 +145,4 @@ def _p(differences: Any) -> float:
     """Two-sided. Not defined for one difference, or for none that differ."""
     if len(differences) < 2 or not np.ptp(differences):
         return np.nan
-    return float(stats.ttest_1samp(differences, 0).pvalue)
+    return float(scipy.stats.ttest_1samp(differences, 0).pvalue)

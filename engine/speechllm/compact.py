@@ -24,11 +24,13 @@ class Compact(SpeechLlm):
 
     before_label = " "  # with it, all but Worst are one token
 
-    def __init__(self, settings: SpeechLlmSettings, source: Path) -> None:
+    def __init__(self, settings: SpeechLlmSettings, source: Path, *, adapted: bool = True) -> None:
         llm = AutoModelForCausalLM.from_pretrained(
-            source, dtype=adapters.quick_dtype(), attn_implementation=adapters.SHORT_TEXT_ATTENTION
+            source, dtype=adapters.dtype(adapted), attn_implementation=adapters.SHORT_TEXT_ATTENTION
         )
-        super().__init__(settings, llm, llm.model, AutoTokenizer.from_pretrained(source))
+        super().__init__(
+            settings, llm, llm.model if adapted else None, AutoTokenizer.from_pretrained(source)
+        )
         features = len(settings.layers) * encoder_width(settings.backbone)
         self.projector = Projector(features, settings.width)
         self.outlet = nn.Linear(settings.width, llm.config.hidden_size)

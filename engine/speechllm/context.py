@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +10,14 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import Cache
 
 from engine import adapters
+
+
+class Decoding(Protocol):
+    """What writing a reply needs of a `Context`."""
+
+    def next_states(self, chunks: Sequence[Tensor]) -> Tensor: ...
+
+    def keep(self, rows: Sequence[int]) -> None: ...
 
 
 @dataclass

@@ -15,7 +15,7 @@ from engine.feedback.findings import Findings
 from engine.result import Rating
 from engine.scale import ASPECTS, LABELS, Label
 from engine.speechllm import reply as form
-from engine.speechllm.context import Context
+from engine.speechllm.context import Context, Decoding
 from engine.speechllm.excerpt import Excerpt
 from engine.speechllm.reply import RATIONALE, Reply, Slot
 
@@ -33,12 +33,13 @@ class SpeechLlm(nn.Module, ABC):
     before_label = ""
 
     def __init__(
-        self, settings: SpeechLlmSettings, llm: Any, decoder: nn.Module, tokenizer: Any
+        self, settings: SpeechLlmSettings, llm: Any, adapted: nn.Module | None, tokenizer: Any
     ) -> None:
         super().__init__()
         self.settings, self.tokenizer = settings, tokenizer
         self.llm = llm.requires_grad_(False)
-        adapters.add_lora(decoder, settings.lora)
+        if adapted is not None:
+            adapters.add_lora(adapted, settings.lora)
         self.label_steps: Mapping[str, tuple[float, ...]] = {}  # as in `SpeechLlmHead`
         self._end: int = tokenizer.convert_tokens_to_ids(END)
         self._labels = {label: self.tokens(self.before_label + label) for label in LABELS}
@@ -50,6 +51,9 @@ class SpeechLlm(nn.Module, ABC):
     @abstractmethod
     def cues(self, excerpts: Sequence[Excerpt]) -> list[list[Tensor]]:
         """For each slot of each excerpt, the (tokens, width) embeddings before its label."""
+
+    def begin(self, excerpts: Sequence[Excerpt]) -> Decoding:
+        return self.listen(excerpts)
 
     def slots(self, excerpt: Excerpt) -> list[Slot]:
         return form.slots(excerpt.words, self.settings.granularities)
@@ -92,7 +96,7 @@ class SpeechLlm(nn.Module, ABC):
     @torch.inference_mode()
     def rate(self, excerpts: Sequence[Excerpt]) -> list[list[Rating]]:
         """On its own. The labels are a scale, so each follows from the expected value, 0 to 4."""
-        cues, context = self.cues(excerpts), self.listen(excerpts)
+        cues, context = self.cues(excerpts), self.begin(excerpts)
         slots = [self.slots(excerpt) for excerpt in excerpts]
         steps = {row: self.label_steps.get(aspect, NEAREST) for row, aspect in enumerate(ASPECTS)}
         chosen: list[list[Rating]] = [[] for _ in excerpts]
@@ -115,7 +119,7 @@ class SpeechLlm(nn.Module, ABC):
     @torch.inference_mode()
     def write(self, excerpts: Sequence[Excerpt], openings: Sequence[Reply]) -> list[str]:
         """Each whole reply, with a greedy rationale after its opening."""
-        context = self.listen(excerpts)
+        context = self.begin(excerpts)
         chunks = [embeddings for embeddings, _ in map(self._opening, self.cues(excerpts), openings)]
         texts: list[list[int]] = [[] for _ in excerpts]
         going = list(range(len(excerpts)))

@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from transformers import AutoConfig
+
 from engine import adapters, backbones, weights
 from engine.bundle import Bundle, SpeechLlmHead, SpeechLlmSettings
 from engine.feedback.findings import Findings
 from engine.feedback.rationale import for_learners
+from engine.graphs.llama import is_plain_llama
+from engine.speechllm import quick
 from engine.speechllm.compact import Compact
 from engine.speechllm.excerpt import Excerpt
 from engine.speechllm.network import SpeechLlm
@@ -33,6 +37,22 @@ def load(bundle: Bundle, head: SpeechLlmHead, *, sft_alone: bool = False) -> Spe
         model.return_to_sft()
     if not head.settings.four_bit:  # four bits would round the adapter away
         adapters.merge_lora(model.llm)
+    return model
+
+
+def served(bundle: Bundle, head: SpeechLlmHead) -> SpeechLlm:
+    settings, trained, source = head.settings, bundle.weights("speechllm"), download(head.settings)
+    is_small = settings.kind == "compact" and is_plain_llama(AutoConfig.from_pretrained(source))
+    if adapters.device().type != "cpu" or not is_small:
+        return load(bundle, head)
+
+    def export(folder: Path) -> None:
+        quick.export(load(bundle, head), folder)
+
+    folder = adapters.exported(settings.llm, quick.GRAPH, trained, settings.lora, export)
+    model = quick.Quick(settings, source, folder)
+    model.label_steps = head.label_steps
+    weights.load(model, trained, without=("llm.", "after_sft"))
     return model
 
 

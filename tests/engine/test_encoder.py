@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 import torch
-from transformers import WhisperModel
+from transformers import AutoTokenizer, WhisperForConditionalGeneration, WhisperModel
 
 from engine import backbones
+from engine.decoder import GraphDecoder, TorchDecoder
 from engine.encoder import PADDING_FRAMES, Encoder
 from engine.recogniser import Recogniser
 from engine.windows import FRAME_SAMPLES, cut
@@ -30,13 +31,20 @@ def test_int8_states_and_those_of_a_gpus_path_match_transformers(encoder, monkey
         assert torch.cosine_similarity(ours - ours.mean(0), theirs - theirs.mean(0)).mean() > 0.99
 
 
-def test_a_decoder_that_cannot_use_cuda_says_so_and_works(encoder, monkeypatch, caplog):
-    if torch.cuda.is_available():
-        pytest.skip("there is a GPU here")
-    monkeypatch.setattr("engine.adapters.device", lambda: torch.device("cuda"))
-    monkeypatch.setattr("torch.cuda.current_device", lambda: 0)
-    assert Recogniser(encoder).transcribe(encoder.encode(cut(say("Hello."))[0].samples, [12]))
-    assert "stays on the CPU" in caplog.text
+def test_the_int8_decoder_and_that_of_a_gpus_path_match_transformers(encoder):
+    states = encoder.encode(cut(say(SENTENCE))[0].samples, [12])[12].astype(np.float32)
+    source = backbones.download(WHISPER)
+    tokens = AutoTokenizer.from_pretrained(source, language="en").encode(f" {SENTENCE}")
+    with torch.no_grad():
+        expected = WhisperForConditionalGeneration.from_pretrained(source)(
+            encoder_outputs=(torch.tensor(states[None]),), decoder_input_ids=torch.tensor([tokens])
+        ).logits[0, 2:]
+    for decoder, error in ((TorchDecoder, 1e-4), (GraphDecoder, 0.08)):
+        begin = decoder(WHISPER).listen(states)
+        begin()(tokens[:5])  # another text about the window leaves no trace
+        read = begin()
+        logits = np.stack([read(tokens[:3]), *(read([token]) for token in tokens[3:])])
+        assert (torch.tensor(logits).softmax(1) - expected.softmax(1)).abs().max() < error
 
 
 def test_a_short_window_is_said_once(encoder):

@@ -12,7 +12,9 @@ from storage.backup import Contents, back_up, restore
 from storage.database import Database, held
 from storage.errors import StorageError
 from storage.people import People
-from tests.school import PASSWORD
+from tests.school import PASSWORD, embedded
+
+pytestmark = embedded
 
 
 def stored(home):

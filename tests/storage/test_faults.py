@@ -15,8 +15,9 @@ from storage.database import Database
 from storage.errors import DiskError, StorageError
 from storage.queue import Queue
 from storage.recordings import Recordings
-from tests.school import FINGERPRINT, result
+from tests.school import FINGERPRINT, embedded, result
 
+pytestmark = embedded
 SCORED = result(3, "I think so")
 DISK_CALLS = {"execute", "commit", "open", "write", "truncate", "fsync", "unlink", "utime"}
 
@@ -50,9 +51,8 @@ def test_killed_at_any_step_an_acknowledged_attempt_is_there_and_is_scored_once(
         arm()
         school.hand_in(ana, assignment)
         acknowledged.mkdir()
-        taken = queue.take().id
-        queue.save(taken, SCORED, FINGERPRINT, final=False)
-        queue.save(taken, SCORED, FINGERPRINT, final=True)
+        queue.save(queue.take(), SCORED, FINGERPRINT, b"notes")
+        queue.save(queue.take(), SCORED, FINGERPRINT)
 
     for steps in count():
         database.engine.dispose()
@@ -64,10 +64,10 @@ def test_killed_at_any_step_an_acknowledged_attempt_is_there_and_is_scored_once(
         assert ended == -signal.SIGKILL
         queue.recover()
         scorings = 0
-        while saved := queue.take():
-            assert saved.recordings[0].path.read_bytes() == b"abc"
-            queue.save(saved.id, SCORED, FINGERPRINT, final=True)
-            scorings += 1
+        while job := queue.take():
+            assert job.scored or job.attempt.answers[0].audio.read_bytes() == b"abc"
+            queue.save(job, SCORED, FINGERPRINT)
+            scorings += not job.scored
         there = [(one.state, one.written) for one in school.register.hand_ins]
         assert len(school.attempts.history(ana, 0, 9)) == len(there)
         assert there == [("done", "B1")] or not (there or acknowledged.exists())

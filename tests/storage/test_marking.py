@@ -203,7 +203,8 @@ def test_a_readings_percentage_is_of_the_whole_task_and_follows_the_teachers_lab
     assert work(school, ana, assignment).counting.written == "40%"
     school.marking.label_word(school.teacher, attempt, 0, 0, 1, "Excellent")
     one = work(school, ana, assignment).counting
-    assert (one.written, one.summary.percent, one.summary.sounds["TH"].wrong) == ("60%", 40, 0)
+    sounds = school.classes.sounds(school.teacher, school.class_id, [one.id])[one.id]
+    assert (one.written, one.summary.percent, sounds["TH"]["wrong"]) == ("60%", 40, 0)
     assert (school.mark(attempt, 60).kind, school.mark(attempt, 0).kind) == ("accepted", "edited")
     with pytest.raises(StorageError, match="percentage"):
         school.mark(attempt, 101)

@@ -20,11 +20,11 @@ from storage.marking import Marking
 from storage.mock_tests import MockTests
 from storage.people import People
 from storage.person import Person
-from storage.queue import MAX_TRIES, Queue
+from storage.queue import MAX_TRIES, Queue, Scored
 from storage.recordings import Recordings
 from storage.tables import Table
 from storage.written_tasks import WrittenTasks
-from tests.school import PASSWORD
+from tests.school import PASSWORD, embedded, lapse
 
 TASK = Task(id="t", part=1, title="Two questions", prompts=("One?", "Two?"))
 RESULT = Assessment(bundle="starter-1", part=1, score=3.0, level="B1")
@@ -32,8 +32,10 @@ RELEASED = sorted((Path(__file__).parent / "released").glob("*.sql"))
 
 
 @pytest.fixture
-def database(tmp_path):
-    return Database(tmp_path / "my 100% home?")
+def database(tmp_path, database_url):
+    database = Database(tmp_path / "my 100% home?", database_url)
+    yield database
+    database.engine.dispose()
 
 
 @pytest.fixture
@@ -53,14 +55,18 @@ def attempt_id(database, me, recording):
     return Attempts(database).submit(me, TASK, [None, recording.id])
 
 
+def restart(queue):
+    lapse(queue._database) if queue._database.is_shared else queue.recover()
+
+
 def test_migrations_build_the_tables_that_the_code_expects(database):
     with database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
 
 
-def test_an_attempt_is_whole_after_a_restart(database, attempt_id):
-    Queue(database).save(Queue(database).take().id, RESULT, "f00d", final=True)
-    again = Database(database.home)
+def test_an_attempt_is_whole_after_a_restart(database, database_url, attempt_id):
+    Queue(database).save(Queue(database).take(), RESULT, "f00d")
+    again = Database(database.home, database_url)
     (saved,) = Attempts(again).history(People(again).everyone()[0], 0, 9)
     assert (saved.id, saved.task, saved.result, saved.bundle_fingerprint) == (
         attempt_id,
@@ -120,16 +126,18 @@ def test_the_steps_of_an_earlier_task_become_its_description(tmp_path):
 
 def test_scores_outlive_feedback_that_never_comes(database, me, attempt_id):
     queue = Queue(database)
+    queue.save(queue.take(), RESULT, "f00d", b"notes")
     for _ in range(MAX_TRIES):
-        queue.save(queue.take().id, RESULT, "f00d", final=False)
-        queue.recover()  # the app was killed while it wrote the feedback
+        job = queue.take()
+        assert (job.attempt, job.scored) == (None, Scored(RESULT, "f00d", b"notes"))
+        restart(queue)  # the app was killed while it wrote the feedback
         assert Attempts(database).get(me, attempt_id).result == RESULT
     assert (queue.take(), Attempts(database).get(me, attempt_id).state) == (None, "done")
 
 
 def test_an_off_topic_attempt_is_out_of_progress_until_it_is_overruled(database, me, attempt_id):
     attempts, doubted = Attempts(database), RESULT.but(on_topic=False)
-    Queue(database).save(Queue(database).take().id, doubted, "f00d", final=True)
+    Queue(database).save(Queue(database).take(), doubted, "f00d")
     assert not attempts.get(me, attempt_id).has_level
     with pytest.raises(NotFoundError):
         attempts.overrule_topic(replace(me, id="another"), attempt_id)
@@ -138,6 +146,7 @@ def test_an_off_topic_attempt_is_out_of_progress_until_it_is_overruled(database,
     assert (saved.has_level, saved.result) == (True, doubted)
 
 
+@embedded
 def test_a_newer_database_is_refused_untouched(database):
     with database.engine.begin() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
@@ -192,7 +201,7 @@ def test_a_crash_puts_the_attempt_back_but_not_for_ever(database, me, attempt_id
     for _ in range(MAX_TRIES):
         assert queue.take().id == attempt_id
         assert queue.take() is None
-        queue.recover()
+        restart(queue)
     assert queue.take() is None
     assert Attempts(database).get(me, attempt_id).state == "failed"
     Attempts(database).retry(me, attempt_id)
@@ -208,7 +217,7 @@ def recorded(database, person, slot=None, position=0):
 def scored(database, person, result, task=TASK, **belongs):
     recordings = [recorded(database, person).id] + [None] * (len(task.prompts) - 1)
     name = Attempts(database).submit(person, task, recordings, **belongs)
-    Queue(database).save(Queue(database).take().id, result, "f00d", final=True)
+    Queue(database).save(Queue(database).take(), result, "f00d")
     return name
 
 
@@ -228,13 +237,14 @@ def test_unsent_takes_wait_in_their_slot_until_one_is_sent(database, me):
 
 def test_a_fixed_word_is_not_overwritten_by_the_scoring_under_way(database, me, attempt_id):
     queue, attempts = Queue(database), Attempts(database)
-    queue.take()
+    first = queue.take()
     attempts.fix(me, attempt_id, 0, "I think so")
-    queue.save(attempt_id, RESULT, "f00d", final=True)
+    assert queue.take().attempt.answers[0].meant == "I think so"
+    queue.save(first, RESULT, "f00d")
     assert attempts.get(me, attempt_id).result is None
-    assert queue.take().for_scoring.answers[0].meant == "I think so"
 
 
+@embedded
 def test_deleting_an_attempt_takes_its_recordings_its_tries_and_its_words(database, me):
     secret = RESULT.but(message="my secret address")
     kept, gone = scored(database, me, RESULT), scored(database, me, secret)
@@ -248,13 +258,15 @@ def test_deleting_an_attempt_takes_its_recordings_its_tries_and_its_words(databa
 
 def test_an_attempt_that_is_deleted_while_it_is_scored_stays_deleted(database, me, attempt_id):
     queue = Queue(database)
-    queue.take()
+    job = queue.take()
     Attempts(database).delete(me, attempt_id)
-    queue.save(attempt_id, RESULT, "f00d", final=True)
-    queue.fail(attempt_id, "its recording is gone")
+    queue.save(job, RESULT, "f00d")
+    queue.hold(job)
+    queue.fail(job, "its recording is gone")
     assert (Attempts(database).history(me, 0, 9), queue.take()) == ([], None)
 
 
+@embedded
 def test_deleting_a_person_takes_all_of_theirs_and_nothing_of_anothers(database, me):
     other = People(database).add("Other")
     kept = scored(database, other, RESULT)

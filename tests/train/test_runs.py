@@ -21,7 +21,8 @@ from engine.bundle import Bundle, BundleError
 from engine.research.inside import Inside
 from engine.research.runs import Run
 from engine.research.table import Table
-from tests.ui.running import ORACY, free_port
+from tests.servers import free_port
+from tests.ui.running import ORACY
 from train import fitting
 from train.corpora import speak_and_improve
 

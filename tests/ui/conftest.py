@@ -3,8 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
+from tests.servers import unavailable
 from tests.speech import SENTENCE, say, write
-from tests.ui.running import unavailable
 
 
 @pytest.fixture(scope="module")

@@ -2,12 +2,10 @@
 
 import os
 import re
-import socket
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -30,16 +28,6 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.communicate()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        return str(spare.getsockname()[1])
-
-
-def unavailable(why):
-    """CI installs everything, so there this is a failure."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
 
 
 def press(page, name):

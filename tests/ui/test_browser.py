@@ -9,8 +9,9 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
+from tests.servers import free_port
 from tests.speech import RICH, SENTENCE, say, silence, write
-from tests.ui.running import Server, assert_usable, free_port, press
+from tests.ui.running import Server, assert_usable, press
 from ui import tasks
 
 SLIP = "I want to stay in big city with my cat. She have a little mouse and she eat only fish."

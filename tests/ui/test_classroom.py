@@ -9,8 +9,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.school import PASSWORD
+from tests.servers import free_port
 from tests.speech import SENTENCE, say, write
-from tests.ui.running import ORACY, Server, assert_usable, free_port, press
+from tests.ui.running import ORACY, Server, assert_usable, press
 
 QUESTION = "Is it better to stay in a city or in the countryside?"
 # Model-written answers.

@@ -13,8 +13,9 @@ import pytest
 import soundfile
 from playwright.sync_api import expect, sync_playwright
 
+from tests.servers import free_port, unavailable
 from tests.speech import SENTENCE, say, write
-from tests.ui.running import ORACY, Server, free_port, press, unavailable
+from tests.ui.running import ORACY, Server, press
 
 PROGRAMS = ("Xvfb", "pulseaudio", "paplay", "xdotool")
 ALSA = """

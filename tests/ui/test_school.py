@@ -13,7 +13,7 @@ from fastapi.testclient import TestClient
 from engine.bundle import Bundle
 from engine.errors import OracyError
 from tests.school import PASSWORD
-from tests.ui.running import free_port
+from tests.servers import free_port
 from ui import certificate, guesses, server, site
 from ui.school import Network, serve
 from ui.services import COOKIE, SESSION, Services
@@ -99,7 +99,7 @@ def test_with_plain_oracy_an_account_still_needs_its_password(school):
 def serving(tmp_path, monkeypatch):
     """Runs `oracy serve` in a thread, without its models."""
     monkeypatch.setenv("ORACY_HOME", str(tmp_path))
-    monkeypatch.setattr("ui.worker.Worker.start", lambda _: None)
+    monkeypatch.setattr("ui.scoring.worker.Worker.start", lambda _: None)
     made, usual = [], site.Site.server
     monkeypatch.setattr(
         site.Site, "server", lambda *a, **k: made.append(usual(*a, **k)) or made[-1]

@@ -1,19 +1,25 @@
 import csv
 import io
 import json
+import re
+from datetime import timedelta
 from zipfile import ZipFile
 
+import numpy as np
 import pytest
 import soundfile
 from fastapi.testclient import TestClient
 
 from engine.bundle import Bundle
+from engine.encoder import Encoder
 from engine.explainer import Scores
 from engine.result import AnswerResult, Assessment, Feedback
+from storage import pace
 from storage.database import Database
 from storage.queue import Queue
+from storage.tables import now
 from tests.labelled import findings, word
-from tests.speech import SENTENCE, say, write
+from tests.speech import RICH, SENTENCE, say, silence, write
 from tests.ui.attempts import answer, levelled
 from ui import server, tasks
 from ui.pages import frame
@@ -85,14 +91,15 @@ def test_gradios_own_uploads_are_shut(client):
 
 def test_a_scoring_fault_keeps_the_recording_and_offers_another_try(client, services):
     class Broken:
-        def score(self, attempt):
+        listener = None
+
+        def score(self, attempt, ahead):
             raise MemoryError
 
     sent = client.post(
         "/oracy/attempts", json={"task": BREAD, "recordings": [upload(client, b"abc")]}
     )
-    while services.worker._score_next(Broken(), ""):
-        pass
+    services.worker.work(Broken())
     saved = services.attempts.get(me(services), sent.json()["id"])
     assert saved.recordings[0].path.read_bytes() == b"abc"
     assert "Score it again" in drawn(services, "/result", attempt=saved.id)
@@ -100,12 +107,16 @@ def test_a_scoring_fault_keeps_the_recording_and_offers_another_try(client, serv
     assert services.attempts.get(me(services), saved.id).state == "waiting"
 
 
-def test_every_score_is_saved_before_any_feedback_and_outlives_its_failure(client, services):
+def test_each_sees_their_place_and_every_score_comes_before_any_feedback(client, services):
     result = levelled(3, 3, feedback=Feedback()).result.but(answers=(AnswerResult(),))
-    seen = []
+    places, seen = [], []
 
     class Slow:
-        def score(self, attempt):
+        listener = None
+
+        def score(self, attempt, ahead):
+            pages = (drawn(services, "/result", attempt=name) for name in names)
+            places.append(["".join(re.findall(r"number (\d) in the queue", p)) for p in pages])
             return Scores(result, findings(word("think", "TH")))
 
         @property
@@ -114,15 +125,68 @@ def test_every_score_is_saved_before_any_feedback_and_outlives_its_failure(clien
             seen.append(drawn(services, "/result", attempt=names[0]))
             raise MemoryError
 
-    sent = ({"task": BREAD, "recordings": [upload(client, b"abc")]} for _ in range(2))
+    sent = ({"task": BREAD, "recordings": [upload(client, b"abc")]} for _ in range(3))
     names = [client.post("/oracy/attempts", json=one).json()["id"] for one in sent]
     services.worker._downloaded = services.worker._preloaded = True
-    services.worker._work(Slow(), "")
-    assert [(saved.result.score, saved.state) for saved in seen[0]] == [(3, "running")] * 2
+    services.worker.work(Slow())
+    assert places == [["", "2", "3"], ["", "", "2"], ["", "", ""]]
+    assert [(saved.result.score, saved.finished) for saved in seen[0]] == [(3, False)] * 3
     assert "Writing more feedback" in seen[1]
     saved = services.attempts.get(me(services), names[1])
     assert (saved.state, saved.result.feedback.source) == ("done", "composed")
     assert "&#34;think&#34;" in drawn(services, "/result", attempt=saved.id)
+
+
+def test_a_recording_that_is_too_long_is_refused_without_queueing(client, services, tmp_path):
+    ten = write(tmp_path / "ten.flac", silence(590)).read_bytes()
+    over = write(tmp_path / "over.flac", silence(610)).read_bytes()
+    for sounds, message in (([over], "10 minutes"), ([ten] * 3, "20 minutes in all")):
+        task = BREAD | {"prompts": ["Why?"] * len(sounds)}
+        new = {"task": task, "recordings": [upload(client, sound) for sound in sounds]}
+        assert message in client.post("/oracy/attempts", json=new).json()["message"]
+    assert (len(services.recordings.unsent(me(services))), Queue(services.database).take()) == (
+        4,
+        None,
+    )
+
+
+def test_past_the_limit_for_a_minute_an_attempt_waits_and_is_not_lost(
+    client, services, monkeypatch
+):
+    for _ in range(31):
+        new = {"task": BREAD, "recordings": [upload(client, b"a")]}
+        reply = client.post("/oracy/attempts", json=new)
+    assert (reply.status_code, "30 attempts a minute" in reply.json()["message"]) == (429, True)
+    assert len(services.attempts.history(me(services), 0, 99)) == 30
+    monkeypatch.setattr(pace, "MAX_RECORDINGS", 31)
+    assert client.post("/oracy/recordings", json={"name": "", "media_type": ""}).status_code == 429
+    monkeypatch.setattr(pace, "now", lambda: now() + timedelta(seconds=61))
+    assert client.post("/oracy/attempts", json=new).status_code == 200
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+def test_a_recording_is_heard_as_it_is_made_and_scores_as_its_upload(
+    client, services, assessor, tmp_path, monkeypatch, channels
+):
+    sound = say(RICH, pause=0.5)
+    sound = np.resize(sound, 27 * 16000)
+    sound = np.stack([sound, 0.7 * np.roll(sound, 3)]) if channels == 2 else sound
+    file = write(tmp_path / "a.webm", sound, "libopus", 48000, options={"live": "1"}).read_bytes()
+    worker, encoded, encode = services.worker, [], Encoder.encode
+    worker._ready = worker._downloaded = worker._preloaded = True
+    monkeypatch.setattr(Encoder, "encode", lambda *a: encoded.append(a) or encode(*a))
+    monkeypatch.setattr("ui.scoring.expected.STOPPED_SECONDS", 999)
+    name, step = upload(client, file[:100]), len(file) // 27
+    for offset in range(100, len(file), step):
+        client.put(f"/oracy/recordings/{name}?offset={offset}", content=file[offset:][:step])
+        worker.work(assessor)
+    assert len(encoded) == 1
+    sent = client.post("/oracy/attempts", json={"task": BREAD, "recordings": [name]}).json()
+    worker.work(assessor)
+    assert len(encoded) == 2
+    saved = services.attempts.get(me(services), sent["id"])
+    assert saved.result.feedback.source == "speechllm"
+    assert saved.result == assessor.assess(saved.for_scoring)
 
 
 def sent(client, services, text, title="Task"):
@@ -134,7 +198,7 @@ def sent(client, services, text, title="Task"):
     words = [word(w, "AH", start=n) for n, w in enumerate(text.split())]
     result = Assessment(bundle="b", part=4, answers=[answer(*words).but(transcript=text)])
     queue = Queue(services.database)
-    queue.save(queue.take().id, result, "", final=True)
+    queue.save(queue.take(), result, "")
     return reply.json()["id"]
 
 

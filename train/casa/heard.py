@@ -15,17 +15,17 @@ from engine import encoder
 from engine.answers import AnswerScorer
 from engine.attempt import Attempt
 from engine.audio import read_audio
-from engine.bundle import Bundle, CasaSettings
+from engine.bundle import FRONT_END, Bundle, CasaSettings
 from engine.casa.clip import Clip
 from engine.casa.evidence import Evidence
 from engine.casa.script import Turn
 from engine.timing import Timing
-from engine.windows import FRONT_END, cut
+from engine.windows import cut
 from train import world
 from train.cache import CachedEncoder, cached
 from train.corpora.marked import Marked
 
-HEARING = 1  # raise it when the engine's transcripts, or the words that count, change
+HEARING = 2  # raise it when the engine's transcripts, or the words that count, change
 
 
 class Cuts(BaseModel):

@@ -41,6 +41,7 @@ def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
         figures |= _named(stage, found)
     figures |= _named("shuffled", _on_their_own(model, shuffled))
     if head.settings.explains:
+        model = writer.served(bundle, head)
         long = list(_long_answers(sentences, served, head.settings, random))
         for name, cases in (("sentences", sample), ("long_answers", long)):
             flagged = np.array([bool(case.findings.flagged) for case in cases])

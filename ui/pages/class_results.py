@@ -10,11 +10,13 @@ def page(services: Services, teacher: Person, query: Query) -> View:
     register = services.classes.register(teacher, query.get("id", ""))
     rows = class_standing.rows(register, blind=teacher.blind)
     services.marking.list_estimates(teacher, register.counting)
+    recent = class_standing.recent(rows)
+    sounds = services.classes.sounds(teacher, register.about.id, [one.id for one in recent])
     values = {
         "register": register,
         "rows": rows,
         "over_time": class_standing.over_time(register, rows),
         "sides": class_standing.sides(rows),
-        "hard": class_standing.hard_sounds(rows),
+        "hard": class_standing.hard_sounds(recent, sounds),
     }
     return View(("class_results",), values)

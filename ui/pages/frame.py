@@ -9,13 +9,15 @@ from typing import Any
 import gradio as gr
 
 from engine.errors import OracyError
+from storage.errors import UnavailableError
 from storage.person import Person
 from ui import views
 from ui.pages import menu
 from ui.routes.acting import Rule
+from ui.scoring.scorer import Scorer
 from ui.services import Services
 
-POLL_SECONDS = 0.4
+GLANCE_SECONDS, POLL_SECONDS = 0.05, 2.0
 REGIONS = 4  # the header, and a page's templates
 
 Query = Mapping[str, str]
@@ -54,15 +56,19 @@ def lay_out(blocks: gr.Blocks, current: Callable[[], Services], page: Page | Doo
     async def show(request: gr.Request) -> AsyncIterator[list[Any]]:
         asked = (current(), page, dict(request.cookies), dict(request.query_params))
         drawn: list[str] = []
+        scorer = current().worker
         try:
             while True:
+                seen = scorer.changes
                 html, stale = await asyncio.to_thread(draw, *asked)
                 yield [gr.skip() if new == old else new for new, old in zip_longest(html, drawn)]
                 if stale is None:
                     return
                 drawn = html
-                while not await asyncio.to_thread(_is_stale, stale):
-                    await asyncio.sleep(POLL_SECONDS)
+                while True:
+                    seen = await _news(scorer, seen)
+                    if await asyncio.to_thread(_is_stale, stale):
+                        break
                     yield [gr.skip()] * REGIONS  # Gradio notices only here that the page has gone
         finally:
             blocks.state_holder.session_data.pop(request.session_hash, None)  # a copy of the page
@@ -82,14 +88,16 @@ def lay_out(blocks: gr.Blocks, current: Callable[[], Services], page: Page | Doo
 def draw(
     services: Services, page: Page | Door, cookies: Mapping[str, str], query: Query
 ) -> tuple[list[str], Callable[[], bool] | None]:
-    person = services.acting(cookies)
+    person, links = None, {}
     try:
+        person = services.acting(cookies)
+        links = menu.of(services, person) if person else {}
         view = _view(services, page, person, query)
     except OracyError as error:
         view = View(("problem",), {"text": str(error)})
     shared = {
         "person": person,
-        "menu": menu.of(services, person) if person else {},
+        "menu": links,
         "section": view.section or page.section,
         "school": services.school,
         "ceiling": services.ceiling,
@@ -113,8 +121,19 @@ def _region() -> gr.HTML:
     return gr.HTML(apply_default_css=False, js_on_load=None, elem_classes="oracy")
 
 
+async def _news(scorer: Scorer, seen: int) -> int:
+    """Waits for the scorer to finish something, or for what it cannot know of."""
+    for _ in range(round(POLL_SECONDS / GLANCE_SECONDS)):
+        if scorer.changes != seen:
+            break
+        await asyncio.sleep(GLANCE_SECONDS)
+    return scorer.changes
+
+
 def _is_stale(stale: Callable[[], bool]) -> bool:
     try:
         return stale()
+    except UnavailableError:
+        return False
     except OracyError:  # it was deleted, as the page will say
         return True

@@ -1,5 +1,6 @@
 """The mock test: its start, whichever part is next, and its report."""
 
+from storage.attempts import Progress
 from storage.mock_tests import MockTest
 from storage.person import Person
 from ui import standing
@@ -18,12 +19,18 @@ def page(services: Services, person: Person, query: Query) -> View:
     if part := test.next_part or next(repeated, None):
         return View(("task",), sheet(services, person, test.tasks[part], test.slot(part), test.id))
 
+    def progress() -> list[Progress]:
+        return [services.attempts.progress(person, test.attempts[p].id) for p in _scoring(test)]
+
+    drawn = progress()
+
     def stale() -> bool:
-        return _scoring(services.mock_tests.get(person, test.id)) != _scoring(test)
+        return any(one.scored for one in drawn) or progress() != drawn
 
     values = {
         "test": test,
         "scoring": _scoring(test),
+        "ahead": drawn[0].ahead if drawn else 0,
         "level": standing.Level.of(test.levelled),
         "tips": _tips(test),
         "hard": standing.hard_sounds(test.attempts.values()),

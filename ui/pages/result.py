@@ -9,19 +9,19 @@ LOOK_BACK = 5  # attempts at this task, for one that can be compared
 
 
 def page(services: Services, person: Person, query: Query) -> View:
-    attempt = services.attempts.get(person, query.get("attempt", ""))
-    status = services.worker.status
+    name = query.get("attempt", "")
+    progress, status = services.attempts.progress(person, name), services.worker.status
+    attempt = services.attempts.get(person, name)
 
     def stale() -> bool:
-        now = services.attempts.get(person, attempt.id)
-        return (now.state, now.result, services.worker.status) != (
-            attempt.state,
-            attempt.result,
+        return (services.attempts.progress(person, name), services.worker.status) != (
+            progress,
             status,
         )
 
     if not (attempt.result or attempt.finished or attempt.mark):
-        return View(("waiting",), {"attempt": attempt, "status": status}, stale)
+        waiting = {"attempt": attempt, "status": status, "ahead": progress.ahead}
+        return View(("waiting",), waiting, stale)
     earlier = services.attempts.before(person, attempt, LOOK_BACK)
     compared = ((other, found) for other in earlier if (found := change.changes(other, attempt)))
     last, changes = next(compared, (None, []))

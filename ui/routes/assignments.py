@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from storage.hand_ins import Rules
 from ui import pile, tasks, views
 from ui.routes.acting import App, Teacher
+from ui.routes.recordings import check_lengths
 
 router = APIRouter()
 
@@ -68,6 +69,7 @@ def hand_in(assignment_id: str, new: Uploaded, services: App, teacher: Teacher) 
     task = services.assignments.get(teacher, assignment_id).task
     if len(new.recordings) == 1:
         task = tasks.checked(pile.in_one(task))
+    check_lengths(services, teacher, new.recordings)
     name = services.assignments.hand_in_for(
         teacher, assignment_id, new.learner, task, new.recordings
     )

@@ -6,11 +6,13 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Body, Depends
 from pydantic import BaseModel, Field, model_validator
 
+from engine.attempt import MAX_ANSWERS
 from engine.feedback.wording import data
 from engine.task import Task
 from storage.errors import StorageError
 from ui import tasks
 from ui.routes.acting import SPEAKERS, App, Speaker
+from ui.routes.recordings import check_lengths
 
 router = APIRouter()
 
@@ -32,7 +34,7 @@ class NewTask(Task):
 
 class NewAttempt(BaseModel):
     task: NewTask
-    recordings: list[str | None]
+    recordings: Annotated[list[str | None], Field(max_length=MAX_ANSWERS)]
     mock_test: str | None = None
     assignment: str | None = None
 
@@ -54,6 +56,7 @@ def submit(new: NewAttempt, services: App, person: Speaker) -> dict[str, str]:
         task = services.mock_tests.get(person, new.mock_test).tasks[task.part]
     if new.assignment:
         task = services.assignments.work(person, new.assignment).assignment.task
+    check_lengths(services, person, new.recordings)
     name = services.attempts.submit(
         person, task, new.recordings, mock_test_id=new.mock_test, assignment_id=new.assignment
     )

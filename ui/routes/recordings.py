@@ -1,6 +1,8 @@
 """Recordings come in and go out here, and never rest in Gradio's file cache."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -10,11 +12,14 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from engine.attempt import MAX_ANSWERS
-from engine.audio import MAX_SECONDS, SAMPLE_RATE, as_wav, read_audio
+from engine import screening
+from engine.attempt import MAX_ANSWERS, MAX_SECONDS
+from engine.audio import SAMPLE_RATE, as_wav, read_audio
 from storage.errors import NotFoundError
+from storage.person import Person
 from ui import guard
 from ui.routes.acting import PRIVATE, App, Speaker
+from ui.services import Services
 
 MAX_CHUNK_BYTES = 8_000_000
 
@@ -64,7 +69,8 @@ async def append(
 ) -> None:
     too_large = f"Send at most {MAX_CHUNK_BYTES} bytes at a time."
     chunk = await guard.read(request, MAX_CHUNK_BYTES, too_large)
-    await run_in_threadpool(services.recordings.append, person, recording_id, offset, chunk)
+    saved = await run_in_threadpool(services.recordings.append, person, recording_id, offset, chunk)
+    services.worker.expect(saved)
 
 
 @router.post("/{recording_id}/prefer", status_code=204)
@@ -88,6 +94,13 @@ def download(recording_id: str, services: App, person: Speaker) -> FileResponse:
 @router.get("/{recording_id}/sound")
 def play(recording_id: str, sound: Sound, services: App, person: Speaker) -> Response:
     return sound.of(services.recordings.get(person, recording_id).path)
+
+
+def check_lengths(services: Services, person: Person, ids: Sequence[str | None]) -> None:
+    """Before they are sent, so that nobody waits in the queue to be told."""
+    paths = (services.recordings.get(person, name).path for name in ids if name)
+    with suppress(NotFoundError):  # sending says so, unless it is a second press of the button
+        screening.check_lengths(paths, each=True)
 
 
 def _kept(path: Path | None) -> Path:

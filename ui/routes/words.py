@@ -59,6 +59,7 @@ def show(chosen: Picked, services: App, person: Speaker) -> HTMLResponse:
         weakest=weakest and sound(weakest),
         tries=word_tries.at(chosen.word, tries),
         mended=word_tries.key(chosen.word) in word_tries.mended(tries),
+        ahead=services.attempts.progress(person, tries[-1].id).ahead if tries else 0,
         status=services.worker.status,
     )
     return HTMLResponse(html, headers=PRIVATE)

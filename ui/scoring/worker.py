@@ -2,44 +2,42 @@
 
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from engine import backbones
 from engine.bundle import Bundle
 from engine.errors import OracyError
 from storage.queue import Queue
+from storage.recordings import Recording
+from ui.scoring.expected import Expected
+from ui.scoring.scorer import Scorer, T, load
 
 if TYPE_CHECKING:
     from engine.assessor import Assessor
-    from engine.explainer import Scores
 
 log = logging.getLogger("oracy")
 
-T = TypeVar("T")
 RETRY_SECONDS = 20
-# Two threads that import torch and transformers at once can each find the other's half done.
-IMPORTING = threading.Lock()
+WATCH_SECONDS = 0.25
 
 
-class Worker(threading.Thread):
+class Worker(Scorer):
     def __init__(self, queue: Queue, bundle: Bundle) -> None:
-        super().__init__(name="scorer", daemon=True)
-        self._queue, self._bundle = queue, bundle
-        self._wake = threading.Event()
+        super().__init__(queue, bundle)
         self._ready, self._problem = False, ""
-        self._unexplained: dict[str, Scores] = {}  # by attempt, oldest first
+        self._look_at = 0.0  # when the queue is next worth a look
         self._downloaded: bool | None = None  # the feedback's models; None while under way
         self._preloaded = False
+        self._expected = Expected()
         self._asked: deque[tuple[Callable[[Assessor], Any], Future[Any]]] = deque()
 
     @property
     def status(self) -> str:
-        """Why nothing can be scored yet; empty once it can."""
         if self._ready:
             return ""
         if self._problem:
@@ -48,17 +46,18 @@ class Worker(threading.Thread):
             return f"Downloading the models, this once only ({megabytes} MB of this one so far)."
         return "Loading the models."
 
-    @cached_property
-    def fingerprint(self) -> str:
-        return self._bundle.fingerprint()
-
     def wake(self) -> None:
-        self._wake.set()
+        self._look_at = 0
+        super().wake()
+
+    def expect(self, recording: Recording) -> None:
+        if self._ready:
+            self._expected.note(recording)
+            self._wake.set()
 
     def ask(self, job: "Callable[[Assessor], T]") -> Future[T]:
-        """Runs it with the models, in turn, when no learner is waiting for scores."""
         self._asked.append((job, future := Future[T]()))
-        self.wake()
+        self._wake.set()
         return future
 
     def run(self) -> None:
@@ -69,35 +68,54 @@ class Worker(threading.Thread):
         while True:
             self._wake.clear()
             try:
-                self._work(assessor, self.fingerprint)
+                self.work(assessor)
             except Exception:  # such as a full disk: the attempts are safe, and wait
                 log.exception("The queue could not be worked through")
-            self._wake.wait(RETRY_SECONDS)
+            self._wake.wait(WATCH_SECONDS if self._expected.is_watching else RETRY_SECONDS)
+
+    def work(self, assessor: "Assessor") -> None:
+        """Until nothing is left, and always the most urgent first."""
+        if self._is_due():
+            self._queue.recover()
+        while (
+            self._do_next(assessor)
+            or self._expected.hear_next(assessor.listener, self._is_due)
+            or self._answer_next(assessor)
+            or self._preload(assessor)
+        ):
+            pass
 
     def _load(self) -> "Assessor":
         while True:
             self._problem = ""
             try:
-                with IMPORTING:  # takes seconds, so not before the page is up
-                    from engine.assessor import Assessor
-
-                return Assessor(self._bundle)
+                return load(self._bundle)
             except Exception as error:
                 self._problem = f"The models could not be loaded; trying again soon. {error}"
                 log.error(self._problem, exc_info=not isinstance(error, OracyError))
             self._wake.clear()
             self._wake.wait(RETRY_SECONDS)
 
-    def _work(self, assessor: "Assessor", fingerprint: str) -> None:
-        """Everybody's scores come before anybody's feedback."""
-        if not self._unexplained:
-            self._queue.recover()
-        while (
-            self._score_next(assessor, fingerprint)
-            or self._explain_next(assessor, fingerprint)
-            or self._answer_next(assessor)
-        ):
-            pass
+    def _is_due(self) -> bool:
+        return time.monotonic() >= self._look_at
+
+    def _do_next(self, assessor: "Assessor") -> bool:
+        from ui.scoring.jobs import Jobs
+
+        if not self._is_due():
+            return False
+        self._look_at = time.monotonic() + RETRY_SECONDS
+        downloaded = self._downloaded
+        if (job := self._queue.take(feedback=downloaded is not None)) is None:
+            return False
+        self._look_at = 0
+        answers = job.attempt.answers if job.attempt else ()
+        ahead = self._expected.take(answer.audio for answer in answers if answer.audio)
+        Jobs(self._queue, assessor, self.fingerprint).do(job, ahead, explains=bool(downloaded))
+        self.changes += 1
+        if job.scored and not downloaded:
+            self._download()  # for the next attempt
+        return True
 
     def _answer_next(self, assessor: "Assessor") -> bool:
         if not self._asked:
@@ -110,47 +128,15 @@ class Worker(threading.Thread):
                 if not isinstance(error, OracyError):
                     log.exception("A researcher's request failed")
                 future.set_exception(error)
+        self.changes += 1
         return True
 
-    def _score_next(self, assessor: "Assessor", fingerprint: str) -> bool:
-        saved = self._queue.take()
-        if saved is None:
+    def _preload(self, assessor: "Assessor") -> bool:
+        """The feedback's models, while nobody is waiting."""
+        if self._preloaded or not self._downloaded:
             return False
-        self._unexplained.pop(saved.id, None)  # from before a word was fixed
-        try:
-            scores = assessor.score(saved.for_scoring)
-        except Exception as error:
-            log.exception("Scoring attempt %s failed", saved.id)
-            self._queue.fail(saved.id, repr(error))
-        else:
-            final = scores.assessment.status == "refused" or saved.parent_id is not None
-            self._queue.save(saved.id, scores.composed(), fingerprint, final=final)
-            if not final:
-                self._unexplained[saved.id] = scores
-        return True
-
-    def _explain_next(self, assessor: "Assessor", fingerprint: str) -> bool:
-        if self._downloaded is None:
-            return False
-        if not self._unexplained:
-            if self._downloaded and not self._preloaded:
-                self._preloaded = True
-                _ = assessor.explainer  # loaded now, while nobody is waiting
-            return False
-        attempt_id = next(iter(self._unexplained))
-        scores = self._unexplained.pop(attempt_id)
-        result = scores.composed()
-        try:
-            if self._downloaded:
-                result = assessor.explainer.explain(scores)
-            else:
-                self._download()  # for the next attempt
-        except Exception:
-            log.exception(
-                "The feedback for attempt %s is composed, with no corrections", attempt_id
-            )
-        self._queue.save(attempt_id, result, fingerprint, final=True)
-        return True
+        self._preloaded = True
+        return bool(assessor.explainer)
 
     def _download(self) -> None:
         def fetch() -> None:

@@ -1,0 +1,83 @@
+"""What can be told of a recording's file without decoding it."""
+
+import io
+import re
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+
+from engine.attempt import MAX_SECONDS, Seconds
+from engine.refusal import Refusal
+
+# Only containers that hold their own sound: a playlist would have FFmpeg open other files or URLs.
+CONTAINERS = "wav,w64,flac,mp3,aac,mov,ogg,matroska,aiff,caf,amr,asf,avi,flv,mpeg,mpegts"
+PADDING_SECONDS = 0.5  # encoders add a little
+MAX_PACKET_SECONDS = 1.0  # a packet that claims more spans a gap, where recording was paused
+MAX_RATE = 768_000
+UNKNOWN_WAV_BYTES = 0x7FFF0000  # a WAV written as a stream claims this or more, or nothing
+SPARE_WAV_BYTES = 16_000
+MAX_WAV_CHUNKS = 100
+
+
+@contextmanager
+def opened(source: Path | BinaryIO) -> Iterator[InputContainer]:
+    options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "none"}
+    try:
+        with (
+            source.open("rb") if isinstance(source, Path) else source as file,
+            av.open(file, "r", options=options, metadata_errors="ignore") as container,
+        ):
+            sound = container.streams.audio
+            if not (sound and sound[0].codec_context and sound[0].rate <= MAX_RATE):
+                raise Refusal("unreadable")
+            yield container
+    except (OSError, ValueError, av.FFmpegError) as error:  # the second: no file has such a name
+        raise Refusal("unreadable") from error
+
+
+def length(path: Path) -> Seconds:
+    """By its packets, whatever its header says. Reads no further than the limit."""
+    seconds = reached = 0.0
+    with opened(path) as container:
+        for packet in container.demux(container.streams.audio[0]):
+            own = float((packet.duration or 0) * (packet.time_base or 0))
+            seconds += min(own, MAX_PACKET_SECONDS)
+            reached = max(reached + own, float((packet.pts or 0) * (packet.time_base or 0)) + own)
+            if seconds > MAX_SECONDS + PADDING_SECONDS:
+                raise Refusal("too_long")
+        with path.open("rb") as file:
+            if reached < 0.9 * _stated(container) - PADDING_SECONDS or _belies_its_header(file):
+                raise Refusal("unreadable")
+    return seconds
+
+
+def _stated(container: InputContainer) -> Seconds:
+    """Where the format gives it exactly, a file with much less in it was cut off. Otherwise 0."""
+    kind, stream = container.format.name, container.streams.audio[0]
+    if kind.startswith("matroska") and len(container.streams) == 1:
+        return (container.duration or 0) / av.time_base
+    # An MP3 has a start time if its encoder left a note of its length. Without one, FFmpeg guesses.
+    if kind.startswith(("flac", "mov", "aiff")) or (kind == "mp3" and stream.start_time):
+        return float((stream.duration or 0) * (stream.time_base or 0))
+    return 0
+
+
+def _belies_its_header(file: BinaryIO) -> bool:
+    """Of a WAV, FFmpeg reads what there is up to the stated size, and tells of no difference."""
+    if not re.fullmatch(rb"RIFF....WAVE", file.read(12), re.DOTALL):
+        return False
+    for _ in range(MAX_WAV_CHUNKS):
+        name, size = struct.unpack("<4sI", file.read(8).ljust(8, b"\0"))
+        end = file.seek(size + size % 2, io.SEEK_CUR)
+        if name == b"data" and 0 < size < UNKNOWN_WAV_BYTES:
+            tags_follow = re.match(rb"ID3|TAG|[A-Za-z_][\w ]{3}", file.read(4))
+            over = file.seek(0, io.SEEK_END) - end
+            return over < -0.1 * size - SPARE_WAV_BYTES or (
+                over > SPARE_WAV_BYTES and not tags_follow
+            )
+    return False

@@ -1,0 +1,47 @@
+"""A bundle's finished tagger: its adapter merged and, on a CPU, its layers in int8."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoConfig
+
+from engine import adapters, backbones, weights
+from engine.bundle import Bundle, GrammarHead
+from engine.grammar.network import Tagger
+from engine.graphs.bert import bert_graph, is_plain_bert
+from engine.graphs.graph import Weights, session
+
+GRAPH = "tagger-1"
+
+
+class QuickTagger(Tagger):
+    def __init__(self, head: GrammarHead, exported: Path) -> None:
+        super().__init__(head.settings, head.tags, adapted=False)
+        del self.llm.encoder
+        self._layers = session(exported / "layers.onnx")
+
+    def _states(self, ids: Tensor) -> Tensor:
+        each = (self.llm.embeddings(row[row >= 0][None]).float().numpy() for row in ids)
+        states = (self._layers.run(None, {"embeddings": own})[0][0] for own in each)
+        return nn.utils.rnn.pad_sequence(list(map(torch.from_numpy, states)), batch_first=True)
+
+
+def served(bundle: Bundle, head: GrammarHead) -> Tagger:
+    settings, trained = head.settings, bundle.weights("grammar")
+    config = AutoConfig.from_pretrained(backbones.download(settings.backbone))
+    if adapters.device().type != "cpu" or not is_plain_bert(config):
+        return merged(bundle, head)
+
+    def export(folder: Path) -> None:
+        bert_graph(Weights(merged(bundle, head).llm), config).save(folder / "layers.onnx")
+
+    folder = adapters.exported(settings.backbone, GRAPH, trained, settings.lora, export)
+    weights.load(tagger := QuickTagger(head, folder), trained, without=("llm.",))
+    return tagger
+
+
+def merged(bundle: Bundle, head: GrammarHead) -> Tagger:
+    weights.load(tagger := Tagger(head.settings, head.tags), bundle.weights("grammar"))
+    adapters.merge_lora(tagger.llm)
+    return tagger.to(adapters.device())

@@ -1,0 +1,61 @@
+"""The refusals that need no model, so that nobody waits for one to be told."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from engine import containers
+from engine.attempt import MAX_ATTEMPT_SECONDS, Attempt
+from engine.audio import read_audio
+from engine.refusal import TOO_LONG_IN_ALL, Refusal
+from engine.result import AnswerResult, Assessment
+
+
+def check_lengths(paths: Iterable[Path], *, each: bool) -> None:
+    """Refuses what is too long in all or, with `each`, any one that is. Nothing is decoded."""
+    seconds = 0.0
+    for path in paths:
+        try:
+            seconds += containers.length(path)
+        except Refusal as refusal:
+            if each and refusal.reason == "too_long":
+                raise
+        check_total(seconds)
+
+
+def check_total(seconds: float) -> None:
+    if seconds > MAX_ATTEMPT_SECONDS + 1:
+        raise Refusal("too_long", TOO_LONG_IN_ALL)
+
+
+def screened(attempt: Attempt, bundle_name: str) -> Assessment | None:
+    """Its result, if none of its answers can be read."""
+    paths = [answer.audio for answer in attempt.answers if answer.audio]
+    try:
+        check_lengths(paths, each=False)
+    except Refusal as refusal:
+        return refused(attempt, bundle_name, [told(refusal)] * len(attempt.answers))
+    answers = []
+    for answer in attempt.answers:
+        try:
+            if answer.audio:
+                read_audio(answer.audio)
+            return None
+        except Refusal as refusal:
+            answers.append(told(refusal))
+    return refused(attempt, bundle_name, answers)
+
+
+def told(refusal: Refusal) -> AnswerResult:
+    return AnswerResult(status="refused", reason=refusal.reason, message=str(refusal))
+
+
+def refused(attempt: Attempt, bundle_name: str, answers: Sequence[AnswerResult]) -> Assessment:
+    return Assessment(
+        id=attempt.id,
+        bundle=bundle_name,
+        part=attempt.part,
+        answers=tuple(answers),
+        status="refused",
+        reason=answers[0].reason,
+        message=answers[0].message,
+    )

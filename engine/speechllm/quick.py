@@ -1,0 +1,59 @@
+"""A finished compact SpeechLLM as a CPU serves it: its adapter merged, and its layers in int8."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from engine.bundle import SpeechLlmSettings
+from engine.graphs.graph import Weights, session
+from engine.graphs.llama import head_graph, llama_graph
+from engine.graphs.reader import Reader, Values
+from engine.speechllm.compact import Compact
+from engine.speechllm.excerpt import Excerpt
+from engine.speechllm.network import SpeechLlm
+
+GRAPH = "chat-1"
+
+
+@dataclass
+class QuickContext:
+    """As `Context`, with the replies read one by one."""
+
+    reader: Reader
+    pasts: list[Values]
+
+    def next_states(self, chunks: Sequence[Tensor]) -> Tensor:
+        states = []
+        for row, chunk in enumerate(chunks):
+            state, self.pasts[row] = self.reader.read(chunk.float().numpy(), self.pasts[row])
+            states.append(torch.from_numpy(state))
+        return torch.stack(states)
+
+    def keep(self, rows: Sequence[int]) -> None:
+        self.pasts = [self.pasts[row] for row in rows]
+
+
+class Quick(Compact):
+    """It can rate and write, but not learn. The rubric is read once, for every reply."""
+
+    def __init__(self, settings: SpeechLlmSettings, source: Path, exported: Path) -> None:
+        super().__init__(settings, source, adapted=False)
+        del self.llm.model.layers
+        self._reader = Reader(exported / "layers.onnx", "state")
+        self._head = session(exported / "head.onnx")
+        rubric = self.embed(self._prompt).float().numpy()
+        _, self._rubric = self._reader.read(rubric, self._reader.nothing)
+
+    def begin(self, excerpts: Sequence[Excerpt]) -> QuickContext:
+        return QuickContext(self._reader, [self._rubric] * len(excerpts))
+
+    def _logits(self, states: Tensor) -> Tensor:
+        return torch.from_numpy(self._head.run(None, {"states": states.numpy()})[0])
+
+
+def export(merged: SpeechLlm, folder: Path) -> None:
+    llama_graph(Weights(merged.llm.model), merged.llm.config).save(folder / "layers.onnx")
+    head_graph(Weights(merged.llm.get_output_embeddings())).save(folder / "head.onnx")

@@ -1,0 +1,114 @@
+"""Real PostgreSQL and Redis servers, each on a free port of this computer and in a new folder."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+import psycopg
+import pytest
+import redis
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return str(spare.getsockname()[1])
+
+
+def unavailable(why):
+    """CI installs everything, so there this is a failure."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
+
+
+def until(condition, seconds=120):
+    """Waits for it, and gives what it gave."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+class Postgres:
+    def __init__(self, programs, folder):
+        self._programs, self._folder, self._port, self._numbers = (
+            programs,
+            folder,
+            free_port(),
+            count(),
+        )
+        self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+        if self._user:
+            shutil.chown(folder, self._user)
+        self._run("initdb", "--auth=trust", "--username=oracy", "--encoding=UTF8", "--no-sync")
+
+    def start(self):
+        options = f"-p {self._port} -h 127.0.0.1 -k '' -F"
+        self._run("pg_ctl", "start", "--wait", "-o", options, "-l", f"{self._folder}/log")
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "--mode=immediate")
+
+    def new_database(self):
+        server, name = f"postgresql://oracy@127.0.0.1:{self._port}", f"school{next(self._numbers)}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{server}/{name}"
+
+    def _run(self, program, *arguments):
+        command = [self._programs / program, "-D", self._folder, *arguments]
+        subprocess.run(command, user=self._user, cwd="/", check=True, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def postgres():
+    found = shutil.which("initdb") or max(
+        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=""
+    )
+    if not found:
+        unavailable("PostgreSQL's server is not installed")
+    with tempfile.TemporaryDirectory() as folder:
+        (server := Postgres(Path(found).parent, folder)).start()
+        try:
+            yield server
+        finally:
+            server.stop()
+
+
+class Redis:
+    """It keeps nothing, so a restart loses every message."""
+
+    def __init__(self):
+        self._port = free_port()
+        self.url = f"redis://127.0.0.1:{self._port}/0"
+
+    def start(self):
+        command = ["redis-server", "--port", self._port, "--bind", "127.0.0.1", "--save", ""]
+        self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        until(self._answers)
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
+
+    def _answers(self):
+        try:
+            return redis.Redis.from_url(self.url).ping()
+        except redis.ConnectionError:
+            return False
+
+
+@contextmanager
+def redis_server():
+    if not shutil.which("redis-server"):
+        unavailable("Redis is not installed")
+    (server := Redis()).start()
+    try:
+        yield server
+    finally:
+        server.stop()

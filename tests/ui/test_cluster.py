@@ -1,0 +1,156 @@
+"""The app with `oracy worker`, on real PostgreSQL and Redis servers and with the real models."""
+
+import os
+import signal
+import subprocess
+from contextlib import suppress
+from types import SimpleNamespace
+
+import httpx
+import psutil
+import pytest
+
+from storage.attempts import Attempts
+from storage.database import Database
+from storage.queue import MAX_TRIES, Queue
+from storage.tables import JobRow
+from tests import servers
+from tests.school import TALK, School, lapse
+from tests.servers import free_port, until
+from tests.speech import RICH, SENTENCE, say, write
+from tests.ui.running import ORACY, Server
+from ui.services import SESSION
+
+
+class Worker:
+    def __init__(self, environment, log):
+        self.log = log
+        with log.open("w") as file:
+            self.process = subprocess.Popen(
+                [*ORACY, "worker"], env=environment, stderr=file, start_new_session=True
+            )
+
+    def took(self, name):
+        return self.log.read_text().count(f"Scoring attempt {name}")
+
+    def kill(self):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+
+@pytest.fixture(scope="module")
+def cluster(postgres, tmp_path_factory):
+    """A SQLite school with an attempt waiting, moved by the command and then served."""
+    folder, url = tmp_path_factory.mktemp("cluster"), postgres.new_database()
+    sounds = {
+        text: write(folder / f"{len(text)}.wav", say(text)).read_bytes()
+        for text in (SENTENCE, RICH)
+    }
+    before = School(Database(home := folder / "shared"), ["Ana"])
+    before.sign_in(ana := before.learners[0])
+    moved = before.hand_in(ana, None, sound=sounds[SENTENCE])
+    with servers.redis_server() as redis:
+        settings = {"ORACY_DATABASE_URL": url, "ORACY_REDIS_URL": redis.url}
+        environment = os.environ | settings | {"ORACY_HOME": str(home)}
+        subprocess.run([*ORACY, "move"], env=environment, check=True)
+        workers = [Worker(environment, folder / "first.log")]
+        app = Server(home, "serve", "--port", free_port(), **settings)
+        cookies = {SESSION: before.tokens[ana.id]}
+        client = httpx.Client(base_url=f"{app.address}/oracy", cookies=cookies, timeout=60)
+        database = Database(home, url)
+
+        def send(text, spoil=lambda path: None):
+            new = {"name": "a.wav", "media_type": "audio/wav"}
+            name = client.post("/recordings", json=new).json()["id"]
+            client.put(f"/recordings/{name}?offset=0", content=sounds[text]).raise_for_status()
+            spoil(database.recordings / name)
+            attempt = {"task": TALK.model_dump(), "recordings": [name]}
+            return client.post("/attempts", json=attempt).json()["id"]
+
+        def saved(name):
+            return Attempts(database).get(ana, name)
+
+        def finished(name):
+            until(lambda: saved(name).finished)
+            return saved(name)
+
+        try:
+            yield SimpleNamespace(**locals())
+        finally:
+            for process in (app, *workers):
+                process.kill()
+
+
+def test_a_worker_scores_and_explains_as_one_computer_would_and_the_app_loads_no_model(
+    cluster, assessor
+):
+    names = [cluster.moved, cluster.send(RICH)]
+    first, second = map(cluster.finished, names)
+    assert "library" in first.result.answers[0].transcript
+    assert (second.state, second.result.feedback.source) == ("done", "speechllm")
+    assert second.result.score == pytest.approx(assessor.assess(second.for_scoring).score, abs=0.02)
+    assert [cluster.workers[0].took(name) for name in names] == [1, 1]
+    loaded = psutil.Process(cluster.app.process.pid).memory_maps()
+    assert [library.path for library in loaded if "torch" in library.path] == []
+
+
+def test_a_job_that_always_fails_is_given_up_and_can_be_tried_again(cluster):
+    aside = cluster.folder / "aside"
+    name = cluster.send(SENTENCE, spoil=lambda path: path.rename(aside))
+    failed = cluster.finished(name)
+    assert (failed.state, failed.result, cluster.workers[0].took(name)) == (
+        "failed",
+        None,
+        MAX_TRIES,
+    )
+    aside.rename(failed.recordings[0].path)
+    cluster.client.post(f"/attempts/{name}/retry").raise_for_status()
+    assert cluster.finished(name).result.status == "scored"
+
+
+def test_redis_restarts_in_a_job_and_with_one_waiting_and_each_is_scored_once(cluster):
+    under_way = cluster.send(RICH)
+    until(lambda: cluster.workers[0].took(under_way))
+    cluster.redis.stop()
+    meanwhile = cluster.send(SENTENCE)
+    until(lambda: cluster.saved(under_way).result)
+    assert cluster.saved(meanwhile).state == "waiting"
+    cluster.redis.start()
+    for name in (under_way, meanwhile):
+        assert (cluster.finished(name).state, cluster.workers[0].took(name)) == ("done", 1)
+
+
+def test_a_worker_is_killed_in_a_job_and_another_finishes_it(cluster):
+    (first,), name = cluster.workers, cluster.send(RICH)
+    until(lambda: first.took(name))
+    first.kill()
+    assert (cluster.saved(name).state, cluster.saved(name).result) == ("running", None)
+    cluster.workers.append(second := Worker(cluster.environment, cluster.folder / "second.log"))
+    lapse(cluster.database)  # half a minute sooner than it would
+    assert cluster.finished(name).result.feedback.source == "speechllm"
+    assert second.took(name) == 1
+    with cluster.database.reading() as session:
+        assert session.get_one(JobRow, name).notes is None
+    assert Queue(cluster.database).take() is None
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"ORACY_REDIS_URL": ""}, "A worker needs"),
+        ({"ORACY_REDIS_URL": "localhost"}, "must look like"),
+        ({"ORACY_HOME": "elsewhere"}, "not the folder"),
+    ],
+)
+def test_a_worker_that_is_set_up_wrongly_does_not_start(cluster, tmp_path, changes, message):
+    command = [*ORACY, "worker"]
+    ended = subprocess.run(
+        command,
+        env=cluster.environment | changes,
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert (ended.returncode, message in ended.stderr) == (2, True)

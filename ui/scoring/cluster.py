@@ -1,0 +1,89 @@
+"""`oracy worker`: Celery processes that score for an app on another machine, or on this one."""
+
+import logging
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import psutil
+
+from engine.bundle import Bundle
+from engine.errors import OracyError
+from storage.database import Database, default_url
+from storage.postgres import URL_VARIABLE
+from storage.queue import LONGEST_JOB, Queue
+from ui.scoring.scorer import load
+from ui.scoring.tickets import REDIS_VARIABLE, TASK, Tickets, default_redis
+
+if TYPE_CHECKING:
+    from ui.scoring.jobs import Jobs
+
+log = logging.getLogger("oracy")
+
+FIRST_START_SECONDS = 6 * 3600  # it may download the models
+
+
+class Process:
+    """Celery's own process forks these, and replaces one that dies. It never loads a model."""
+
+    def __init__(self, database: Database, bundle: Bundle, threads: int) -> None:
+        self._database, self._bundle, self._threads = database, bundle, threads
+
+    def start(self, **_: object) -> None:
+        try:
+            self._jobs.assessor.explainer  # noqa: B018 - loaded now, and not during a job
+        except Exception as error:  # tried again with the next ticket
+            log.error("Not every model could be loaded. %s", error)
+        else:
+            log.info("Ready to score")
+
+    def take_a_job(self) -> None:
+        jobs = self._jobs
+        if job := jobs.queue.take():
+            log.info("%s attempt %s", "Explaining" if job.scored else "Scoring", job.id)
+            jobs.do(job)
+
+    @cached_property
+    def _jobs(self) -> "Jobs":
+        import torch
+
+        from ui.scoring.jobs import Jobs
+
+        torch.set_num_threads(self._threads)
+        return Jobs(Queue(self._database), load(self._bundle), self._bundle.fingerprint())
+
+
+def work(bundle_folder: Path | None, processes: int, threads: int | None) -> None:
+    if not ((redis := default_redis()) and default_url()):
+        raise OracyError(f"A worker needs {URL_VARIABLE}, {REDIS_VARIABLE} and ORACY_HOME")
+    if not hasattr(os, "fork"):
+        raise OracyError("Celery does not run workers on Windows. Use Linux, or WSL")
+    bundle, database = Bundle.open(bundle_folder), Database.default()
+    celery = Tickets(redis, database, bundle.fingerprint()).celery
+    database.engine.dispose()  # a connection must not be shared with a fork
+    process = Process(database, bundle, threads or max(_cores() // processes, 1))
+
+    from celery.signals import worker_process_init
+
+    @celery.task(name=TASK, time_limit=LONGEST_JOB.total_seconds(), shared=False)  # type: ignore[untyped-decorator]
+    def take_a_job() -> None:
+        process.take_a_job()
+
+    worker_process_init.connect(process.start, weak=False)
+    celery.conf.update(worker_proc_alive_timeout=FIRST_START_SECONDS, worker_redirect_stdouts=False)
+    log.propagate = False  # Celery gives the root logger a handler of its own
+    log.info("Working with the models %s (%s)", bundle.manifest.name, bundle.fingerprint())
+    alone = {f"without_{talk}": True for talk in ("gossip", "mingle", "heartbeat")}
+    celery.Worker(
+        concurrency=processes, pool="prefork", loglevel="WARNING", quiet=True, **alone
+    ).start()
+
+
+def _cores() -> int:
+    physical = psutil.cpu_count(logical=False) or 1
+    return (
+        min(physical, len(os.sched_getaffinity(0)))
+        if hasattr(os, "sched_getaffinity")
+        else physical
+    )

@@ -1,0 +1,68 @@
+"""The app's side of a cluster: it keeps a ticket out for each job that waits."""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from engine.bundle import Bundle
+from storage.database import Database
+from storage.queue import Load, Queue
+from ui.scoring.scorer import Scorer, T, load
+from ui.scoring.tickets import Tickets
+
+if TYPE_CHECKING:
+    from engine.assessor import Assessor
+
+log = logging.getLogger("oracy")
+
+BUSY_SECONDS, IDLE_SECONDS = 0.25, 2.0
+MAX_TICKETS = 200
+PATIENCE_SECONDS = 15
+NO_WORKER = "No computer is scoring just now. What you send is saved, and will be scored later."
+
+
+class Dispatcher(Scorer):
+    def __init__(self, database: Database, bundle: Bundle, redis: str) -> None:
+        super().__init__(Queue(database), bundle)
+        self._tickets = Tickets(redis, database, self.fingerprint)
+        self._load, self._served_at, self._problem = Load(0, 0, 0), time.monotonic(), ""
+        self._research = ThreadPoolExecutor(1, "research")
+
+    @property
+    def status(self) -> str:
+        return NO_WORKER if time.monotonic() > self._served_at + PATIENCE_SECONDS else ""
+
+    def ask(self, job: "Callable[[Assessor], T]") -> Future[T]:
+        """Here, and so the app loads the models only if a researcher looks inside an attempt."""
+        return self._research.submit(lambda: job(self._assessor))
+
+    def run(self) -> None:
+        while True:
+            self._wake.clear()
+            try:
+                self.dispatch()
+                self._tell("")
+            except Exception as error:  # Redis or the database is away: the jobs are safe, and wait
+                self._tell(f"Workers cannot be reached; trying again. {error}")
+            self._wake.wait(BUSY_SECONDS if self._load.waiting or self._load.held else IDLE_SECONDS)
+
+    def dispatch(self) -> None:
+        before, self._load = self._load, self._queue.load()
+        self.changes += before != self._load
+        wanted = self._load.waiting + self._load.lapsed
+        if not wanted or self._load.waiting < before.waiting or self._load.held > self._load.lapsed:
+            self._served_at = time.monotonic()
+        if wanted:
+            self._tickets.top_up(min(wanted, MAX_TICKETS))
+
+    @cached_property
+    def _assessor(self) -> "Assessor":
+        return load(self._bundle)
+
+    def _tell(self, problem: str) -> None:
+        if problem and not self._problem:
+            log.error(problem)
+        self._problem = problem

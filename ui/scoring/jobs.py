@@ -1,0 +1,66 @@
+"""One job from the queue, done and saved."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from engine.assessor import NOTHING_AHEAD, Ahead, Assessor
+from engine.explainer import Scores
+from storage.errors import StorageError
+from storage.queue import LEASE, LONGEST_JOB, Job, Queue, Scored
+
+log = logging.getLogger("oracy")
+
+
+@dataclass(frozen=True)
+class Jobs:
+    queue: Queue
+    assessor: Assessor
+    fingerprint: str
+
+    def do(self, job: Job, ahead: Ahead = NOTHING_AHEAD, *, explains: bool = True) -> None:
+        """If the feedback's models are not to be had, or fail, the composed feedback stands."""
+        try:
+            with self._held(job):
+                if job.scored is None:
+                    self._score(job, ahead)
+                elif explains and job.scored.bundle_fingerprint == self.fingerprint:
+                    self._explain(job, job.scored)
+                else:
+                    self.queue.fail(job, "The feedback's models were not there", again=False)
+        except Exception as error:
+            log.exception("Attempt %s got no %s", job.id, "feedback" if job.scored else "scores")
+            self.queue.fail(job, repr(error), again=job.scored is None)
+
+    def _score(self, job: Job, ahead: Ahead) -> None:
+        if job.attempt is None:
+            raise StorageError("The attempt, as it is stored, cannot be scored")
+        for answer in job.attempt.answers:
+            # With the folder out of reach, the learner would be told that their file is broken.
+            if answer.audio:
+                answer.audio.open("rb").close()
+        scores = self.assessor.score(job.attempt, ahead)
+        more = job.wants_feedback and scores.assessment.status != "refused"
+        self.queue.save(job, scores.composed(), self.fingerprint, scores.notes() if more else None)
+
+    def _explain(self, job: Job, scored: Scored) -> None:
+        result = self.assessor.explainer.explain(Scores.from_notes(scored.result, scored.notes))
+        self.queue.save(job, result, self.fingerprint)
+
+    @contextmanager
+    def _held(self, job: Job) -> Iterator[None]:
+        over, latest = threading.Event(), time.monotonic() + LONGEST_JOB.total_seconds()
+
+        def renew() -> None:
+            while not over.wait(LEASE.total_seconds() / 5) and time.monotonic() < latest:
+                with suppress(StorageError):  # there are more chances before it lapses
+                    self.queue.hold(job)
+
+        threading.Thread(target=renew, name="lease", daemon=True).start()
+        try:
+            yield
+        finally:
+            over.set()
