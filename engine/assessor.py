@@ -67,7 +67,7 @@ class Assessor:
     def hear(self, attempt: Attempt, ahead: Ahead = NOTHING_AHEAD) -> list[Scored]:
         answers: list[Scored] = []
         try:
-            screening.check_lengths(filter(None, (a.audio for a in attempt.answers)), each=False)
+            screening.check_attempt(attempt)
             for answer in attempt.answers:
                 answers.append(self._answers.score(answer, ahead.get(answer.audio, ())))
                 screening.check_total(sum(heard.result.duration or 0 for heard in answers))

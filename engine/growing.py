@@ -25,7 +25,6 @@ class Growing:
         try:
             size, samples = self.path.stat().st_size, read_audio(self.path)
         except (OSError, Refusal):  # scoring will say why, if that is still so by then
-            self.wanted_bytes = 2 * self.wanted_bytes + 1
             return True
         windows, settling = cut_so_far(samples, whole=whole)
         before = self.pieces

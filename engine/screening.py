@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from engine import containers
-from engine.attempt import MAX_ATTEMPT_SECONDS, Attempt
+from engine.attempt import MAX_ATTEMPT_SECONDS, MAX_SECONDS, Attempt
 from engine.audio import read_audio
 from engine.refusal import TOO_LONG_IN_ALL, Refusal
 from engine.result import AnswerResult, Assessment
@@ -22,6 +22,12 @@ def check_lengths(paths: Iterable[Path], *, each: bool) -> None:
         check_total(seconds)
 
 
+def check_attempt(attempt: Attempt) -> None:
+    paths = [answer.audio for answer in attempt.answers if answer.audio]
+    if len(paths) * MAX_SECONDS > MAX_ATTEMPT_SECONDS:
+        check_lengths(paths, each=False)
+
+
 def check_total(seconds: float) -> None:
     if seconds > MAX_ATTEMPT_SECONDS + 1:
         raise Refusal("too_long", TOO_LONG_IN_ALL)
@@ -29,9 +35,8 @@ def check_total(seconds: float) -> None:
 
 def screened(attempt: Attempt, bundle_name: str) -> Assessment | None:
     """Its result, if none of its answers can be read."""
-    paths = [answer.audio for answer in attempt.answers if answer.audio]
     try:
-        check_lengths(paths, each=False)
+        check_attempt(attempt)
     except Refusal as refusal:
         return refused(attempt, bundle_name, [told(refusal)] * len(attempt.answers))
     answers = []

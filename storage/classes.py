@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import product
 
 from pydantic_core import from_json
-from sqlalchemy import Text, cast, delete, func, select
+from sqlalchemy import ColumnElement, Text, cast, delete, false, func, select, true
 from sqlalchemy.orm import Session
 
 from engine.adjustment import Adjustment
@@ -19,10 +19,21 @@ from storage.errors import NotFoundError, StorageError
 from storage.hand_ins import Assignment, HandIn
 from storage.person import Person, checked_name, unaccented
 from storage.summary import SoundCount
-from storage.tables import AssignmentRow, ClassRow, HandInRow, MemberRow, PersonRow
+from storage.tables import AssignmentRow, AttemptRow, ClassRow, HandInRow, MemberRow, PersonRow
 
 MAX_LEARNERS = 500
 CODE_GROUP = 5
+
+Scope = ColumnElement[bool]
+ALL_WORK, NO_WORK = true(), false()
+
+
+def work_of(learner_id: str) -> Scope:
+    return AttemptRow.person_id == learner_id
+
+
+def work_at(assignment_id: str) -> Scope:
+    return HandInRow.assignment_id == assignment_id
 
 
 @dataclass(frozen=True)
@@ -96,7 +107,8 @@ class Classes:
         with self._database.reading() as session:
             return [_describe(row) for row in session.scalars(own.order_by(ClassRow.created_at))]
 
-    def register(self, teacher: Person, class_id: str) -> Register:
+    def register(self, teacher: Person, class_id: str, work: Scope = ALL_WORK) -> Register:
+        """A class's work grows all year, so ask only for what is needed."""
         members = (
             select(PersonRow, MemberRow.reference).join(MemberRow).filter_by(class_id=class_id)
         )
@@ -117,7 +129,7 @@ class Classes:
                 [member.person for member in every if member.person.role == "teacher"],
                 [member for member in every if member.person.role == "learner"],
                 [Assignment.of(row) for row in rows],
-                hand_ins.listed(session, HandInRow.assignment_id.in_(ids)),
+                hand_ins.listed(session, HandInRow.assignment_id.in_(ids) & work),
             )
 
     def sounds(

@@ -4,7 +4,7 @@ from datetime import datetime
 from types import SimpleNamespace
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from engine import scale
 from engine.result import Assessment, Feedback, Tip
@@ -18,7 +18,7 @@ from storage.hand_ins import Rules
 from storage.marking import Marking
 from storage.queue import Queue
 from storage.recordings import Recordings
-from storage.tables import JobRow
+from storage.tables import JobRow, Table
 from tests.labelled import word
 from tests.ui.attempts import answer
 
@@ -34,6 +34,16 @@ def lapse(database):
     """As if every lease had run out."""
     with database.transaction() as session:
         session.execute(update(JobRow).values(held_until=datetime(2000, 1, 1)))
+
+
+def stored(database):
+    """SQLite's very file; or every row in PostgreSQL, which reuses a deleted one's room later."""
+    if not database.is_shared:
+        return (database.home / "oracy.sqlite3").read_bytes()
+    with database.reading() as session:
+        return repr(
+            [session.execute(select(t)).all() for t in Table.metadata.sorted_tables]
+        ).encode()
 
 
 def said(text, *wrong):

@@ -25,7 +25,7 @@ def unavailable(why):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
 
 
-def until(condition, seconds=120):
+def until(condition, seconds=90):
     """Waits for it, and gives what it gave."""
     deadline = time.monotonic() + seconds
     while not (found := condition()):

@@ -1,17 +1,21 @@
 """What a teacher has still to mark, with what most needs their ear first."""
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import islice
+from operator import attrgetter
 from statistics import fmean
 
 from storage.classes import Register
-from storage.hand_ins import Assignment, HandIn
+from storage.hand_ins import HandIn
 from ui.wording import REFUSALS
 
 FEW_WORDS = 40
 EARLIER = 3  # assignments that a result is compared with
 SHARP_LEVEL, SHARP_PERCENT = 0.75, 20  # well beyond the noise between two tries
+HANDED_IN = attrgetter("created_at")
 WARNINGS = {"noisy": "Noisy", "clipped": "Too loud", "answers_missing": "Answers missing"}
 
 
@@ -30,23 +34,32 @@ def waiting(
     registers: Iterable[Register], *, blind: bool, assignment_id: str | None = None
 ) -> list[Waiting]:
     """Blind, it is in the order of handing in: any other would tell what the model thinks."""
-    found = [
-        Waiting(one, member.label, {} if blind else reasons(register, one))
-        for register in registers
-        for assignment in register.assignments
-        if assignment_id in (None, assignment.id)
-        for member in register.learners
-        if (one := register.work(member.person.id, assignment).to_review)
-    ]
+    found = []
+    for register in registers:
+        for member in register.learners:
+            own = [register.work(member.person.id, one) for one in register.assignments]
+            counted = [] if blind else counting(register, member.person.id)
+            found += [
+                Waiting(one, member.label, {} if blind else reasons(one, counted))
+                for work in own
+                if assignment_id in (None, work.assignment.id) and (one := work.to_review)
+            ]
     return sorted(
         found, key=lambda w: (min(w.reasons.values(), default=Urgency.USUAL), w.hand_in.created_at)
     )
 
 
-def reasons(register: Register, one: HandIn) -> dict[str, Urgency]:
+def counting(register: Register, learner_id: str) -> list[HandIn]:
+    """Oldest first."""
+    each = (register.work(learner_id, one).counting for one in register.assignments)
+    return sorted(filter(None, each), key=HANDED_IN)
+
+
+def reasons(one: HandIn, counted: Sequence[HandIn]) -> dict[str, Urgency]:
+    """`counted` is its learner's `counting`."""
     found = {"May be off topic": Urgency.OFF_TOPIC} if one.off_topic else {}
     found |= dict.fromkeys(_doubts(one), Urgency.UNCERTAIN)
-    earlier = _earlier(register, one)
+    earlier = _earlier(one, counted)
     if earlier and one.estimate is not None:
         gain = one.estimate - fmean(earlier)
         if abs(gain) >= (SHARP_PERCENT if one.assignment.reading else SHARP_LEVEL):
@@ -62,13 +75,15 @@ def _doubts(one: HandIn) -> Iterator[str]:
     yield from (WARNINGS[warning] for warning in (one.summary.warnings if one.summary else ()))
 
 
-def _earlier(register: Register, one: HandIn) -> list[float]:
+def _earlier(one: HandIn, counted: Sequence[HandIn]) -> list[float]:
     """The model's own, since a teacher's marks may all be higher or lower than its levels."""
-
-    def alike(other: Assignment) -> bool:
-        return other.id != one.assignment.id and other.reading == one.assignment.reading
-
-    own = (register.work(one.learner_id, a).counting for a in register.assignments if alike(a))
-    before = [other for other in own if other and other.created_at < one.created_at]
-    before.sort(key=lambda other: other.created_at)
-    return [o.estimate for o in before if o.estimate is not None and not o.off_topic][-EARLIER:]
+    before = reversed(counted[: bisect_left(counted, one.created_at, key=HANDED_IN)])
+    alike = (
+        other.estimate
+        for other in before
+        if other.assignment.id != one.assignment.id
+        and other.assignment.reading == one.assignment.reading
+        and other.estimate is not None
+        and not other.off_topic
+    )
+    return list(islice(alike, EARLIER))

@@ -1,3 +1,6 @@
+import select
+import socket
+
 import av
 import numpy as np
 import pytest
@@ -86,9 +89,10 @@ def test_broken_files(tmp_path, content):
     assert reason(tmp_path / "a.wav") == "unreadable"
 
 
-@pytest.mark.parametrize("name", ["a.flac", "a.m4a"])
+@pytest.mark.parametrize("name", ["a.flac", "a.m4a", "a.wav", "a.mp3", "a.webm", "a.aiff"])
 def test_a_file_that_was_cut_off(tmp_path, name):
-    path = write(tmp_path / name, TONE)
+    path = write(tmp_path / name, TONE, {"a.aiff": "pcm_s16be", "a.webm": "libopus"}.get(name))
+    assert_is_the_tone(read_audio(path))
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     assert reason(path) == "unreadable"
 
@@ -108,6 +112,65 @@ def test_a_playlist_does_not_open_the_files_that_it_names(tmp_path, monkeypatch)
     write(tmp_path / "private.wav", TONE)
     (tmp_path / "list.wav").write_text("ffconcat version 1.0\nfile private.wav\n")
     assert reason(tmp_path / "list.wav") == "unreadable"
+
+
+@pytest.mark.parametrize(
+    "playlist",
+    [
+        "#EXTM3U\n#EXT-X-TARGETDURATION:3\n#EXTINF:3,\n{url}\n#EXT-X-ENDLIST\n",
+        "ffconcat version 1.0\nfile {url}\n",
+        '<MPD profiles="urn:mpeg:dash:profile:isoff-on-demand:2011"><BaseURL>{url}</BaseURL></MPD>',
+    ],
+)
+def test_a_playlist_does_not_fetch_the_urls_that_it_names(tmp_path, playlist):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/a.mp3"
+        (tmp_path / "list.m3u8").write_text(playlist.format(url=url))
+        assert reason(tmp_path / "list.m3u8") == "unreadable"
+        assert select.select([server], [], [], 0)[0] == []
+
+
+def with_size(path, claimed, tail=b""):
+    """A WAV of the tone whose header claims so many bytes of sound."""
+    soundfile.write(path, TONE, SAMPLE_RATE)
+    whole = path.read_bytes()
+    path.write_bytes(whole[:40] + claimed.to_bytes(4, "little") + whole[44:] + tail)
+    return path
+
+
+@pytest.mark.parametrize("claimed", [0, 0x7FFFF000, 0xFFFFFFFF, 96_000])
+def test_a_wav_written_as_a_stream_or_with_a_cover_is_whole(tmp_path, claimed):
+    cover = b"id3 " + (50_000).to_bytes(4, "little") + bytes(50_000) if claimed == 96_000 else b""
+    assert_is_the_tone(read_audio(with_size(tmp_path / "a.wav", claimed, cover)))
+
+
+@pytest.mark.parametrize("seconds", [1, 36_000])
+def test_a_wav_whose_header_lies(tmp_path, seconds):
+    assert reason(with_size(tmp_path / "a.wav", 2 * SAMPLE_RATE * seconds)) == "unreadable"
+
+
+@pytest.mark.parametrize("claimed", [None, 0, SAMPLE_RATE])
+def test_hours_of_silence_are_refused_undecoded_whatever_the_header_says(
+    tmp_path, monkeypatch, claimed
+):
+    with soundfile.SoundFile(path := tmp_path / "a.flac", "w", SAMPLE_RATE, 1) as file:
+        for _ in range(12):
+            file.write(np.zeros(600 * SAMPLE_RATE, np.int16))
+    if claimed is not None:
+        whole = path.read_bytes()
+        path.write_bytes(whole[:22] + claimed.to_bytes(4) + whole[26:])
+        assert claimed == 0 or soundfile.info(path).frames == claimed
+    monkeypatch.setattr("engine.audio.decode", None)
+    assert reason(path) == "too_long"
+
+
+def test_the_start_of_a_recording_is_mixed_alike_before_the_rest_is_made(tmp_path):
+    noise = np.random.default_rng(0).normal(0, 0.05, (9 * SAMPLE_RATE, 2)).astype(np.float32)
+    noise[5 * SAMPLE_RATE :, 1] *= 5
+    for name, seconds in (("whole.wav", 9), ("start.wav", 3)):
+        soundfile.write(tmp_path / name, noise[: seconds * SAMPLE_RATE], SAMPLE_RATE)
+    start = read_audio(tmp_path / "start.wav")
+    assert np.array_equal(start, read_audio(tmp_path / "whole.wav")[: len(start)])
 
 
 def test_length_limits(tmp_path):

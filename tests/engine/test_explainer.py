@@ -1,10 +1,16 @@
 """The starter's rationales, corrections and relevance, through the code that users run."""
 
 import pytest
+import torch
 
 from engine.attempt import Answer, Attempt
+from engine.explainer import Scores
 from engine.feedback.check import faults
+from engine.grammar import served
+from engine.grammar.edits import tokenise
 from engine.phones.lexicon import Entry
+from engine.result import Assessment
+from engine.speechllm import writer
 from tests.speech import QUESTION, RICH, SIMPLE, say, voice, write
 
 FOOD = (
@@ -34,6 +40,34 @@ def test_the_speechllm_names_the_word_and_changes_no_score(assessor, slip):
     assert result.feedback.source == "speechllm"
     assert '"Brother"' in result.feedback.rationale
     assert result.but(feedback=None) == slip.assessment.but(feedback=None)
+
+
+def test_another_process_writes_the_same_feedback_from_the_saved_result_and_notes(assessor, slip):
+    faulty = assessor.score(Attempt(answers=[Answer(transcript=FAULTY)]))
+    for scores in (slip, faulty):
+        saved = Assessment.model_validate_json(scores.composed().model_dump_json())
+        again = Scores.from_notes(saved, scores.notes())
+        assert assessor.explainer.explain(again) == assessor.explainer.explain(scores)
+
+
+def test_the_int8_speechllm_and_tagger_agree_with_those_that_were_trained(assessor, slip):
+    bundle, quick = assessor.bundle, assessor.explainer.speech_llm
+    ratings = (
+        model.rate([slip.excerpt] * 2)[1]
+        for model in (quick, writer.load(bundle, bundle.speechllm))
+    )
+    ours, trained = ([rating.score for rating in own] for own in ratings)
+    assert ours == pytest.approx(trained, abs=0.25)
+    assert max(ours) - min(ours) > 1
+
+    texts, head = [tokenise(FAULTY), tokenise("He go.")], bundle.manifest.grammar
+    with torch.no_grad():
+        ours, trained = (
+            tagger(texts) for tagger in (served.served(bundle, head), served.merged(bundle, head))
+        )
+    for row, text in enumerate(texts):
+        for own, other in zip(ours, trained, strict=True):
+            assert (own[row].exp() - other[row].exp())[: len(text)].abs().max() < 0.15
 
 
 def test_a_false_rationale_gives_way_to_the_composed_one(assessor, slip, monkeypatch):

@@ -62,6 +62,7 @@ def test_a_single_column_may_hold_commas(read):
         ('audio,question\na.wav,"Where\nb.wav,Why', "line 2"),
         ("audio,Audio\na,b", "twice"),
         ("id,audio\nx,\n", "line 2: .*audio or a transcript"),
+        pytest.param("audio\n" + "a\n" * 100_001, "over 100,000 rows", id="rows"),
         (CLEAN.encode("cp1252"), "CSV UTF-8"),
     ],
 )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.audio import SAMPLE_RATE
-from engine.windows import FRAME_RATE, FRAME_SAMPLES, MAX_FRAMES, cut
+from engine.windows import FRAME_RATE, FRAME_SAMPLES, MAX_FRAMES, cut, cut_so_far
 from tests.speech import silence
 
 
@@ -40,6 +40,18 @@ def test_a_window_does_not_depend_on_what_is_said_later():
     live, uploaded = cut(whole[: 41 * SAMPLE_RATE]), cut(whole)
     for early, late in zip(live[:2], uploaded[:2], strict=True):
         np.testing.assert_array_equal(early.samples, late.samples)
+
+
+def test_only_settled_windows_are_cut_from_an_unfinished_recording():
+    whole = bursts(*[3, 0.7] * 12)
+    counts = []
+    for seconds in range(4, 45, 4):
+        early, wanted = cut_so_far(whole[: seconds * SAMPLE_RATE], whole=False)
+        assert all(one.is_same(other) for one, other in zip(early, cut(whole), strict=False))
+        later, _ = cut_so_far(np.resize(whole, round(wanted * SAMPLE_RATE)), whole=False)
+        assert (wanted > seconds, len(later)) == (True, len(early) + 1)
+        counts.append(len(early))
+    assert (counts[4], counts[5], counts[-1] > 1) == (0, 1, True)
 
 
 def test_a_quiet_copy_gives_the_same_window():

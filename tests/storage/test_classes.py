@@ -12,7 +12,7 @@ from storage.recordings import Recordings
 from storage.research import Research
 from storage.tables import now
 from storage.written_tasks import WrittenTasks
-from tests.school import TALK, result
+from tests.school import TALK, result, stored
 
 
 def names(register):
@@ -108,7 +108,7 @@ def test_a_learner_deletes_their_practice_and_a_teacher_their_work(school):
         1,
     )
     People(school.database).delete(ana)
-    left = (school.database.home / "oracy.sqlite3").read_bytes()
+    left = stored(school.database)
     assert (b"hush" in left, ana.id.encode() in left, files(school)) == (False, False, 0)
 
 
@@ -133,7 +133,7 @@ def test_deleting_a_class_takes_its_work_and_pictures_but_no_practice(school):
     practice = school.hand_in(ana, None, 3)
     school.classes.delete(school.teacher, school.class_id)
     assert (school.attempts.get(ana, practice).result.score, files(school)) == (3, 1)
-    left = (school.database.home / "oracy.sqlite3").read_bytes()
+    left = stored(school.database)
     assert (ben.id.encode() in left, b"photo" in left) == (False, False)
 
 

@@ -24,7 +24,7 @@ from storage.queue import MAX_TRIES, Queue, Scored
 from storage.recordings import Recordings
 from storage.tables import Table
 from storage.written_tasks import WrittenTasks
-from tests.school import PASSWORD, embedded, lapse
+from tests.school import PASSWORD, embedded, lapse, stored
 
 TASK = Task(id="t", part=1, title="Two questions", prompts=("One?", "Two?"))
 RESULT = Assessment(bundle="starter-1", part=1, score=3.0, level="B1")
@@ -244,7 +244,6 @@ def test_a_fixed_word_is_not_overwritten_by_the_scoring_under_way(database, me, 
     assert attempts.get(me, attempt_id).result is None
 
 
-@embedded
 def test_deleting_an_attempt_takes_its_recordings_its_tries_and_its_words(database, me):
     secret = RESULT.but(message="my secret address")
     kept, gone = scored(database, me, RESULT), scored(database, me, secret)
@@ -253,7 +252,7 @@ def test_deleting_an_attempt_takes_its_recordings_its_tries_and_its_words(databa
     assert (len(attempts.tries(me, gone)), len(attempts.history(me, 0, 9))) == (1, 2)
     attempts.delete(me, gone)
     assert list(database.recordings.iterdir()) == [attempts.get(me, kept).recordings[0].path]
-    assert b"secret" not in (database.home / "oracy.sqlite3").read_bytes()
+    assert b"secret" not in stored(database)
 
 
 def test_an_attempt_that_is_deleted_while_it_is_scored_stays_deleted(database, me, attempt_id):
@@ -266,7 +265,6 @@ def test_an_attempt_that_is_deleted_while_it_is_scored_stays_deleted(database, m
     assert (Attempts(database).history(me, 0, 9), queue.take()) == ([], None)
 
 
-@embedded
 def test_deleting_a_person_takes_all_of_theirs_and_nothing_of_anothers(database, me):
     other = People(database).add("Other")
     kept = scored(database, other, RESULT)
@@ -277,7 +275,7 @@ def test_deleting_a_person_takes_all_of_theirs_and_nothing_of_anothers(database,
     assert People(database).everyone() == [other]
     theirs = Attempts(database).get(other, kept).recordings[0].path
     assert list(database.recordings.iterdir()) == [theirs]
-    assert me.id.encode() not in (database.home / "oracy.sqlite3").read_bytes()
+    assert me.id.encode() not in stored(database)
 
 
 @pytest.mark.parametrize("name", ["", " \u200b ", "x" * 61, " ZOE\u0308  b "])

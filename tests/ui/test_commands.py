@@ -15,7 +15,7 @@ APP = Path(__file__).parents[2] / "app.py"
 
 @pytest.fixture
 def oracy(assessor, monkeypatch, tmp_path):
-    monkeypatch.setattr("ui.commands._assessor", lambda _: assessor)
+    monkeypatch.setattr("engine.assessor.Assessor", lambda _: assessor)
     monkeypatch.chdir(tmp_path)
     write(tmp_path / "read.wav", say(SENTENCE))
     write(tmp_path / "quiet.wav", silence(1))
@@ -51,8 +51,9 @@ def test_score_prints_only_json_needs_no_network_and_stores_nothing(oracy, tmp_p
     assert not (tmp_path / "home").exists()
 
 
-def test_help_loads_no_models():
-    check = "import sys, app; assert not {'torch', 'gradio', 'transformers'} & set(sys.modules)"
+def test_help_and_the_pages_load_no_models():
+    check = "import sys, app; assert not {'torch', 'gradio', 'transformers'} & set(sys.modules); "
+    check += "import ui.site; assert not {'torch', 'scipy.stats', 'alembic'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], cwd=APP.parent, check=True)
 
 
@@ -76,6 +77,22 @@ def test_score_exit_status(oracy, arguments, status, printed):
     result = oracy("score", *arguments)
     assert result.exit_code == status
     assert printed in " ".join(result.output.replace("│", "").split())
+
+
+def test_a_file_that_cannot_be_scored_is_refused_before_any_model_loads(
+    oracy, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("engine.assessor.Assessor", None)
+    write(tmp_path / "ten.flac", silence(590))
+    write(tmp_path / "over.flac", silence(610))
+    (tmp_path / "text.wav").write_text("hello")
+    for files, reasons in (
+        (["over.flac", "text.wav"], ["too_long", "unreadable"]),
+        (["ten.flac"] * 3, ["too_long"] * 3),
+    ):
+        result = oracy("score", *files, "--json")
+        answers = json.loads(result.stdout)["answers"]
+        assert (result.exit_code, [answer["reason"] for answer in answers]) == (1, reasons)
 
 
 def test_batch_goes_on_past_a_refusal_and_keeps_text_as_text(oracy, tmp_path):

@@ -164,23 +164,24 @@ def test_past_the_limit_for_a_minute_an_attempt_waits_and_is_not_lost(
     assert client.post("/oracy/attempts", json=new).status_code == 200
 
 
-@pytest.mark.parametrize("channels", [1, 2])
+@pytest.mark.parametrize(("channels", "says_so"), [(1, False), (2, True)])
 def test_a_recording_is_heard_as_it_is_made_and_scores_as_its_upload(
-    client, services, assessor, tmp_path, monkeypatch, channels
+    client, services, assessor, tmp_path, monkeypatch, channels, says_so
 ):
-    sound = say(RICH, pause=0.5)
-    sound = np.resize(sound, 27 * 16000)
+    sound = np.resize(say(RICH), 23 * 16000)
     sound = np.stack([sound, 0.7 * np.roll(sound, 3)]) if channels == 2 else sound
     file = write(tmp_path / "a.webm", sound, "libopus", 48000, options={"live": "1"}).read_bytes()
     worker, encoded, encode = services.worker, [], Encoder.encode
     worker._ready = worker._downloaded = worker._preloaded = True
     monkeypatch.setattr(Encoder, "encode", lambda *a: encoded.append(a) or encode(*a))
-    monkeypatch.setattr("ui.scoring.expected.STOPPED_SECONDS", 999)
-    name, step = upload(client, file[:100]), len(file) // 27
+    name, step = upload(client, file[:100]), len(file) // 23
     for offset in range(100, len(file), step):
-        client.put(f"/oracy/recordings/{name}?offset={offset}", content=file[offset:][:step])
+        last = says_so and offset + step >= len(file)
+        client.put(
+            f"/oracy/recordings/{name}?offset={offset}&last={last}", content=file[offset:][:step]
+        )
         worker.work(assessor)
-    assert len(encoded) == 1
+    assert len(encoded) == 1 + says_so
     sent = client.post("/oracy/attempts", json={"task": BREAD, "recordings": [name]}).json()
     worker.work(assessor)
     assert len(encoded) == 2

@@ -2,6 +2,7 @@
 
 import time
 
+from storage.classes import work_at
 from storage.person import Person
 from ui.pages.frame import Query, View
 from ui.services import Services
@@ -11,7 +12,7 @@ REDRAW_SECONDS = 3
 
 def page(services: Services, teacher: Person, query: Query) -> View:
     assignment = services.assignments.get(teacher, query.get("id", ""))
-    register = services.classes.register(teacher, assignment.class_id)
+    register = services.classes.register(teacher, assignment.class_id, work_at(assignment.id))
     rows = [(member, register.work(member.person.id, assignment)) for member in register.learners]
     services.marking.list_estimates(teacher, (work.counting for _, work in rows))
     scoring, drawn = any(one.scoring for _, work in rows for one in work.hand_ins), time.monotonic()

@@ -6,6 +6,8 @@ from ui.pages.classes import registers
 from ui.pages.frame import Query, View
 from ui.services import Services
 
+LISTED = 300
+
 
 def page(services: Services, teacher: Person, query: Query) -> View:
     first = services.marking.get(teacher, query["attempt"]) if "attempt" in query else None
@@ -26,7 +28,8 @@ def page(services: Services, teacher: Person, query: Query) -> View:
         ]
     every = (one for register in chosen for one in register.hand_ins)
     values = {
-        "waiting": waiting,
+        "waiting": waiting[:LISTED],
+        "later": len(waiting[LISTED:]),
         "scoring": sum(one.scoring for one in every if only in (None, one.assignment.id)),
         "assignment": assignment,
         "class_id": class_id,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from storage.classes import NO_WORK
 from storage.person import Person
 from ui import review_queue
 from ui.pages.frame import Query, View
@@ -24,12 +25,12 @@ def work(services: Services, teacher: Person, query: Query) -> View:
 
 
 def learners(services: Services, teacher: Person, query: Query) -> View:
-    register = services.classes.register(teacher, query.get("id", ""))
+    register = services.classes.register(teacher, query.get("id", ""), NO_WORK)
     return View(("class_learners",), {"register": register})
 
 
 def settings(services: Services, teacher: Person, query: Query) -> View:
-    register = services.classes.register(teacher, query.get("id", ""))
+    register = services.classes.register(teacher, query.get("id", ""), NO_WORK)
     others = [one for one in services.classes.colleagues(teacher) if one not in register.teachers]
     return View(
         ("class_settings",),

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
+from storage.classes import NO_WORK
 from storage.hand_ins import Rules
 from ui import pile, tasks, views
 from ui.routes.acting import App, Teacher
@@ -57,7 +58,7 @@ def match(
     teacher: Teacher,
 ) -> dict[str, str]:
     assignment = services.assignments.get(teacher, assignment_id)
-    learners = services.classes.register(teacher, assignment.class_id).learners
+    learners = services.classes.register(teacher, assignment.class_id, NO_WORK).learners
     matches = pile.matched(files, learners, assignment.task)
     return {
         "html": views.render("matches", matches=matches, learners=learners, task=assignment.task)

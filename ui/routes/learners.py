@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, Request, Response
 
+from storage.classes import NO_WORK
 from storage.enrolment import Entry
 from storage.person import Person
 from ui import guard, roster, views
@@ -49,7 +50,7 @@ def slips(
     class_id: str, again: Flag, request: Request, services: App, teacher: Teacher
 ) -> dict[str, str]:
     """For those with no password or, `again`, for all who have not used theirs."""
-    learners = services.classes.register(teacher, class_id).learners
+    learners = services.classes.register(teacher, class_id, NO_WORK).learners
     chosen = [m.person.id for m in learners if not (m.has_signed_in if again else m.has_password)]
     return _slips(services, teacher, class_id, chosen, request)
 

@@ -65,12 +65,18 @@ def begin(new: NewRecording, services: App, person: Speaker) -> dict[str, str]:
 
 @router.put("/{recording_id}", status_code=204)
 async def append(
-    recording_id: str, offset: int, request: Request, services: App, person: Speaker
+    recording_id: str,
+    offset: int,
+    request: Request,
+    services: App,
+    person: Speaker,
+    last: bool = False,
 ) -> None:
     too_large = f"Send at most {MAX_CHUNK_BYTES} bytes at a time."
     chunk = await guard.read(request, MAX_CHUNK_BYTES, too_large)
     saved = await run_in_threadpool(services.recordings.append, person, recording_id, offset, chunk)
-    services.worker.expect(saved)
+    if last or saved.whole_size is None:  # half an upload may not be readable
+        services.worker.expect(saved, whole=last)
 
 
 @router.post("/{recording_id}/prefer", status_code=204)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from engine.attempt import MAX_TRANSCRIPT_CHARACTERS
 from engine.phones.readings import spoken_words
 from engine.scale import Label
+from storage.classes import work_of
 from storage.errors import StorageError
 from ui import review_queue, views
 from ui.routes.acting import PRIVATE, App, Teacher
@@ -38,13 +39,17 @@ class NewLabel(Seen):
 def show(attempt_id: str, request: Request, services: App, teacher: Teacher) -> HTMLResponse:
     script = services.marking.show(teacher, attempt_id)
     hand_in = script.hand_in
-    register = services.classes.register(teacher, hand_in.assignment.class_id)
+    register = services.classes.register(
+        teacher, hand_in.assignment.class_id, work_of(hand_in.learner_id)
+    )
     html = views.render(
         "script",
         **vars(script),
         teacher=teacher,
         learner=register.label(hand_in.learner_id),
-        reasons={} if script.blind else review_queue.reasons(register, hand_in),
+        reasons={}
+        if script.blind
+        else review_queue.reasons(hand_in, review_queue.counting(register, hand_in.learner_id)),
         work=register.work(hand_in.learner_id, hand_in.assignment),
         zone=views.zone(request.cookies),
     )

@@ -13,24 +13,15 @@ if TYPE_CHECKING:
     from engine.growing import Growing
     from engine.listener import Listener
 
-STOPPED_SECONDS = 1.5  # the recorder sends a chunk every second
 KEPT_SECONDS = 600
 MAX_FRAMES = 30_000  # ten minutes of speech in all, which take 300 MB
 
 
 @dataclass(frozen=True)
 class Arrival:
-    recording: Recording
+    size: int
+    whole: bool
     at: float
-
-    @property
-    def is_whole(self) -> bool:
-        size = self.recording.whole_size
-        return size == self.recording.size if size else self.age > STOPPED_SECONDS
-
-    @property
-    def age(self) -> float:
-        return time.monotonic() - self.at
 
 
 class Expected:
@@ -39,33 +30,28 @@ class Expected:
     def __init__(self) -> None:
         self._arrivals: dict[Path, Arrival] = {}
         self._heard: dict[Path, Growing] = {}
-        self._finished: dict[Path, int] = {}  # the size at which each was heard to its end
+        self._finished: dict[Path, int] = {}  # the size at which each was last caught up with
 
-    @property
-    def is_watching(self) -> bool:
-        """Some may turn out to have stopped."""
-        return any(one.age < 2 * STOPPED_SECONDS for one in list(self._arrivals.values()))
-
-    def note(self, recording: Recording) -> None:
-        self._arrivals[recording.path] = Arrival(recording, time.monotonic())
+    def note(self, recording: Recording, *, whole: bool) -> None:
+        self._arrivals[recording.path] = Arrival(recording.size, whole, time.monotonic())
 
     def hear_next(self, listener: "Listener", interrupted: Callable[[], bool]) -> bool:
         from engine.growing import Growing
 
-        arrivals = self._arrivals.copy()
-        self.take(p for p, one in arrivals.items() if one.age > KEPT_SECONDS or not p.exists())
-        for path, arrival in arrivals.items():
-            if path not in self._arrivals or self._is_full():
-                continue
+        oldest = time.monotonic() - KEPT_SECONDS
+        self.take(
+            p for p, one in self._arrivals.copy().items() if one.at < oldest or not p.exists()
+        )
+        for path, arrival in () if self._is_full() else self._arrivals.copy().items():
             heard = self._heard.setdefault(path, Growing(path))
-            size, whole = arrival.recording.size, arrival.is_whole
-            grown = not arrival.recording.whole_size and size >= heard.wanted_bytes
-            if self._finished.get(path) != size and (whole or grown):
-                done = heard.hear(
-                    listener, whole=whole, enough=lambda: interrupted() or self._is_full()
-                )
-                if whole and done:
-                    self._finished[path] = size
+            has_news = arrival.whole or arrival.size >= heard.wanted_bytes
+            if has_news and self._finished.get(path) != arrival.size:
+                # Marked first, so that one which fails is not tried again and again.
+                self._finished[path] = arrival.size
+                if not heard.hear(
+                    listener, whole=arrival.whole, enough=lambda: interrupted() or self._is_full()
+                ):
+                    del self._finished[path]
                 return True
         return False
 

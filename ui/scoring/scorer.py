@@ -43,7 +43,7 @@ class Scorer(threading.Thread, ABC):
         """After an attempt is queued."""
         self._wake.set()
 
-    def expect(self, recording: Recording) -> None:
+    def expect(self, recording: Recording, *, whole: bool) -> None:
         """After more of a recording has arrived."""
 
 

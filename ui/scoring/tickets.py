@@ -47,6 +47,9 @@ class Tickets:
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
             broker_transport_options={
+                # With it, a worker that finishes while Redis is away never takes another ticket.
+                "ack_emulation": False,
+                "socket_keepalive": True,
                 "socket_connect_timeout": TIMEOUT_SECONDS,
                 "socket_timeout": TIMEOUT_SECONDS,
             },

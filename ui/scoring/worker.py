@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 log = logging.getLogger("oracy")
 
 RETRY_SECONDS = 20
-WATCH_SECONDS = 0.25
 
 
 class Worker(Scorer):
@@ -50,9 +49,9 @@ class Worker(Scorer):
         self._look_at = 0
         super().wake()
 
-    def expect(self, recording: Recording) -> None:
+    def expect(self, recording: Recording, *, whole: bool) -> None:
         if self._ready:
-            self._expected.note(recording)
+            self._expected.note(recording, whole=whole)
             self._wake.set()
 
     def ask(self, job: "Callable[[Assessor], T]") -> Future[T]:
@@ -71,7 +70,7 @@ class Worker(Scorer):
                 self.work(assessor)
             except Exception:  # such as a full disk: the attempts are safe, and wait
                 log.exception("The queue could not be worked through")
-            self._wake.wait(WATCH_SECONDS if self._expected.is_watching else RETRY_SECONDS)
+            self._wake.wait(RETRY_SECONDS)
 
     def work(self, assessor: "Assessor") -> None:
         """Until nothing is left, and always the most urgent first."""

@@ -107,7 +107,8 @@ class Review extends HTMLElement {
     this.part("end").hidden = Boolean(attempt);
     if (!attempt) {
       const left = this.queue.filter((button) => !button.matches(".done")).length;
-      this.part("left").textContent = left ? `That is the end. You skipped ${left}.` : "All done. Every one is marked.";
+      const done = this.part("later") ? "These are all marked." : "All done. Every one is marked.";
+      this.part("left").textContent = left ? `That is the end. You skipped ${left}.` : done;
       return this.part("end").focus();
     }
     await this.draw();

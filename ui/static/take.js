@@ -12,9 +12,11 @@ export class Take {
 
   // `onTick` gets the seconds left and the microphone's peak. `finished` gives this take.
   constructor(microphone, seconds, place, onTick) {
+    let stopping = false;
     const stop = microphone.record((chunk) => {
       this.upload ??= new Upload("recording", chunk.type, place);
       this.upload.add(chunk);
+      this.upload.ended = stopping;
       // A failure is tried again with the next chunk, and at the end.
       this.upload.save().then(() => (this.unsaved = ""), ({ message }) => (this.unsaved = message));
     });
@@ -29,6 +31,7 @@ export class Take {
     this.finished = new Promise((resolve) => (this.stop = resolve)).then(async () => {
       clearInterval(timer);
       const cutOff = microphone.ended;
+      stopping = true;
       await stop();
       if (cutOff) this.problem = "The microphone stopped. Listen to what was recorded, or record again.";
       else if (!this.upload) this.problem = "That was too short. Record again.";

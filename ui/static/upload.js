@@ -6,6 +6,7 @@ const CHUNK_BYTES = 4_000_000;
 
 export class Upload {
   id = null;
+  ended = false; // no more will be added, so the server can listen to the end before it is sent
   #unsent = []; // a chunk leaves only once the server has it, so a failed save can be taken up again
   #offset = 0;
   #turn = Promise.resolve();
@@ -19,6 +20,7 @@ export class Upload {
     if (!file.size) throw new Error("That file is empty. Choose another.");
     const upload = new Upload(file.name, file.type, { ...place, size: file.size });
     upload.add(file);
+    upload.ended = true;
     return upload;
   }
 
@@ -41,7 +43,8 @@ export class Upload {
     this.#turn = this.#turn.catch(() => {}).then(async () => {
       this.id ??= (await call("POST", "recordings", this.about)).id;
       while (this.#unsent.length) {
-        await call("PUT", `recordings/${this.id}?offset=${this.#offset}`, this.#unsent[0]);
+        const last = this.ended && this.#unsent.length === 1;
+        await call("PUT", `recordings/${this.id}?offset=${this.#offset}&last=${last}`, this.#unsent[0]);
         this.#offset += this.#unsent.shift().size;
       }
       return this.id;

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.phones.alignment import align
-from engine.phones.arpabet import BLANK, PHONE_IDS
+from engine.phones.arpabet import BLANK, CLASSES, PHONE_IDS
 from engine.phones.evidence import rivals
 from engine.phones.lexicon import look_up
 from engine.phones.speech import spread
@@ -60,6 +60,23 @@ def test_any_planted_path_comes_back(text, random):
         frames += ["."] * random.randint(0, 80)
         expected.append(tuple(marks))
     assert [word.marks for word in aligned(" ".join(text), " ".join(frames))] == expected
+
+
+@given(
+    st.lists(st.sampled_from([*WORDS, "either", "—", "21"]), max_size=12),
+    st.integers(1, 120),
+    st.integers(0, 9999),
+)
+def test_in_any_sound_each_word_is_placed_whole_and_in_order_or_not_at_all(text, frames, seed):
+    odds = np.random.default_rng(seed).dirichlet(np.full(CLASSES, 0.2), frames)
+    entries = look_up(" ".join(text), None)
+    words = align(entries, np.log(odds + 1e-12).astype(np.float32), planted.SKIP_NATS)
+    assert [word.entry for word in words] == entries
+    said = [word for word in words if word.marks]
+    assert all(w.phones in w.entry.pronunciations and len(w.marks) == len(w.phones) for w in said)
+    marks = [mark for word in said for mark in word.marks]
+    edges = [0, *(edge for mark in marks for edge in mark), frames]
+    assert edges == sorted(edges) and all(start < end for start, end in marks)
 
 
 def test_a_false_start_belongs_to_no_word():

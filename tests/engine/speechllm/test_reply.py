@@ -1,5 +1,6 @@
 from hypothesis import given, strategies
 
+from engine.scale import LABELS
 from engine.speechllm import reply as form
 from engine.speechllm.excerpt import needing_work
 from engine.speechllm.reply import Reply
@@ -39,3 +40,14 @@ def test_a_long_answer_is_cut_to_the_phrases_that_need_work():
     words[0], words[10] = word("think", "TH"), word("very", "V", score=1)
     chosen = needing_work(findings(*words))
     assert [w.text for w in chosen] == ["think", "b", "c", "i", "j", "very", "l", "m", "market"]
+
+
+PIECES = ["\n", "Words:", "Fluency: ", "Notes:", "Rationale: ", "/", " ", "Good", "Worst", "A"]
+
+
+@given(strategies.lists(strategies.sampled_from(PIECES) | strategies.text(max_size=3)).map("".join))
+def test_whatever_a_model_writes_is_parsed_into_what_it_wrote(text):
+    reply = Reply.parse(text)
+    assert all(reply.labels.count(label) <= text.count(label) for label in reply.labels)
+    assert set(reply.labels) <= set(LABELS)
+    assert text.endswith(reply.rationale) and reply.notes in text

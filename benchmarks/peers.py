@@ -1,0 +1,70 @@
+"""What Oracy is timed against. Both only transcribe.
+
+    pip install ctranslate2 && pip install --no-deps faster-whisper
+
+`--no-deps` keeps out `onnxruntime`, which must not be installed beside `onnxruntime-gpu`.
+"""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from ctranslate2.converters import TransformersConverter
+from faster_whisper import WhisperModel
+from transformers import WhisperForConditionalGeneration, WhisperProcessor
+
+from engine import backbones
+from engine.audio import SAMPLE_RATE, read_audio
+
+WHISPER = "openai/whisper-small"
+
+
+class FasterWhisper:
+    """int8, greedy, with word times, on as many threads as Oracy."""
+
+    def __init__(self) -> None:
+        def convert(source: Path, folder: Path) -> None:
+            converter = TransformersConverter(str(source), copy_files=["tokenizer.json"])
+            converter.convert(str(folder), quantization="int8", force=True)
+
+        folder = backbones.converted(WHISPER, "faster-whisper", convert)
+        self._model = WhisperModel(
+            str(folder), "cpu", compute_type="int8", cpu_threads=torch.get_num_threads()
+        )
+
+    def __call__(self, audio: Path) -> str:
+        segments, _ = self._model.transcribe(
+            str(audio), language="en", beam_size=1, temperature=0, word_timestamps=True
+        )
+        return " ".join(segment.text for segment in segments)
+
+
+class PlainWhisper:
+    """transformers' own `generate`, in float32, greedy."""
+
+    def __init__(self) -> None:
+        source = backbones.download(WHISPER)
+        self._processor = WhisperProcessor.from_pretrained(source)
+        self._model = WhisperForConditionalGeneration.from_pretrained(source, dtype=torch.float32)
+
+    def __call__(self, audio: Path) -> str:
+        samples = read_audio(audio)
+        long = (
+            {"truncation": False, "padding": "longest"} if len(samples) > 30 * SAMPLE_RATE else {}
+        )
+        given = self._processor(
+            samples,
+            sampling_rate=SAMPLE_RATE,
+            return_tensors="pt",
+            return_attention_mask=True,
+            **long,
+        )
+        tokens = self._model.generate(**given, language="en", return_timestamps=True)
+        return str(self._processor.batch_decode(tokens, skip_special_tokens=True)[0])
+
+
+def timed(work: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start

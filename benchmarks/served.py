@@ -1,0 +1,114 @@
+"""`oracy serve` as a process of its own, and learners who use it as their browsers would."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+import httpx
+import psutil
+
+from benchmarks.learners import Sent
+from storage.accounts import Accounts, NewAccount
+from storage.classes import Classes
+from storage.database import Database, default_url
+from ui.services import SESSION
+
+ORACY = [sys.executable, str(Path(__file__).parents[1] / "app.py")]
+PASSWORD = "a benchmark's own"
+SCORES = 'id="answers"'
+REAL_TIME_SECONDS, HURRY = 6, 4
+
+
+class Browser:
+    def __init__(self, address: str, token: str) -> None:
+        self._client = httpx.Client(base_url=address, cookies={SESSION: token}, timeout=900)
+        config = self._client.get("/config").json()
+        self._events = {
+            f"/{name}": page["dependencies"][0] for name, page in config["page"].items()
+        }
+
+    def upload(self, file: Path, seconds: int = 1) -> str:
+        """In a chunk for each of its `seconds`: hurried, though not near the end."""
+        sound = file.read_bytes()
+        new = {
+            "name": file.name,
+            "media_type": "audio/webm",
+            "size": None if seconds > 1 else len(sound),
+        }
+        name = self._client.post("/oracy/recordings", json=new).json()["id"]
+        ends = [len(sound) * n // seconds for n in range(seconds + 1)]
+        for left, start, end in zip(reversed(range(seconds)), ends, ends[1:], strict=False):
+            if seconds > 1:
+                time.sleep(1 if left < REAL_TIME_SECONDS else 1 / HURRY)
+            route = f"/oracy/recordings/{name}?offset={start}&last={not left}"
+            self._client.put(route, content=sound[start:end]).raise_for_status()
+        return str(name)
+
+    def send(self, sent: Sent, recordings: list[str] | None = None) -> str:
+        """Gives the address of its result."""
+        names = recordings or [self.upload(file) for file in sent.files]
+        attempt = {"task": sent.task.model_dump(), "recordings": names}
+        return str(
+            self._client.post("/oracy/attempts", json=attempt).raise_for_status().json()["go"]
+        )
+
+    def watch(self, address: str) -> Iterator[str]:
+        """Opens a page, and gives what Gradio sends it, until nothing more is to come."""
+        path, _, query = address.partition("?")
+        self._client.get(address).raise_for_status()
+        asked = {"fn_index": self._events[path], "session_hash": uuid4().hex}
+        self._client.post(f"/gradio_api/queue/join?{query}", json=asked).raise_for_status()
+        with self._client.stream("GET", "/gradio_api/queue/data", params=asked) as events:
+            for line in filter(None, events.iter_lines()):
+                if output := json.loads(line.removeprefix("data: ")).get("output"):
+                    yield json.dumps(output["data"]).replace('\\"', '"')
+
+    def load(self, address: str) -> str:
+        return "".join(self.watch(address))
+
+
+@dataclass(frozen=True)
+class School:
+    address: str
+    process: psutil.Process
+    seconds_to_page: float
+    database: Database
+    tokens: list[str]  # the learners'
+
+    def browser(self, number: int = 0) -> Browser:
+        return Browser(self.address, self.tokens[number])
+
+
+@contextmanager
+def serving(home: Path, learners: int) -> Iterator[School]:
+    """With ORACY_DATABASE_URL, which must name an empty database, it is served from PostgreSQL."""
+    accounts = Accounts(database := Database(home, default_url()))
+    tokens = []
+    if invitation := accounts.first_invitation():
+        teacher = accounts.signed_in(accounts.accept(invitation, NewAccount("T", "tt", PASSWORD)))
+        assert teacher
+        Classes(database).make(teacher, "A class", children=False)
+        code = Classes(database).of(teacher)[0].code or ""
+        tokens = [
+            accounts.join(code, NewAccount(f"L{n}", f"l{n}", PASSWORD)) for n in range(learners)
+        ]
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    address, start = f"http://127.0.0.1:{port}", time.perf_counter()
+    command, environment = [*ORACY, "serve", "--port", str(port)], {"ORACY_HOME": str(home)}
+    with subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.PIPE) as app:
+        try:
+            assert app.stdout and app.stdout.readline(), "it did not start"
+            Browser(address, "").load("/")
+            seconds = time.perf_counter() - start
+            yield School(address, psutil.Process(app.pid), seconds, database, tokens)
+        finally:
+            app.kill()
