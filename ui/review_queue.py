@@ -50,9 +50,12 @@ def waiting(
 
 
 def counting(register: Register, learner_id: str) -> list[HandIn]:
-    """Oldest first."""
+    """Those that count and have an estimate to go by, oldest first."""
     each = (register.work(learner_id, one).counting for one in register.assignments)
-    return sorted(filter(None, each), key=HANDED_IN)
+    return sorted(
+        (one for one in each if one and one.estimate is not None and not one.off_topic),
+        key=HANDED_IN,
+    )
 
 
 def reasons(one: HandIn, counted: Sequence[HandIn]) -> dict[str, Urgency]:
@@ -79,11 +82,9 @@ def _earlier(one: HandIn, counted: Sequence[HandIn]) -> list[float]:
     """The model's own, since a teacher's marks may all be higher or lower than its levels."""
     before = reversed(counted[: bisect_left(counted, one.created_at, key=HANDED_IN)])
     alike = (
-        other.estimate
+        other.estimate or 0
         for other in before
         if other.assignment.id != one.assignment.id
         and other.assignment.reading == one.assignment.reading
-        and other.estimate is not None
-        and not other.off_topic
     )
     return list(islice(alike, EARLIER))

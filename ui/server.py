@@ -44,6 +44,8 @@ from ui.routes import (
 from ui.routes.acting import NotAllowedError, SignedOutError, check_rules
 from ui.services import Services
 
+QUEUE_SECONDS = 0.02
+MAX_OPEN_PAGES = 1000  # that wait for more; past this, each redraw costs 15 ms more
 STATIC = Path(__file__).parent / "static"
 PLOTLY = str(files("plotly") / "package_data/plotly.min.js")
 ROUTES = (
@@ -110,7 +112,9 @@ def build(
         for address, page in PAGES.items():
             blocks.current_page = address[1:]
             frame.lay_out(blocks, lambda: app.state.services, page)
-    blocks.state_session_capacity = 1  # the pages keep nothing there
+    blocks.state_session_capacity = MAX_OPEN_PAGES
+    # Idle, its queue would wake every millisecond, and each time stall the models' threads.
+    blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = QUEUE_SECONDS
     theme = gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["monospace"])
     warnings.filterwarnings("ignore", "SSR mode is not supported")  # said even when it is off
     return gr.mount_gradio_app(

@@ -7,7 +7,7 @@ from storage.person import Person
 from ui.pages.frame import Query, View
 from ui.services import Services
 
-REDRAW_SECONDS = 3
+REDRAW_SECONDS = 2
 
 
 def page(services: Services, teacher: Person, query: Query) -> View:

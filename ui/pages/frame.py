@@ -17,7 +17,7 @@ from ui.routes.acting import Rule
 from ui.scoring.scorer import Scorer
 from ui.services import Services
 
-GLANCE_SECONDS, POLL_SECONDS = 0.05, 2.0
+GLANCE_SECONDS, POLL_SECONDS = 0.05, 5.0
 REGIONS = 4  # the header, and a page's templates
 
 Query = Mapping[str, str]
@@ -53,6 +53,11 @@ def lay_out(blocks: gr.Blocks, current: Callable[[], Services], page: Page | Doo
     regions = [_region() for _ in range(REGIONS)]
     status = _region()  # last, so that nothing moves when it goes
 
+    def forget(request: gr.Request) -> None:
+        """Gradio would keep a copy of the page."""
+        for kept in (blocks.state_holder.session_data, blocks.state_holder.time_last_used):
+            kept.pop(request.session_hash, None)
+
     async def show(request: gr.Request) -> AsyncIterator[list[Any]]:
         asked = (current(), page, dict(request.cookies), dict(request.query_params))
         drawn: list[str] = []
@@ -71,15 +76,18 @@ def lay_out(blocks: gr.Blocks, current: Callable[[], Services], page: Page | Doo
                         break
                     yield [gr.skip()] * REGIONS  # Gradio notices only here that the page has gone
         finally:
-            blocks.state_holder.session_data.pop(request.session_hash, None)  # a copy of the page
+            forget(request)
 
     async def report(request: gr.Request) -> AsyncIterator[str]:
         """Not to a stranger: a fault in loading the models can name the server's folders."""
         person = await asyncio.to_thread(current().acting, dict(request.cookies))
-        while (person or not current().school) and (waiting := current().worker.status):
-            yield views.render("status", text=waiting)
-            await asyncio.sleep(1)
-        yield ""
+        try:
+            while (person or not current().school) and (waiting := current().worker.status):
+                yield views.render("status", text=waiting)
+                await asyncio.sleep(1)
+            yield ""
+        finally:
+            forget(request)
 
     for event, outputs in ((show, regions), (report, status)):
         blocks.load(event, None, outputs, show_progress="hidden", concurrency_limit=None)

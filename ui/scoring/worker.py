@@ -1,5 +1,6 @@
 """The thread that loads the models behind the pages, and then works through the queue."""
 
+import gc
 import logging
 import threading
 import time
@@ -61,6 +62,7 @@ class Worker(Scorer):
 
     def run(self) -> None:
         assessor = self._load()
+        gc.freeze()  # or every full collection would stop all pages to walk through the libraries
         self._ready = True
         log.info("Ready to score")
         self._download()
