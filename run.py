@@ -3,6 +3,7 @@
 python run.py [ARGUMENTS]      the `oracy` command
 python run.py test [OPTIONS]   the tests
 python run.py lint             ruff, mypy and the import rules
+python run.py setup            only installs, for both of those
 """
 
 import os
@@ -16,13 +17,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 TOOLS = VENV / ("Scripts" if os.name == "nt" else "bin")
+EVERYTHING = "[test,lint]"
 OLDEST_PYTHON = (3, 11)
 
 
 def install(extras: str) -> None:
     """The stamp is written last, so an interrupted install is finished on the next run."""
     stamp, wanted = VENV / f"installed{extras}", (ROOT / "pyproject.toml").read_bytes()
-    if stamp.exists() and stamp.read_bytes() == wanted:
+    enough = [stamp, VENV / f"installed{EVERYTHING}"]
+    if any(one.exists() and one.read_bytes() == wanted for one in enough):
         return
     print("Installing Oracy in .venv; this takes a few minutes, once", file=sys.stderr)
     if not shutil.which("pip", path=TOOLS):
@@ -47,8 +50,11 @@ def main(arguments: list[str]) -> int:
         if not shutil.which("chromium"):
             run("playwright", "install", "chromium")
         return run("pytest", *arguments[1:])
+    if arguments == ["setup"]:
+        install(EVERYTHING)
+        return 0
     if arguments == ["lint"]:
-        install("[test,lint]")
+        install(EVERYTHING)
         checks = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
         return max([run(*check) for check in checks])
     install("[desktop]" if arguments[:1] == ["desktop"] else "")

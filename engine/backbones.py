@@ -1,5 +1,6 @@
 """Pretrained models: downloaded once, converted once, and then used with no network."""
 
+import gc
 import hashlib
 import logging
 import re
@@ -88,4 +89,5 @@ def _once(name: str, kind: str, doing: str, fill: Callable[[Path], None]) -> Pat
             partial.mkdir()
             fill(partial)
             partial.rename(folder)
+            gc.collect()  # the model that was converted
     return folder

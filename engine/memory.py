@@ -1,12 +1,10 @@
 """Giving freed memory back to the system."""
 
 import ctypes
-import gc
 import platform
 
 
 def release() -> None:
     """Loading or converting a model frees hundreds of megabytes, which glibc would keep."""
-    gc.collect()
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

@@ -69,7 +69,7 @@ def pair(connection: Connection, home: Path) -> str:
         if (home / FILE_NAME).exists() or marker.exists():
             raise StorageError(
                 f"{home} has a school, but {shown(connection.engine)} is empty. "
-                + ("Check the URL." if marker.exists() else "Run `oracy move` first.")
+                + ("Run `oracy move` first." if (home / FILE_NAME).exists() else "Check the URL.")
             )
         return mark(connection, home)
     if not (marker.exists() and marker.read_text("ascii", "replace").strip() == name):

@@ -56,7 +56,7 @@ class Recordings:
             position=position,
             whole_size=size,
         )
-        with self._database.transaction(one_row=True) as session:
+        with self._database.transaction() as session:
             pace.check_recordings(session, person)
             session.add(row)
             session.flush()

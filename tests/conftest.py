@@ -1,3 +1,4 @@
+import gc
 import os
 from itertools import count
 from pathlib import Path
@@ -15,6 +16,7 @@ from tests.school import School
 
 for variable in ("ORACY_DATABASE_URL", "ORACY_REDIS_URL"):  # never a real school's
     os.environ.pop(variable, None)
+gc.set_threshold(50_000)  # as the command does
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
@@ -63,6 +65,15 @@ def database_url(request):
     return None
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files first, so that neither of two processes is left with one at the end."""
+    items.sort(
+        key=lambda test: (
+            test.path.stem not in ("test_browser", "test_classroom", "test_cluster", "test_desktop")
+        )
+    )
+
+
 def pytest_generate_tests(metafunc):
     """All of storage, and the pages that read the most of it, are tested on both databases."""
     test = metafunc.definition
@@ -74,3 +85,10 @@ def pytest_generate_tests(metafunc):
     if "database_url" in metafunc.fixturenames and (on_both or chosen):
         kinds = chosen.args if chosen else ["sqlite", "postgresql"]
         metafunc.parametrize("database_url", kinds, indirect=True)
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    if "ORACY_CORPORA" not in os.environ:
+        pytest.skip("set ORACY_CORPORA to the folder of the training corpora")
+    return Path(os.environ["ORACY_CORPORA"])

@@ -4,7 +4,9 @@ import csv
 import gc
 import io
 import logging
+import os
 import sys
+import threading
 from datetime import datetime
 from itertools import zip_longest
 from pathlib import Path
@@ -54,6 +56,12 @@ def main() -> None:
     except OracyError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(WRONG_CALL)
+    except SystemExit as ending:
+        # Python's own shutdown aborts if a thread is inside a model. All that matters is on disk.
+        if any(thread.name == "scorer" for thread in threading.enumerate()):
+            sys.stdout.flush()
+            os._exit(ending.code if isinstance(ending.code, int) else 0)
+        raise
 
 
 @cli.callback(invoke_without_command=True)

@@ -89,7 +89,7 @@ def test_a_released_database_opens_whole(tmp_path):
         database = Database(home)
         (saved,) = Attempts(database).history(People(database).everyone()[0], 0, 9)
         if dump.stem >= "0004":
-            assert_its_school_is_whole(database)
+            assert_its_school_is_whole(database, dump.stem)
         assert saved.result.answers[0].words[0].phones[0].phone == "AY"
         assert (saved.task.part, len(saved.recordings), saved.state) == (3, 1, "done")
         assert saved.topic_overruled == (dump.stem >= "0002")
@@ -102,7 +102,7 @@ def test_a_released_database_opens_whole(tmp_path):
             assert len(Recordings(database).unsent(me, test.slot(3))) == 1
 
 
-def assert_its_school_is_whole(database):
+def assert_its_school_is_whole(database, revision):
     accounts = Accounts(database)
     teacher = accounts.signed_in(accounts.sign_in("teacher", PASSWORD))
     register = Classes(database).register(teacher, Classes(database).of(teacher)[0].id)
@@ -110,6 +110,9 @@ def assert_its_school_is_whole(database):
     assert WrittenTasks(database).picture(teacher, task.picture) == b"webp"
     assert (register.learners[0].reference, register.learners[0].person.agreed) == ("7", True)
     assert (one.assignment.rules.max_attempts, one.written, one.written_estimate) == (2, "A2", "B1")
+    if revision >= "0005":
+        job = Queue(database).take()
+        assert (job.scored.result.score, job.scored.notes) == (3, b"notes")
     script = Marking(database).get(teacher, one.id)
     assert [edit.what for edit in script.edits] == ["transcript", "word", "mark"]
     assert script.attempt.result.answers[0].words[1].label == "Good"

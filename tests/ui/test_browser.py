@@ -85,7 +85,7 @@ def test_an_upload_is_scored_and_outlives_a_crash(page, server, upload):
     page.get_by_role("link", name="City or countryside").click()
 
     expect(page.locator("#level")).to_have_text("B2+ or above")
-    expect(page.locator("#rationale")).to_contain_text("clear")
+    expect(page.locator("#rationale")).to_contain_text(re.compile("very clear|excellent"))
     assert page.locator(".word").count() == pytest.approx(len(RICH.split()), abs=2)
     recording = page.locator("audio").get_attribute("src").removesuffix("/sound")
     assert page.request.get(recording).body() == answer.read_bytes()

@@ -1,10 +1,13 @@
 """One attempt's result, as soon as there is one."""
 
+import time
+
 from storage.person import Person
 from ui import change, tasks, word_tries
 from ui.pages.frame import Query, View
 from ui.services import Services
 
+CALM_PLACES, MAX_CALM_SECONDS = 10, 5
 LOOK_BACK = 5  # attempts at this task, for one that can be compared
 
 
@@ -13,7 +16,12 @@ def page(services: Services, person: Person, query: Query) -> View:
     progress, status = services.attempts.progress(person, name), services.worker.status
     attempt = services.attempts.get(person, name)
 
+    # Far back in a long queue, a page that followed every step would slow those in front.
+    due = time.monotonic() + min(progress.ahead // CALM_PLACES, MAX_CALM_SECONDS)
+
     def stale() -> bool:
+        if time.monotonic() < due:
+            return False
         return (services.attempts.progress(person, name), services.worker.status) != (
             progress,
             status,

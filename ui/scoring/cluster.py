@@ -10,8 +10,8 @@ import psutil
 
 from engine.bundle import Bundle
 from engine.errors import OracyError
-from storage.database import Database, default_url
-from storage.postgres import URL_VARIABLE
+from storage.database import Database, default_home, default_url
+from storage.postgres import MARKER, URL_VARIABLE
 from storage.queue import LONGEST_JOB, Queue
 from ui.scoring.scorer import load
 from ui.scoring.tickets import REDIS_VARIABLE, TASK, Tickets, default_redis
@@ -59,6 +59,11 @@ def work(bundle_folder: Path | None, processes: int, threads: int | None) -> Non
         raise OracyError(f"A worker needs {URL_VARIABLE}, {REDIS_VARIABLE} and ORACY_HOME")
     if not hasattr(os, "fork"):
         raise OracyError("Celery does not run workers on Windows. Use Linux, or WSL")
+    if not ((home := default_home()) / MARKER).exists():
+        raise OracyError(
+            f"{home} is not the folder of a school on PostgreSQL. Set ORACY_HOME to the shared "
+            "folder, and start `oracy serve` before the first worker"
+        )
     bundle, database = Bundle.open(bundle_folder), Database.default()
     celery = Tickets(redis, database, bundle.fingerprint()).celery
     database.engine.dispose()  # a connection must not be shared with a fork
