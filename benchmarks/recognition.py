@@ -7,6 +7,7 @@ import json
 import re
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 import soundfile
@@ -41,7 +42,7 @@ def main(corpora: Path, split: str = "test", speakers: int = 14) -> None:
         return scores.assessment.answers[0].transcript or ""
 
     counts: Counter[str] = Counter()
-    systems = {"oracy": oracy, "faster_whisper": peer}
+    systems: dict[str, Callable[[Path], str]] = {"oracy": oracy, "faster_whisper": peer}
     with tempfile.TemporaryDirectory() as folder:
         for speaker in progress(chosen, "Answers"):
             take = next(takes.joined([s for s in sentences if s.speaker == speaker], 0, vary=False))

@@ -86,7 +86,7 @@ def _resampled(frames: Iterator[av.AudioFrame]) -> Samples:
     for _, alike in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
         resampler = av.AudioResampler(format="flt", rate=SAMPLE_RATE, frame_size=MIXED_AT_ONCE)
         stretches += mixed_down(
-            block.to_ndarray().reshape(block.samples, -1)
+            np.asarray(block.to_ndarray(), np.float32).reshape(block.samples, -1)
             for frame in chain(alike, [None])
             for block in resampler.resample(frame)
         )

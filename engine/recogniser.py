@@ -43,6 +43,7 @@ class Recogniser:
         self._silence = np.load(folder / "silence.npy")  # (1500, width)
         source = backbones.download(name)
         self._tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
+        self._vocabulary = self._tokenizer.get_vocab()
         config = GenerationConfig.from_pretrained(source)
         self._languages = {mark.strip("<|>"): token for mark, token in config.lang_to_id.items()}
         self._rules = TokenRules(
@@ -97,7 +98,7 @@ class Recogniser:
         return self._latest[1]()
 
     def _ids(self, tokens: Sequence[str]) -> list[int]:
-        return [self._tokenizer.token_to_id(token) for token in tokens]
+        return [self._vocabulary[token] for token in tokens]
 
     def _written(self, steps: Steps) -> Iterator[Written]:
         """One word, unless its tokens hold a line break or nothing at all."""

@@ -205,7 +205,7 @@ def counting(own: Sequence[HandIn]) -> HandIn | None:
 def listed(session: Session, which: ColumnElement[bool]) -> list[HandIn]:
     """Oldest first, in a fixed number of queries, and without reading any result."""
     # As text, which pydantic reads in a tenth of the time, passing over a summary's sounds.
-    texts = (cast(column, Text) for column in (HandInRow.summary, HandInRow.mark))
+    texts = (cast(HandInRow.summary, Text), cast(HandInRow.mark, Text))
     about = (AttemptRow.id, AttemptRow.person_id, AttemptRow.created_at, JobRow.state)
     query = select(*about, HandInRow.assignment_id, *texts, HandInRow.uploaded)
     query = query.select_from(HandInRow).join(AttemptRow).join(JobRow).where(which)

@@ -62,8 +62,8 @@ class Queue:
     def load(self) -> Load:
         with self._database.reading() as session:
             kinds = (JobRow.state.in_(TAKEN), HELD, _lapsed(_clock(session)))
-            counts = (func.count().filter(kind) for kind in kinds)
-            query = select(*counts).where(JobRow.state.in_([*TAKEN, *TAKEN.values()]))
+            waiting, held, lapsed = (func.count().filter(kind) for kind in kinds)
+            query = select(waiting, held, lapsed).where(JobRow.state.in_([*TAKEN, *TAKEN.values()]))
             return Load(*session.execute(query).one())
 
     def take(self, *, feedback: bool = True) -> Job | None:
