@@ -24,6 +24,7 @@ from ui.services import SESSION
 ORACY = [sys.executable, str(Path(__file__).parents[1] / "app.py")]
 PASSWORD = "a benchmark's own"
 SCORES = 'id="answers"'
+CHUNK_BYTES = 4_000_000
 REAL_TIME_SECONDS, HURRY = 6, 4
 
 
@@ -44,8 +45,9 @@ class Browser:
             "size": None if seconds > 1 else len(sound),
         }
         name = self._client.post("/oracy/recordings", json=new).json()["id"]
-        ends = [len(sound) * n // seconds for n in range(seconds + 1)]
-        for left, start, end in zip(reversed(range(seconds)), ends, ends[1:], strict=False):
+        chunks = max(seconds, 1 + len(sound) // CHUNK_BYTES)
+        ends = [len(sound) * n // chunks for n in range(chunks + 1)]
+        for left, start, end in zip(reversed(range(chunks)), ends, ends[1:], strict=False):
             if seconds > 1:
                 time.sleep(1 if left < REAL_TIME_SECONDS else 1 / HURRY)
             route = f"/oracy/recordings/{name}?offset={start}&last={not left}"

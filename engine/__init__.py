@@ -10,3 +10,6 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 # Told that the kernel is here, it finds none and does without.
 os.environ.setdefault("LOCAL_KERNELS", f"kernels-community/quantization-bitsandbytes={os.devnull}")
 logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
+# torch keeps a kernel for each of the last 1,024 shapes of input, and every answer's is new.
+for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(cache, "64")

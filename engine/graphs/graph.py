@@ -121,8 +121,7 @@ def session(path: Path) -> onnxruntime.InferenceSession:
     # Idle threads would spin on the cores that torch or another graph needs next.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_mem_pattern = False  # no two inputs have the same length
-    # Or the weights as they were read would stay, beside the packed copy that is used.
-    options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
+    options.enable_cpu_mem_arena = False  # each graph would keep the most that it ever needed
     made = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
     memory.release()
     return made

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import psutil
 
+from engine import memory
 from engine.bundle import Bundle
 from engine.errors import OracyError
 from storage.database import Database, default_home, default_url
@@ -43,6 +44,7 @@ class Process:
         if job := jobs.queue.take():
             log.info("%s attempt %s", "Explaining" if job.scored else "Scoring", job.id)
             jobs.do(job)
+            memory.release()
 
     @cached_property
     def _jobs(self) -> "Jobs":

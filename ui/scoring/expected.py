@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from engine.listener import Listener
 
 KEPT_SECONDS = 600
-MAX_FRAMES = 30_000  # ten minutes of speech in all, which take 300 MB
+MAX_FRAMES = 20_000  # of speech in all, which take 200 MB
 
 
 @dataclass(frozen=True)

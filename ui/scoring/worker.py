@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from engine import backbones
+from engine import backbones, memory
 from engine.bundle import Bundle
 from engine.errors import OracyError
 from storage.queue import Queue
@@ -114,6 +114,8 @@ class Worker(Scorer):
         ahead = self._expected.take(answer.audio for answer in answers if answer.audio)
         Jobs(self._queue, assessor, self.fingerprint).do(job, ahead, explains=bool(downloaded))
         self.changes += 1
+        del ahead
+        memory.release()
         if job.scored and not downloaded:
             self._download()  # for the next attempt
         return True
