@@ -29,7 +29,7 @@ def words(text: str) -> list[str]:
     return re.sub(r"(\d)", r" \1 ", EnglishTextNormalizer({})(text)).split()
 
 
-def main(corpora: Path, split: str = "test", speakers: int = 14) -> None:
+def main(corpora: Path, split: str = "test", speakers: int = 25) -> None:
     """Ten sentences of each speaker make one answer."""
     sentences = speechocean.read(corpora, split)
     everybody = sorted({sentence.speaker for sentence in sentences})

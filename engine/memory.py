@@ -5,6 +5,6 @@ import platform
 
 
 def release() -> None:
-    """Loading a model, or scoring an answer, frees hundreds of megabytes, which glibc would keep."""
+    """Loading a model or scoring an answer frees hundreds of megabytes that glibc would keep."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
