@@ -44,22 +44,30 @@ def length(path: Path) -> Seconds:
     """By its packets, whatever its header says. Reads no further than the limit."""
     seconds = reached = 0.0
     with opened(path) as container:
-        for packet in container.demux(container.streams.audio[0]):
+        sound = container.streams.audio[0]
+        # Matroska states only the length of its longest stream.
+        for packet in container.demux(*([] if _is_matroska(container) else [sound])):
             own = float((packet.duration or 0) * (packet.time_base or 0))
-            seconds += min(own, MAX_PACKET_SECONDS)
-            reached = max(reached + own, float((packet.pts or 0) * (packet.time_base or 0)) + own)
+            reached = max(reached, float((packet.pts or 0) * (packet.time_base or 0)) + own)
+            seconds += min(own, MAX_PACKET_SECONDS) if packet.stream.index == sound.index else 0
             if seconds > MAX_SECONDS + PADDING_SECONDS:
                 raise Refusal("too_long")
         with path.open("rb") as file:
-            if reached < 0.9 * _stated(container) - PADDING_SECONDS or _belies_its_header(file):
+            if max(reached, seconds) < 0.9 * _stated(
+                container
+            ) - PADDING_SECONDS or _belies_its_header(file):
                 raise Refusal("unreadable")
     return seconds
+
+
+def _is_matroska(container: InputContainer) -> bool:
+    return container.format.name.startswith("matroska")
 
 
 def _stated(container: InputContainer) -> Seconds:
     """Where the format gives it exactly, a file with much less in it was cut off. Otherwise 0."""
     kind, stream = container.format.name, container.streams.audio[0]
-    if kind.startswith("matroska") and len(container.streams) == 1:
+    if _is_matroska(container):
         return (container.duration or 0) / av.time_base
     # An MP3 has a start time if its encoder left a note of its length. Without one, FFmpeg guesses.
     if kind.startswith(("flac", "mov", "aiff")) or (kind == "mp3" and stream.start_time):
@@ -69,11 +77,16 @@ def _stated(container: InputContainer) -> Seconds:
 
 def _belies_its_header(file: BinaryIO) -> bool:
     """Of a WAV, FFmpeg reads what there is up to the stated size, and tells of no difference."""
-    if not re.fullmatch(rb"RIFF....WAVE", file.read(12), re.DOTALL):
+    if not re.fullmatch(rb"(RIFF|RF64)....WAVE", file.read(12), re.DOTALL):
         return False
+    large = 0  # RF64 states the size in a chunk before
     for _ in range(MAX_WAV_CHUNKS):
         name, size = struct.unpack("<4sI", file.read(8).ljust(8, b"\0"))
-        end = file.seek(size + size % 2, io.SEEK_CUR)
+        start = file.tell()
+        if name == b"ds64":
+            large = int.from_bytes(file.read(16)[8:], "little")
+        size = min(large, UNKNOWN_WAV_BYTES) if name == b"data" and large else size
+        end = file.seek(start + size + size % 2)
         if name == b"data" and 0 < size < UNKNOWN_WAV_BYTES:
             tags_follow = re.match(rb"ID3|TAG|[A-Za-z_][\w ]{3}", file.read(4))
             over = file.seek(0, io.SEEK_END) - end

@@ -10,7 +10,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from engine.attempt import OPINION, READ_ALOUD, Answer, Attempt
+from engine.attempt import (
+    MAX_ANSWERS,
+    MAX_TRANSCRIPT_CHARACTERS,
+    OPINION,
+    READ_ALOUD,
+    Answer,
+    Attempt,
+)
 from engine.errors import OracyError, explain
 
 COLUMNS = ("id", "audio", "part", "question", "text", "transcript")
@@ -45,6 +52,10 @@ def with_rows(path: Path) -> list[tuple[Attempt, list[tuple[int, Row]]]]:
 
 
 def _attempt(path: Path, rows: list[tuple[int, Row]]) -> Attempt:
+    if len(rows) > MAX_ANSWERS:
+        raise ManifestError(
+            f"{path}, line {rows[MAX_ANSWERS][0]}: an attempt has at most {MAX_ANSWERS} answers"
+        )
     answers, parts = [], set()
     try:
         for line, row in rows:  # noqa: B007 - the error names the line
@@ -96,7 +107,10 @@ def _rows(path: Path) -> Iterator[tuple[int, Row]]:
                 yield line, {name: cell for name, cell in zip(header, cells, strict=False) if cell}
             line = start + reader.line_num + 1
     except csv.Error as error:
-        raise ManifestError(f"{path}, line {line}: {error}") from error
+        long = f"a cell is over {MAX_TRANSCRIPT_CHARACTERS:,} characters, or a quote is not closed"
+        raise ManifestError(
+            f"{path}, line {line}: {long if 'field limit' in str(error) else error}"
+        ) from error
 
 
 def _header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:

@@ -63,6 +63,8 @@ def back_up(home: Path, target: Path, url: str | None = None) -> Contents:
 
 def restore(source: Path, home: Path) -> tuple[Contents, Path | None]:
     """Also gives where the data that was there has been moved. It moves only if all is well."""
+    if (home / postgres.MARKER).exists():  # its apps and workers may be running, on any machine
+        raise StorageError(f"{home} is a PostgreSQL school's. Set ORACY_HOME to a new folder.")
     with (
         held(home),
         _told(f"{source} was not restored"),
@@ -70,8 +72,7 @@ def restore(source: Path, home: Path) -> tuple[Contents, Path | None]:
     ):
         contents = _unpack(source, Path(unpacked))
         aside = None
-        data = (FILE_NAME, JOURNAL, RECORDINGS, postgres.MARKER)
-        if old := [name for name in data if (home / name).exists()]:
+        if old := [name for name in (FILE_NAME, JOURNAL, RECORDINGS) if (home / name).exists()]:
             aside = Path(mkdtemp(prefix=f"before-restore-{datetime.now():%Y-%m-%d}-", dir=home))
             for name in old:
                 (home / name).rename(aside / name)
@@ -85,7 +86,11 @@ def _from_postgres(url: str, home: Path, snapshot: Path) -> None:
     source, target = postgres.engine(url), sqlite.engine(snapshot.parent)
     try:
         with source.execution_options(access="read").begin() as old, target.begin() as new:
-            if schema.revision(old) != schema.REVISIONS[-1]:
+            if (revision := schema.revision(old)) is None:
+                raise StorageError(
+                    f"There is no school in {postgres.shown(source)}. Check the URL."
+                )
+            if revision != schema.REVISIONS[-1]:
                 raise StorageError(
                     "Back up PostgreSQL with the release of Oracy that last ran on it."
                 )

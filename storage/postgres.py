@@ -3,6 +3,8 @@
 import json
 import logging
 import re
+import time
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -58,8 +60,14 @@ def shown(database: Engine) -> str:
 def fault(error: DBAPIError) -> StorageError:
     if getattr(error.orig, "sqlstate", None) == DISK_FULL:
         return DiskError("the database's is full")
-    logging.getLogger("oracy").warning("The database did not answer: %s", error.orig)
+    _warn(str(error.orig), int(time.monotonic() // 60))
     return UnavailableError()
+
+
+@lru_cache(maxsize=8)
+def _warn(why: str, _minute: int) -> None:
+    """Once a minute, though every open page meets it."""
+    logging.getLogger("oracy").warning("The database did not answer: %s", why)
 
 
 def pair(connection: Connection, home: Path) -> str:

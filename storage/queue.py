@@ -16,7 +16,7 @@ from engine.result import Assessment
 from storage.attempts import describe
 from storage.database import Database
 from storage.hand_ins import summarise
-from storage.tables import AttemptRow, JobRow, JobState, new_id, now
+from storage.tables import AttemptRow, JobRow, JobState, new_id
 
 MAX_TRIES = 3  # an attempt that keeps crashing the scorer must not block the others for ever
 LEASE, LONGEST_JOB = timedelta(seconds=30), timedelta(minutes=30)
@@ -133,10 +133,10 @@ def _put_back_all(session: Session, which: ColumnElement[bool]) -> None:
 
 
 def _put_back(session: Session, job: JobRow, error: str, *, again: bool = True) -> None:
-    """Scores that were saved stand, even if the feedback fails every time."""
+    """It keeps its place. Scores that were saved stand, even if the feedback fails every time."""
     if again and job.tries < MAX_TRIES:
         job.state = "waiting" if job.notes is None else "scored"
     else:
         has_scores = session.get_one(AttemptRow, job.attempt_id).result
         job.state, job.notes = "done" if has_scores else "failed", None
-    job.error, job.queued_at, job.lease = error, now(), None
+    job.error, job.lease = error, None

@@ -7,11 +7,15 @@ from importlib.metadata import version
 
 import psutil
 import torch
+from sqlalchemy.exc import DBAPIError
 
 from engine import adapters, backbones
 from engine.bundle import Bundle
-from storage.database import RECORDINGS, default_home
+from storage import postgres, schema
+from storage.database import RECORDINGS, default_home, default_url
+from storage.errors import StorageError
 from ui import microphone
+from ui.scoring.tickets import default_redis
 
 PACKAGES = ("oracy", "torch", "transformers")
 
@@ -30,8 +34,23 @@ def findings(bundle: Bundle) -> dict[str, list[str]]:
         "Data": [
             f"{home}{'' if (home / RECORDINGS).exists() else ' (nothing yet)'}",
             f"{shutil.disk_usage(there).free / 10**9:.1f} GB free",
+            _database(),
+            f"Scored by {'`oracy worker` processes' if default_redis() else 'the app itself'}",
         ],
     }
+
+
+def _database() -> str:
+    if not (url := default_url()):
+        return "SQLite"
+    try:
+        with (
+            (engine := postgres.engine(url)).execution_options(access="read").begin() as connection
+        ):
+            found = "has a school" if schema.revision(connection) else "is empty"
+        return f"PostgreSQL: {postgres.shown(engine)} {found}"
+    except (StorageError, DBAPIError) as error:
+        return f"PostgreSQL: {getattr(error, 'orig', error)}"
 
 
 def _devices() -> Iterator[str]:

@@ -45,7 +45,7 @@ def serve(
 
 
 def worker(
-    processes: Annotated[int, typer.Option(min=1, max=256, help="Each needs 2.5 GB.")] = 1,
+    processes: Annotated[int, typer.Option(min=1, max=256, help="Each needs 2 GB.")] = 1,
     threads: Annotated[
         int | None,
         typer.Option(min=1, help="For each process.", show_default="its share of the cores"),
@@ -100,8 +100,8 @@ def restore(
 
     if default_url():
         raise OracyError(
-            f"A backup is restored to SQLite. Run this without {URL_VARIABLE}, "
-            "and then `oracy move` with that of a new, empty database"
+            "A backup is restored to SQLite. Run this with a new ORACY_HOME and no "
+            f"{URL_VARIABLE}, and then `oracy move` with that of a new, empty database"
         )
     contents, aside = backup.restore(file, default_home())
     typer.echo(f"Restored {_counted(contents)} to {default_home()}")

@@ -55,7 +55,10 @@ class Site:
             forwarded_allow_ips=proxy,
             **tls,
         )
-        return uvicorn.Server(config)
+        made = uvicorn.Server(config)
+        # A waiting page never hangs up, and uvicorn would report cutting it off as a fault.
+        logging.getLogger("uvicorn.error").addFilter(lambda _: not made.should_exit)
+        return made
 
     def _tidy(self) -> None:
         while True:

@@ -97,6 +97,25 @@ def test_a_file_that_was_cut_off(tmp_path, name):
     assert reason(path) == "unreadable"
 
 
+def test_a_video_or_an_rf64_file_that_was_cut_off(tmp_path):
+    soundfile.write(large := tmp_path / "a.wav", TONE, SAMPLE_RATE, format="RF64")
+    with av.open(str(video := tmp_path / "a.mkv"), "w") as file:
+        picture = file.add_stream("mpeg4", rate=1, width=64, height=64)
+        sound = file.add_stream("pcm_s16le", rate=SAMPLE_RATE, layout="mono")
+        for second in range(6):  # the picture goes on after the sound
+            frame = av.VideoFrame.from_ndarray(np.zeros((64, 64, 3), np.uint8))
+            file.mux(picture.encode(frame))
+            if second < 3:
+                frame = av.AudioFrame.from_ndarray(TONE[None, :SAMPLE_RATE], "flt", "mono")
+                frame.sample_rate, frame.pts = SAMPLE_RATE, second * SAMPLE_RATE
+                file.mux(sound.encode(frame))
+        file.mux(picture.encode(None) + sound.encode(None))
+    for path in (large, video):
+        assert_is_the_tone(read_audio(path))
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+        assert reason(path) == "unreadable"
+
+
 @pytest.mark.parametrize("name", ["absent.wav", "", "a\0.wav"])
 def test_names_of_no_file(tmp_path, name):
     assert reason(tmp_path / name) == "unreadable"

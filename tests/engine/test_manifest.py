@@ -63,6 +63,8 @@ def test_a_single_column_may_hold_commas(read):
         ("audio,Audio\na,b", "twice"),
         ("id,audio\nx,\n", "line 2: .*audio or a transcript"),
         pytest.param("audio\n" + "a\n" * 100_001, "over 100,000 rows", id="rows"),
+        pytest.param("id,audio\n" + "x,a\n" * 51, "line 52: .* at most 50", id="answers"),
+        pytest.param("transcript\n" + "a" * 200_000, "over 30,000 characters", id="cell"),
         (CLEAN.encode("cp1252"), "CSV UTF-8"),
     ],
 )

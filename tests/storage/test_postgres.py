@@ -53,8 +53,10 @@ def test_a_scorer_that_was_given_up_on_saves_nothing_and_one_that_holds_on_keeps
     queue.recover()  # as when another app starts
     assert (queue.take(), queue.load()) == (None, Load(waiting=0, held=1, lapsed=0))
     lapse(school.database)
-    assert queue.load() == Load(waiting=0, held=1, lapsed=1)
+    later = school.hand_in(ana, None)
+    assert queue.load() == Load(waiting=1, held=1, lapsed=1)
     second = queue.take()
+    assert (second.id, queue.take().id) == (name, later)
     queue.save(slow, result(2), FINGERPRINT)
     queue.fail(slow, "too late")
     queue.save(second, result(3), FINGERPRINT)
@@ -125,7 +127,9 @@ def test_a_released_school_moves_whole_and_its_backup_comes_back(tmp_path, datab
     )
 
     backup.back_up(home, tmp_path / "backup.zip", database_url)
-    backup.restore(tmp_path / "backup.zip", home)
+    with pytest.raises(StorageError, match="a new folder"):
+        backup.restore(tmp_path / "backup.zip", home)
+    backup.restore(tmp_path / "backup.zip", home := tmp_path / "new")
     signed_out = [table.name in ("sessions", "invitations") for table in moving.COPIED]
     assert rows(Database(home)) == [
         [] if out else own for out, own in zip(signed_out, expected, strict=True)

@@ -10,16 +10,21 @@ import httpx
 import psutil
 import pytest
 
+from engine.bundle import Bundle
 from storage.attempts import Attempts
 from storage.database import Database
 from storage.queue import MAX_TRIES, Queue
 from storage.tables import JobRow
 from tests import servers
-from tests.school import TALK, School, lapse
+from tests.school import TALK, School, lapse, shared
 from tests.servers import free_port, until
 from tests.speech import RICH, SENTENCE, say, write
 from tests.ui.running import ORACY, Server
-from ui.services import SESSION
+from ui.pages import frame
+from ui.pages.index import PAGES
+from ui.scoring import dispatcher
+from ui.scoring.tickets import Tickets
+from ui.services import SESSION, Services
 
 
 class Worker:
@@ -133,6 +138,36 @@ def test_a_worker_is_killed_in_a_job_and_another_finishes_it(cluster):
     with cluster.database.reading() as session:
         assert session.get_one(JobRow, name).notes is None
     assert Queue(cluster.database).take() is None
+
+
+def test_a_worker_that_is_told_to_stop_saves_the_job_in_hand(cluster):
+    worker, name = cluster.workers[-1], cluster.send(RICH)
+    until(lambda: worker.took(name))
+    os.killpg(worker.process.pid, signal.SIGTERM)
+    assert (worker.process.wait(60), cluster.saved(name).result.status) == (0, "scored")
+
+
+@shared
+def test_a_waiting_page_comes_to_say_that_nobody_is_scoring(school, monkeypatch):
+    services = Services(
+        school.database, Bundle.open(), "http://localhost", redis="redis://127.0.0.1:1"
+    )
+    monkeypatch.setattr(Tickets, "top_up", lambda *_: None)
+    name = school.hand_in(school.teacher, None)
+    page = (
+        services,
+        PAGES["/result"],
+        {SESSION: school.tokens[school.teacher.id]},
+        {"attempt": name},
+    )
+    html, stale = frame.draw(*page)
+    assert (dispatcher.NO_WORKER in "".join(html), stale()) == (False, False)
+    services.worker._served_at -= dispatcher.PATIENCE_SECONDS
+    services.worker.dispatch()
+    assert stale() and dispatcher.NO_WORKER in "".join(frame.draw(*page)[0])
+    Queue(school.database).take()
+    services.worker.dispatch()
+    assert services.worker.status == ""
 
 
 @pytest.mark.parametrize(

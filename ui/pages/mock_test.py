@@ -22,15 +22,19 @@ def page(services: Services, person: Person, query: Query) -> View:
     def progress() -> list[Progress]:
         return [services.attempts.progress(person, test.attempts[p].id) for p in _scoring(test)]
 
-    drawn = progress()
+    drawn, status = progress(), services.worker.status
 
     def stale() -> bool:
-        return any(one.scored for one in drawn) or progress() != drawn
+        return any(one.scored for one in drawn) or (progress(), services.worker.status) != (
+            drawn,
+            status,
+        )
 
     values = {
         "test": test,
         "scoring": _scoring(test),
         "ahead": drawn[0].ahead if drawn else 0,
+        "status": status,
         "level": standing.Level.of(test.levelled),
         "tips": _tips(test),
         "hard": standing.hard_sounds(test.attempts.values()),

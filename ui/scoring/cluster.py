@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -43,7 +44,12 @@ class Process:
         jobs = self._jobs
         if job := jobs.queue.take():
             log.info("%s attempt %s", "Explaining" if job.scored else "Scoring", job.id)
-            jobs.do(job)
+            # A service manager signals every process. This one stops when Celery's own tells it to.
+            usual = signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            try:
+                jobs.do(job)
+            finally:
+                signal.signal(signal.SIGTERM, usual)
             memory.release()
 
     @cached_property
@@ -64,7 +70,7 @@ def work(bundle_folder: Path | None, processes: int, threads: int | None) -> Non
     if not ((home := default_home()) / MARKER).exists():
         raise OracyError(
             f"{home} is not the folder of a school on PostgreSQL. Set ORACY_HOME to the shared "
-            "folder, and start `oracy serve` before the first worker"
+            "folder, and run `oracy move` or `oracy serve` before the first worker"
         )
     bundle, database = Bundle.open(bundle_folder), Database.default()
     celery = Tickets(redis, database, bundle.fingerprint()).celery

@@ -49,6 +49,9 @@ class Scorer(threading.Thread, ABC):
 
 def load(bundle: Bundle) -> "Assessor":
     with IMPORTING:  # takes seconds, so not before the page is up
+        from transformers.utils.logging import disable_progress_bar
+
         from engine.assessor import Assessor
 
+    disable_progress_bar()  # the pages show a download's
     return Assessor(bundle)
