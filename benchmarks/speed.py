@@ -115,7 +115,7 @@ class Race:
         return seconds
 
 
-def main(corpora: Path, speakers: int = 6) -> None:
+def main(corpora: Path, speakers: int = 4) -> None:
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder, "home"), 1) as school:
         race, everybody = Race(school.browser()), learners(corpora, speakers, Path(folder))
         warm = everybody[0].long_answer(15)
