@@ -45,7 +45,7 @@ def serve(
 
 
 def worker(
-    processes: Annotated[int, typer.Option(min=1, max=256, help="Each needs 2 GB.")] = 1,
+    processes: Annotated[int, typer.Option(min=1, max=256, help="Each needs up to 3 GB.")] = 1,
     threads: Annotated[
         int | None,
         typer.Option(min=1, help="For each process.", show_default="its share of the cores"),
