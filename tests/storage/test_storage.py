@@ -111,7 +111,7 @@ def assert_its_school_is_whole(database, revision):
     assert (register.learners[0].reference, register.learners[0].person.agreed) == ("7", True)
     assert (one.assignment.rules.max_attempts, one.written, one.written_estimate) == (2, "A2", "B1")
     if revision >= "0005":
-        job = Queue(database).take()
+        *_, job = iter(Queue(database).take, None)  # feedback comes last
         assert (job.scored.result.score, job.scored.notes) == (3, b"notes")
     script = Marking(database).get(teacher, one.id)
     assert [edit.what for edit in script.edits] == ["transcript", "word", "mark"]
