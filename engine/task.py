@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from engine.attempt import MAX_ANSWERS, READ_ALOUD, Answer, Attempt, Part
 
+OWN = "own-"  # begins the id of a question or text that a learner typed
+
 
 class Task(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -22,7 +24,7 @@ class Task(BaseModel):
     sound: str | None = None  # the one that a drill practises
 
     def answer(self, position: int, audio: Path, meant: str | None = None) -> Answer:
-        prompt = self.prompts[position]
+        prompt = " ".join(self.prompts[position].split())  # its paragraphs are for the eye
         if self.part == READ_ALOUD:
             return Answer(audio=audio, text=prompt)
         return Answer(audio=audio, question=f"{prompt} {self.description}".strip(), meant=meant)

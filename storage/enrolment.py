@@ -44,6 +44,15 @@ class Enrolment:
 
     def add(self, teacher: Person, class_id: str, entries: Sequence[Entry]) -> Enrolled:
         """All or none. If the teacher signs in, so will their learners."""
+        return self._enrol(teacher, class_id, entries, store=True)
+
+    def preview(self, teacher: Person, class_id: str, entries: Sequence[Entry]) -> Enrolled:
+        """What `add` would do, or its error. Nothing is stored."""
+        return self._enrol(teacher, class_id, entries, store=False)
+
+    def _enrol(
+        self, teacher: Person, class_id: str, entries: Sequence[Entry], *, store: bool
+    ) -> Enrolled:
         enrolled = Enrolled([], [], [])
         with self._database.transaction() as session:
             school_class = reach.taught(session, teacher, class_id)
@@ -63,6 +72,8 @@ class Enrolment:
                 row = row or _new(session, teacher, entry)
                 classes.admit(session, school_class, row, entry.reference)
                 known.append((session.get_one(MemberRow, (class_id, row.id)), row))
+            if not store:
+                session.rollback()
         return enrolled
 
     def slips(self, teacher: Person, class_id: str, learner_ids: Sequence[str]) -> list[Slip]:

@@ -1,6 +1,7 @@
 """The tasks: the bank in `ui/data`, a learner's or a teacher's own, and drills."""
 
 import hashlib
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -16,7 +17,7 @@ from engine.errors import OracyError, explain
 from engine.feedback.content import PROCESS
 from engine.feedback.wording import data, symbol
 from engine.phones.readings import spoken_words
-from engine.task import Task
+from engine.task import OWN, Task
 
 DATA = Path(__file__).parent / "data"
 PICTURES = DATA / "pictures"
@@ -102,13 +103,13 @@ def suggested(tried: Mapping[str, datetime]) -> BankTask:
 
 def own(typed: str, *, read: bool) -> Task:
     """A learner's question, or their text to read aloud."""
-    text = " ".join(typed.split())
+    text = _in_paragraphs(typed)
     if len(text) > MAX_TEXT_CHARACTERS:
         raise TaskError(f"That has {len(text)} characters. Use at most {MAX_TEXT_CHARACTERS}.")
     if not spoken_words(text):
         raise TaskError(f"Type {'a text' if read else 'a question'} in English first.")
     part, title = (READ_ALOUD, "Your own text") if read else (OPINION, "Your own question")
-    return Task(id=f"own-{_digest(part, text)}", part=part, title=title, prompts=(text,))
+    return Task(id=f"{OWN}{_digest(part, ' '.join(text.split()))}", part=part, title=title, prompts=(text,))
 
 
 def written(
@@ -118,7 +119,7 @@ def written(
     title, description = " ".join(title.split()), " ".join(description.split())
     prompts = [" ".join(line.split()) for line in lines.splitlines() if line.strip()]
     if part in (OPINION, PROCESS) and prompts:
-        prompts = [" ".join(prompts)]
+        prompts = [_in_paragraphs(lines)]
     if not 0 < len(title) <= MAX_TITLE_CHARACTERS:
         raise TaskError(f"Type a title of 1 to {MAX_TITLE_CHARACTERS} letters.")
     if not (0 < len(prompts) <= MAX_ANSWERS and all(map(spoken_words, prompts))):
@@ -179,6 +180,12 @@ def seconds(task: Task) -> list[int]:
 def slot(task: Task) -> str:
     """Where its unsent answers wait."""
     return _digest(task.id, task.prompts)
+
+
+def _in_paragraphs(typed: str) -> str:
+    """With its line breaks, and at most one empty line at a time."""
+    lines = (" ".join(line.split()) for line in typed.splitlines())
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
 def _read(path: Path) -> dict[str, Any]:
