@@ -11,6 +11,7 @@ from engine.result import MISCUES, AnswerResult, Assessment, Phone, Record, Word
 from engine.scale import Label
 
 SCORES = dict(zip(scale.LABELS, (0.0, *scale.WORD_STEPS), strict=True))  # the lowest of each
+SAME_START: Seconds = 0.08  # aligned again, a word can move by a frame or two
 
 
 class WordLabel(Record):
@@ -21,9 +22,12 @@ class WordLabel(Record):
     label: Label
 
     def is_for(self, answer: int, place: int, word: Word) -> bool:
-        """By its time, since correcting the transcript moves the words after the correction."""
-        same = (self.answer, self.text, self.start) == (answer, word.text, word.start)
-        return same and (word.start is not None or place == self.place)
+        """By its time and its letters: a corrected transcript moves words, and their stops."""
+        if (self.answer, _letters(self.text)) != (answer, _letters(word.text)):
+            return False
+        if self.start is None or word.start is None:
+            return (self.start, self.place) == (word.start, place)
+        return abs(self.start - word.start) < SAME_START
 
 
 def relabelled(result: Assessment, labels: Sequence[WordLabel]) -> Assessment:
@@ -37,6 +41,10 @@ def relabelled(result: Assessment, labels: Sequence[WordLabel]) -> Assessment:
         return result
     said = [[word for word in answer.words if word.start is not None] for answer in rated]
     return rationale.composed(result.but(feedback=advise(result, findings, said)), findings)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).casefold()
 
 
 def _answer(number: int, answer: AnswerResult, labels: Sequence[WordLabel]) -> AnswerResult:

@@ -1,6 +1,6 @@
 """Setting work for a class, and what has been handed in for it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC
 from functools import cached_property
@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
 from engine.task import Task
-from storage import attempts, hand_ins, reach, written_tasks
+from storage import attempts, hand_ins, reach, recordings, written_tasks
 from storage.database import Database
 from storage.hand_ins import Assignment, HandIn, Rules
 from storage.person import Person
@@ -29,7 +29,7 @@ class Work:
 
     @property
     def handed_in(self) -> bool:
-        return any(one.stands or one.uses_an_attempt for one in self.hand_ins)
+        return any(one.stands for one in self.hand_ins)
 
     @property
     def left(self) -> int | None:
@@ -42,8 +42,16 @@ class Work:
 
     @property
     def to_review(self) -> HandIn | None:
-        """The attempt that would count, until it is marked."""
-        found = hand_ins.leading(self.hand_ins, _promise)
+        """The attempt that would count, of those that no mark has settled."""
+        own = self.hand_ins
+        if self.assignment.rules.counts == "best" and self.handed_in:
+            marked = [one for one in own if one.mark and one.stands]
+            own = [
+                one
+                for one in own
+                if one.stands and not (one.mark or any(_settles(m, one) for m in marked))
+            ]
+        found = hand_ins.leading(own, lambda one: one.estimate)
         return found if found and not found.mark and not found.scoring else None
 
 
@@ -85,7 +93,11 @@ class Assignments:
         task: Task,
         recording_ids: Sequence[str | None],
     ) -> str:
-        """Recordings that the teacher uploaded become the learner's, whatever the limit."""
+        """Recordings that the teacher uploaded become the learner's, whatever the limit.
+
+        Further answers join those that were uploaded before. If a teacher has worked on those,
+        that attempt stays as it is, and the whole is a new one.
+        """
         with self._database.transaction() as session:
             class_id = reach.assignment(session, teacher, assignment_id, "teacher").class_id
             reach.learner(session, teacher, class_id, learner_id)
@@ -94,10 +106,16 @@ class Assignments:
             if sent := session.scalar(again.where(RecordingRow.id.in_(recording_ids))):
                 return sent  # the reply to the first call was lost
             rows = attempts.to_send(session, teacher, task, recording_ids)
+            if sent := attempts.already_sent(rows):
+                return sent
+            if half := _half_done(session, assignment_id, learner_id, task, rows):
+                if half.hand_in and not half.hand_in.edits:
+                    attempts.extend(half, rows)
+                    return half.id
+                for row in half.recordings:
+                    rows[row.position or 0] = recordings.copy(self._database, row)
             hand_in = HandInRow(assignment_id=assignment_id, uploaded=True)
-            return attempts.already_sent(rows) or attempts.add(
-                session, learner_id, task, rows, hand_in=hand_in
-            )
+            return attempts.add(session, learner_id, task, rows, hand_in=hand_in)
 
     def set_for(self, learner: Person) -> list[Work]:
         """Newest first."""
@@ -128,11 +146,28 @@ def _work(session: Session, learner: Person, which: ColumnElement[bool]) -> list
     return [Work(assignment, own[assignment.id]) for assignment in reversed(assignments)]
 
 
-def _promise(one: HandIn) -> float | None:
-    """Estimate against estimate, or a strict teacher would get every attempt to mark."""
-    if one.mark and (one.off_topic or one.estimate is None):
-        return one.value
-    return one.estimate
+def _settles(marked: HandIn, other: HandIn) -> bool:
+    """The teacher had both to choose from, and the marked one was the better.
+
+    It is estimate against estimate, or a strict teacher would get every attempt to mark.
+    """
+    promise = marked.value if marked.off_topic or marked.estimate is None else marked.estimate
+    was_there = marked.mark is not None and other.created_at < marked.mark.at
+    return was_there and (other.estimate or 0) <= (promise or 0)
+
+
+def _half_done(
+    session: Session, assignment_id: str, learner_id: str, task: Task, positions: Collection[int]
+) -> AttemptRow | None:
+    """The learner's last upload, if it has answers to none of these prompts."""
+    own = select(AttemptRow).filter_by(person_id=learner_id).order_by(AttemptRow.created_at.desc())
+    own = own.join(HandInRow).filter_by(assignment_id=assignment_id, uploaded=True)
+    last = session.scalar(own.limit(1))
+    if last is None or len(last.task["prompts"]) != len(task.prompts):
+        return None
+    mark = last.hand_in and last.hand_in.mark
+    clashes = any(row.position in positions or row.expired_at for row in last.recordings)
+    return None if clashes or (mark and mark["value"] is None) else last
 
 
 def _apply(rules: Rules, row: AssignmentRow) -> None:

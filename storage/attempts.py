@@ -59,7 +59,7 @@ class Attempts:
             if parent_id:
                 _owned(session, person, parent_id)
             if mock_test_id:
-                owned_test(session, person, mock_test_id)
+                _check_part(session, self._database, person, mock_test_id, task, rows)
             hand_in = _hand_in(session, person, assignment_id) if assignment_id else None
             slots = {row.slot for row in rows.values()}
             belongs = {"mock_test_id": mock_test_id, "parent_id": parent_id, "hand_in": hand_in}
@@ -117,8 +117,10 @@ class Attempts:
 
     def delete(self, person: Person, attempt_id: str) -> None:
         with self._database.transaction() as session:
-            if _owned(session, person, attempt_id).hand_in:
+            if (row := _owned(session, person, attempt_id)).hand_in:
                 raise StorageError("This was handed in, so only your teacher can delete it.")
+            if row.mock_test_id:
+                raise StorageError("A mock test's report needs this part. Delete the whole test.")
             erase(session, self._database, AttemptRow.id == attempt_id)
 
     def overrule_topic(self, person: Person, attempt_id: str) -> None:
@@ -165,8 +167,7 @@ def already_sent(rows: dict[int, RecordingRow]) -> str | None:
 def add(
     session: Session, person_id: str, task: Task, rows: dict[int, RecordingRow], **belongs: object
 ) -> str:
-    for place, row in rows.items():
-        row.person_id, row.position, row.slot = person_id, place, None
+    _claim(person_id, rows)
     attempt = AttemptRow(
         person_id=person_id,
         task=task.model_dump(mode="json"),
@@ -177,6 +178,13 @@ def add(
     session.add(attempt)
     session.flush()
     return attempt.id
+
+
+def extend(attempt: AttemptRow, rows: dict[int, RecordingRow]) -> None:
+    """Gives it answers to prompts that had none, and scores it again."""
+    _claim(attempt.person_id, rows)
+    attempt.recordings, attempt.result = [*attempt.recordings, *rows.values()], None
+    _queue_again(attempt)
 
 
 def erase(session: Session, database: Database, which: ColumnElement[bool]) -> None:
@@ -194,7 +202,11 @@ def erase(session: Session, database: Database, which: ColumnElement[bool]) -> N
 def score_again(row: AttemptRow, number: int, meant: str | None) -> None:
     if not 0 <= number < len(row.recordings):
         raise NotFoundError("There is no such answer.")
+    if not any(recording.meant for recording in row.recordings):
+        row.first_result, row.first_fingerprint = row.result, row.bundle_fingerprint
     row.recordings[number].meant, row.result = meant, None
+    if not any(recording.meant for recording in row.recordings):
+        row.first_result = row.first_fingerprint = None
     _queue_again(row)
 
 
@@ -222,11 +234,43 @@ def describe(row: AttemptRow, database: Database, *, for_learner: bool = True) -
     )
 
 
+def mock_slot(test_id: str, part: int) -> str:
+    """Where that part's unsent answers wait."""
+    return f"{test_id}/{part}"
+
+
 def owned_test(session: Session, person: Person, test_id: str) -> MockTestRow:
     row = session.get(MockTestRow, test_id)
     if row is None or row.person_id != person.id:
         raise NotFoundError("There is no such test.")
     return row
+
+
+def _claim(person_id: str, rows: dict[int, RecordingRow]) -> None:
+    for place, row in rows.items():
+        row.person_id, row.position, row.slot, row.task = person_id, place, None, None
+
+
+def _check_part(
+    session: Session,
+    database: Database,
+    person: Person,
+    test_id: str,
+    task: Task,
+    rows: dict[int, RecordingRow],
+) -> None:
+    """A part is sent once, unless it gave no level, and with every answer that was final."""
+    sent = [
+        row
+        for row in owned_test(session, person, test_id).attempts
+        if row.task["part"] == task.part
+    ]
+    if sent and not describe(sent[-1], database).needs_repeating:
+        raise StorageError("This part was already sent. Reload the page to go on.")
+    waiting = select(RecordingRow).filter_by(person_id=person.id, final=True)
+    for final in session.scalars(waiting.filter_by(slot=mock_slot(test_id, task.part))):
+        if rows.get(final.position or 0) is not final:
+            raise StorageError(recordings.ANSWERED)
 
 
 def _hand_in(session: Session, person: Person, assignment_id: str) -> HandInRow:

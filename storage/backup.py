@@ -18,7 +18,7 @@ from sqlalchemy.exc import DatabaseError
 from storage import moving, postgres, schema, sqlite
 from storage.database import RECORDINGS, Database, held
 from storage.errors import StorageError
-from storage.sqlite import FILE_NAME, JOURNAL
+from storage.sqlite import FILE_NAME
 
 MEMBER = re.compile(rf"{re.escape(FILE_NAME)}|{RECORDINGS}/[0-9a-f]{{32}}")
 FAULTS = (OSError, sqlite3.Error, BadZipFile, zlib.error, EOFError, DatabaseError)
@@ -32,7 +32,7 @@ class Contents:
 
 
 def back_up(home: Path, target: Path, url: str | None = None) -> Contents:
-    """The app may be running, and of any earlier release: nothing in `home` is changed."""
+    """The app may be running, and of any earlier release: its data is not changed."""
     if not url:
         postgres.check_not_moved(home)
     if not (home / (postgres.MARKER if url else FILE_NAME)).is_file():
@@ -47,7 +47,7 @@ def back_up(home: Path, target: Path, url: str | None = None) -> Contents:
         if url:
             _from_postgres(url, home, snapshot)
         else:
-            with closing(sqlite3.connect(home / FILE_NAME, timeout=30)) as live:
+            with closing(sqlite3.connect(home / FILE_NAME, timeout=sqlite.WAIT_SECONDS)) as live:
                 live.execute("VACUUM INTO ?", [str(snapshot)])
         attempts, names = _listed(snapshot)
         unfinished.touch(0o600)
@@ -72,7 +72,7 @@ def restore(source: Path, home: Path) -> tuple[Contents, Path | None]:
     ):
         contents = _unpack(source, Path(unpacked))
         aside = None
-        if old := [name for name in (FILE_NAME, JOURNAL, RECORDINGS) if (home / name).exists()]:
+        if old := [name for name in (*sqlite.FILES, RECORDINGS) if (home / name).exists()]:
             aside = Path(mkdtemp(prefix=f"before-restore-{datetime.now():%Y-%m-%d}-", dir=home))
             for name in old:
                 (home / name).rename(aside / name)

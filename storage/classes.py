@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -12,14 +12,23 @@ from sqlalchemy import ColumnElement, Text, cast, delete, false, func, select, t
 from sqlalchemy.orm import Session
 
 from engine.adjustment import Adjustment
-from storage import assignments, hand_ins, passwords, people, reach
+from storage import assignments, consent, hand_ins, passwords, people, reach
 from storage.assignments import Work
 from storage.database import Database
 from storage.errors import NotFoundError, StorageError
 from storage.hand_ins import Assignment, HandIn
 from storage.person import Person, checked_name, unaccented
 from storage.summary import SoundCount
-from storage.tables import AssignmentRow, AttemptRow, ClassRow, HandInRow, MemberRow, PersonRow
+from storage.tables import (
+    AssignmentRow,
+    AttemptRow,
+    ClassRow,
+    FormerLearnerRow,
+    HandInRow,
+    MemberRow,
+    PersonRow,
+    Role,
+)
 
 MAX_LEARNERS = 500
 CODE_GROUP = 5
@@ -199,9 +208,10 @@ class Classes:
         with self._database.transaction() as session:
             row = reach.taught(session, teacher, class_id)
             assignments.erase(session, self._database, AssignmentRow.class_id == class_id)
-            gone = delete(MemberRow).filter_by(class_id=class_id).returning(MemberRow.person_id)
-            for person_id in session.scalars(gone).all():
-                people.erase_if_unused(session, self._database, person_id)
+            for learner in _members(session, class_id, "learner"):
+                release(session, class_id, learner)
+                people.erase_if_unused(session, self._database, learner.id)
+            session.execute(delete(MemberRow).filter_by(class_id=class_id))
             session.delete(row)
 
 
@@ -232,9 +242,28 @@ def admit(
     if (session.scalar(size.join(PersonRow).filter_by(role="learner")) or 0) >= MAX_LEARNERS:
         raise StorageError(f"A class can have at most {MAX_LEARNERS} learners.")
     session.add(MemberRow(class_id=school_class.id, person_id=learner.id, reference=reference))
+    session.execute(
+        delete(FormerLearnerRow).filter_by(class_id=school_class.id, person_id=learner.id)
+    )
     if school_class.children and not learner.child:
         learner.child = True
-        people.agree(learner, None)
+        consent.end(learner)
+
+
+def release(session: Session, class_id: str, learner: PersonRow) -> None:
+    """Takes a learner out of a class, and remembers them for its teachers."""
+    member = session.get_one(MemberRow, (class_id, learner.id))
+    left = {"person_id": learner.id, "class_id": class_id, "reference": member.reference}
+    for teacher in _members(session, class_id, "teacher"):
+        session.merge(FormerLearnerRow(teacher_id=teacher.id, **left))
+    if learner.agreed_in == class_id:
+        consent.end(learner)
+    session.delete(member)
+
+
+def _members(session: Session, class_id: str, role: Role) -> Sequence[PersonRow]:
+    own = select(PersonRow).filter_by(role=role).join(MemberRow).filter_by(class_id=class_id)
+    return session.scalars(own).all()
 
 
 def _code() -> str:

@@ -1,6 +1,7 @@
 """The data: a database, brought up to date on opening, and a folder with the recordings."""
 
 import os
+import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -58,15 +59,20 @@ class Database:
         }
         # SQLite's own wait for its lock is a poll, in which one writer can lose again and again.
         self._turn: AbstractContextManager[object] = nullcontext() if url else threading.Lock()
+        self._log_is_empty = True
         try:
             if not url:
                 postgres.check_not_moved(home)
                 home.mkdir(mode=0o700, parents=True, exist_ok=True)
+                sqlite.use_reserve_if_full(home)
             with self.engine.begin() as connection:
                 schema.migrate(connection)
                 self.school_id = postgres.pair(connection, home) if url else None
+            if not url:
+                sqlite.use_log(self.engine)
+                self._empty_log()
             self.recordings.mkdir(mode=0o700, exist_ok=True)
-        except (OSError, DatabaseError) as error:
+        except (OSError, DatabaseError, sqlite3.Error) as error:
             where = postgres.shown(self.engine) if url else home / FILE_NAME
             raise StorageError(f"Cannot open {where}: {getattr(error, 'orig', error)}") from error
 
@@ -80,12 +86,27 @@ class Database:
 
         With `one_row` it need not wait on PostgreSQL, and must lock that row itself.
         """
-        with self._turn, self._session("row" if one_row else "write") as session:
-            yield session
+        with self._turn:
+            if not self.is_shared:
+                sqlite.use_reserve_if_full(self.home)
+            with self._session("row" if one_row else "write") as session:
+                yield session
+            self._empty_log()
 
-    def reading(self) -> AbstractContextManager[Session]:
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
         """Sees the data as it was at one moment, and changes none."""
-        return self._session("read")
+        with self._session("read") as session:
+            yield session
+        if not self._log_is_empty:  # it may have been this reader that was in the way
+            self._empty_log()
+
+    def keep_reserve(self) -> None:
+        if not self.is_shared:
+            sqlite.keep_reserve(self.home)
+
+    def _empty_log(self) -> None:
+        self._log_is_empty = self.is_shared or sqlite.empty_log(self.engine)
 
     @contextmanager
     def _session(self, access: str) -> Iterator[Session]:

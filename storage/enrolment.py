@@ -1,16 +1,26 @@
-"""What a teacher does for the learners of a class: add, rename, remove, and give passwords."""
+"""What a teacher does for the learners of a class: add, rename, merge, remove, give passwords."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import delete, select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from storage import accounts, attempts, classes, passwords, people, reach
+from storage import accounts, attempts, classes, consent, passwords, people, reach
 from storage.database import Database
 from storage.errors import StorageError
 from storage.person import Person, checked_name, unaccented
-from storage.tables import AssignmentRow, AttemptRow, HandInRow, MemberRow, PersonRow
+from storage.tables import (
+    AssignmentRow,
+    AttemptRow,
+    FormerLearnerRow,
+    HandInRow,
+    MemberRow,
+    MockTestRow,
+    PersonRow,
+    RecordingRow,
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +36,7 @@ class Enrolled:
     """The names, by what became of them."""
 
     new: list[str]
-    known: list[str]  # they have a name here already, and keep it
+    known: list[str]  # they have a name here already, or were in this class before, and keep it
     already: list[str]  # in this class
 
 
@@ -60,17 +70,20 @@ class Enrolment:
             taught = taught.where(MemberRow.class_id.in_(reach.class_ids(teacher)))
             known = [(member, row) for member, row in session.execute(taught)]
             here = [(member, row) for member, row in known if member.class_id == class_id]
+            left = _former(session, teacher, class_id)
             for entry in entries:
                 if member := _in_class(entry, here):
                     member.reference = member.reference or entry.reference
                     enrolled.already.append(entry.name)
                     continue
-                row = _by_reference(entry, known) or _on_this_computer(
-                    session, teacher, entry, known
-                )
+                former, row = _returning(entry, class_id, left) or (None, None)
+                row = _by_reference(entry, known) or row
+                row = row or _on_this_computer(session, teacher, entry, [*known, *left])
                 (enrolled.known if row else enrolled.new).append(entry.name)
                 row = row or _new(session, teacher, entry)
-                classes.admit(session, school_class, row, entry.reference)
+                reference = entry.reference or (former.reference if former else None)
+                left = [one for one in left if one[1] is not row]
+                classes.admit(session, school_class, row, reference)
                 known.append((session.get_one(MemberRow, (class_id, row.id)), row))
             if not store:
                 session.rollback()
@@ -103,22 +116,55 @@ class Enrolment:
             people.rename(session, row, name)
             if row.child != child:  # so whoever agreed had no say
                 row.child = child
-                people.agree(row, None)
+                consent.end(row)
 
     def agree(self, teacher: Person, class_id: str, learner_id: str, *, agreed: bool) -> None:
         with self._database.transaction() as session:
             row = reach.learner(session, teacher, class_id, learner_id)
-            if not row.child:
-                raise StorageError("An adult decides this for themselves.")
-            people.agree(row, teacher if agreed else None)
+            consent.decide_for(row, teacher, class_id, agreed=agreed)
+
+    def former(self, teacher: Person, class_id: str) -> list[Person]:
+        """Who has left this class, and still has an account."""
+        with self._database.reading() as session:
+            reach.taught(session, teacher, class_id)
+            return list(map(Person.of, _left(session, class_id)))
+
+    def merge(self, teacher: Person, class_id: str, learner_id: str, other_id: str) -> None:
+        """The learner gets all the work and classes of their other account, which is deleted."""
+        with self._database.transaction() as session:
+            kept = reach.learner(session, teacher, class_id, learner_id)
+            other = next((row for row in _left(session, class_id) if row.id == other_id), None)
+            other = other or reach.learner(session, teacher, class_id, other_id)
+            if other is kept:
+                raise StorageError("Choose two different accounts.")
+            taught = session.scalars(reach.class_ids(teacher)).all()
+            for member in session.scalars(select(MemberRow).filter_by(person_id=other_id)).all():
+                if member.class_id not in taught:
+                    raise StorageError(
+                        f"{other.name} is also in another teacher's class, so that account must "
+                        "be the one that stays."
+                    )
+                own = session.merge(MemberRow(class_id=member.class_id, person_id=learner_id))
+                own.reference = own.reference or member.reference
+            for table in (AttemptRow, RecordingRow, MockTestRow):
+                session.execute(
+                    update(table).filter_by(person_id=other_id).values(person_id=learner_id)
+                )
+            if not (kept.agreed_at and other.agreed_at and kept.child == other.child):
+                consent.end(kept)  # or work that nobody agreed to share would be shared
+            kept.child, kept.stopped_at = (
+                kept.child or other.child,
+                kept.stopped_at or other.stopped_at,
+            )
+            people.erase(session, self._database, other_id)
 
     def remove(self, teacher: Person, class_id: str, learner_id: str, *, wholly: bool) -> None:
         """With their work for this class; `wholly`, with their account and practice too."""
         work = select(HandInRow.attempt_id).join(AssignmentRow).filter_by(class_id=class_id)
         with self._database.transaction() as session:
-            learner = Person.of(reach.learner(session, teacher, class_id, learner_id))
-            session.execute(delete(MemberRow).filter_by(class_id=class_id, person_id=learner_id))
-            if wholly and session.scalar(reach.class_ids(learner)):
+            learner = reach.learner(session, teacher, class_id, learner_id)
+            classes.release(session, class_id, learner)
+            if wholly and session.scalar(reach.class_ids(Person.of(learner))):
                 raise StorageError(f"{learner.name} is in another class, so the account must stay.")
             own = (AttemptRow.person_id == learner_id) & AttemptRow.id.in_(work)
             attempts.erase(session, self._database, own)
@@ -127,27 +173,56 @@ class Enrolment:
             )
 
 
-Known = Sequence[tuple[MemberRow, PersonRow]]
+Known = Sequence[tuple[MemberRow | FormerLearnerRow, PersonRow]]
+Left = Sequence[tuple[FormerLearnerRow, PersonRow]]
 
 
-def _in_class(entry: Entry, here: Known) -> MemberRow | None:
+def _former(session: Session, teacher: Person, class_id: str) -> Left:
+    """Of this class, and of any that this teacher had."""
+    theirs = (FormerLearnerRow.class_id == class_id) | (FormerLearnerRow.teacher_id == teacher.id)
+    query = select(FormerLearnerRow, PersonRow).where(theirs, PersonRow.role == "learner")
+    rows = session.execute(query.join(PersonRow, PersonRow.id == FormerLearnerRow.person_id))
+    return [(former, row) for former, row in rows]
+
+
+def _left(session: Session, class_id: str) -> Sequence[PersonRow]:
+    ids = select(FormerLearnerRow.person_id).filter_by(class_id=class_id)
+    own = select(PersonRow).filter_by(role="learner").where(PersonRow.id.in_(ids))
+    return session.scalars(own.order_by(PersonRow.name)).all()
+
+
+def _in_class(entry: Entry, here: Sequence[tuple[MemberRow, PersonRow]]) -> MemberRow | None:
     """By reference, or else by a name that no other reference contradicts."""
     for member, row in here:
-        if _same(member.reference, entry.reference):
-            if not set(unaccented(row.name).split()) & set(unaccented(entry.name).split()):
-                raise StorageError(
-                    f"In this class the ID {entry.reference} is {row.name}'s, but the roster "
-                    f"gives it to {entry.name}. Correct one of them. Nobody was added."
-                )
+        if _same_id(member.reference, entry.reference) and _fits(entry, row):
             return member
-    namesakes = (member for member, row in here if _same(row.name, entry.name))
-    return next((m for m in namesakes if not _contradict(m.reference, entry.reference)), None)
+    for member, row in here:
+        if _same(member.reference, entry.reference):
+            raise StorageError(
+                f"In this class the ID {entry.reference} is {row.name}'s, but the roster "
+                f"gives it to {entry.name}. Correct one of them. Nobody was added."
+            )
+    return next(
+        (member for member, row in here if _is_namesake(entry, member.reference, row)), None
+    )
+
+
+def _returning(
+    entry: Entry, class_id: str, left: Left
+) -> tuple[FormerLearnerRow, PersonRow] | None:
+    """As `_in_class`, but a name alone will do only for one learner who left this very class."""
+    by_reference = {row: former for former, row in left if _is_known(entry, former.reference, row)}
+    found = by_reference or {
+        row: former
+        for former, row in left
+        if former.class_id == class_id and _is_namesake(entry, former.reference, row)
+    }
+    return next(((former, row) for row, former in found.items() if len(found) == 1), None)
 
 
 def _by_reference(entry: Entry, known: Known) -> PersonRow | None:
     """With the same name too: each class may number its learners from 1."""
-    same = (row for member, row in known if _same(member.reference, entry.reference))
-    return next((row for row in same if _same(row.name, entry.name)), None)
+    return next((row for member, row in known if _is_known(entry, member.reference, row)), None)
 
 
 def _on_this_computer(
@@ -172,6 +247,31 @@ def _new(session: Session, teacher: Person, entry: Entry) -> PersonRow:
 def _called(session: Session, name: str) -> PersonRow | None:
     everyone = session.scalars(people.WITHOUT_ACCOUNT)
     return next((row for row in everyone if _same(row.name, name)), None)
+
+
+def _is_known(entry: Entry, reference: str | None, row: PersonRow) -> bool:
+    return _same_id(reference, entry.reference) and _words(entry.name) == _words(row.name)
+
+
+def _fits(entry: Entry, row: PersonRow) -> bool:
+    """Ana Lopez may be "Ana" or "Lopez, Ana Maria", but is not "Ben Lopez" or "Lopez"."""
+    shorter, longer = sorted((entry.name, row.name), key=lambda name: len(_words(name)))
+    some = _words(shorter)
+    return some <= _words(longer) and (len(some) > 1 or some <= _words(longer.split()[0]))
+
+
+def _is_namesake(entry: Entry, reference: str | None, row: PersonRow) -> bool:
+    return _same(row.name, entry.name) and not _contradict(reference, entry.reference)
+
+
+def _words(name: str) -> set[str]:
+    """Without the reference that tells namesakes apart on one computer."""
+    return set(re.findall(r"\w+", re.sub(r"'| \(.*\)$", "", unaccented(name))))
+
+
+def _same_id(one: str | None, other: str | None) -> bool:
+    """A spreadsheet may have dropped the leading zeros."""
+    return _same(one and (one.lstrip("0") or "0"), other and (other.lstrip("0") or "0"))
 
 
 def _contradict(one: str | None, other: str | None) -> bool:

@@ -53,6 +53,10 @@ class Mark(Record):
     model_level: str | None
     bundle_fingerprint: str | None
 
+    @property
+    def is_blind(self) -> bool:
+        return self.kind == "blind" and self.value is not None
+
 
 @dataclass(frozen=True)
 class Assignment:
@@ -103,6 +107,7 @@ class HandIn:
     summary: Summary | None
     mark: Mark | None = None
     uploaded: bool = False
+    hidden_no_mark: bool = False  # all that its learner is told of a hidden mark, to try again
 
     @property
     def scoring(self) -> bool:
@@ -110,13 +115,14 @@ class HandIn:
 
     @property
     def uses_an_attempt(self) -> bool:
-        """Not if the microphone was dead, or the scorer failed."""
-        return bool(self.scoring or (self.summary and self.summary.status == "scored"))
+        """Not if the microphone was dead, the scorer failed, or its teacher gave it no mark."""
+        scored = self.summary is not None and self.summary.status == "scored"
+        return (self.scoring or scored) and not self.dismissed
 
     @property
     def dismissed(self) -> bool:
         """Its teacher gave it no mark."""
-        return bool(self.mark and self.mark.value is None)
+        return self.mark.value is None if self.mark else self.hidden_no_mark
 
     @property
     def stands(self) -> bool:
@@ -184,7 +190,9 @@ class HandIn:
         return replace(self, summary=self.summary and self.summary.but(**gone))
 
     def for_learner(self) -> Self:
-        return replace(self.without_estimate(), mark=None) if self.assignment.rules.hidden else self
+        if not self.assignment.rules.hidden:
+            return self
+        return replace(self.without_estimate(), mark=None, hidden_no_mark=self.dismissed)
 
 
 def leading(own: Sequence[HandIn], value: Callable[[HandIn], float | None]) -> HandIn | None:

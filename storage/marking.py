@@ -21,6 +21,7 @@ from storage.saved_attempt import SavedAttempt
 from storage.tables import AssignmentRow, AttemptRow, Edited, EditRow, HandInRow
 
 MAX_COMMENT_CHARACTERS = 5_000
+MODELS_OWN = ("model", "model_level", "bundle_fingerprint")  # fields of a mark
 
 
 @dataclass(frozen=True)
@@ -140,6 +141,8 @@ class Marking:
             word = words[place] if 0 <= place < len(words) else None
             if not (word and word.label) or word.issue == "inserted":
                 raise NotFoundError("This word has no label to change.")
+            if label == word.label:
+                return
             given = WordLabel(
                 answer=number, place=place, text=word.text, start=word.start, label=label
             )
@@ -163,14 +166,26 @@ class Marking:
 
     def given(self, teacher: Person) -> list[Given]:
         """One for each attempt: the last, unless one was blind, which second thoughts leave so."""
-        part = AttemptRow.task["part"].as_integer()
-        query = select(EditRow.attempt_id, EditRow.detail, AttemptRow.person_id, part)
+        first = AttemptRow.first_result
+        query = select(
+            EditRow.attempt_id,
+            EditRow.detail,
+            AttemptRow.person_id,
+            AttemptRow.task["part"].as_integer(),
+            first["score"].as_float(),
+            first["level"].as_string(),
+            AttemptRow.first_fingerprint,
+        )
         query = query.filter_by(teacher_id=teacher.id, what="mark").join(AttemptRow)
         found: dict[str, Given] = {}
         with self._database.reading() as session:
-            for name, detail, learner_id, number in session.execute(query.order_by(EditRow.number)):
-                if name not in found or found[name].mark.kind != "blind":
-                    found[name] = Given(learner_id, number == READ_ALOUD, Mark(**detail))
+            for name, detail, learner_id, part, *own in session.execute(
+                query.order_by(EditRow.number)
+            ):
+                if own[-1]:  # the mark may have been given beside a corrected transcript's score
+                    detail = detail | dict(zip(MODELS_OWN, own, strict=True))
+                if name not in found or not found[name].mark.is_blind:
+                    found[name] = Given(learner_id, part == READ_ALOUD, Mark(**detail))
         return list(found.values())
 
     def _to_edit(
@@ -215,7 +230,7 @@ def _mark(
     mark = Mark(
         value=value,
         comment=comment,
-        kind=_kind(script, value),
+        kind=_kind(teacher, script, value),
         teacher_id=teacher.id,
         teacher=teacher.name,
         at=datetime.now(UTC),
@@ -227,10 +242,10 @@ def _mark(
     _note(session, teacher, row, "mark", mark.model_dump(mode="json"))
 
 
-def _kind(script: Script, value: float | None) -> Kind:
+def _kind(teacher: Person, script: Script, value: float | None) -> Kind:
     """The model's own level, once seen, is accepted whichever key gave it."""
     last = script.hand_in.mark
-    if last and last.value == value:  # only the comment is new
+    if last and (last.teacher_id, last.value) == (teacher.id, value):  # only the comment is new
         return last.kind
     if script.blind:
         return "blind"

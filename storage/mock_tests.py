@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from engine.attempt import READ_ALOUD
 from engine.task import Task
-from storage import attempts, recordings
+from storage import attempts, quota, recordings
 from storage.attempts import owned_test
 from storage.database import Database
 from storage.person import Person
@@ -29,9 +29,7 @@ class MockTest:
 
     @property
     def to_repeat(self) -> list[int]:
-        """The parts that were scored, and gave no level that counts."""
-        each = self.attempts.items()
-        return [part for part, a in each if part != READ_ALOUD and a.result and not a.has_level]
+        return [part for part, attempt in self.attempts.items() if attempt.needs_repeating]
 
     @property
     def levelled(self) -> list[SavedAttempt]:
@@ -41,8 +39,7 @@ class MockTest:
         return found if len(found) == len(each) else []
 
     def slot(self, part: int) -> str:
-        """Where that part's unsent answers wait."""
-        return f"{self.id}/{part}"
+        return attempts.mock_slot(self.id, part)
 
 
 class MockTests:
@@ -52,6 +49,7 @@ class MockTests:
     def begin(self, person: Person, tasks: Sequence[Task]) -> str:
         row = MockTestRow(person_id=person.id, tasks=[t.model_dump(mode="json") for t in tasks])
         with self._database.transaction() as session:
+            quota.check(session, self._database, person, quota.ROW_BYTES)
             session.add(row)
             session.flush()
             return row.id

@@ -3,19 +3,19 @@
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from storage import attempts, reach, recordings, written_tasks
+from storage import attempts, consent, reach, recordings, written_tasks
 from storage.database import Database
 from storage.errors import StorageError
 from storage.person import Person, checked_name
 from storage.tables import (
     AttemptRow,
+    FormerLearnerRow,
     MemberRow,
     MockTestRow,
     PersonRow,
     RecordingRow,
     SessionRow,
     WrittenTaskRow,
-    now,
 )
 
 FIRST_NAME = "Me"
@@ -54,16 +54,22 @@ class People:
                 raise StorageError("You are a learner in a class. Add another name to teach.")
             session.get_one(PersonRow, person.id).role = "teacher"
 
+    def stop_teaching(self, teacher: Person) -> None:
+        """Undoes `teach`. The tasks that they wrote are kept."""
+        with self._database.transaction() as session:
+            if teacher.username:
+                raise StorageError("An account keeps the role that it was invited to.")
+            if session.scalar(reach.class_ids(teacher)):
+                raise StorageError("Delete or leave your classes first.")
+            session.get_one(PersonRow, teacher.id).role = "learner"
+
     def mark_blind(self, teacher: Person, *, blind: bool) -> None:
         with self._database.transaction() as session:
             session.get_one(PersonRow, teacher.id).blind = blind
 
     def agree(self, person: Person, *, agreed: bool) -> None:
         with self._database.transaction() as session:
-            row = session.get_one(PersonRow, person.id)
-            if agreed and row.child:
-                raise StorageError("Your teacher must agree for you.")
-            agree(row, person if agreed else None)
+            consent.decide(session.get_one(PersonRow, person.id), agreed=agreed)
 
     def delete(self, person: Person) -> None:
         """With all that they recorded. A learner in a class keeps their name, and its work."""
@@ -86,15 +92,12 @@ def rename(session: Session, row: PersonRow, name: str) -> None:
     row.name = checked_name(name) if row.username else _free(session, name, row.id)
 
 
-def agree(row: PersonRow, by: Person | None) -> None:
-    row.agreed_at, row.agreed_by = (now(), by.name) if by else (None, None)
-
-
 def erase(session: Session, database: Database, person_id: str) -> None:
     attempts.erase(session, database, AttemptRow.person_id == person_id)
     _erase_practice(session, database, person_id)
-    for table in (MemberRow, SessionRow, WrittenTaskRow):
+    for table in (MemberRow, FormerLearnerRow, SessionRow, WrittenTaskRow):
         session.execute(delete(table).filter_by(person_id=person_id))
+    session.execute(delete(FormerLearnerRow).filter_by(teacher_id=person_id))
     session.execute(delete(PersonRow).filter_by(id=person_id))
     written_tasks.forget_pictures(session)
 
@@ -106,7 +109,8 @@ def erase_if_unused(session: Session, database: Database, person_id: str) -> Non
         select(table.person_id).filter_by(person_id=person_id)
         for table in (MemberRow, RecordingRow)
     )
-    if row.role == "learner" and not row.signed_in_at and not any(map(session.scalar, own)):
+    used = row.signed_in_at or row.stopped_at or any(map(session.scalar, own))
+    if row.role == "learner" and not used:
         erase(session, database, person_id)
 
 

@@ -22,11 +22,12 @@ class Person:
     child: bool = False  # a teacher, and not they, may agree to research
     agreed: bool = False  # to researchers seeing their attempts
     blind: bool = False  # a teacher who marks before seeing the model's result
+    stopped: bool = False  # they have said no to research themselves
 
     @classmethod
     def of(cls, row: PersonRow) -> Self:
-        agreed = row.agreed_at is not None
-        return cls(row.id, row.name, row.role, row.username, row.child, agreed, row.blind)
+        agreed, stopped = row.agreed_at is not None, row.stopped_at is not None
+        return cls(row.id, row.name, row.role, row.username, row.child, agreed, row.blind, stopped)
 
 
 def tidy(typed: str) -> str:

@@ -1,6 +1,7 @@
 """Recordings, kept byte for byte as they arrived, a chunk at a time."""
 
 import os
+import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -9,14 +10,26 @@ from pathlib import Path
 from sqlalchemy import ColumnElement, delete, select, true, update
 from sqlalchemy.orm import Session
 
-from storage import pace
+from engine.task import Task
+from storage import pace, quota
 from storage.database import Database
 from storage.errors import DiskError, NotFoundError, StorageError, TooLargeError
 from storage.person import Person
-from storage.tables import AssignmentRow, AttemptRow, ClassRow, HandInRow, JobRow, RecordingRow, now
+from storage.tables import (
+    AssignmentRow,
+    AttemptRow,
+    ClassRow,
+    HandInRow,
+    JobRow,
+    RecordingRow,
+    new_id,
+    now,
+)
 
 MAX_BYTES = 500_000_000
 KEEP_UNSENT = timedelta(days=30)
+SENT = "This recording was already sent, so it cannot change."
+ANSWERED = "This question has its answer, and in a mock test that stands. Reload the page to go on."
 IS_WHOLE = RecordingRow.whole_size.is_(None) | (RecordingRow.size == RecordingRow.whole_size)
 
 
@@ -31,6 +44,9 @@ class Recording:
     meant: str | None = None
     expired: bool = False
     whole_size: int | None = None  # known for an upload
+    slot: str | None = None  # where it waits, until it is sent
+    task: Task | None = None  # that it waits to be sent for, if that is practice
+    final: bool = False  # an answer in a mock test that cannot be recorded again
 
 
 class Recordings:
@@ -45,6 +61,7 @@ class Recordings:
         slot: str | None = None,
         position: int = 0,
         size: int | None = None,
+        task: Task | None = None,
     ) -> Recording:
         """`size` is known for an upload, so that one too large is refused at once."""
         check_size(size or 0)
@@ -55,9 +72,12 @@ class Recordings:
             slot=slot,
             position=position,
             whole_size=size,
+            task=task and task.model_dump(mode="json"),
         )
         with self._database.transaction() as session:
             pace.check_recordings(session, person)
+            quota.check(session, self._database, person, size or quota.ROOM_TO_RECORD)
+            _check_open(session, row)
             session.add(row)
             session.flush()
             recording = describe(row, self._database)
@@ -71,13 +91,14 @@ class Recordings:
         """The chunk is on disk when this returns. Sending one twice does no harm."""
         with self._database.transaction(one_row=True) as session:
             row = owned(session, person, recording_id, locked=True)
-            if row.attempt_id is not None:
-                raise StorageError("This recording was already sent, so it cannot change.")
+            if row.attempt_id is not None or row.final:
+                raise StorageError(SENT)
             if 0 <= offset <= row.size - len(chunk):
                 return describe(row, self._database)
             if offset != row.size:
                 raise StorageError(f"Expected the part from byte {row.size}, but got {offset}.")
             check_size(offset + len(chunk))
+            quota.check(session, self._database, person, len(chunk))
             path = describe(row, self._database).path
             try:
                 with path.open("r+b") as file:
@@ -96,6 +117,21 @@ class Recordings:
         """Makes an earlier take the latest, which is the one to send."""
         with self._database.transaction() as session:
             owned(session, person, recording_id).created_at = now()
+
+    def finish(self, person: Person, recording_id: str) -> None:
+        """Makes it the final answer to its prompt."""
+        with self._database.transaction() as session:
+            if not (row := owned(session, person, recording_id)).final:
+                _check_open(session, row)
+                row.final = row.slot is not None and row.whole_size in (None, row.size)
+
+    def discard(self, person: Person, recording_id: str) -> None:
+        """One that was not sent."""
+        with self._database.transaction() as session:
+            row = owned(session, person, recording_id)
+            if row.attempt_id is not None or row.final:
+                raise StorageError(SENT)
+            erase(session, self._database, RecordingRow.id == recording_id)
 
     def get(self, person: Person, recording_id: str) -> Recording:
         with self._database.reading() as session:
@@ -147,6 +183,18 @@ def erase(session: Session, database: Database, which: ColumnElement[bool]) -> N
         (database.recordings / name).unlink(missing_ok=True)
 
 
+def copy(database: Database, row: RecordingRow) -> RecordingRow:
+    """The row is not yet in the session."""
+    kept = ("person_id", "name", "media_type", "size", "whole_size")
+    new = RecordingRow(id=new_id(), **{name: getattr(row, name) for name in kept})
+    quota.check_disk(database, row.size)
+    try:
+        shutil.copy(database.recordings / row.id, database.recordings / new.id)
+    except OSError as error:
+        raise DiskError(error.strerror) from error
+    return new
+
+
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise TooLargeError(f"This file is over {MAX_BYTES // 10**6} MB. Choose a smaller one.")
@@ -173,4 +221,13 @@ def describe(row: RecordingRow, database: Database) -> Recording:
         row.meant,
         row.expired_at is not None,
         row.whole_size,
+        row.slot,
+        Task.model_validate(row.task) if row.task else None,
+        row.final,
     )
+
+
+def _check_open(session: Session, row: RecordingRow) -> None:
+    place = {"person_id": row.person_id, "slot": row.slot, "position": row.position}
+    if row.slot and session.scalar(select(RecordingRow.id).filter_by(final=True, **place)):
+        raise StorageError(ANSWERED)

@@ -1,27 +1,54 @@
 """What a researcher may see: attempts that were agreed to, with nothing that names anybody."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime, tzinfo
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, false, select
+from sqlalchemy import JSON, ColumnElement, false, func, select
+from sqlalchemy.orm import Session
 
 from engine.attempt import READ_ALOUD, Attempt
 from engine.research.predictions import Prediction
 from engine.result import Assessment
-from engine.task import Task
-from storage import passwords, recordings
+from engine.task import OWN, Task
+from storage import passwords, reach, recordings
+from storage.attempts import TASK_ID
 from storage.database import Database
 from storage.errors import NotFoundError
-from storage.hand_ins import Kind, Mark
-from storage.person import Person
-from storage.tables import AttemptRow, HandInRow, PersonRow
+from storage.hand_ins import Kind
+from storage.person import Person, unaccented
+from storage.tables import (
+    AssignmentRow,
+    AttemptRow,
+    EditRow,
+    HandInRow,
+    MemberRow,
+    PersonRow,
+    RecordingRow,
+)
 
 AGREED = AttemptRow.person_id.in_(select(PersonRow.id).where(PersonRow.agreed_at.is_not(None)))
-SCORED = AttemptRow.parent_id.is_(None) & AttemptRow.result.is_not(None)
+SHARED = AGREED & ~TASK_ID.startswith(OWN)  # what a learner typed can name anybody
+# The model's own result is the one from before anybody corrected a transcript.
+RESULT = func.coalesce(AttemptRow.first_result, AttemptRow.result, type_=JSON)
+SCORED = AttemptRow.parent_id.is_(None) & (
+    AttemptRow.first_result.is_not(None)
+    | (AttemptRow.result.is_not(None) & ~AttemptRow.recordings.any(RecordingRow.meant.is_not(None)))
+)
+# A blind mark stands here whatever came after it, or second thoughts would flatter the model.
+BLIND = select(EditRow.detail).where(
+    EditRow.attempt_id == AttemptRow.id,
+    EditRow.detail["kind"].as_string() == "blind",
+    EditRow.detail["value"].as_float().is_not(None),
+)
+MARK = func.coalesce(
+    BLIND.order_by(EditRow.number).limit(1).scalar_subquery(), HandInRow.mark, type_=JSON
+)
 NEWEST = AttemptRow.created_at.desc()
+WRITTEN_TASK_ID = re.compile(r"[0-9a-f]{32}")
 
 
 @dataclass(frozen=True)
@@ -30,13 +57,19 @@ class Case:
 
     id: str
     speaker: str  # the same for all of one learner's
-    day: date
+    _at: datetime
     task: Task
     result: Assessment  # the model's own
+    bundle_fingerprint: str | None
+    corrected: bool  # its transcript was, after that result
     sounds: dict[int, Path | None]  # by the prompt that each answers; None once it has expired
     attempt: Attempt | None  # to score again; None once a recording is gone
     mark: float | None
     mark_kind: Kind | None
+
+    def day(self, zone: tzinfo | None) -> date:
+        """With no zone, in this computer's."""
+        return self._at.astimezone(zone).date()
 
 
 class Research:
@@ -45,81 +78,110 @@ class Research:
 
     def cases(self, person: Person, skip: int, count: int) -> list[Case]:
         """Newest first."""
-        query = select(AttemptRow).where(_open_to(person)).order_by(NEWEST)
-        with self._database.reading() as session:
-            return list(map(self._describe, session.scalars(query.offset(skip).limit(count))))
+        return self._cases(_open_to(person), skip, count)
 
     def case(self, person: Person, attempt_id: str) -> Case:
         return self._one(_open_to(person), attempt_id)
 
     def predictions(self, person: Person, count: int) -> list[Prediction]:
         """The latest levels, each with its mark unless that was merely accepted."""
-        result = AttemptRow.result
         columns = {
             "id": AttemptRow.id,
             "speaker": AttemptRow.person_id,
-            "part": result["part"].as_integer(),
-            **{side: result[side].as_float() for side in ("score", "delivery", "content")},
-            **{f"from_{s}": result["contribution", s].as_float() for s in ("delivery", "content")},
+            "part": RESULT["part"].as_integer(),
+            **{side: RESULT[side].as_float() for side in ("score", "delivery", "content")},
+            **{f"from_{s}": RESULT["contribution", s].as_float() for s in ("delivery", "content")},
         }
-        query = (
-            select(HandInRow.mark, *columns.values()).select_from(AttemptRow).outerjoin(HandInRow)
-        )
+        query = select(MARK, *columns.values()).select_from(AttemptRow).outerjoin(HandInRow)
         query = query.where(_open_to(person), columns["score"].is_not(None)).order_by(NEWEST)
         found = []
         with self._database.reading() as session:
             for mark, *values in session.execute(query.limit(count)):
                 own = dict(zip(columns, values, strict=True))
-                own["mark"] = mark["value"] if mark and mark["kind"] != "accepted" else None
+                if mark and mark["value"] is not None:
+                    own["kind"] = mark["kind"]
+                    own["mark"] = None if mark["kind"] == "accepted" else mark["value"]
                 found.append(Prediction.model_validate(own | {"speaker": _speaker(own["speaker"])}))
         return found
 
     def marked(self) -> Iterator[Case]:
         """For whoever runs the server: levels that a teacher gave, and did not merely accept."""
-        own = HandInRow.mark["kind"].as_string() != "accepted"
+        own = MARK["kind"].as_string() != "accepted"
         query = (
-            select(AttemptRow.id).join(HandInRow).where(AGREED, SCORED, own).order_by(AttemptRow.id)
+            select(AttemptRow.id).join(HandInRow).where(SHARED, SCORED, own).order_by(AttemptRow.id)
         )
         with self._database.reading() as session:
             ids = session.scalars(query).all()
-        for attempt_id in ids:  # one at a time, so that the app is not kept waiting
+        for attempt_id in ids:  # one at a time, to hold one result in memory
             with suppress(NotFoundError):
-                case = self._one(AGREED & SCORED, attempt_id)
+                case = self._one(SHARED & SCORED, attempt_id)
                 if case.mark and case.task.part != READ_ALOUD:
                     yield case
 
     def _one(self, allowed: ColumnElement[bool], attempt_id: str) -> Case:
-        with self._database.reading() as session:
-            if not (
-                row := session.scalar(select(AttemptRow).filter_by(id=attempt_id).where(allowed))
-            ):
-                raise NotFoundError("There is no such attempt.")
-            return self._describe(row)
+        if not (found := self._cases(allowed & (AttemptRow.id == attempt_id), 0, 1)):
+            raise NotFoundError("There is no such attempt.")
+        return found[0]
 
-    def _describe(self, row: AttemptRow) -> Case:
-        mark = Mark(**row.hand_in.mark) if row.hand_in and row.hand_in.mark else None
-        task = Task.model_validate(row.task)
+    def _cases(self, which: ColumnElement[bool], skip: int, count: int) -> list[Case]:
+        query = select(AttemptRow).where(which).order_by(NEWEST).offset(skip).limit(count)
+        with self._database.reading() as session:
+            return [self._describe(session, row) for row in session.scalars(query).all()]
+
+    def _describe(self, session: Session, row: AttemptRow) -> Case:
+        marked = select(MARK).select_from(AttemptRow).join(HandInRow).filter_by(attempt_id=row.id)
+        mark = (row.hand_in and session.scalar(marked)) or {}
+        task = _without_names(session, row)
         each = [recordings.describe(recording, self._database) for recording in row.recordings]
         sounds = {one.position: one.path if one.path.exists() else None for one in each}
-        answers = [task.answer(one.position, one.path, one.meant) for one in each]
+        answers = [task.answer(one.position, one.path) for one in each]
+        corrected = any(one.meant for one in each)
         return Case(
             row.id,
             _speaker(row.person_id),
-            row.created_at.date(),
+            row.created_at.replace(tzinfo=UTC),
             task,
-            Assessment.model_validate(row.result),
+            Assessment.model_validate(row.first_result if corrected else row.result),
+            row.first_fingerprint if corrected else row.bundle_fingerprint,
+            corrected,
             sounds,
             task.attempt(row.id, answers) if all(sounds.values()) else None,
-            mark.value if mark else None,
-            mark.kind if mark else None,
+            mark.get("value"),
+            mark.get("kind"),
         )
 
 
 def _open_to(person: Person) -> ColumnElement[bool]:
     """With no sign-in, anybody may do research, and on their own practice too."""
     if person.username:
-        return SCORED & AGREED if person.role == "researcher" else false()
-    return SCORED & (AGREED | ((AttemptRow.person_id == person.id) & ~AttemptRow.hand_in.has()))
+        return SCORED & SHARED if person.role == "researcher" else false()
+    # But it must not show a learner what is hidden, or a teacher what they may yet mark blind.
+    withheld: ColumnElement[bool] = HandInRow.assignment.has(hidden=True)
+    if person.role == "teacher":
+        taught = AssignmentRow.class_id.in_(reach.class_ids(person))
+        withheld |= HandInRow.mark.is_(None) & HandInRow.assignment.has(taught)
+    own = (AttemptRow.person_id == person.id) & ~AttemptRow.hand_in.has()
+    return SCORED & (own | (SHARED & ~AttemptRow.hand_in.has(withheld)))
+
+
+def _without_names(session: Session, row: AttemptRow) -> Task:
+    """A teacher's question can name people of the class. A text is read aloud, names and all."""
+    task = Task.model_validate(row.task)
+    if not (row.hand_in and WRITTEN_TASK_ID.fullmatch(task.id)) or task.part == READ_ALOUD:
+        return task
+    members = select(PersonRow.name).join(MemberRow)
+    every = session.scalars(members.filter_by(class_id=row.hand_in.assignment.class_id))
+    names = set(re.findall(r"[a-z]{2,}", unaccented(" ".join(every))))
+
+    def masked(text: str) -> str:
+        return re.sub(
+            r"[^\W\d_]+",
+            lambda word: "X" if not word[0].islower() and unaccented(word[0]) in names else word[0],
+            text,
+        )
+
+    texts = {"title": masked(task.title), "description": masked(task.description)}
+    return task.model_copy(update=texts | {"prompts": tuple(map(masked, task.prompts))})
 
 
 def _speaker(person_id: str) -> str:

@@ -83,6 +83,16 @@ class SavedAttempt:
         return self.counted is not None
 
     @property
+    def needs_repeating(self) -> bool:
+        """As a part of a mock test: it was scored, and gave no level that counts."""
+        return bool(self.task.part != READ_ALOUD and self.result and not self.has_level)
+
+    @property
+    def fixed(self) -> bool:
+        """Somebody has corrected its transcript."""
+        return any(recording.meant for recording in self.recordings)
+
+    @property
     def off_topic(self) -> bool:
         """It may not answer its question, and nobody has overruled that or marked it."""
         settled = self.topic_overruled or self.mark

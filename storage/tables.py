@@ -54,6 +54,8 @@ class PersonRow(Table):
     child: Mapped[bool] = mapped_column(default=False, server_default=false())
     agreed_at: Mapped[datetime | None]  # to research
     agreed_by: Mapped[str | None]  # their own name, or their teacher's
+    agreed_in: Mapped[str | None] = mapped_column(String(32))  # that teacher's class
+    stopped_at: Mapped[datetime | None]  # they said no themselves, which no teacher can undo
     blind: Mapped[bool] = mapped_column(default=False, server_default=false())
 
 
@@ -87,6 +89,11 @@ class AttemptRow(Table):
     result: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     bundle_name: Mapped[str | None]
     bundle_fingerprint: Mapped[str | None]
+    # The model's own result, while `result` is from a corrected transcript.
+    first_result: Mapped[dict[str, Any] | None] = mapped_column(
+        JSON(none_as_null=True), deferred=True
+    )
+    first_fingerprint: Mapped[str | None]
     topic_overruled_at: Mapped[datetime | None]  # the result keeps what the model said
     mock_test_id: Mapped[str | None] = mapped_column(ForeignKey("mock_tests.id"), index=True)
     # Set on a try at one word of another attempt.
@@ -110,6 +117,8 @@ class RecordingRow(Table):
     attempt_id: Mapped[str | None] = mapped_column(ForeignKey("attempts.id"), index=True)
     position: Mapped[int | None]  # which of the task's prompts it answers, from 0
     slot: Mapped[str | None] = mapped_column(index=True)  # the page that it waits on until then
+    task: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))  # of that page
+    final: Mapped[bool] = mapped_column(default=False, server_default=false())  # in a mock test
     meant: Mapped[str | None]  # its transcript, if somebody has fixed a word
     name: Mapped[str]
     media_type: Mapped[str]
@@ -173,6 +182,17 @@ class MemberRow(Table):
     class_id: Mapped[str] = mapped_column(ForeignKey("classes.id"), primary_key=True)
     person_id: Mapped[str] = mapped_column(ForeignKey("people.id"), primary_key=True, index=True)
     reference: Mapped[str | None]  # the roster's student number or email address
+
+
+class FormerLearnerRow(Table):
+    """A learner who has left a class, so that adding them again finds their account."""
+
+    __tablename__ = "former_learners"
+
+    person_id: Mapped[str] = mapped_column(ForeignKey("people.id"), primary_key=True)
+    class_id: Mapped[str] = mapped_column(String(32), primary_key=True)  # it may have been deleted
+    teacher_id: Mapped[str] = mapped_column(ForeignKey("people.id"), primary_key=True)
+    reference: Mapped[str | None]
 
 
 class PictureRow(Table):

@@ -6,7 +6,7 @@ from sqlalchemy import delete, select, union
 from sqlalchemy.orm import Session
 
 from engine.task import Task
-from storage import reach
+from storage import quota, reach
 from storage.database import Database
 from storage.errors import NotFoundError
 from storage.person import Person
@@ -40,6 +40,7 @@ class WrittenTasks:
             if task.id:
                 row = _owned(session, teacher, task.id)
             else:
+                quota.check_disk(self._database, quota.ROW_BYTES)
                 row = WrittenTaskRow(id=new_id(), person_id=teacher.id)
             row.task = task.model_dump(mode="json") | {"id": row.id}
             session.add(row)
@@ -53,6 +54,7 @@ class WrittenTasks:
 
     def add_picture(self, teacher: Person, webp: bytes) -> str:
         with self._database.transaction() as session:
+            quota.check(session, self._database, teacher, len(webp))
             session.add(row := PictureRow(id=new_id(), person_id=teacher.id, webp=webp))
             return row.id
 

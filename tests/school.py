@@ -37,9 +37,9 @@ def lapse(database):
 
 
 def stored(database):
-    """SQLite's very file; or every row in PostgreSQL, which reuses a deleted one's room later."""
+    """SQLite's very files; or every row in PostgreSQL, which reuses a deleted one's room later."""
     if not database.is_shared:
-        return (database.home / "oracy.sqlite3").read_bytes()
+        return b"".join(path.read_bytes() for path in database.home.glob("oracy.sqlite3*"))
     with database.reading() as session:
         return repr(
             [session.execute(select(t)).all() for t in Table.metadata.sorted_tables]
@@ -109,9 +109,9 @@ class School:
         name = self.assignments.set(self.teacher, self.class_id, task, Rules(**rules))
         return self.assignments.get(self.teacher, name)
 
-    def record(self, person, sound=b"abc", name="a.webm"):
+    def record(self, person, sound=b"abc", name="a.webm", **place):
         recordings = Recordings(self.database)
-        recording = recordings.begin(person, name, "audio/webm")
+        recording = recordings.begin(person, name, "audio/webm", **place)
         recordings.append(person, recording.id, 0, sound)
         return recording.id
 

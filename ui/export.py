@@ -4,10 +4,12 @@ import csv
 import io
 import json
 import re
-import tempfile
 from collections.abc import Iterator
+from datetime import tzinfo
 from itertools import count
-from zipfile import ZipFile
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from engine.research.table import inert
 from storage.person import Person
@@ -18,35 +20,60 @@ from ui.services import Services
 
 AT_ONCE = 50
 CHUNK_BYTES = 1_000_000
-MARK = {"value", "comment", "teacher", "at"}
+MARK = {"value", "comment", "teacher", "at", "kind"}
+
+File = tuple[str, Path | bytes]  # its name in the archive
 
 
-def archive(services: Services, person: Person) -> Iterator[bytes]:
-    """Made whole before any of it is sent, in a file that has no name and so cannot be left."""
-    with tempfile.TemporaryFile(dir=services.database.home) as file:
-        with ZipFile(file, "w", strict_timestamps=False) as zipped:
-            _fill(zipped, services, person)
-        file.seek(0)
-        while chunk := file.read(CHUNK_BYTES):
-            yield chunk
+class Outlet(io.RawIOBase):
+    """Holds what is written to it until that is taken."""
+
+    def __init__(self) -> None:
+        self._held = bytearray()
+
+    def write(self, data: Any) -> int:
+        self._held += data
+        return len(data)
+
+    def take(self) -> bytes:
+        taken, self._held = bytes(self._held), bytearray()
+        return taken
 
 
-def _fill(zipped: ZipFile, services: Services, person: Person) -> None:
-    columns = ("date", "task", "folder", *printing.COLUMNS, "mark")
+def archive(services: Services, person: Person, zone: tzinfo | None) -> Iterator[bytes]:
+    """Sent as it is made, so that it needs no room on a disk that may be full."""
+    outlet = Outlet()
+    # Some programs cannot open a streamed entry that is merely stored.
+    with ZipFile(outlet, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
+        for name, content in _files(services, person, zone):
+            if isinstance(content, bytes):
+                zipped.writestr(name, content)
+            elif content.exists():
+                with content.open("rb") as source, zipped.open(name, "w") as target:
+                    while chunk := source.read(CHUNK_BYTES):
+                        target.write(chunk)
+                        yield outlet.take()
+            yield outlet.take()
+    yield outlet.take()
+
+
+def _files(services: Services, person: Person, zone: tzinfo | None) -> Iterator[File]:
+    columns = ("date", "task", "folder", *printing.COLUMNS, "mark", "kind")
     rows = csv.DictWriter(table := io.StringIO(), columns)
     rows.writeheader()
     for attempt in _every(services, person):
-        folder = f"attempts/{_folder(attempt)}"
-        _add(zipped, folder, attempt, person)
+        folder = f"attempts/{_folder(attempt, zone)}"
+        yield from _of_attempt(folder, attempt, person)
         for word_try in services.attempts.tries(person, attempt.id):
-            _add(zipped, f"{folder}/words/{_folder(word_try)}", word_try, person)
-        date = f"{attempt.created_at.astimezone():%Y-%m-%d %H:%M}"
+            yield from _of_attempt(f"{folder}/words/{_folder(word_try, zone)}", word_try, person)
+        date = f"{attempt.created_at.astimezone(zone):%Y-%m-%d %H:%M}"
         own = {"date": date, "task": inert(attempt.task.title), "folder": folder}
-        own["mark"] = attempt.hand_in.written if attempt.hand_in and attempt.mark else None
+        if attempt.hand_in and attempt.mark:
+            own |= {"mark": attempt.hand_in.written, "kind": attempt.mark.kind}
         rows.writerow(own | (printing.row(attempt.result) if attempt.result else {}))
-    zipped.writestr("attempts.csv", table.getvalue().encode("utf-8-sig"))  # as Excel needs it
+    yield "attempts.csv", table.getvalue().encode("utf-8-sig")  # as Excel needs it
     for recording in services.recordings.unsent(person):
-        zipped.write(recording.path, f"unsent/{recording.id}{_suffix(recording)}")
+        yield f"unsent/{recording.id}{_suffix(recording)}", recording.path
 
 
 def _every(services: Services, person: Person) -> Iterator[SavedAttempt]:
@@ -56,11 +83,10 @@ def _every(services: Services, person: Person) -> Iterator[SavedAttempt]:
         yield from some
 
 
-def _add(zipped: ZipFile, folder: str, attempt: SavedAttempt, person: Person) -> None:
+def _of_attempt(folder: str, attempt: SavedAttempt, person: Person) -> Iterator[File]:
     files = {f"answer-{r.position + 1}{_suffix(r)}": r for r in attempt.recordings}
     for name, recording in files.items():
-        if recording.path.exists():
-            zipped.write(recording.path, f"{folder}/{name}")
+        yield f"{folder}/{name}", recording.path
     about = {
         "name": person.name,
         "created_at": attempt.created_at.isoformat(),
@@ -71,11 +97,11 @@ def _add(zipped: ZipFile, folder: str, attempt: SavedAttempt, person: Person) ->
         "recordings": {name: {"name": r.name, "meant": r.meant} for name, r in files.items()},
         "result": attempt.result and attempt.result.model_dump(mode="json"),
     }
-    zipped.writestr(f"{folder}/attempt.json", json.dumps(about, ensure_ascii=False, indent=1))
+    yield f"{folder}/attempt.json", json.dumps(about, ensure_ascii=False, indent=1).encode()
 
 
-def _folder(attempt: SavedAttempt) -> str:
-    return f"{attempt.created_at.astimezone():%Y-%m-%d-%H%M}-{attempt.id[:8]}"
+def _folder(attempt: SavedAttempt, zone: tzinfo | None) -> str:
+    return f"{attempt.created_at.astimezone(zone):%Y-%m-%d-%H%M}-{attempt.id[:8]}"
 
 
 def _suffix(recording: Recording) -> str:

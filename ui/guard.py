@@ -70,6 +70,8 @@ class Guard:
             raise HTTPException(403, "Oracy answers only its own pages.")
         if not (path in self.pages or path in GRADIO_PATHS or path.startswith(FOLDERS)):
             raise HTTPException(404, "Not found")
+        if path in self.pages:  # Gradio would take `page` for its own; the script sends the query
+            scope["query_string"] = b""
         if path == DATA:
             asked = Request(scope).query_params.get("session_hash")
             scope["query_string"] = urlencode({"session_hash": _own(scope, asked)}).encode()

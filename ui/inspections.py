@@ -1,6 +1,7 @@
 """The last few attempts looked inside. The models are the scorer's, so its thread does the work."""
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
     from engine.research.inside import Inside
 
 T = TypeVar("T")
-KEPT = 4
+KEPT, KEPT_SECONDS = 4, 900
+SWEEP_SECONDS = 1.0
 VIEWS = ("waterfall", "prompts", "stretches", "words", "labels")  # the quickest first
 
 
@@ -40,6 +42,8 @@ class Inspections:
     def __init__(self, worker: Scorer) -> None:
         self._worker, self._lock = worker, threading.Lock()
         self._kept: dict[Attempt, Inspection] = {}
+        self._used_at = 0.0
+        self._sweeping = False
 
     def of(self, case: Case) -> Inspection:
         attempt = _attempt(case)
@@ -49,7 +53,10 @@ class Inspections:
                 found = Inspection(
                     inside, {name: self._then(inside, methodcaller(name)) for name in VIEWS}
                 )
-            self._kept[attempt] = found
+            self._kept[attempt], self._used_at = found, time.monotonic()
+            if not self._sweeping:
+                self._sweeping = True
+                threading.Thread(target=self._sweep, name="sweeper", daemon=True).start()
             # One that is still being worked out stays: its page would only ask for it again.
             finished = [key for key, one in self._kept.items() if len(one.done) == len(VIEWS)]
             for old in finished[:-KEPT]:
@@ -63,6 +70,17 @@ class Inspections:
                 content_of=_inside(theirs, assessor) if theirs else None, **changes
             )
         )
+
+    def _sweep(self) -> None:
+        """It watches the recordings, since any of many calls, on any server, can delete one."""
+        while True:
+            time.sleep(SWEEP_SECONDS)
+            with self._lock:
+                idle = time.monotonic() > self._used_at + KEPT_SECONDS
+                self._kept = {a: one for a, one in self._kept.items() if _exists(a) and not idle}
+                if not self._kept:
+                    self._sweeping = False
+                    return
 
     def _then(self, inside: "Future[Inside]", view: Callable[["Inside"], T]) -> Future[T]:
         return self._worker.ask(lambda _: view(inside.result()))
@@ -78,6 +96,10 @@ def _attempt(case: Case) -> Attempt:
     if case.attempt is None:
         raise OracyError("Its recording is no longer kept, so it cannot be scored again.")
     return case.attempt
+
+
+def _exists(attempt: Attempt) -> bool:
+    return all(answer.audio and answer.audio.exists() for answer in attempt.answers)
 
 
 def _why(error: BaseException) -> str:

@@ -66,5 +66,7 @@ class Services:
         if signed_in or self.school:
             return signed_in
         everyone = self.people.everyone()
-        named = (person for person in everyone if person.id == cookies.get(COOKIE))
-        return everyone[0] if len(everyone) == 1 else next(named, None)
+        # A browser whose person has gone must not be handed to the one who is left.
+        if len(everyone) == 1 and not cookies.keys() & {COOKIE, SESSION}:
+            return everyone[0]
+        return next((person for person in everyone if person.id == cookies.get(COOKIE)), None)

@@ -15,6 +15,7 @@ import uvicorn
 
 from engine.bundle import Bundle
 from engine.errors import OracyError
+from storage import quota
 from storage.database import Database, default_home, default_url, held
 from ui import server, tasks
 from ui.scoring.tickets import default_redis
@@ -63,6 +64,7 @@ class Site:
     def _tidy(self) -> None:
         while True:
             try:
+                self.services.database.keep_reserve()
                 self.services.recordings.forget_unsent()
                 self.services.recordings.expire(self.services.keep_days)
             except Exception:
@@ -87,7 +89,8 @@ def opened(
     keep_days: int | None = None,
     runs: Path | None = None,
 ) -> Iterator[Site]:
-    tasks.bank()  # a mistake in it is told now
+    tasks.bank()  # a mistake in it, or in the next, is told now
+    quota.gigabytes(with_account=True)
     bundle = Bundle.open(bundle_folder)
     alone = nullcontext() if default_url() else held(default_home())
     with alone, _listen(host, port) as listener:

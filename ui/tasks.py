@@ -109,7 +109,9 @@ def own(typed: str, *, read: bool) -> Task:
     if not spoken_words(text):
         raise TaskError(f"Type {'a text' if read else 'a question'} in English first.")
     part, title = (READ_ALOUD, "Your own text") if read else (OPINION, "Your own question")
-    return Task(id=f"{OWN}{_digest(part, ' '.join(text.split()))}", part=part, title=title, prompts=(text,))
+    return Task(
+        id=f"{OWN}{_digest(part, ' '.join(text.split()))}", part=part, title=title, prompts=(text,)
+    )
 
 
 def written(

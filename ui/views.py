@@ -11,6 +11,7 @@ from jinja2.runtime import Context
 from engine import scale
 from engine.attempt import READ_ALOUD
 from engine.feedback.wording import counted, data, ipa, quoted, symbol
+from engine.task import OWN
 from ui import class_plots, plots, research_plots, standing, tasks, transcript, word_tries, wording
 
 ZONE_COOKIE = "oracy_zone"  # set by `page.js`
@@ -35,6 +36,7 @@ _templates = Environment(
 )
 _templates.globals.update(
     READ_ALOUD=READ_ALOUD,
+    OWN=OWN,
     wording=wording,
     scale=scale,
     plots=plots,

@@ -34,6 +34,7 @@ class Prediction(Record):
     from_delivery: float | None = None  # the two contributions
     from_content: float | None = None
     overall_mark: float | None = None  # the speaker's, where the corpus gives one
+    kind: str | None = None  # of a teacher's mark: blind, edited or accepted
 
 
 def write(predictions: Sequence[Prediction], path: Path) -> None:
@@ -78,10 +79,12 @@ def headline(predictions: Sequence[Prediction]) -> list[Prediction]:
 
 
 def agreement(predictions: Sequence[Prediction]) -> Table:
-    """Overall, by part and by the mark's band, with 95% intervals from resampling the speakers."""
+    """Overall, and by kind of mark, part and band, with 95% intervals from resampling speakers."""
     whole, parts = headline(predictions), grouped(_paired(predictions), lambda one: one.part)
     bands = grouped(whole, lambda one: scale.level(one.mark or 0)[:2])
     groups = {"overall": whole} if whole else {}
+    kinds = grouped(whole, lambda one: one.kind)
+    groups |= {kind: kinds[kind] for kind in sorted(filter(None, kinds))}
     groups |= {f"part {part}": parts[part] for part in sorted(filter(None, parts))}
     groups |= {band: bands[band] for band in BANDS if band in bands}
     return Table.of(

@@ -1,5 +1,8 @@
+import pytest
+
 from engine.relabel import WordLabel, relabelled
 from engine.result import Feedback, Tip
+from tests.labelled import word
 from tests.school import reading, said
 
 
@@ -22,3 +25,11 @@ def test_the_feedback_and_the_figures_follow_the_teachers_labels():
     faulted = relabelled(result, [label(1, "think", "Good"), label(3, "swim", "Bad")])
     assert (faulted.answers[0].percent_correct, faulted.feedback.tips[0].words) == (75, ("swim",))
     assert '"swim"' in faulted.feedback.rationale
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "kept"),
+    [("think,", 1, True), ("Think", 1.04, True), ("thinks", 1, False), ("think", 1.3, False)],
+)
+def test_a_label_outlives_new_punctuation_but_not_a_new_word(text, start, kept):
+    assert label(1, "think", "Good").is_for(0, 5, word(text, start=start)) == kept

@@ -1,6 +1,7 @@
 import sqlite3
 import threading
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -12,7 +13,7 @@ from storage.backup import Contents, back_up, restore
 from storage.database import Database, held
 from storage.errors import StorageError
 from storage.people import People
-from tests.school import PASSWORD, embedded
+from tests.school import PASSWORD, embedded, result
 
 pytestmark = embedded
 
@@ -33,8 +34,8 @@ def test_a_restore_brings_all_back_and_moves_the_present_data_aside(school, back
     ana, home = school.learners[0], school.database.home
     school.classes.delete(school.teacher, school.class_id)
     school.hand_in(school.teacher, None, sound=b"later")
-    present = stored(home)
     school.database.engine.dispose()
+    present = stored(home)
     contents, aside = restore(backup, home)
     (saved,) = school.attempts.history(ana, 0, 9)
     assert (saved.mark.comment, saved.recordings[0].path.read_bytes()) == ("Good", b"a voice")
@@ -66,6 +67,30 @@ def test_a_backup_made_while_attempts_arrive_has_each_one_whole(school, tmp_path
     saved = Attempts(Database(tmp_path / "new")).history(ana, 0, 999)
     assert len(saved) >= 5
     assert {one.recordings[0].path.read_bytes() for one in saved} == {bytes(50_000)}
+
+
+def test_a_backup_holds_up_no_writer_and_what_is_deleted_meanwhile_is_overwritten_after_it(
+    school, tmp_path, monkeypatch
+):
+    ana, connect = school.learners[0], sqlite3.connect
+    secret, deleted = school.hand_in(ana, None, result(3, "my address")), []
+
+    def midway(action, *_):
+        if action == sqlite3.SQLITE_CREATE_TABLE and not deleted:
+            school.attempts.delete(ana, secret)  # held up, it would fail
+            deleted.append(secret)
+        return sqlite3.SQLITE_OK
+
+    class Watched(sqlite3.Connection):
+        def execute(self, statement, *values):
+            if statement.startswith("VACUUM"):
+                self.set_authorizer(midway)
+            return super().execute(statement, *values)
+
+    monkeypatch.setattr(sqlite3, "connect", partial(connect, factory=Watched))
+    contents = back_up(school.database.home, tmp_path / "backup.zip")
+    assert (len(deleted), contents.attempts, school.attempts.history(ana, 0, 9)) == (1, 1, [])
+    assert not any(b"address" in content for content in stored(school.database.home).values())
 
 
 def newer(backup):

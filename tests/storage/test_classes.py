@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from datetime import timedelta
 
 import pytest
@@ -9,7 +10,6 @@ from storage.enrolment import Enrolment, Entry
 from storage.errors import NotFoundError, StorageError
 from storage.people import People
 from storage.recordings import Recordings
-from storage.research import Research
 from storage.tables import now
 from storage.written_tasks import WrittenTasks
 from tests.school import TALK, result, stored
@@ -46,6 +46,105 @@ def test_a_renumbered_roster_is_refused_and_loses_nobody(school):
     with pytest.raises(StorageError, match="ID 2 is Ben's"):
         school.enrolment.add(school.teacher, school.class_id, [Entry("Zoe"), Entry("Arun", "2")])
     assert names(school.register) == [("Ana", "1"), ("Ben", "2")]
+
+
+@pytest.mark.parametrize(
+    ("name", "same"),
+    [
+        ("Lopez, Ana", True),
+        ("Ana María López", True),
+        ("Ana", True),
+        ("Ben Lopez", False),
+        ("Ana Smith", False),
+        ("Lopez", False),
+    ],
+)
+def test_an_id_that_is_in_the_class_needs_its_own_learners_name(school, name, same):
+    school.enrolment.add(school.teacher, school.class_id, [Entry("Ana Lopez", "007")])
+    with nullcontext() if same else pytest.raises(StorageError, match="is Ana Lopez's"):
+        added = school.enrolment.add(school.teacher, school.class_id, [Entry(name, "007")])
+        assert added.already == [name]
+
+
+def test_an_id_that_has_lost_its_zeros_is_the_same_learners(school):
+    for reference in ("007", "7"):
+        school.enrolment.add(school.teacher, school.class_id, [Entry("Cleo", reference)])
+    assert names(school.register)[2:] == [("Cleo", "007")]
+
+
+def test_a_preview_tells_what_adding_would_and_stores_nothing(school):
+    roster, before = [Entry("Ana", "1"), Entry("Cleo", "2")], school.register
+    told = school.enrolment.preview(school.teacher, school.class_id, roster)
+    assert school.register == before
+    assert school.enrolment.add(school.teacher, school.class_id, roster) == told
+
+
+@pytest.mark.parametrize(
+    ("entry", "returns"),
+    [(Entry("Ana", "1"), True), (Entry("ana"), True), (Entry("Ana", "2"), False)],
+)
+def test_a_learner_who_is_added_again_gets_their_account_back(school, entry, returns):
+    ana, own = school.learners[0], (school.teacher, school.class_id)
+    school.enrolment.add(*own, [Entry("Ana", "1")])
+    school.sign_in(ana)
+    school.enrolment.remove(*own, ana.id, wholly=False)
+    assert bool(school.enrolment.add(*own, [entry]).known) == returns
+    member = school.register.learners[0]
+    assert (member.person.id == ana.id, member.reference) == (returns, "1" if returns else "2")
+
+
+def test_a_deleted_classs_learners_are_found_by_name_and_id_and_only_by_its_teacher(school):
+    (ana, ben), colleague = school.learners, school.invited("Colleague")
+    school.enrolment.add(school.teacher, school.class_id, [Entry("Ana", "1")])
+    school.sign_in(ana), school.sign_in(ben)
+    school.classes.delete(school.teacher, school.class_id)
+    for teacher, known in ((colleague, []), (school.teacher, ["Ana"])):
+        class_id = school.classes.make(teacher, "8B", children=False)
+        added = school.enrolment.add(teacher, class_id, [Entry("Ana", "1"), Entry("Ben")])
+        assert added.known == known
+
+
+@pytest.mark.parametrize("has_left", [False, True])
+def test_two_accounts_are_merged_with_all_their_work(school, has_left):
+    ana, (twin,), assignment = school.learners[0], school.enrol("Anna"), school.set()
+    own = (school.teacher, school.class_id)
+    school.enrolment.add(*own, [Entry("Anna", "7")])
+    school.sign_in(twin)
+    school.mark(school.hand_in(twin, assignment, 3), 2)
+    practice = [school.hand_in(learner, None, 3) for learner in (twin, ana)]
+    People(school.database).agree(ana, agreed=True)
+    if has_left:
+        school.enrolment.remove(*own, twin.id, wholly=False)
+        assert [one.name for one in school.enrolment.former(*own)] == ["Anna"]
+    school.enrolment.merge(*own, ana.id, twin.id)
+    saved = school.attempts.history(ana, 0, 9)
+    assert [one.id for one in saved[:2]] == practice[::-1]
+    assert [one.hand_in.written for one in saved[2:]] == ([] if has_left else ["A2"])
+    assert Recordings(school.database).get(ana, saved[1].recordings[0].id).path.exists()
+    assert names(school.register) == [("Ana", None if has_left else "7"), ("Ben", None)]
+    assert school.accounts.signed_in(school.tokens[twin.id]) is None
+    assert not school.register.learners[0].person.agreed  # the other account had not
+
+
+def test_an_account_is_not_merged_away_from_another_teacher_or_into_itself(school):
+    (ana, ben), colleague = school.learners, school.invited("Colleague")
+    theirs = school.classes.make(colleague, "8A", children=False)
+    school.classes.join(ben, school.classes.register(colleague, theirs).about.code)
+    for other, message in ((ben, "another teacher's"), (ana, "different"), (colleague, "no such")):
+        with pytest.raises(StorageError, match=message):
+            school.enrolment.merge(school.teacher, school.class_id, ana.id, other.id)
+    assert len(school.register.learners) == 2
+
+
+def test_saying_that_one_teaches_is_undone_once_there_are_no_classes(tmp_path):
+    people, classes = People(database := Database(tmp_path)), Classes(database)
+    people.teach(people.everyone()[0])
+    class_id = classes.make(teacher := people.everyone()[0], "7B", children=True)
+    with pytest.raises(StorageError, match="classes first"):
+        people.stop_teaching(teacher)
+    classes.delete(teacher, class_id)
+    people.stop_teaching(teacher)
+    assert people.everyone()[0].role == "learner"
 
 
 def test_a_roster_never_takes_over_another_teachers_learner(school):
@@ -135,31 +234,6 @@ def test_deleting_a_class_takes_its_work_and_pictures_but_no_practice(school):
     assert (school.attempts.get(ana, practice).result.score, files(school)) == (3, 1)
     left = stored(school.database)
     assert (ben.id.encode() in left, b"photo" in left) == (False, False)
-
-
-def test_an_adult_agrees_to_research_and_a_teacher_does_for_a_child(school):
-    (ana, ben), people = school.learners, People(school.database)
-    researcher, own = school.invited("Researcher", "researcher"), (school.teacher, school.class_id)
-    attempts = [school.hand_in(learner, None, 3) for learner in (ana, ben)]
-
-    def shared():
-        return [case.id for case in Research(school.database).cases(researcher, 0, 9)]
-
-    assert shared() == []
-    with pytest.raises(StorageError, match="adult"):
-        school.enrolment.agree(*own, ana.id, agreed=True)
-    people.agree(ana, agreed=True)
-    assert (shared(), Research(school.database).cases(school.teacher, 0, 9)) == (attempts[:1], [])
-
-    children = school.classes.make(school.teacher, "2C", children=True)
-    school.classes.join(ana, school.classes.register(school.teacher, children).about.code)
-    assert shared() == []
-    with pytest.raises(StorageError, match="teacher must agree"):
-        people.agree(ana, agreed=True)
-    school.enrolment.agree(*own, ana.id, agreed=True)
-    assert shared() == attempts[:1]
-    people.agree(ana, agreed=False)
-    assert shared() == []
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,70 @@ def test_no_mark_sets_an_attempt_aside_and_never_displaces_a_mark(school, ana, c
     school.mark(real, 3)
     school.mark(school.hand_in(ana, assignment, 4), None)
     own = work(school, ana, assignment)
-    assert (own.counting.written, own.to_review, own.left) == ("B1", None, 0)
+    assert (own.counting.written, own.to_review, own.left) == ("B1", None, 2)
+
+
+@pytest.mark.parametrize("counts", ["best", "last"])
+@pytest.mark.parametrize("later", [2, 4, result(3, on_topic=False), result(3).but(score=None)])
+def test_an_attempt_handed_in_after_a_mark_comes_up_whatever_its_estimate(
+    school, ana, counts, later
+):
+    assignment = school.set(counts=counts)
+    school.mark(school.hand_in(ana, assignment, 4), 2)
+    second = school.hand_in(ana, assignment, later)
+    assert work(school, ana, assignment).to_review.id == second
+    school.mark(second, 3)
+    own = work(school, ana, assignment)
+    assert (own.counting.id, own.to_review) == (second, None)
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_no_mark_gives_the_attempt_back_and_the_work_is_due_again(school, ana, hidden):
+    assignment = school.set(max_attempts=1, hidden=hidden)
+    school.mark(school.hand_in(ana, assignment, 3), None, "Wrong file")
+    own = school.assignments.work(ana, assignment.id)
+    assert (own.left, own.handed_in, "Wrong file" in repr(own)) == (1, False, not hidden)
+    school.hand_in(ana, assignment, 3)
+    assert school.assignments.work(ana, assignment.id).left == 0
+
+
+def upload(school, learner, assignment, *sounds):
+    files = [sound and school.record(school.teacher, sound) for sound in sounds]
+    name = school.assignments.hand_in_for(
+        school.teacher, assignment.id, learner.id, assignment.task, files
+    )
+    saved = school.attempts.get(learner, name)
+    return name, [answer.audio.read_bytes() for answer in saved.for_scoring.answers]
+
+
+def test_answers_uploaded_apart_make_one_attempt_and_a_second_take_another(school, ana):
+    assignment = school.set(READING)
+    first, _ = upload(school, ana, assignment, None, b"two")
+    school.score(reading(said("Three cats")))
+    assert upload(school, ana, assignment, b"one", None) == (first, [b"one", b"two"])
+    school.score(reading(said("I think so"), said("Three cats")))
+    assert [one.written for one in school.register.hand_ins] == ["100%"]
+    again, sounds = upload(school, ana, assignment, b"again", None)
+    assert (again == first, sounds) == (False, [b"again"])
+
+
+def test_a_marked_half_keeps_its_mark_and_the_whole_comes_up_for_review(school, ana):
+    assignment = school.set(READING)
+    half, _ = upload(school, ana, assignment, b"one", None)
+    school.score(reading(said("I think so")))
+    school.mark(half, 50)
+    whole, sounds = upload(school, ana, assignment, None, b"two")
+    school.score(reading(said("I think so"), said("Three cats")))
+    own = work(school, ana, assignment)
+    assert (sounds, own.counting.written, own.to_review.id) == ([b"one", b"two"], "50%", whole)
+    school.marking.delete(school.teacher, half)
+    assert school.attempts.get(ana, whole).recordings[0].path.read_bytes() == b"one"
+
+
+def test_giving_a_word_the_label_that_it_has_is_no_change(school, ana):
+    attempt = school.hand_in(ana, school.set(), 3)
+    school.marking.label_word(school.teacher, attempt, 0, 0, 0, "Excellent")
+    assert school.marking.get(school.teacher, attempt).edits == []
 
 
 def test_a_doubted_attempt_has_no_result_until_a_teacher_settles_it(school, ana):
@@ -152,6 +215,14 @@ def test_a_mark_records_whether_it_was_blind_edited_or_accepted(school, ana):
     assert [m.kind for m in marks] == ["blind", "blind", "edited", "accepted", "edited", "edited"]
     given = sorted((one.mark.kind, one.mark.value) for one in school.marking.given(school.teacher))
     assert given == [("accepted", 3), ("blind", 3), ("edited", 2), ("edited", 4)]
+
+
+def test_a_colleague_who_gives_a_blind_mark_again_has_not_marked_blind(school, ana):
+    colleague = school.invited("Colleague")
+    school.classes.share(school.teacher, school.class_id, colleague.id)
+    attempt = school.hand_in(ana, school.set(), 3)
+    school.mark(attempt, 2, teacher=replace(school.teacher, blind=True))
+    assert school.mark(attempt, 2, "I agree", teacher=colleague).kind == "edited"
 
 
 def test_two_teachers_do_not_overwrite_each_other(school, ana):

@@ -22,6 +22,7 @@ from storage.people import People
 from storage.person import Person
 from storage.queue import MAX_TRIES, Queue, Scored
 from storage.recordings import Recordings
+from storage.research import Research
 from storage.tables import Table
 from storage.written_tasks import WrittenTasks
 from tests.school import PASSWORD, embedded, lapse, stored
@@ -113,6 +114,9 @@ def assert_its_school_is_whole(database, revision):
     if revision >= "0005":
         *_, job = iter(Queue(database).take, None)  # feedback comes last
         assert (job.scored.result.score, job.scored.notes) == (3, b"notes")
+    assert [given.mark.model for given in Marking(database).given(teacher)] == [3]
+    (case,) = Research(database).cases(Person("r", "R", "researcher", "r"), 0, 9)
+    assert (case.id, case.corrected) == (one.id, True)
     script = Marking(database).get(teacher, one.id)
     assert [edit.what for edit in script.edits] == ["transcript", "word", "mark"]
     assert script.attempt.result.answers[0].words[1].label == "Good"
@@ -313,3 +317,26 @@ def test_a_mock_test_has_a_level_only_when_four_parts_have(database, me):
     recorded(database, me, test.slot(1))
     tests.delete(me, name)
     assert (tests.latest(me, 9), list(database.recordings.iterdir())) == ([], [])
+
+
+def test_a_mock_tests_answers_and_parts_stand_once_they_are_final(database, me):
+    store, attempts, tests = Recordings(database), Attempts(database), MockTests(database)
+    test = tests.get(me, tests.begin(me, [TASK]))
+    cut_off, whole = (recorded(database, me, test.slot(1)) for _ in range(2))
+    store.finish(me, whole.id)
+    for retake in (
+        lambda: recorded(database, me, test.slot(1)),
+        lambda: store.finish(me, cut_off.id),
+        lambda: attempts.submit(me, TASK, [cut_off.id, None], mock_test_id=test.id),
+    ):
+        with pytest.raises(StorageError, match="has its answer"):
+            retake()
+    with pytest.raises(StorageError, match="cannot change"):
+        store.discard(me, whole.id)
+    second = recorded(database, me, test.slot(1), 1)
+    part = attempts.submit(me, TASK, [whole.id, second.id], mock_test_id=test.id)
+    with pytest.raises(StorageError, match="already sent"):
+        scored(database, me, RESULT, mock_test_id=test.id)
+    with pytest.raises(StorageError, match="Delete the whole test"):
+        attempts.delete(me, part)
+    assert tests.get(me, test.id).attempts[1].id == part

@@ -84,6 +84,7 @@ def world(tmp_path_factory):
         "code": school.register.about.code,
         "invitation": school.accounts.invite(teacher, "teacher"),
         "person_id": ana.id,
+        "ben_id": ben.id,
         "third_id": school.invited("Third").id,
         "class_id": school.class_id,
         "task_id": written.save(teacher, task),
@@ -93,13 +94,14 @@ def world(tmp_path_factory):
         "handed_id": handed,
         "shared_id": shared,
         "sent_id": school.attempts.get(ana, handed).recordings[0].id,
-        "recording_id": school.record(ana),
+        "recording_id": school.record(ana, task=TALK),
         "upload_id": school.record(teacher),
         "test_id": MockTests(database).begin(ana, [TALK]),
         "kind": "csv",
         "number": "0",
         "place": "1",
     }
+    database.engine.dispose()
     return database.home, ids, tokens
 
 
@@ -119,7 +121,8 @@ def act(client, world):
     """Puts the data back as it was, and gives the client of that role."""
 
     def act(role):
-        shutil.copytree(world[0], client.app.state.services.database.home, dirs_exist_ok=True)
+        (database := client.app.state.services.database).engine.dispose()
+        shutil.copytree(world[0], database.home, dirs_exist_ok=True)
         client.cookies.clear()
         if role != NOBODY:
             client.cookies.set(SESSION, world[2][role])
@@ -138,7 +141,8 @@ def shape(path):
 
 def stored(client):
     home = client.app.state.services.database.home
-    return {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
+    files = (home / "oracy.sqlite3", *home.glob("recordings/*"))
+    return {path: path.read_bytes() for path in files}
 
 
 def gradio(client):

@@ -8,4 +8,6 @@ from ui.services import Services
 
 def page(services: Services, person: Person, _: Query) -> View:
     tried = services.attempts.tried(person)
-    return View(("practice",), {"tried": tried, "suggested": tasks.suggested(tried)})
+    unsent = {one.slot: one for one in services.recordings.unsent(person) if one.task}
+    values = {"tried": tried, "suggested": tasks.suggested(tried), "unsent": unsent.values()}
+    return View(("practice",), values)

@@ -41,6 +41,7 @@ def _inside(services: Services, person: Person, attempt_id: str) -> View:
         "case": case,
         "done": done,
         "bundle": services.bundle_name,
+        "fingerprint": services.worker.fingerprint,
         "others": [one for one in others if one.id != case.id],
     }
     working = inspection and len(done) < len(VIEWS)

@@ -1,37 +1,60 @@
 """The review queue. `review.js` takes the teacher through it with no page load."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from storage.classes import Register
+from storage.hand_ins import Assignment
 from storage.person import Person
 from ui import review_queue
 from ui.pages.classes import registers
 from ui.pages.frame import Query, View
+from ui.review_queue import Waiting
 from ui.services import Services
 
 LISTED = 300
 
 
+@dataclass(frozen=True)
+class Backlog:
+    """Of one assignment, of one class, or of all a teacher's classes."""
+
+    assignment: Assignment | None
+    registers: list[Register]
+    waiting: list[Waiting]
+    scoring: int
+
+    def beyond(self, listed: Collection[str]) -> list[Waiting]:
+        return [one for one in self.waiting if one.hand_in.id not in listed][:LISTED]
+
+
 def page(services: Services, teacher: Person, query: Query) -> View:
-    first = services.marking.get(teacher, query["attempt"]) if "attempt" in query else None
-    assignment = first.hand_in.assignment if first else None
-    if "assignment" in query and not first:
-        assignment = services.assignments.get(teacher, query["assignment"])
-    class_id = assignment.class_id if assignment else query.get("class")
+    first = services.marking.get(teacher, query["attempt"]).hand_in if "attempt" in query else None
+    assignment_id = first.assignment.id if first else query.get("assignment")
+    found = backlog(services, teacher, assignment_id, query.get("class"))
+    opened = [Waiting(first, found.registers[0].label(first.learner_id), {})] if first else []
+    values = {
+        "waiting": opened + found.beyond([first.id] if first else []),
+        "scoring": found.scoring,
+        "assignment": found.assignment,
+        "class_id": query.get("class"),
+    }
+    return View(("review",), values)
+
+
+def backlog(
+    services: Services, teacher: Person, assignment_id: str | None, class_id: str | None
+) -> Backlog:
+    assignment = services.assignments.get(teacher, assignment_id) if assignment_id else None
+    class_id = assignment.class_id if assignment else class_id
     chosen = (
         [services.classes.register(teacher, class_id)] if class_id else registers(services, teacher)
     )
     only = assignment.id if assignment else None
-    waiting = review_queue.waiting(chosen, blind=teacher.blind, assignment_id=only)
-    if first:
-        others = (one for one in waiting if one.hand_in.id != first.hand_in.id)
-        waiting = [
-            review_queue.Waiting(first.hand_in, chosen[0].label(first.hand_in.learner_id), {}),
-            *others,
-        ]
     every = (one for register in chosen for one in register.hand_ins)
-    values = {
-        "waiting": waiting[:LISTED],
-        "later": len(waiting[LISTED:]),
-        "scoring": sum(one.scoring for one in every if only in (None, one.assignment.id)),
-        "assignment": assignment,
-        "class_id": class_id,
-    }
-    return View(("review",), values)
+    return Backlog(
+        assignment,
+        chosen,
+        review_queue.waiting(chosen, blind=teacher.blind, assignment_id=only),
+        sum(one.scoring and not one.mark for one in every if only in (None, one.assignment.id)),
+    )

@@ -12,9 +12,7 @@ from ui.services import Services
 def work(services: Services, teacher: Person, query: Query) -> View:
     register = services.classes.register(teacher, query.get("id", ""))
     waiting = review_queue.waiting([register], blind=True)
-    handed_in = {
-        (h.assignment.id, h.learner_id) for h in register.hand_ins if h.stands or h.uses_an_attempt
-    }
+    handed_in = {(h.assignment.id, h.learner_id) for h in register.hand_ins if h.stands}
     values = {
         "register": register,
         "waiting": Counter(one.hand_in.assignment.id for one in waiting),
@@ -26,7 +24,8 @@ def work(services: Services, teacher: Person, query: Query) -> View:
 
 def learners(services: Services, teacher: Person, query: Query) -> View:
     register = services.classes.register(teacher, query.get("id", ""), NO_WORK)
-    return View(("class_learners",), {"register": register})
+    former = services.enrolment.former(teacher, register.about.id)
+    return View(("class_learners",), {"register": register, "former": former})
 
 
 def settings(services: Services, teacher: Person, query: Query) -> View:

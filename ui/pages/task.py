@@ -23,6 +23,8 @@ def sheet(
 ) -> dict[str, Any]:
     """The task, and in `setup` what `task.js` needs to run it."""
     unsent = services.recordings.unsent(person, slot)
+    final = {recording.position for recording in unsent if recording.final}
+    unsent = [r for r in unsent if r.final or r.position not in final]
     setup = {
         "task": task.model_dump(mode="json"),
         "mock_test": test_id,
@@ -31,6 +33,7 @@ def sheet(
         "prepare": tasks.bank()[task.part].prepare,
         "seconds": tasks.seconds(task),
         "takes": [[r.id for r in unsent if r.position == n] for n in range(len(task.prompts))],
+        "final": sorted(final),
     }
     return {"task": task, "setup": setup, "work": None}
 
@@ -47,6 +50,8 @@ def _assigned(services: Services, person: Person, assignment_id: str) -> View:
 def _chosen(services: Services, person: Person, query: Query) -> Task:
     if "again" in query:
         return services.attempts.get(person, query["again"]).task
+    if "unsent" in query and (task := services.recordings.get(person, query["unsent"]).task):
+        return task
     if "text" in query:
         return tasks.own(query["text"], read=True)
     if "question" in query:

@@ -101,11 +101,19 @@ def school_address(services: Services, request: Request) -> str:
     return here or str(request.base_url).rstrip("/")
 
 
-def leave(services: Services, request: Request, response: Response) -> None:
+def leave(
+    services: Services, request: Request, response: Response, person_id: str = "nobody"
+) -> None:
+    """With no sign-in, `person_id` is who comes next."""
     if SESSION in request.cookies:
         services.accounts.sign_out(request.cookies[SESSION])
         response.delete_cookie(SESSION)
-    response.delete_cookie(COOKIE)
+    remember(response, person_id)
+
+
+def remember(response: Response, person_id: str) -> None:
+    """Until the browser closes, so that the next to sit down is asked."""
+    response.set_cookie(COOKIE, person_id, httponly=True, samesite="strict")
 
 
 def _checked(services: Services, request: Request, form: SignIn) -> str:

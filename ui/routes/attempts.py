@@ -1,35 +1,19 @@
 """Sending an attempt, and what can be done to one afterwards."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Body, Depends
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 
 from engine.attempt import MAX_ANSWERS
-from engine.feedback.wording import data
 from engine.task import Task
 from storage.errors import StorageError
 from ui import tasks
 from ui.routes.acting import SPEAKERS, App, Speaker
-from ui.routes.recordings import check_lengths
+from ui.routes.recordings import NewTask, check_lengths
 
 router = APIRouter()
-
-
-class NewTask(Task):
-    """The page sends the task that it showed, which may be the learner's own."""
-
-    id: Annotated[str, Field(max_length=200)]
-    title: Annotated[str, Field(max_length=200)]
-    picture: Annotated[str, Field(max_length=200)] | None = None
-
-    @model_validator(mode="after")
-    def _can_be_scored(self) -> Self:
-        if self.sound and self.sound not in data("sounds"):
-            raise ValueError("there is no such sound")
-        tasks.check(self)
-        return self
 
 
 class NewAttempt(BaseModel):

@@ -79,6 +79,17 @@ def agree(class_id: str, learner_id: str, agreed: Flag, services: App, teacher: 
     services.enrolment.agree(teacher, class_id, learner_id, agreed=agreed)
 
 
+@router.post("/merge", status_code=204)
+def merge(
+    class_id: str,
+    kept: Annotated[str, Body()],
+    other: Annotated[str, Body()],
+    services: App,
+    teacher: Teacher,
+) -> None:
+    services.enrolment.merge(teacher, class_id, kept, other)
+
+
 @router.post("/learners/{learner_id}/remove", status_code=204)
 def remove(
     class_id: str, learner_id: str, services: App, teacher: Teacher, wholly: Flag = False

@@ -7,9 +7,9 @@ from fastapi import APIRouter, Body, Depends, Request, Response
 from fastapi.responses import StreamingResponse
 
 from storage.errors import NotFoundError
-from ui import export
+from ui import export, views
 from ui.pages import menu
-from ui.routes.accounts import address, leave
+from ui.routes.accounts import address, leave, remember
 from ui.routes.acting import PRIVATE, App, Learner, Somebody, Speaker, Teacher, on_one_computer
 from ui.services import COOKIE
 
@@ -24,8 +24,7 @@ def add(name: Name, request: Request, response: Response, services: App) -> dict
 
 @router.post("/people/{person_id}/choose", dependencies=[Depends(on_one_computer)])
 def choose(person_id: str, request: Request, response: Response, services: App) -> dict[str, str]:
-    leave(services, request, response)
-    remember(response, person_id)
+    leave(services, request, response, person_id)
     person = services.acting({COOKIE: person_id})
     return {"go": menu.start(services, person) if person else "/"}
 
@@ -34,6 +33,11 @@ def choose(person_id: str, request: Request, response: Response, services: App) 
 def teach(services: App, person: Speaker) -> dict[str, str]:
     services.people.teach(person)
     return {"go": "/classes"}
+
+
+@router.post("/me/stop-teaching", status_code=204, dependencies=[Depends(on_one_computer)])
+def stop_teaching(services: App, teacher: Teacher) -> None:
+    services.people.stop_teaching(teacher)
 
 
 @router.post("/me/name", status_code=204)
@@ -61,24 +65,21 @@ def mark_blind(blind: Annotated[bool, Body(embed=True)], services: App, teacher:
 
 
 @router.post("/me/delete")
-def delete(services: App, person: Somebody) -> dict[str, str]:
+def delete(response: Response, services: App, person: Somebody) -> dict[str, str]:
     services.people.delete(person)
+    if not person.username:  # if their name has gone, the next page asks who is practising
+        remember(response, person.id)
     return {"go": "/people"}
 
 
 @router.get("/people/{person_id}/export")
-def download(person_id: str, services: App, person: Speaker) -> StreamingResponse:
+def download(person_id: str, request: Request, services: App, person: Speaker) -> StreamingResponse:
     """The address names the person, since a link cannot say whom its page was drawn for."""
     if person_id != person.id:
         raise NotFoundError("Somebody else has been chosen since this page opened.")
     name = f'attachment; filename="oracy-{date.today()}.zip"'
     return StreamingResponse(
-        export.archive(services, person),
+        export.archive(services, person, views.zone(request.cookies)),
         headers=PRIVATE | {"Content-Disposition": name},
         media_type="application/zip",
     )
-
-
-def remember(response: Response, person_id: str) -> None:
-    """Until the browser closes, so that the next to sit down is asked."""
-    response.set_cookie(COOKIE, person_id, httponly=True, samesite="strict")

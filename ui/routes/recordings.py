@@ -5,19 +5,23 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
-from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from engine import screening
 from engine.attempt import MAX_ANSWERS, MAX_SECONDS
 from engine.audio import SAMPLE_RATE, as_wav, read_audio
+from engine.feedback.wording import data
+from engine.refusal import Refusal
+from engine.task import Task
 from storage.errors import NotFoundError
 from storage.person import Person
-from ui import guard
+from storage.recordings import Recording
+from ui import guard, tasks
 from ui.routes.acting import PRIVATE, App, Speaker
 from ui.services import Services
 
@@ -27,12 +31,28 @@ router = APIRouter(prefix="/recordings")
 Time = Annotated[float, Query(ge=0, le=MAX_SECONDS + 1)]
 
 
+class NewTask(Task):
+    """The page sends the task that it showed, which may be the learner's own."""
+
+    id: Annotated[str, Field(max_length=200)]
+    title: Annotated[str, Field(max_length=200)]
+    picture: Annotated[str, Field(max_length=200)] | None = None
+
+    @model_validator(mode="after")
+    def _can_be_scored(self) -> Self:
+        if self.sound and self.sound not in data("sounds"):
+            raise ValueError("there is no such sound")
+        tasks.check(self)
+        return self
+
+
 class NewRecording(BaseModel):
     name: Annotated[str, Field(max_length=300)]
     media_type: Annotated[str, Field(max_length=100)]
     size: Annotated[int, Field(gt=0)] | None = None  # known for an upload
     slot: Annotated[str, Field(max_length=100)] | None = None
     position: Annotated[int, Field(ge=0, lt=MAX_ANSWERS)] = 0
+    task: NewTask | None = None  # of practice, so that an unsent answer can be found again
 
 
 @dataclass(frozen=True)
@@ -60,7 +80,7 @@ Sound = Annotated[Asked, Depends()]
 
 @router.post("")
 def begin(new: NewRecording, services: App, person: Speaker) -> dict[str, str]:
-    return {"id": services.recordings.begin(person, **new.model_dump()).id}
+    return {"id": services.recordings.begin(person, **dict(new)).id}
 
 
 @router.put("/{recording_id}", status_code=204)
@@ -75,6 +95,8 @@ async def append(
     too_large = f"Send at most {MAX_CHUNK_BYTES} bytes at a time."
     chunk = await guard.read(request, MAX_CHUNK_BYTES, too_large)
     saved = await run_in_threadpool(services.recordings.append, person, recording_id, offset, chunk)
+    if saved.size == saved.whole_size:
+        await run_in_threadpool(_check_upload, services, person, saved)
     if last or saved.whole_size is None:  # half an upload may not be readable
         services.worker.expect(saved, whole=last)
 
@@ -82,6 +104,19 @@ async def append(
 @router.post("/{recording_id}/prefer", status_code=204)
 def prefer(recording_id: str, services: App, person: Speaker) -> None:
     services.recordings.prefer(person, recording_id)
+
+
+@router.post("/{recording_id}/finish", status_code=204)
+def finish(recording_id: str, services: App, person: Speaker) -> None:
+    services.recordings.finish(person, recording_id)
+
+
+@router.post("/{recording_id}/discard", status_code=204)
+def discard(recording_id: str, services: App, person: Speaker) -> None:
+    """With the other takes that wait for the same task."""
+    one = services.recordings.get(person, recording_id)
+    for take in services.recordings.unsent(person, one.slot) if one.slot else [one]:
+        services.recordings.discard(person, take.id)
 
 
 @router.get("/{recording_id}")
@@ -107,6 +142,15 @@ def check_lengths(services: Services, person: Person, ids: Sequence[str | None])
     paths = (services.recordings.get(person, name).path for name in ids if name)
     with suppress(NotFoundError):  # sending says so, unless it is a second press of the button
         screening.check_lengths(paths, each=True)
+
+
+def _check_upload(services: Services, person: Person, upload: Recording) -> None:
+    """A file that cannot be scored is not kept: whoever chose it still has it."""
+    try:
+        read_audio(upload.path)
+    except Refusal as refusal:
+        services.recordings.discard(person, upload.id)
+        raise HTTPException(415, str(refusal)) from refusal
 
 
 def _kept(path: Path | None) -> Path:

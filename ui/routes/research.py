@@ -8,7 +8,9 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from engine.attempt import MAX_TEXT_CHARACTERS, MAX_TRANSCRIPT_CHARACTERS
+from engine.errors import OracyError
 from engine.research.table import Table
+from storage.research import Case
 from ui import views
 from ui.routes.acting import App, Researcher
 from ui.routes.recordings import Sound
@@ -20,7 +22,7 @@ class WhatIf(BaseModel):
     transcripts: list[Annotated[str, Field(max_length=MAX_TRANSCRIPT_CHARACTERS)]] | None = None
     questions: list[Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]] | None = None
     mute: Literal["", "delivery", "content"] = ""
-    content_of: str = ""  # another attempt, whose words and questions take the place of these
+    content_of: str = ""  # another attempt, whose words, and questions unless edited, replace these
 
 
 @router.get("/sounds/{position}")
@@ -38,9 +40,9 @@ async def what_if(
         await asyncio.to_thread(services.research.case, person, name)
         for name in filter(None, (attempt_id, form.content_of))
     ]
-    texts: dict[str, Any] = (
-        {} if other else {"transcripts": form.transcripts, "questions": form.questions}
-    )
+    texts = _edits(form, case)
+    if other and "transcripts" in texts:
+        raise OracyError("Change the transcript or take another attempt's content, but not both.")
     asked = {
         "as it is": services.inspections.what_if(case, None),
         "what if": services.inspections.what_if(
@@ -49,3 +51,17 @@ async def what_if(
     }
     rows = [{"case": name} | asdict(await asyncio.wrap_future(one)) for name, one in asked.items()]
     return {"html": views.render("outcome", table=Table.of(rows))}
+
+
+def _edits(form: WhatIf, case: Case) -> dict[str, Any]:
+    """The texts that differ from those that the page showed."""
+    shown = {
+        "transcripts": [answer.transcript for answer in case.result.answers],
+        "questions": [answer.question for answer in (case.attempt.answers if case.attempt else ())],
+    }
+    return {
+        name: given
+        for name, texts in shown.items()
+        if (given := getattr(form, name)) is not None
+        and [text.split() for text in given] != [(text or "").split() for text in texts]
+    }

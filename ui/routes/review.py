@@ -12,10 +12,11 @@ from engine.scale import Label
 from storage.classes import work_of
 from storage.errors import StorageError
 from ui import review_queue, views
+from ui.pages.review import backlog
 from ui.routes.acting import PRIVATE, App, Teacher
 from ui.routes.recordings import Sound
 
-router = APIRouter(prefix="/review/{attempt_id}")
+router = APIRouter(prefix="/review")
 
 
 class Seen(BaseModel):
@@ -35,7 +36,21 @@ class NewLabel(Seen):
     label: Label
 
 
-@router.get("")
+class Listed(BaseModel):
+    assignment: str | None = None
+    class_id: str | None = None
+    attempts: set[str]  # that the page's queue has
+
+
+@router.post("")
+def look_again(listed: Listed, services: App, teacher: Teacher) -> dict[str, str | int]:
+    """At the end of the queue: marking, and learners, may have brought more."""
+    found = backlog(services, teacher, listed.assignment, listed.class_id)
+    html = views.render("queue", waiting=found.beyond(listed.attempts))
+    return {"html": html, "waiting": len(found.waiting), "scoring": found.scoring}
+
+
+@router.get("/{attempt_id}")
 def show(attempt_id: str, request: Request, services: App, teacher: Teacher) -> HTMLResponse:
     script = services.marking.show(teacher, attempt_id)
     hand_in = script.hand_in
@@ -56,23 +71,23 @@ def show(attempt_id: str, request: Request, services: App, teacher: Teacher) -> 
     return HTMLResponse(html, headers=PRIVATE)
 
 
-@router.get("/sounds/{position}")
+@router.get("/{attempt_id}/sounds/{position}")
 def play(attempt_id: str, position: int, sound: Sound, services: App, teacher: Teacher) -> Response:
     recordings = services.marking.get(teacher, attempt_id).attempt.recordings
     return sound.of(next((r.path for r in recordings if r.position == position), None))
 
 
-@router.post("/accept", status_code=204)
+@router.post("/{attempt_id}/accept", status_code=204)
 def accept(attempt_id: str, form: NewMark, services: App, teacher: Teacher) -> None:
     services.marking.accept(teacher, attempt_id, form.seen, form.value, form.comment)
 
 
-@router.post("/mark", status_code=204)
+@router.post("/{attempt_id}/mark", status_code=204)
 def mark(attempt_id: str, form: NewMark, services: App, teacher: Teacher) -> None:
     services.marking.mark(teacher, attempt_id, form.seen, form.value, form.comment)
 
 
-@router.post("/answers/{number}/transcript", status_code=204)
+@router.post("/{attempt_id}/answers/{number}/transcript", status_code=204)
 def correct(
     attempt_id: str, number: int, form: Transcript, services: App, teacher: Teacher
 ) -> None:
@@ -83,19 +98,19 @@ def correct(
     services.worker.wake()
 
 
-@router.post("/answers/{number}/words/{place}", status_code=204)
+@router.post("/{attempt_id}/answers/{number}/words/{place}", status_code=204)
 def label(
     attempt_id: str, number: int, place: int, form: NewLabel, services: App, teacher: Teacher
 ) -> None:
     services.marking.label_word(teacher, attempt_id, form.seen, number, place, form.label)
 
 
-@router.post("/retry", status_code=204)
+@router.post("/{attempt_id}/retry", status_code=204)
 def retry(attempt_id: str, services: App, teacher: Teacher) -> None:
     services.marking.retry(teacher, attempt_id)
     services.worker.wake()
 
 
-@router.post("/delete", status_code=204)
+@router.post("/{attempt_id}/delete", status_code=204)
 def delete(attempt_id: str, services: App, teacher: Teacher) -> None:
     services.marking.delete(teacher, attempt_id)

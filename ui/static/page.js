@@ -4,6 +4,7 @@ import "./check.js";
 import "./forms.js";
 import "./pile.js";
 import "./plot.js";
+import "./pulse.js";
 import "./review.js";
 import "./sound.js";
 import "./task.js";

@@ -5,6 +5,7 @@ import { Player } from "./player.js";
 
 const SKIP_SECONDS = 3;
 const POLL_MS = 1000;
+const END_POLL_MS = 3000; // it reads all the teacher's hand-ins
 const GUARD_MS = 400; // a double press must not mark the next learner unheard
 const CHANGED = 412;
 
@@ -14,7 +15,6 @@ class Review extends HTMLElement {
   turn = 0;
 
   connectedCallback() {
-    this.queue = [...this.querySelectorAll("#queue [data-open]")];
     this.desk = this.part("desk");
     this.onclick = ({ target }) => {
       const button = target.closest("[data-do], [data-open], .said");
@@ -27,7 +27,11 @@ class Review extends HTMLElement {
     };
     addEventListener("keydown", (event) => this.key(event));
     addEventListener("beforeunload", (event) => (this.drafts.size || this.typed.length) && event.preventDefault());
-    if (this.queue.length) this.reporting(() => this.go(0));
+    if (this.queue.length || Number(this.dataset.beingScored)) this.reporting(() => this.go(0));
+  }
+
+  get queue() {
+    return [...this.querySelectorAll("#queue [data-open]")];
   }
 
   part(name) {
@@ -97,20 +101,42 @@ class Review extends HTMLElement {
   async go(place) {
     this.checkTranscripts();
     this.place = Math.min(Math.max(place, 0), this.queue.length);
-    await this.open(this.queue[this.place]?.dataset.open);
+    if (this.place < this.queue.length) await this.open(this.queue[this.place].dataset.open);
+    else await this.end();
+  }
+
+  // Only the server knows if all is done: a mark, or a learner, can bring another attempt.
+  async end() {
+    this.turn++;
+    this.player?.pause();
+    this.attempt = null;
+    this.desk.replaceChildren();
+    const { assignment, class: class_id } = this.dataset;
+    const attempts = this.queue.map(({ dataset }) => dataset.open);
+    const { html, waiting, scoring } = await call("POST", "review", { assignment, class_id, attempts });
+    this.querySelector("#queue").insertAdjacentHTML("beforeend", html);
+    this.part("queue").hidden = !this.queue.length;
+    if (this.place < this.queue.length) return this.go(this.place);
+    const skipped = waiting ? `That is the end. You skipped ${waiting}.` : "";
+    const coming = scoring ? `${scoring} more ${scoring > 1 ? "are" : "is"} being scored, and will open here.` : "";
+    this.part("left").textContent = `${skipped} ${coming}`.trim() || "All done. Nothing is waiting for you.";
+    if (this.part("end").hidden) (this.part("end").hidden = false), this.part("end").focus();
+    if (scoring) this.lookLater();
+  }
+
+  lookLater() {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      if (this.busy) this.lookLater();
+      else if (!this.attempt) this.reporting(() => this.end().catch(() => this.lookLater()));
+    }, END_POLL_MS);
   }
 
   async open(attempt) {
     this.player?.pause();
     this.attempt = attempt;
     this.desk.replaceChildren();
-    this.part("end").hidden = Boolean(attempt);
-    if (!attempt) {
-      const left = this.queue.filter((button) => !button.matches(".done")).length;
-      const done = this.part("later") ? "These are all marked." : "All done. Every one is marked.";
-      this.part("left").textContent = left ? `That is the end. You skipped ${left}.` : done;
-      return this.part("end").focus();
-    }
+    this.part("end").hidden = true;
     await this.draw();
     this.opened = performance.now();
     this.scrollIntoView({ block: "start" });
@@ -124,12 +150,12 @@ class Review extends HTMLElement {
     const watch = async () => {
       while (this.querySelector("[data-scoring]")) {
         await sleep(POLL_MS);
-        const html = turn === this.turn && this.attempt && (await fetched());
-        if (!html || turn !== this.turn) return;
-        if (!this.busy && !new DOMParser().parseFromString(html, "text/html").querySelector("[data-scoring]")) this.fill(html);
+        const html = turn === this.turn && (await fetched().catch(() => "")); // the app may be restarting
+        if (turn !== this.turn) return;
+        if (html && !this.busy && !new DOMParser().parseFromString(html, "text/html").querySelector("[data-scoring]")) this.fill(html);
       }
     };
-    watch().catch(() => {}); // the next thing that the teacher does will say what is wrong
+    watch();
   }
 
   // The sound, the scroll and the typing go on where they were.
@@ -183,7 +209,7 @@ class Review extends HTMLElement {
     await this.post(path, body);
     this.querySelectorAll(".correct textarea").forEach((box) => (box.value = box.defaultValue));
     this.drafts.delete(this.attempt);
-    this.queue[this.place]?.classList.add("done");
+    this.querySelector(`#queue [data-open="${this.attempt}"]`)?.classList.add("done");
     this.part("said").textContent = `${this.querySelector("#learner").firstChild.textContent.trim()}: ${outcome}`;
     await this.next();
   }
@@ -198,7 +224,7 @@ class Review extends HTMLElement {
     word.classList.add("picked");
     this.part("word").textContent = word.textContent;
     bar.querySelectorAll("[data-do=label]").forEach((button) => (button.ariaPressed = button.value === word.dataset.label));
-    bar.querySelector("[aria-pressed=true]").focus({ preventScroll: true });
+    bar.focus({ preventScroll: true }); // not a label, which Space and Enter would press; Tab reaches those
   }
 
   // Each `data-do` names one of the methods from here on.

@@ -27,9 +27,10 @@ class TaskSheet extends HTMLElement {
     this.timed = Boolean(this.setup.mock_test);
     // For each question its takes, the one to send last. What was saved but not sent comes back.
     this.takes = this.setup.takes.map((ids) => ids.map(Upload.saved));
+    this.final = new Set(this.setup.final); // in a mock test, the questions that cannot be answered again
     const lastSaved = this.takes.findLastIndex((own) => own.length);
-    this.position = Math.max(lastSaved, 0);
-    this.begun = !this.timed || lastSaved >= 0;
+    this.position = Math.min(Math.max(lastSaved + this.final.has(lastSaved), 0), this.takes.length - 1);
+    this.begun = !this.timed || this.own.length > 0;
     this.input = this.querySelector("input");
     this.input.onchange = () => this.reporting(() => this.choose(this.input.files[0]));
     this.onclick = ({ target, detail }) => {
@@ -52,7 +53,8 @@ class TaskSheet extends HTMLElement {
   }
 
   get place() {
-    return { slot: this.setup.slot, position: this.position };
+    const { slot, task, mock_test, assignment } = this.setup;
+    return { slot, position: this.position, task: mock_test || assignment ? null : task };
   }
 
   get state() {
@@ -128,10 +130,16 @@ class TaskSheet extends HTMLElement {
   }
 
   async onward() {
-    if (this.last) return this.send();
+    if (this.last && !this.timed) return this.send();
     const { position } = this;
-    await this.own.at(-1)?.save(); // going on would hide that nothing is being saved
+    const id = await this.own.at(-1)?.save(); // going on would hide that nothing is being saved
+    if (this.timed && id) {
+      this.final.add(position);
+      this.draw();
+      await call("POST", `recordings/${id}/finish`);
+    }
     if (this.position !== position) return;
+    if (this.last) return this.send();
     await this.go({ value: position + 1 });
     if (this.timed && !this.own.length) return this.start();
   }
@@ -152,6 +160,8 @@ class TaskSheet extends HTMLElement {
     hush();
     dispatchEvent(new Event("oracy-recording"));
     const { position } = this;
+    const prompt = this.querySelectorAll("[data-prompt]")[position];
+    if (prompt.getBoundingClientRect().top < 0) prompt.scrollIntoView();
     const take = await (this.busy = this.answer());
     if (!take) return;
     this.draw();
@@ -218,7 +228,7 @@ class TaskSheet extends HTMLElement {
     this.note = file.name;
     this.draw();
     await upload.save().catch((error) => {
-      if (upload.id === null) own.splice(own.indexOf(upload), 1); // it was refused outright
+      if (upload.id === null || upload.refusal) (own.splice(own.indexOf(upload), 1), (this.note = ""));
       throw error;
     });
   }
@@ -252,6 +262,7 @@ class TaskSheet extends HTMLElement {
     write(button("main"), main);
     write(this.querySelector(".recorder .problem"), this.problem);
     button("undo").hidden = state !== "recorded" || own.length < 2;
+    if (this.final.has(this.position)) ["retake", "upload", "undo"].forEach((name) => (button(name).hidden = true));
     button("send").hidden = this.timed || main === "Send" || !(this.take || this.takes.some((some) => some.length));
 
     const player = this.querySelector("audio");

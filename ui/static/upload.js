@@ -3,15 +3,17 @@
 import { call } from "./api.js";
 
 const CHUNK_BYTES = 4_000_000;
+const NOT_SOUND = 415;
 
 export class Upload {
   id = null;
   ended = false; // no more will be added, so the server can listen to the end before it is sent
+  refusal = null; // the server's, of a file that cannot be scored; it has not kept it
   #unsent = []; // a chunk leaves only once the server has it, so a failed save can be taken up again
   #offset = 0;
   #turn = Promise.resolve();
 
-  // `place` is the slot and position where it waits until it is sent.
+  // `place` is the slot, position and task where it waits until it is sent.
   constructor(name, mediaType, place = {}) {
     this.about = { name: name.slice(-300), media_type: mediaType, ...place };
   }
@@ -41,10 +43,13 @@ export class Upload {
   // Gives its id.
   save() {
     this.#turn = this.#turn.catch(() => {}).then(async () => {
+      if (this.refusal) throw this.refusal;
       this.id ??= (await call("POST", "recordings", this.about)).id;
       while (this.#unsent.length) {
         const last = this.ended && this.#unsent.length === 1;
-        await call("PUT", `recordings/${this.id}?offset=${this.#offset}&last=${last}`, this.#unsent[0]);
+        await call("PUT", `recordings/${this.id}?offset=${this.#offset}&last=${last}`, this.#unsent[0]).catch((error) => {
+          throw error.status === NOT_SOUND ? (this.refusal = error) : error;
+        });
         this.#offset += this.#unsent.shift().size;
       }
       return this.id;

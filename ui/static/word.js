@@ -9,13 +9,20 @@ import { Upload } from "./upload.js";
 const WORD_SECONDS = 3;
 const POLL_MS = 400;
 
+function failure({ message }) {
+  const content = document.createElement("div");
+  content.innerHTML = '<p id="word-name"></p><p><button class="action main" data-do="close">Close</button></p>';
+  content.firstChild.textContent = message;
+  return content;
+}
+
 async function open(word) {
   const route = `${word.parentElement.dataset.words}/${word.value}?${new URLSearchParams({ text: word.dataset.text })}`;
   const fetched = async () => Object.assign(document.createElement("div"), { innerHTML: await (await request("GET", route)).text() });
   // Corrections that arrive meanwhile move the words, so this one is looked for afresh.
   const place = `[data-words="${word.parentElement.dataset.words}"] .word[value="${word.value}"]`;
   const shown = () => document.querySelector(place);
-  const content = await fetched().catch((error) => Object.assign(document.createElement("p"), { textContent: error.message }));
+  const content = await fetched().catch(failure);
   if (document.querySelector("dialog.oracy")) return;
   const dialog = Object.assign(document.createElement("dialog"), { className: "oracy" });
   dialog.setAttribute("aria-labelledby", "word-name");
@@ -27,9 +34,15 @@ async function open(word) {
 
   const tick = () => find(".tries") && shown()?.classList.toggle("mended", find(".tries").hasAttribute("data-mended"));
 
+  // A try that is waiting is still scored once the app is back.
+  function unlessAway(error) {
+    if (error.status < 500 || !find("[data-pending]")) throw error;
+    return dialog.cloneNode(true);
+  }
+
   async function follow() {
     do {
-      const tries = (await fetched()).querySelector(".tries");
+      const tries = (await fetched().catch(unlessAway)).querySelector(".tries");
       if (tries.innerHTML !== find(".tries").innerHTML) find(".tries").replaceChildren(...tries.childNodes);
       find(".tries").toggleAttribute("data-mended", tries.hasAttribute("data-mended"));
       tick();
