@@ -1,21 +1,13 @@
 """How feedback names words and sounds, and the data files that hold its sentences."""
 
-import tomllib
 from collections.abc import Iterable, Sequence
-from functools import cache
-from pathlib import Path
 from string import punctuation
-from typing import Any
 
+from engine.data_files import data
 from engine.result import Phone, Word
 
 MAX_NAMED = 3
 AROUND = punctuation.replace("$", "").replace("%", "") + "“”‘’…"
-
-
-@cache
-def data(name: str) -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).parents[1] / f"data/{name}.toml").read_text("utf-8"))
 
 
 def sound(phone: Phone) -> str:

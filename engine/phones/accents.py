@@ -1,13 +1,12 @@
 """Standard British speech and spelling, from an American dictionary."""
 
 import re
-import tomllib
 from collections.abc import Iterator
-from pathlib import Path
 
+from engine.data_files import data
 from engine.phones.arpabet import Pronunciation, with_ed, with_s
 
-_DATA = tomllib.loads((Path(__file__).parents[1] / "data/accents.toml").read_text("utf-8"))
+_DATA = data("accents")
 
 # Each rule rewrites phones written with a space either side, in words whose spelling matches.
 Rule = tuple[str, str, str]
