@@ -1,23 +1,25 @@
 """The tasks: the bank in `ui/data`, a learner's or a teacher's own, and drills."""
 
 import hashlib
+import logging
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 from urllib.parse import quote
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from engine.attempt import MAX_ANSWERS, MAX_TEXT_CHARACTERS, OPINION, READ_ALOUD, Part
+from engine.data_files import data
 from engine.errors import OracyError, explain
 from engine.feedback.content import PROCESS
-from engine.feedback.wording import data, symbol
+from engine.feedback.wording import symbol
 from engine.phones.readings import spoken_words
 from engine.task import OWN, Task
+from engine.text_files import TextFileError, TomlTable, read_toml, validated
 
 DATA = Path(__file__).parent / "data"
 PICTURES = DATA / "pictures"
@@ -25,6 +27,15 @@ PARTS: tuple[Part, ...] = (1, 2, 3, 4, 5)
 MAX_SECONDS = 595  # the engine refuses more than ten minutes
 MAX_TITLE_CHARACTERS = 100
 SLOW_READING = 1.2  # seconds a word
+MAX_DRILL_SENTENCES = MAX_ANSWERS - 2  # two lists of words come before them
+# Keys that look as if they could be a task's, and why they cannot.
+MISPLACED = {
+    "part": "Remove this key, since the file's name gives the part",
+    "sound": "Remove this key, since a sound's sentences go in drills.toml",
+} | dict.fromkeys(
+    ("name", "instructions", "prepare", "speak"),
+    "This key is the whole part's, and goes above the first [[tasks]]",
+)
 
 
 class TaskError(OracyError):
@@ -32,16 +43,24 @@ class TaskError(OracyError):
 
 
 class BankTask(Task):
+    # Only here: a stored `Task` may hold keys of another release, and must still open.
+    model_config = ConfigDict(extra="forbid")
+
     phrases: tuple[str, ...] = ()
     samples: tuple[str, ...] = ()  # an answer to each prompt
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
+        if not (self.id.strip() and self.title.strip() and all(map(spoken_words, self.prompts))):
+            raise ValueError("It needs an id, a title, and English words in each prompt")
         if self.samples and len(self.samples) != len(self.prompts):
-            raise ValueError(f"{self.id} needs one sample for each prompt, or none")
+            raise ValueError("It needs one sample for each prompt, or none")
         if self.picture and not (self.description and (PICTURES / self.picture).is_file()):
-            raise ValueError(f"{self.id} needs a description, and {self.picture} in {PICTURES}")
-        check(self)
+            raise ValueError(f"It needs a description, and {self.picture} in {PICTURES}")
+        try:
+            check(self)
+        except ValidationError as error:
+            raise ValueError(f"A prompt cannot be scored: {explain(error)}") from error
         return self
 
     @property
@@ -50,29 +69,35 @@ class BankTask(Task):
         return Task.model_validate(self.model_dump())
 
 
-class PartGuide(BaseModel):
+class PartGuide(TomlTable):
     name: str
     instructions: str
-    prepare: int  # seconds before each answer
-    speak: int
-    tasks: tuple[BankTask, ...]
+    prepare: Annotated[int, Field(strict=True, ge=0)]  # seconds before each answer
+    speak: Annotated[int, Field(strict=True, gt=0)]
+    tasks: Annotated[tuple[BankTask, ...], Field(min_length=1)]
 
 
 @cache
 def bank() -> dict[int, PartGuide]:
-    guides: dict[int, PartGuide] = {}
-    for part in PARTS:
-        path = DATA / f"tasks/part{part}.toml"
-        try:
-            fields = _read(path)
-            tasks = [task | {"part": part} for task in fields.get("tasks", ())]
-            guides[part] = PartGuide.model_validate(fields | {"tasks": tasks or None})
-        except (ValidationError, tomllib.TOMLDecodeError) as error:
-            why = explain(error) if isinstance(error, ValidationError) else error
-            raise TaskError(f"{path}: {why}") from error
-    names = [task.id for guide in guides.values() for task in guide.tasks]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise TaskError(f"{DATA / 'tasks'}: two tasks have the id {twice}")
+    """The drills are checked too, so that the app names a mistake in them when it starts."""
+    paths = {part: DATA / f"tasks/part{part}.toml" for part in PARTS}
+    try:
+        guides: dict[int, PartGuide] = {part: _guide(path, part) for part, path in paths.items()}
+        _drills()
+    except TextFileError as error:
+        raise TaskError(str(error)) from error
+    homes: dict[str, Path] = {}
+    for part, path in paths.items():
+        for task in guides[part].tasks:
+            if first := homes.get(task.id):
+                raise TaskError(f"{path}: two tasks have the id {task.id}, one in {first.name}")
+            homes[task.id] = path
+    # Notepad adds .txt to a name unless it is told not to.
+    for path in sorted(set((DATA / "tasks").glob("[!.]*")) - set(paths.values())):
+        if path.name.lower().endswith((".toml", ".toml.txt")):
+            logging.getLogger("oracy").warning(
+                "%s is not read: tasks go in part1.toml to part5.toml", path
+            )
     return guides
 
 
@@ -155,7 +180,7 @@ def drill(sound: str, hard_words: Sequence[str]) -> Task:
         id=f"drill-{sound}",
         part=READ_ALOUD,
         title=f"The sound /{symbol(sound)}/",
-        prompts=(*prompts, *_read(DATA / "drills.toml").get(sound, ())),
+        prompts=(*prompts, *_drills().get(sound, ())),
         sound=sound,
     )
 
@@ -190,8 +215,33 @@ def _in_paragraphs(typed: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
-def _read(path: Path) -> dict[str, Any]:
-    return tomllib.loads(path.read_text("utf-8-sig"))
+def _guide(path: Path, part: Part) -> PartGuide:
+    fields = read_toml(path)
+    tasks: Any = fields.get("tasks")
+    for number, task in enumerate(tasks if isinstance(tasks, list) else (), 1):
+        if isinstance(task, dict):
+            for key in task.keys() & MISPLACED:
+                place = f"tasks[{task.get('id', number)}].{key}"
+                raise TaskError(f"{path}: {place}: {MISPLACED[key]}")
+            task["part"] = part
+    return validated(path, fields, PartGuide)
+
+
+def _drills() -> dict[str, tuple[str, ...]]:
+    path = DATA / "drills.toml"
+    drills = validated(path, read_toml(path), dict[str, tuple[str, ...]])
+    for sound, sentences in drills.items():
+        if sound not in data("sounds"):
+            raise TaskError(f"{path}: {sound}: Expected one of {', '.join(data('sounds'))}")
+        if len(sentences) > MAX_DRILL_SENTENCES or not all(
+            spoken_words(sentence) and len(sentence) <= MAX_TEXT_CHARACTERS
+            for sentence in sentences
+        ):
+            raise TaskError(
+                f"{path}: {sound}: Expected at most {MAX_DRILL_SENTENCES} sentences, each in "
+                f"English and of at most {MAX_TEXT_CHARACTERS} characters"
+            )
+    return drills
 
 
 def _digest(*parts: object) -> str:

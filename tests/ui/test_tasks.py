@@ -5,6 +5,7 @@ import pytest
 
 from engine.feedback.wording import data
 from engine.phones.lexicon import look_up
+from engine.task import Task
 from ui import tasks
 from ui.tasks import TaskError, bank
 
@@ -38,25 +39,75 @@ def test_the_next_task_is_from_the_part_that_has_waited_longest():
     assert [tasks.find(name).part for name in tried] == [1, 2, 3, 4, 5, 1, 2]
 
 
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(tasks, "DATA", shutil.copytree(tasks.DATA, tmp_path / "data"))
+    return tasks.DATA
+
+
 @pytest.mark.parametrize(
-    ("old", "new", "message"),
+    ("file", "old", "new", "message"),
     [
-        ('id = "glass"', 'id = "home"', "two tasks have the id home"),
-        ("glass.svg", "none.svg", "part4.toml.*none.svg"),
-        ('id = "glass"', 'id = "glass', "part4.toml.*line"),
+        ("part4", 'id = "glass"', 'id = "home"', "two tasks have the id home, one in part1.toml"),
+        ("part4", "glass.svg", "none.svg", r"tasks\[glass\].*none.svg"),
+        ("part4", 'id = "glass"', 'id = "glass', "line"),
+        ("part4", "samples =", "sampels =", r"tasks\[bread\].sampels: Extra key"),
+        ("part4", "title =", "titel =", r"tasks\[bread\].titel: Extra key"),
+        (
+            "part4",
+            'id = "glass"',
+            'id = "glass"\nspeak = 9',
+            r"\[glass\].speak: .* above the first",
+        ),
+        ("part4", 'id = "glass"', 'id = "glass"\npart = 3', r"\[glass\].part: Remove"),
+        ("part4", 'id = "bread"', "", r"tasks\[1\].id: This key is missing"),
+        ("part4", "speak = 60", "speak = 60\nphrases = []", "phrases: Extra key"),
+        ("part4", "speak = 60", "speak = 0", "speak: .* greater than 0"),
+        ("part4", "[[tasks]]", "[[task]]", "task: Extra key"),
+        ("part4", "Describe how bread is made.", " ", r"tasks\[bread\]: .* each prompt"),
+        ("drills", "TH =", "HT =", "HT: Expected one of AA"),
+        ("drills", "TH = [", 'TH = "Think."\n# [', "TH: Expected a list"),
+        ("drills", "TH = [", 'TH = ["", ', "TH: .* in English"),
     ],
 )
-def test_a_mistake_in_the_bank_is_named(tmp_path, monkeypatch, old, new, message):
-    monkeypatch.setattr(tasks, "DATA", shutil.copytree(tasks.DATA, tmp_path / "data"))
-    path = tasks.DATA / "tasks/part4.toml"
-    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8-sig")
-    with pytest.raises(TaskError, match=message):
+def test_a_mistake_in_the_bank_is_named(folder, file, old, new, message):
+    (path,) = folder.rglob(f"{file}.toml")
+    path.write_text(path.read_text("utf-8").replace(old, new, 1), "utf-8-sig")
+    with pytest.raises(TaskError, match=f"{file}.toml.*{message}"):
         bank.__wrapped__()
+
+
+@pytest.mark.parametrize("file", ["tasks/part2.toml", "drills.toml"])
+def test_a_file_from_notepad_is_read_alike_or_its_encoding_is_named(folder, file):
+    path = folder / file
+    path.write_text(text := path.read_text("utf-8").replace("garden", "café"), "utf-8")
+    clean = bank.__wrapped__(), tasks.drill("AA", [])
+    path.write_text(text, "utf-8-sig", newline="\r\n")
+    assert (bank.__wrapped__(), tasks.drill("AA", [])) == clean
+    for encoding in ("utf-16", "cp1252"):
+        path.write_text(f"{text}# café", encoding)
+        with pytest.raises(TaskError, match=rf"{path.name}, line \d+: this is not UTF-8"):
+            bank.__wrapped__()
+
+
+def test_a_task_file_with_another_name_is_not_passed_over_in_silence(folder, caplog):
+    (folder / "tasks/part4.toml.txt").touch()
+    assert bank.__wrapped__() == bank()
+    assert "part4.toml.txt is not read" in caplog.text
+
+
+def test_a_stored_task_may_have_keys_that_the_bank_refuses():
+    stored = {"id": "old", "part": 3, "title": "Old", "prompts": ["Why?"], "gone": 1}
+    assert Task.model_validate(stored).prompts == ("Why?",)
 
 
 def test_a_pasted_text_gets_time_to_be_read():
     task = tasks.own("word\n\t" * 100, read=True)
-    assert (task.part, task.prompts, tasks.seconds(task)) == (2, (" ".join(["word"] * 100),), [120])
+    assert (task.part, task.prompts, tasks.seconds(task)) == (
+        2,
+        ("\n".join(["word"] * 100),),
+        [120],
+    )
 
 
 @pytest.mark.parametrize("typed", [" ", "你好?", "a" * 3001])
