@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any, Literal, Self, cast
 
@@ -17,9 +18,14 @@ from engine.bundle import (
     Settings,
     SpeechLlmSettings,
 )
-from engine.errors import OracyError, explain
+from engine.errors import OracyError
+from engine.research.runs import BASELINE
+from engine.text_files import Location, describe, first_mistake, read_toml, validated
 
 RECIPES = Path(__file__).parent / "recipes"
+ABLATIONS = Path(__file__).parent / "ablations.toml"
+
+Layer = tuple[str, dict[str, Any]]  # where some settings come from, and those settings
 
 
 class RecipeError(OracyError):
@@ -147,17 +153,20 @@ def load_recipe(
     name_or_file: str, overrides: Sequence[str] = (), ablated: Sequence[str] = ()
 ) -> Recipe:
     """An override is `table.setting=value`. Ablations come last, so that none is undone."""
-    fields = _fields(name_or_file)
-    for override in overrides:
-        fields = _merged(fields, _setting(override))
+    layers = _layers(name_or_file)
+    own_file = layers[-1][0]
+    layers += [(f"--set {override}", _setting(override)) for override in overrides]
     for name in ablated:
-        if name not in ablations():
-            raise RecipeError(f"No ablation {name!r}: give one of {', '.join(ablations())}")
-        fields = _merged(fields, {"casa": ablations()[name]})
+        if name not in (known := ablations()):
+            raise RecipeError(f"No ablation {name!r}: give one of {', '.join(known)}")
+        layers.append((f"{ABLATIONS}, [{name}]", {"casa": known[name]}))
+    fields = reduce(_merged, (own for _, own in layers))
     try:
         recipe = Recipe.model_validate(fields)
     except ValidationError as error:
-        raise RecipeError(f"{name_or_file}: {explain(error)}") from error
+        location, cause = first_mistake(error)
+        source = next((name for name, own in reversed(layers) if _sets(own, location)), own_file)
+        raise RecipeError(f"{source}: {describe(location, cause, fields)}") from error
     if ablated and recipe.casa and recipe.casa.fusion == "weights":
         raise RecipeError(
             f"The ablations are of the paper's network, which {name_or_file} does not train"
@@ -165,23 +174,35 @@ def load_recipe(
     return recipe
 
 
-def ablations() -> dict[str, Any]:
-    return tomllib.loads((RECIPES.parent / "ablations.toml").read_text("utf-8"))
+def ablations() -> dict[str, dict[str, Any]]:
+    found = validated(ABLATIONS, read_toml(ABLATIONS), dict[str, dict[str, Any]])
+    for name, changes in found.items():
+        if name == BASELINE:
+            raise RecipeError(f"{ABLATIONS}: rename [{name}], which means the recipe as it is")
+        if not changes:
+            raise RecipeError(f"{ABLATIONS}: [{name}] changes no setting")
+    return found
 
 
-def _fields(name_or_file: str) -> dict[str, Any]:
-    """With those of the built-in recipe that it names as its `base`."""
+def _layers(name_or_file: str, derived: Sequence[Path] = ()) -> list[Layer]:
+    """The built-in recipes that it builds on through `base`, and then itself."""
     built_in = {path.stem: path for path in RECIPES.glob("*.toml")}
     path, names = built_in.get(name_or_file, Path(name_or_file)), ", ".join(sorted(built_in))
-    try:
-        fields = tomllib.loads(path.read_text("utf-8-sig"))
-    except OSError as error:
-        raise RecipeError(f"No recipe {name_or_file!r}: give a file, or one of {names}") from error
-    except ValueError as error:
-        raise RecipeError(f"{path}: expected TOML in UTF-8: {error}") from error
+    if not path.exists():
+        raise RecipeError(f"No recipe {name_or_file!r}: give a file, or one of {names}")
+    if path in derived:
+        raise RecipeError(f"{derived[-1]}: `base` leads back to this recipe")
+    fields = read_toml(path)
     if (base := fields.pop("base", None)) not in (None, *built_in):
         raise RecipeError(f"{path}: `base` must be one of {names}")
-    return _merged(_fields(base), fields) if base else fields
+    return [*(_layers(base, [*derived, path]) if base else ()), (str(path), fields)]
+
+
+def _sets(fields: Any, location: Location) -> bool:
+    """Whether these fields give the setting, or the list that it is in."""
+    if not (location and isinstance(fields, dict)):
+        return True
+    return location[0] in fields and _sets(fields[location[0]], location[1:])
 
 
 def _setting(override: str) -> dict[str, Any]:
