@@ -1,10 +1,11 @@
 import gzip
+import json
 import shutil
 
 import pytest
 
 from engine.errors import OracyError
-from train.casa import trainer
+from train.casa import evaluation, trainer
 from train.corpora import jle, layouts, speechocean
 from train.corpora.errors import CorpusError
 from train.recipe import load_recipe
@@ -52,7 +53,12 @@ def test_speak_and_improve(copy):
         (f"{MARKS}/dev-sla-P5.tsv", "\t5", "\tnan", "line 2: expected a score"),
         (f"{MARKS}/eval-sla-P1.tsv", "00002", "00001", "line 3: expected a new speaker"),
         (f"{MARKS}/train-sla-P1.tsv", "00003", "00009", "line 4: .* no recording of part 1"),
-        (f"{NOTES}/dev-notrans-quesonly.json", "text", "test", "quesonly.json, line 4: expected"),
+        (
+            f"{NOTES}/dev-notrans-quesonly.json",
+            "files",
+            "file",
+            "quesonly.json: expected an object",
+        ),
         (f"{NOTES}/dev-trans-ref.json", '"Transcript"', "Transcript", "ref.json, line 6: expected"),
     ],
 )
@@ -63,6 +69,110 @@ def test_a_fault_in_any_split_is_named_before_a_model_loads(
     monkeypatch.setattr(trainer, "Hearer", None)
     with pytest.raises(CorpusError, match=message):
         trainer.train(load_recipe("paper").casa, 0, copy, None)
+
+
+def first_question(copy, *entries):
+    """Of the dev split, when the file that held it has these entries."""
+    named = [{"File-id": "SIdev-00000-P10003"} | entry for entry in entries]
+    (copy / NOTES / "dev-trans-ref.json").write_text(json.dumps({"files": named}))
+    dev = layouts.with_marks(copy).split("dev")
+    question = dev[0].attempt.answers[0].question
+    assert evaluation.blank_questions(dev) == ({} if question else {"blank_questions": 1})
+    return question
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        [{"Question": '{"text": "Your\nhome?"}'}],
+        [{"Question": "Your\\nhome?"}],
+        [{"Question": {"text": "Your home?"}}],
+        [{"Question": json.dumps(json.dumps({"text": "Your home?"}))}],
+        [{"Question": "Your home?"}, {"Question": None}],
+        [{"Question": "Your home?", "File-id": "dev/a/SIdev-00000-P10003.flac "}],
+    ],
+)
+def test_a_question_is_read_however_it_is_written(copy, caplog, entries):
+    assert (first_question(copy, *entries), caplog.text) == ("Your home?", "")
+
+
+@pytest.mark.parametrize(
+    ("entry", "why"),
+    [
+        ({"Question": None}, "is null or missing"),
+        ({}, "is null or missing"),
+        ({"Question": '{"text": "Your ho'}, "is damaged JSON"),
+        ({"Question": '{"test": "Your home?"}'}, "has no `text`"),
+        ({"Question": " "}, "has no words"),
+        ({"Question": "Why? " * 1000}, "is over 3,000 characters"),
+        ({"File-id": None}, "names them"),
+    ],
+)
+def test_a_question_that_cannot_be_read_is_named_and_stops_nothing(copy, caplog, entry, why):
+    assert first_question(copy, entry) is None
+    assert "1 of 4 dev recordings get a blank question" in caplog.messages[-1]
+    assert caplog.messages[-1].endswith(f"{why}: SIdev-00000-P10003")
+
+
+def test_two_questions_for_one_recording_are_told(copy, caplog):
+    assert first_question(copy, {"Question": "This?"}, {"Question": "That?"}) == "That?"
+    assert "different questions, and get the last: SIdev-00000-P10003" in caplog.text
+
+
+def test_what_has_no_mark_is_named(copy, caplog):
+    edit(copy / MARKS / "dev-sla-P1.tsv", "\t2", "\t")
+    edit(copy / MARKS / "dev-sla-overall.tsv", "SIdev-00001\t4.5\n", "")
+    shutil.rmtree(copy / "data/flac/eval")
+    assert len(layouts.with_marks(copy).split("dev")) == 3
+    assert "1 of 4 dev attempts have no mark, and are left out: SIdev-00000-P1" in caplog.text
+    assert "1 of 2 dev speakers have no overall mark: SIdev-00001" in caplog.text
+    assert "no folder in data/flac, and are left out: eval" in caplog.text
+
+
+def test_a_recording_in_two_folders_is_not_two_answers(copy):
+    shutil.copy(copy / "data/flac/dev/a/SIdev-00000-P10003.flac", copy / "data/flac/dev")
+    with pytest.raises(CorpusError, match=r"P10003\.flac: this recording is also in"):
+        layouts.with_marks(copy)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"split": "train"', '"split": "Train"', "split"),
+        ('"sst_level": 3', '"sst_level": null', "a learner needs an sst_level"),
+        ('"answer"', '"anwser"', "answer"),
+    ],
+)
+def test_a_bad_interview_is_named(data, tmp_path, old, new, message):
+    text = gzip.decompress((data / jle.INTERVIEWS).read_bytes()).decode().replace(old, new, 1)
+    (tmp_path / jle.INTERVIEWS).write_bytes(gzip.compress(text.encode("utf-8-sig")))
+    with pytest.raises(CorpusError, match=f"line 1: not a JLE record: .*{message}"):
+        jle.read(tmp_path, "train")
+
+
+def test_an_interview_without_a_question_is_named(data, tmp_path, caplog):
+    text = gzip.decompress((data / jle.INTERVIEWS).read_bytes())
+    text = text.replace(b'"Is your dog small?"', b"null", 1)
+    (tmp_path / jle.INTERVIEWS).write_bytes(gzip.compress(text))
+    assert jle.read(tmp_path, "train")[0].turns[0].question == ""
+    assert "1 of 16 train interviews have turns with no `question`" in caplog.text
+
+
+def test_speechoceans_tables_are_not_misread(data, tmp_path, caplog):
+    own = shutil.copytree(data / "speechocean762", tmp_path / "ocean")
+    for path in (*(own / "test").iterdir(), own / "scores.json"):
+        path.write_text(path.read_text(), "utf-8-sig", newline="\r\n")
+    assert [s.words for s in speechocean.read(own, "test")] == [
+        s.words for s in speechocean.read(data, "test")
+    ]
+    edit(own / "test/spk2age", "test2 9", "test2 unknown")
+    edit(own / "test/spk2gender", "test1 m", "test1 ?")
+    groups = speechocean.groups(own, "test")
+    assert (groups["children"], groups["men"]) == ({"test0"}, {"test3"})
+    assert [message.split()[-1] for message in caplog.messages] == ["test2", "test1"]
+    edit(own / "scores.json", '"WE", "accuracy": 9', '"WE", "accuracy": null')
+    with pytest.raises(CorpusError, match=r"00 needs all its scores: words\.0\.accuracy"):
+        speechocean.read(own, "test")
 
 
 def test_no_corpus_has_a_speaker_in_two_splits(copy, data, tmp_path):
@@ -131,6 +241,23 @@ def test_a_manifest_as_a_spreadsheet_saves_it_is_split_by_speaker(manifest):
 def test_a_bad_manifest_is_named_by_its_line(manifest, rows, message):
     with pytest.raises(OracyError, match=message):
         manifest(f"id,audio,speaker,score,split\na,1.wav,x,3,train\n{rows}")
+
+
+def test_a_manifests_blank_questions_are_named(manifest, caplog):
+    corpus = manifest("audio,speaker,score,question\n1.wav,x,3,Why?\n2.wav,y,3,")
+    assert sum(map(len, corpus.splits.values())) == 2
+    assert caplog.messages[0].endswith(
+        "1 of 2 recordings get a blank question, as their row has none: line 3"
+    )
+
+
+def test_marks_in_utf_16_or_in_two_files_are_not_passed_over(data, tmp_path):
+    shutil.copytree(data, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "spring.csv").write_text("audio,speaker,score", "utf-16")
+    assert not layouts.is_one_sided(tmp_path)
+    (tmp_path / "summer.csv").write_text("audio,speaker,score")
+    with pytest.raises(CorpusError, match=r"spring\.csv and summer\.csv have marks"):
+        layouts.is_one_sided(tmp_path)
 
 
 def test_beside_the_starters_corpora_a_stray_table_is_passed_over_and_marks_are_not(

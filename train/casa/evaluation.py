@@ -24,6 +24,7 @@ from train.casa import examples
 from train.casa.predicting import predict
 from train.corpora import jle, layouts, speak_and_improve, speechocean
 from train.corpora.errors import CorpusError, NoCorpusError
+from train.corpora.marked import Marked
 from train.progress import progress
 from train.takes import SENTENCES_PER_ANSWER
 
@@ -51,13 +52,14 @@ class _Section:
 def evaluate(bundle: Bundle, data: Path, split: str, out: Path | None = None) -> dict[str, float]:
     """On whichever corpora `data` holds. `out` gets the predictions, as a run folder has them."""
     figures: dict[str, float] = {}
-    found, absent = [], []
+    found, absent, blank = [], [], {}
     try:
         corpus = layouts.with_marks(data)
     except NoCorpusError as error:
         absent.append(str(error))
     else:
         found = predict(bundle, corpus.split(split))
+        blank = blank_questions(corpus.split(split))
         if corpus.name == speak_and_improve.NAME and not out:
             _submit(found, bundle, Path(SUBMISSION))
     try:
@@ -73,7 +75,7 @@ def evaluate(bundle: Bundle, data: Path, split: str, out: Path | None = None) ->
         raise CorpusError("; ".join(absent))
     if out and found:
         save(found, bundle, out / RUN)
-    return figures | measured(found)
+    return figures | measured(found) | blank
 
 
 def measured(found: Sequence[Prediction]) -> dict[str, float]:
@@ -81,9 +83,16 @@ def measured(found: Sequence[Prediction]) -> dict[str, float]:
     return metrics.rounded(counts | predictions.figures(found)) if found else {}
 
 
+def blank_questions(attempts: Sequence[Marked]) -> dict[str, float]:
+    """So that the figures carry the count, and not only the log."""
+    count = sum(not answer.question for one in attempts for answer in one.attempt.answers)
+    return {"blank_questions": count} if count else {}
+
+
 def save(found: Sequence[Prediction], bundle: Bundle, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    predictions.write(found, folder / PREDICTIONS)
+    predictions.write(found, draft := folder / f"{PREDICTIONS}.partial")
+    draft.replace(folder / PREDICTIONS)
     _submit(found, bundle, folder / SUBMISSION)
 
 

@@ -1,15 +1,16 @@
 """NICT JLE: transcripts of speaking-test interviews, each with one grade, and some corrected."""
 
 import gzip
-import json
-from collections.abc import Callable
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from engine.errors import explain
 from train.corpora.errors import CorpusError, NoCorpusError
-
-T = TypeVar("T")
+from train.corpora.warnings import warn
 
 INTERVIEWS, CORRECTIONS = "interviews.jsonl.gz", "corrections.jsonl.gz"
 # Assumed, from the Standard Speaking Test's correspondence with ACTFL levels. None is a native.
@@ -39,24 +40,67 @@ class Utterance:
     corrected: str  # by the corpus's annotators
 
 
-def read(data: Path, split: str) -> list[Interview]:
-    def interview(row: dict[str, Any]) -> Interview:
-        sections = (" ".join(t["answer"] for t in s["turns"]) for s in row["sections"])
-        turns = (
-            Turn(s.get("kind", ""), t.get("question", ""), t["answer"])
-            for s in row["sections"]
-            for t in s["turns"]
-        )
-        score = SCORES[row["sst_level"]]
-        return Interview(row["id"], score, row["native"], tuple(sections), tuple(turns))
+class _Row(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    return _rows(data, INTERVIEWS, split, interview)
+    id: str
+    split: Literal["train", "dev", "test"]
+
+
+class _TurnRow(BaseModel):
+    question: str | None = None
+    answer: str
+
+
+class _SectionRow(BaseModel):
+    kind: str = ""
+    turns: list[_TurnRow]
+
+
+class _InterviewRow(_Row):
+    native: bool
+    sst_level: Annotated[int, Field(ge=1, le=9)] | None
+    sections: list[_SectionRow]
+
+    @model_validator(mode="after")
+    def _has_a_level(self) -> Self:
+        if self.sst_level is None and not self.native:  # or they would get a native's score
+            raise ValueError("a learner needs an sst_level")
+        return self
+
+
+class _CorrectionRow(_Row):
+    said: str
+    corrected: str
+
+
+R = TypeVar("R", bound=_Row)
+
+
+def read(data: Path, split: str) -> list[Interview]:
+    path = find(data, INTERVIEWS)
+    rows = _rows(path, split, _InterviewRow)
+    # An empty question is the corpus's own: the learner spoke first.
+    lacking = [
+        row.id for row in rows if any(t.question is None for s in row.sections for t in s.turns)
+    ]
+    what = f"{split} interviews have turns with no `question`, which relevance leaves out"
+    warn(path, what, lacking, len(rows))
+    return [
+        Interview(
+            row.id,
+            SCORES[row.sst_level],
+            row.native,
+            tuple(" ".join(t.answer for t in s.turns) for s in row.sections),
+            tuple(Turn(s.kind, t.question or "", t.answer) for s in row.sections for t in s.turns),
+        )
+        for row in rows
+    ]
 
 
 def corrections(data: Path, split: str) -> list[Utterance]:
-    return _rows(
-        data, CORRECTIONS, split, lambda row: Utterance(row["id"], row["said"], row["corrected"])
-    )
+    rows = _rows(find(data, CORRECTIONS), split, _CorrectionRow)
+    return [Utterance(row.id, row.said, row.corrected) for row in rows]
 
 
 def find(data: Path, file: str) -> Path:
@@ -66,23 +110,23 @@ def find(data: Path, file: str) -> Path:
     return found[0]
 
 
-def _rows(data: Path, file: str, split: str, parse: Callable[[dict[str, Any]], T]) -> list[T]:
-    path = find(data, file)
-    homes: dict[str, str] = {}
+def _rows(path: Path, split: str, shape: type[R]) -> list[R]:
     try:
         lines = gzip.decompress(path.read_bytes()).splitlines()
-    except (OSError, EOFError) as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise CorpusError(f"{path}: expected a whole gzip file: {error}") from error
+    homes: dict[str, str] = {}
     rows = []
     for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
         try:
-            if not line.strip():
-                continue
-            row = json.loads(line)
-            if (home := homes.setdefault(row["id"], row["split"])) != row["split"]:
-                raise CorpusError(f"{path}, line {number}: {row['id']} is also in {home}")
-            if home == split:
-                rows.append(parse(row))
-        except (ValueError, KeyError, TypeError) as error:
-            raise CorpusError(f"{path}, line {number}: not a JLE record: {error!r}") from error
+            row = shape.model_validate_json(line.decode("utf-8-sig"))
+        except ValueError as error:
+            why = explain(error) if isinstance(error, ValidationError) else "it is not UTF-8"
+            raise CorpusError(f"{path}, line {number}: not a JLE record: {why}") from error
+        if (home := homes.setdefault(row.id, row.split)) != row.split:
+            raise CorpusError(f"{path}, line {number}: {row.id} is also in {home}")
+        if home == split:
+            rows.append(row)
     return rows

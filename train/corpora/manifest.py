@@ -7,6 +7,7 @@ from engine.manifest import Row, with_rows
 from train.corpora import marked
 from train.corpora.errors import CorpusError, NoCorpusError
 from train.corpora.marked import SPLITS, Corpus, Marked
+from train.corpora.warnings import warn
 
 NAME = "manifest.csv"
 TOP_BYTES = 10_000
@@ -20,7 +21,10 @@ def find(data: Path) -> Path:
     named = [path for path in tables if path.name.lower() == NAME] or list(
         filter(_has_marks, tables)
     )
-    if len(named) != 1:
+    if len(named) > 1:
+        names = " and ".join(path.name for path in named)
+        raise CorpusError(f"{data}: {names} have marks: give --data one of these files")
+    if not named:
         raise NoCorpusError(
             f"{data}: expected {NAME}, or one CSV file with `speaker` and `score` columns"
         )
@@ -29,7 +33,8 @@ def find(data: Path) -> Path:
 
 def read(data: Path) -> Corpus:
     path = find(data)
-    found = [_marked(path, attempt, rows) for attempt, rows in with_rows(path)]
+    attempts = with_rows(path)
+    found = [_marked(path, attempt, rows) for attempt, rows in attempts]
     if all(split is None for _, split, _ in found):
         speakers = marked.split_speakers({one.speaker for one, _, _ in found})
         found = [(one, speakers[one.speaker], line) for one, _, line in found]
@@ -42,13 +47,16 @@ def read(data: Path) -> Corpus:
             if homes.setdefault(own, split) != split:
                 raise CorpusError(f"{path}, line {line}: {own} is in both {homes[own]} and {split}")
         splits[split].append(one)
+    every = sorted((line, "question" in row) for _, rows in attempts for line, row in rows)
+    blank = [f"line {line}" for line, has_question in every if not has_question]
+    warn(path, "recordings get a blank question, as their row has none", blank, len(every))
     return Corpus(path.name, splits)
 
 
 def _has_marks(path: Path) -> bool:
     """Any other CSV file may lie beside a corpus."""
     with path.open("rb") as file:
-        top = file.read(TOP_BYTES).lower()
+        top = file.read(TOP_BYTES).lower().replace(b"\0", b"")  # UTF-16 has a zero to a letter
     return all(name in top for name in (b"audio", b"speaker", b"score"))
 
 

@@ -1,17 +1,19 @@
 """Speak & Improve 2025: whole tests, with an examiner's mark for each part."""
 
-import json
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from engine.attempt import Answer, Attempt, Part
 from engine.errors import explain
-from train.corpora import marked
+from engine.text_files import read_text
+from train.corpora import marked, speak_and_improve_questions
 from train.corpora.errors import CorpusError, NoCorpusError
 from train.corpora.marked import Corpus, Marked
+from train.corpora.warnings import warn
 
 NAME = "Speak & Improve"
 FOLDERS = {"train": "train", "dev": "dev", "test": "eval"}
@@ -35,16 +37,29 @@ def read(data: Path) -> Corpus:
     present = {
         split: name for split, name in FOLDERS.items() if (root / "data/flac" / name).is_dir()
     }
+    for name in sorted(set(FOLDERS.values()) - set(present.values())):
+        if any((root / MARKS).glob(f"{name}-*")):
+            what = "splits with marks have no folder in data/flac, and are left out"
+            warn(root, what, [name], len(FOLDERS))
     return Corpus(NAME, {split: _split(root, name) for split, name in present.items()})
 
 
 def _split(root: Path, split: str) -> list[Marked]:
-    recordings, questions = _recordings(root / "data/flac" / split), _questions(root, split)
+    recordings = _recordings(root / "data/flac" / split)
+    speakers = {speaker for own in recordings.values() for speaker in own}
     held_back = split == "eval" and not any((root / MARKS).glob("eval-*"))
     marks = {
-        name: {} if held_back else _marks(root / MARKS / f"{split}-sla-{name}.tsv")
+        name: {} if held_back else _marks(root / MARKS / f"{split}-sla-{name}.tsv", speakers)
         for name in ("overall", *(f"P{part}" for part in PARTS))
     }
+    used = [
+        path.stem
+        for part in PARTS
+        for speaker, paths in recordings[part].items()
+        if held_back or speaker in marks[f"P{part}"]
+        for path in paths
+    ]
+    questions = speak_and_improve_questions.read(root / NOTES, split, used)
     found = []
     for part in PARTS:
         own = marks[f"P{part}"]
@@ -63,6 +78,14 @@ def _split(root: Path, split: str) -> list[Marked]:
                 some[speaker][0] if speaker in some else None for some in (own, marks["overall"])
             )
             found.append(Marked(attempt, speaker, mark, overall))
+    if not held_back:
+        recorded = {f"{speaker}-P{part}" for part in PARTS for speaker in recordings[part]}
+        unmarked = sorted(recorded - {one.attempt.id or "" for one in found})
+        what = f"{split} attempts have no mark, and are left out"
+        warn(root / MARKS, what, unmarked, len(recorded))
+        kept = {one.speaker for one in found}
+        what = f"{split} speakers have no overall mark"
+        warn(root / MARKS, what, sorted(kept - marks["overall"].keys()), len(kept))
     return found
 
 
@@ -72,14 +95,19 @@ def _recordings(folder: Path) -> dict[int, dict[str, list[Path]]]:
     for path in sorted(folder.glob("**/[!.]*.flac"), key=lambda path: path.name):
         if not (named := FILE_ID.fullmatch(path.stem)):
             raise CorpusError(f"{path}: expected a name such as SI114J-00011-P10003.flac")
-        found[int(named["part"])].setdefault(named["speaker"], []).append(path)
+        own = found[int(named["part"])].setdefault(named["speaker"], [])
+        if own and own[-1].name == path.name:
+            raise CorpusError(f"{path}: this recording is also in {own[-1].parent}")
+        own.append(path)
     return found
 
 
-def _marks(path: Path) -> Marks:
+def _marks(path: Path, speakers: Collection[str]) -> Marks:
+    """One of `speakers` with nothing after their name has no mark."""
     found: Marks = {}
-    for number, line in enumerate(_text(path).splitlines(), 1):
-        if not (fields := line.split()):
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        fields = [field.strip('"') for field in line.split() if field.strip('"')]
+        if not fields or (len(fields) == 1 and fields[0] in speakers):
             continue
         where = f"{path}, line {number}"
         if len(fields) != 2 or fields[0] in found:
@@ -89,38 +117,3 @@ def _marks(path: Path) -> Marks:
         except ValueError as error:
             raise CorpusError(f"{where}: {error}") from error
     return found
-
-
-def _questions(root: Path, split: str) -> dict[str, str]:
-    """By file. The transcripts beside them are not used: CASA learns from Whisper's."""
-    paths = [root / NOTES / f"{split}-{kind}.json" for kind in ("trans-ref", "notrans-quesonly")]
-    found = {}
-    for path in [path for path in paths if path.exists()] or paths[:1]:
-        text, entry = _text(path), {}
-        try:
-            for entry in json.loads(text, strict=False)["files"]:
-                asked = json.loads(entry["Question"], strict=False)["text"]
-                found[entry["File-id"].removesuffix(".flac")] = _question(asked)
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            place = (
-                text.find(str(entry.get("File-id"))) if isinstance(entry, dict) and entry else -1
-            )
-            line = text.count("\n", 0, place) + 1 if place >= 0 else getattr(error, "lineno", 1)
-            expected = 'a list of "files", each with a "File-id" and a "Question" with a "text"'
-            raise CorpusError(f"{path}, line {line}: expected {expected}: {error!r}") from error
-    return found
-
-
-def _question(text: str) -> str:
-    """Part 5 lists all its topics, with the one to answer in bold."""
-    lines = [line for line in text.replace("\\n", "\n").splitlines() if line.strip()]
-    if bold := [line for line in lines if "**" in line]:
-        lines = list(dict.fromkeys([lines[0], *bold]))
-    return " ".join(" ".join(lines).replace("**", "").split())
-
-
-def _text(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise CorpusError(f"{path}: expected this file, in UTF-8: {error}") from error

@@ -1,17 +1,25 @@
 """speechocean762: sentences read aloud, each sound and word scored by five experts."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
+from pydantic import BaseModel, Field, ValidationError
+
+from engine.errors import explain
 from engine.phones.arpabet import Pronunciation
+from engine.text_files import read_text
 from train.corpora.errors import CorpusError, NoCorpusError
 from train.corpora.marked import check_apart
+from train.corpora.warnings import warn
 
 POOR_WORD = 6  # and under: some of its phones were wrong
 RIGHT_STRESS = 10
 ADULT_AGE = 18
+AGE = re.compile(r"\d+(\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,25 @@ class Sentence:
         return " ".join(word.text for word in self.words)
 
 
+Rating = Annotated[float, Field(ge=0, le=10)]
+
+
+class _WordScores(BaseModel):
+    text: str
+    accuracy: Rating
+    stress: Rating
+    phones: str | list[str]
+    phone_scores: tuple[Annotated[float, Field(ge=0, le=2)], ...] = Field(alias="phones-accuracy")
+
+
+class _SentenceScores(BaseModel):
+    words: list[_WordScores] = Field(min_length=1)
+    accuracy: Rating
+    fluency: Rating
+    prosodic: Rating
+    total: Rating
+
+
 def find(data: Path) -> Path:
     """The corpus's folder: `data` itself, or one just inside it."""
     for folder in (data, *sorted(data.glob("*/"))):
@@ -58,39 +85,33 @@ def read(data: Path, split: str) -> list[Sentence]:
     if not found:
         raise CorpusError(f"{folder}: expected scores.json, found none")
     try:
-        scores = json.loads(found[0].read_bytes())
+        scores = json.loads(read_text(found[0]))
     except ValueError as error:
         raise CorpusError(f"{found[0]}: expected JSON: {error}") from error
+    if not isinstance(scores, dict):
+        raise CorpusError(f"{found[0]}: expected an object with each sentence's id as a key")
     speakers = _table(folder / split / "utt2spk")
     tables = (folder / name / "utt2spk" for name in ("train", "test"))
     check_apart(folder, {t.parent.name: set(_table(t).values()) for t in tables if t.exists()})
-    sentences = []
-    for name, audio in _table(folder / split / "wav.scp").items():
+    listing = folder / split / "wav.scp"
+    sentences, recordings = [], _table(listing)
+    for name, audio in recordings.items():
         if not (folder / audio).is_file():
-            raise CorpusError(f"{_where(folder / split / 'wav.scp', name)}: {audio} is missing")
+            raise CorpusError(f"{_where(listing, name)}: {audio} is missing")
+        for table, file in ((speakers, "utt2spk"), (scores, "scores.json")):
+            if name not in table:
+                raise CorpusError(f"{_where(listing, name)}: {name} is not in {file}")
         try:
-            rated = scores[name]
-            words = tuple(
-                RatedWord(
-                    w["text"],
-                    w["accuracy"],
-                    _phones(w["phones"]),
-                    tuple(w["phones-accuracy"]),
-                    w["stress"] < RIGHT_STRESS,
-                )
-                for w in rated["words"]
-            )
-            ratings = (rated[key] for key in ("accuracy", "fluency", "prosodic", "total"))
-            accuracy, fluency, prosody, total = map(float, ratings)
-            speaker = speakers[name]
-        except (KeyError, TypeError, ValueError) as error:
-            place = found[0] if name in scores and name in speakers else folder / split / "wav.scp"
-            raise CorpusError(
-                f"{_where(place, name)}: {name} needs a speaker and all its scores: {error!r}"
-            ) from error
-        sentences.append(
-            Sentence(speaker, words, accuracy, fluency, prosody, total, folder / audio)
-        )
+            rated = _SentenceScores.model_validate(scores[name])
+            words = tuple(map(_word, rated.words))
+        except ValueError as error:
+            why = explain(error) if isinstance(error, ValidationError) else error
+            place = _where(found[0], f'"{name}"')
+            raise CorpusError(f"{place}: {name} needs all its scores: {why}") from error
+        ratings = (rated.accuracy, rated.fluency, rated.prosodic, rated.total)
+        sentences.append(Sentence(speakers[name], words, *ratings, folder / audio))
+    unlisted = [name for name in speakers if name not in recordings]
+    warn(listing, "sentences of utt2spk are not here, and are left out", unlisted, len(speakers))
     return sentences
 
 
@@ -105,33 +126,38 @@ def groups(data: Path, split: str) -> dict[str, set[str]]:
     if not all(table.exists() for table in tables):
         return {}
     ages, genders = map(_table, tables)
-    adults = {speaker for speaker, age in ages.items() if float(age) >= ADULT_AGE}
-    female = {speaker for speaker, gender in genders.items() if gender.lower() == "f"}
-    return {
-        "children": set(ages) - adults,
-        "adults": adults,
-        "women": adults & female,
-        "men": adults - female,
-    }
+    known = {speaker: float(age) for speaker, age in ages.items() if AGE.fullmatch(age)}
+    adults = {speaker for speaker, age in known.items() if age >= ADULT_AGE}
+    women, men = ({s for s in adults if genders.get(s, "").lower() == letter} for letter in "fm")
+    speakers = set(_table(tables[0].with_name("utt2spk")).values())
+    what = "speakers have no age, and are in no group"
+    warn(tables[0], what, sorted(speakers - known.keys()), len(speakers))
+    what = "adults are not `f` or `m`, and count as neither women nor men"
+    warn(tables[1], what, sorted(adults - women - men), len(adults))
+    return {"children": set(known) - adults, "adults": adults, "women": women, "men": men}
 
 
 def _where(path: Path, name: str) -> str:
-    lines = enumerate(path.read_text("utf-8").splitlines(), 1)
+    lines = enumerate(read_text(path).splitlines(), 1)
     return f"{path}, line {next((number for number, line in lines if name in line), 1)}"
 
 
-def _phones(phones: str | list[str]) -> Pronunciation:
-    return tuple(phones.split() if isinstance(phones, str) else phones)
+def _word(rated: _WordScores) -> RatedWord:
+    phones = tuple(rated.phones.split() if isinstance(rated.phones, str) else rated.phones)
+    if len(phones) != len(rated.phone_scores):
+        raise ValueError(f"{rated.text} has {len(phones)} phones, and not a score for each")
+    wrong_stress = rated.stress < RIGHT_STRESS
+    return RatedWord(rated.text, rated.accuracy, phones, rated.phone_scores, wrong_stress)
 
 
 def _table(path: Path) -> dict[str, str]:
     if not path.is_file():
         raise CorpusError(f"{path}: expected this file, found none")
-    table = {}
-    for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
+    table: dict[str, str] = {}
+    for number, line in enumerate(read_text(path).splitlines(), 1):
         fields = line.split(maxsplit=1)
         if len(fields) == 1:
             raise CorpusError(f"{path}, line {number}: expected an id and a value, found {line!r}")
-        if fields:
-            table[fields[0]] = fields[1].strip()
+        if fields and table.setdefault(fields[0], fields[1].strip()) != fields[1].strip():
+            raise CorpusError(f"{path}, line {number}: {fields[0]} already has another value")
     return table
