@@ -61,6 +61,8 @@ def train(
             _print(report["test"])
         if "before" in report:
             typer.echo(report["before"]["verdict"])
+        if "note" in report:
+            typer.echo(report["note"])
 
 
 def ablate(
@@ -92,9 +94,16 @@ def compare(
     """Each run's test RMSE, with the mean and spread over its seeds and paired tests."""
     from engine.research import runs
 
-    if not (table := runs.ablations(runs.find(folders), baseline)).rows:
+    # The notes go to standard error, so that --csv gives the table alone.
+    found = runs.find(folders)
+    for problem in runs.problems(folders, found):
+        typer.echo(problem, err=True)
+    comparison = runs.compare(found, baseline)
+    if not (table := comparison.table).rows:
         raise typer.BadParameter("no finished run of CASA with test marks is there")
     typer.echo(table.csv().rstrip() if as_csv else table)
+    for note in comparison.notes:
+        typer.echo(note, err=True)
 
 
 def evaluate(

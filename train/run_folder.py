@@ -16,10 +16,10 @@ from torch.utils.tensorboard import SummaryWriter
 
 from engine import adapters
 from engine.bundle import MANIFEST, BundleError
-from engine.research.runs import CURVES, RUN, SETTINGS
+from engine.research.run_files import read_json
+from engine.research.runs import CURVES, REPORT, RUN, SETTINGS, VERSIONS
 from train import world
 
-REPORT = "report.json"
 PACKAGES = ("oracy", "torch", "transformers", "peft", "accelerate", "numpy")
 CHECKPOINTS = "checkpoint-*.pt"
 
@@ -49,9 +49,10 @@ class RunFolder:
             if self._writes:
                 self.folder.mkdir(parents=True, exist_ok=True)
                 if not self._is_the_same:
-                    (self.folder / CURVES).write_text("name,step,value\n", "utf-8")
+                    (self.folder / CURVES).unlink(missing_ok=True)
+                self._start_curves()
                 self.write(SETTINGS, self._settings)
-                self.write("versions.json", _versions())
+                self.write(VERSIONS, _versions())
         except OSError as error:
             raise BundleError(f"Cannot create {self.out}: {error.strerror}") from error
         token = current.set(self)
@@ -93,7 +94,7 @@ class RunFolder:
     @property
     def _is_the_same(self) -> bool:
         path = self.folder / SETTINGS
-        return path.is_file() and json.loads(path.read_bytes()) == self._settings
+        return path.is_file() and read_json(path) == self._settings
 
     def _check(self) -> None:
         if not self.out.exists() or (self._is_the_same and not self.is_finished):
@@ -106,6 +107,12 @@ class RunFolder:
         others = not self.out.is_dir() or {path.name for path in self.out.iterdir()} - {RUN}
         if others or (self.folder.exists() and not (self.folder / SETTINGS).exists()):
             raise BundleError(f"{self.out} is already in use: give a new or empty folder")
+
+    def _start_curves(self) -> None:
+        """Leaves a header and whole lines: a stopped run's half line would spoil the next point."""
+        path = self.folder / CURVES
+        written = path.read_bytes() if path.exists() else b""
+        path.write_bytes(written[: written.rfind(b"\n") + 1] or b"name,step,value\n")
 
     def _checkpoint(self, phase: str) -> Path:
         return self.folder / CHECKPOINTS.replace("*", re.sub(r"\W+", "-", phase.lower()))
