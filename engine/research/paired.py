@@ -30,8 +30,8 @@ def over_speakers(
     if not all(each):
         return Paired({}, ("not compared, as one has no test attempt with a score and a mark.",))
     if not (shared := [key for key in each[0] if all(key in own for own in each)]):
-        why = "they have no marked test predictions in common, as on different corpora or splits"
-        return Paired({}, (f"not compared, as {why}.",))
+        why = "they have no marked test predictions in common"
+        return Paired({}, (f"not compared, as {why}. One is of another corpus or split.",))
     if differing := sum(len({own[key].mark for own in each}) > 1 for key in shared):
         why = f"the marks differ on {differing} of the {len(shared)} ids that they share"
         return Paired({}, (f"not compared, as {why}. They come from another corpus or marking.",))

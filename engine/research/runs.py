@@ -130,7 +130,7 @@ def problems(folders: Iterable[Path], runs: Sequence[Run]) -> list[str]:
     for folder in _candidates(given):
         holds_runs = any(folder in run.parents for run in known)
         if not (_is_run(folder) or holds_runs or folder.name.startswith(".")):
-            found.append(f"{folder.name} is left out: it has no readable `{RUN}` folder.")
+            found.append(f"{folder.name} is left out: it has no readable {RUN}/ folder.")
     return found
 
 

@@ -86,7 +86,7 @@ def test_unfinished_runs_and_other_folders_are_listed(tmp_path, caplog):
     (tmp_path / "early/run/settings.json").write_text("{}")
     for text in (command(tmp_path)[1], page(tmp_path)):
         assert "early is not compared: it has not finished." in text
-        assert "copied is left out: it has no readable `run` folder." in text
+        assert "copied is left out: it has no readable run/ folder." in text
     assert "<b>+0.216</b>" in page(tmp_path)  # 0.1 times the root mean square of 1, 2 and 3
     assert runs.ablations(runs.find([tmp_path])).column("run") == ["baseline", "good"]
     assert "early is not compared" in caplog.text
