@@ -150,6 +150,12 @@ def test_a_bad_interview_is_named(data, tmp_path, old, new, message):
         jle.read(tmp_path, "train")
 
 
+def test_an_empty_export_is_not_an_empty_split(tmp_path):
+    (tmp_path / jle.CORRECTIONS).write_bytes(gzip.compress(b""))
+    with pytest.raises(CorpusError, match="expected JLE records, found none"):
+        jle.corrections(tmp_path, "train")
+
+
 def test_an_interview_without_a_question_is_named(data, tmp_path, caplog):
     text = gzip.decompress((data / jle.INTERVIEWS).read_bytes())
     text = text.replace(b'"Is your dog small?"', b"null", 1)
@@ -165,7 +171,7 @@ def test_speechoceans_tables_are_not_misread(data, tmp_path, caplog):
     assert [s.words for s in speechocean.read(own, "test")] == [
         s.words for s in speechocean.read(data, "test")
     ]
-    edit(own / "test/spk2age", "test2 9", "test2 unknown")
+    edit(own / "test/spk2age", "test2 9", "test2 unknown\nTotal 7")
     edit(own / "test/spk2gender", "test1 m", "test1 ?")
     groups = speechocean.groups(own, "test")
     assert (groups["children"], groups["men"]) == ({"test0"}, {"test3"})

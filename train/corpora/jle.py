@@ -129,4 +129,6 @@ def _rows(path: Path, split: str, shape: type[R]) -> list[R]:
             raise CorpusError(f"{path}, line {number}: {row.id} is also in {home}")
         if home == split:
             rows.append(row)
+    if not homes:
+        raise CorpusError(f"{path}: expected JLE records, found none")
     return rows

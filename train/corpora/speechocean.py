@@ -126,10 +126,10 @@ def groups(data: Path, split: str) -> dict[str, set[str]]:
     if not all(table.exists() for table in tables):
         return {}
     ages, genders = map(_table, tables)
-    known = {speaker: float(age) for speaker, age in ages.items() if AGE.fullmatch(age)}
+    speakers = set(_table(tables[0].with_name("utt2spk")).values())
+    known = {one: float(ages[one]) for one in speakers if AGE.fullmatch(ages.get(one, ""))}
     adults = {speaker for speaker, age in known.items() if age >= ADULT_AGE}
     women, men = ({s for s in adults if genders.get(s, "").lower() == letter} for letter in "fm")
-    speakers = set(_table(tables[0].with_name("utt2spk")).values())
     what = "speakers have no age, and are in no group"
     warn(tables[0], what, sorted(speakers - known.keys()), len(speakers))
     what = "adults are not `f` or `m`, and count as neither women nor men"
