@@ -48,7 +48,7 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install("[test]")
         if not shutil.which("chromium"):
-            run("playwright", "install", "chromium")
+            run("playwright", "install", "--no-shell", "chromium")
         return run("pytest", *arguments[1:])
     if arguments == ["setup"]:
         install(EVERYTHING)

@@ -22,7 +22,7 @@ class WordLabel(Record):
     label: Label
 
     def is_for(self, answer: int, place: int, word: Word) -> bool:
-        """By its time and its letters: a corrected transcript moves words, and their stops."""
+        """By its time and its letters: a corrected transcript moves words and punctuation."""
         if (self.answer, _letters(self.text)) != (answer, _letters(word.text)):
             return False
         if self.start is None or word.start is None:

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import Error, sync_playwright
@@ -17,11 +18,14 @@ def browser(tmp_path_factory):
         f"--use-file-for-fake-audio-capture={microphone}",
     ]
     with sync_playwright() as playwright:
+        own = Path(playwright.chromium.executable_path).exists()
+        path = None if own else shutil.which("chromium")
         try:
+            # With no channel Playwright starts its headless shell, which has no microphone.
             browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=flags
+                channel="chromium", executable_path=path, args=flags
             )
         except Error:
-            unavailable("Chromium could not start: install it and put it on PATH")
+            unavailable("Chromium could not start: run `playwright install --with-deps chromium`")
         yield browser
         browser.close()

@@ -9,6 +9,7 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
+from engine.audio import as_wav
 from tests.servers import free_port
 from tests.speech import RICH, SENTENCE, say, silence, write
 from tests.ui.running import Server, assert_usable, press
@@ -77,9 +78,10 @@ def test_an_upload_is_scored_and_outlives_a_crash(page, server, upload):
     answer = upload(say(RICH), "answer.mp3")
     press(page, "Send")
     page.wait_for_url(re.compile("/result"))
-    page.goto("about:blank")  # or Gradio would reload the result as soon as it could
-    server.kill()  # before the score is there
+    expect(page.locator("oracy-pulse")).to_be_attached()
+    server.kill()  # before the result is all there
     server.start()
+    expect(page.locator("#rationale")).to_be_visible(timeout=120_000)  # with no help
     page.goto("/history")
     assert_usable(page)
     page.get_by_role("link", name="City or countryside").click()
@@ -173,6 +175,10 @@ def test_a_misheard_word_is_fixed_heard_and_mended(page, upload):
     assert_usable(page)
     press(page, "Close")
     expect(word).to_have_class(re.compile("mended"))
+    page.route("**/words/**", lambda route: route.abort(), times=1)
+    word.click()
+    expect(page.get_by_role("dialog")).to_contain_text("not answering")
+    press(page, "Close")
     page.get_by_role("link", name="Practise this sound").click()
     expect(page.locator("h1")).to_have_text("The sound /θ/")
     expect(page.locator(".prompt").nth(1)).to_have_text("mouth.")
@@ -215,10 +221,8 @@ def test_a_mock_test_survives_a_reload_and_asks_again_for_a_part_with_no_level(p
     until_recorded(page, 2)  # after the question was read out, and the countdown
     press(page, "Stop")
     expect(page.locator("[aria-current=step]")).to_have_text("2", timeout=8000)  # not the timer's
-    page.wait_for_function("document.querySelector('oracy-task').takes[0][0].saved")
     page.reload()
-    expect(page.get_by_text("Saved, and not sent yet")).to_be_visible()
-    press(page, "Next")
+    press(page, "Go on with part 1")  # and not with the answer that was whole
     for number in range(1, 6):
         expect(page.locator("[aria-current=step]")).to_have_text(str(number + 1))
         upload(sample(1, number) if number == 1 else silence(1))
@@ -270,8 +274,11 @@ def test_unsent_takes_survive_a_reload_and_all_is_exported_and_deleted(page, ser
     name = "<b>${1+1}{{x}}.wav"
     file = {"name": name, "mimeType": "audio/wav", "buffer": b"text"}
     page.locator("input[type=file]").set_input_files(file)
+    expect(page.locator(".recorder .problem")).to_contain_text("could not read this file")
+    expect(page.get_by_role("button", name="Send")).to_be_hidden()
+    page.locator("input[type=file]").set_input_files(file | {"buffer": as_wav(silence(1))})
     expect(page.get_by_text(name)).to_be_visible()
-    upload(silence(1))
+    upload(say("I like it."))
     expect(page.get_by_text("answer.wav")).to_be_visible()
     page.reload()
     with page.expect_response("**/prefer"):
@@ -279,7 +286,7 @@ def test_unsent_takes_survive_a_reload_and_all_is_exported_and_deleted(page, ser
     page.reload()
     assert_usable(page)
     press(page, "Send")
-    expect(page.locator("#message")).to_contain_text("could not read this file")
+    expect(page.locator("#message")).to_contain_text("could not hear")
     page.get_by_text("Delete this attempt").click()
     press(page, "Yes, delete")
     expect(page.get_by_text("Your answers will be here")).to_be_visible()
@@ -297,8 +304,32 @@ def test_unsent_takes_survive_a_reload_and_all_is_exported_and_deleted(page, ser
         assert zipped.read(zipped.namelist()[0]) == answer.read_bytes()
     page.get_by_text("Delete all my data").click()
     press(page, "Yes, delete")
-    expect(page.get_by_role("button", name="Yes, delete")).to_be_hidden()
+    expect(page.locator(".who")).to_be_hidden()
     assert set((server.home / "recordings").iterdir()) == others
+
+
+def test_a_long_text_keeps_its_paragraphs_stays_in_sight_and_is_found_again_unsent(page):
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto("/")
+    page.get_by_text("Your own", exact=True).click()
+    page.get_by_label("A text to read aloud").check()
+    page.get_by_label("Your question or text").fill(text := "\n\n".join([RICH] * 3))
+    press(page, "Use this")
+    assert page.locator(".prompt.long").inner_text() == text
+    press(page, "Record")
+    expect(page.get_by_role("button", name="Stop")).to_be_in_viewport()
+    assert 0 <= page.locator(".prompt.long").bounding_box()["y"] < 350
+    page.wait_for_function("document.querySelector('oracy-task').take.upload?.saved")
+    press(page, "Stop")
+    expect(page.get_by_text("Recorded. Listen to it")).to_be_visible()
+    page.get_by_role("link", name="Practice").click()
+    page.locator("#unsent a").click()
+    expect(page.get_by_text("Saved, and not sent yet")).to_be_visible()
+    page.get_by_role("link", name="Practice").click()
+    page.locator("#unsent summary").click()
+    assert_usable(page)
+    press(page, "Yes, delete")
+    expect(page.locator("#unsent")).to_be_hidden()
 
 
 def test_a_look_inside_a_score(page, upload):

@@ -3,7 +3,10 @@
 import csv
 import io
 import re
+import weakref
+from concurrent.futures import Future
 from dataclasses import replace
+from urllib.parse import unquote
 
 import pytest
 from fastapi.testclient import TestClient
@@ -12,15 +15,17 @@ from openpyxl import load_workbook
 from engine.bundle import Bundle
 from engine.errors import OracyError
 from engine.research import predictions
+from engine.research.inside import Outcome
 from engine.research.predictions import Prediction
 from storage.people import People
 from storage.research import Research
 from tests.school import FINGERPRINT, READING, REFUSED, TALK, reading, result, said
+from tests.servers import until
 from tests.speech import say, write
 from train.corpora import layouts
-from ui import class_standing, corpus_export, gradebook, review_queue, server
+from ui import class_standing, corpus_export, gradebook, inspections, review_queue, server
 from ui.agreement import Agreement, Proposal
-from ui.pages import frame
+from ui.pages import frame, review
 from ui.pages.index import PAGES
 from ui.services import SESSION, Services
 
@@ -72,6 +77,26 @@ def test_off_topic_uncertain_and_sharply_changed_results_come_first(school):
 
     assert order(False) == ["off", "short", "noisy", "silent", "changed", "usual"]
     assert order(True) == list(results)
+
+
+def test_the_end_of_the_queue_brings_what_was_not_listed_or_has_come_since(
+    school, client, drawn, monkeypatch
+):
+    def more(*listed):
+        found = client.post("/oracy/review", json={"attempts": listed}).json()
+        return re.findall(r'data-open="(\w+)"', found["html"]), found["waiting"], found["scoring"]
+
+    monkeypatch.setattr(review, "LISTED", 1)
+    (ana, ben), assignment = school.learners, school.set()
+    lower, first, bens = (
+        school.hand_in(who, assignment, n) for who, n in ((ana, 2), (ana, 3), (ben, 3))
+    )
+    assert re.findall(r'data-open="(\w+)"', drawn("/review")) == [first]
+    assert more(first) == ([bens], 2, 0)
+    school.mark(first, None)
+    school.mark(bens, 3)
+    school.hand_in(ben, assignment)
+    assert more(first, bens) == ([lower], 1, 1)
 
 
 def test_marking_blind_shows_nothing_of_the_models_judgement_until_the_mark(school, client, drawn):
@@ -155,6 +180,85 @@ def test_agreement_worked_out_by_hand(school):
     assert Agreement.of(given, "blind", reading=False) == Agreement(4, 0.5, 0.75, 0.375, None)
     assert len(Proposal.of(given, FINGERPRINT).pairs) == 4
     assert Proposal.of(given, "another bundle").pairs == []
+
+
+def test_no_difference_is_not_called_lower(school, drawn):
+    school.mark(school.hand_in(school.learners[0], school.set(), 3), 3, teacher=blind(school))
+    assert "<b>The same</b> as you" in drawn("/agreement")
+
+
+def blind(school):
+    return replace(school.teacher, blind=True)
+
+
+@pytest.fixture
+def researcher(school):
+    People(school.database).agree(school.learners[0], agreed=True)
+    return school.invited("Researcher", "researcher")
+
+
+def test_the_research_figures_keep_each_kind_of_mark_apart(school, drawn, researcher):
+    ana, assignment = school.learners[0], school.set()
+    school.mark(changed := school.hand_in(ana, assignment, 3), 2, teacher=blind(school))
+    school.mark(changed, 3)
+    school.mark(school.hand_in(ana, assignment, 3), 5)
+    page = drawn("/research-figures", researcher)
+    attempts, _, agreement = (
+        list(csv.DictReader(io.StringIO(unquote(text)))) for text in re.findall('%BF(.*?)"', page)
+    )
+    assert [(row["mark"], row["kind"]) for row in attempts] == [("5.0", "edited"), ("2.0", "blind")]
+    assert [(row["group"], row["rmse"]) for row in agreement[1:3]] == [
+        ("blind", "1.0"),
+        ("edited", "2.0"),
+    ]
+
+
+@pytest.mark.parametrize("same", [True, False])
+def test_looking_inside_gives_the_cautions_and_knows_a_bundle_by_more_than_its_name(
+    school, services, drawn, researcher, same
+):
+    doubted = result(3, on_topic=False, warnings=["noisy"]).but(bundle=services.bundle_name)
+    attempt = school.hand_in(school.learners[0], None, doubted)
+    services.worker.fingerprint = FINGERPRINT if same else "retrained"
+    page = drawn("/research", researcher, attempt=attempt)
+    told = [text in page for text in ("may not answer", "a lot of noise", "is also called")]
+    assert told == [True, True, not same]
+
+
+def test_a_deleted_attempt_leaves_the_research_pages_memory(
+    school, services, researcher, monkeypatch
+):
+    monkeypatch.setattr(inspections, "SWEEP_SECONDS", 0.01)
+    services.worker.ask = lambda _: Future()
+    ana = school.learners[0]
+    names = [school.hand_in(ana, None, 3) for _ in range(2)]
+    gone, kept = (
+        weakref.ref(services.inspections.of(services.research.case(researcher, name)))
+        for name in names
+    )
+    school.attempts.delete(ana, names[0])
+    until(lambda: gone() is None, 10)
+    assert kept() is not None
+
+
+def test_what_if_with_borrowed_content_uses_an_edited_question_and_refuses_an_edited_transcript(
+    school, services, client, researcher
+):
+    def what_if(_, other, **changes):
+        asked.append(changes if other else None)
+        (future := Future()).set_result(Outcome(3, 3, 3, None))
+        return future
+
+    asked, services.inspections.what_if = [], what_if
+    own, other = (school.hand_in(school.learners[0], None, result(3, "I think")) for _ in range(2))
+    client.cookies[SESSION] = school.tokens[researcher.id]
+    shown = {"content_of": other, "transcripts": ["I think\r\n"], "questions": TALK.prompts}
+    replies = [
+        client.post(f"/oracy/research/{own}/what-if", json=shown | edit)
+        for edit in ({}, {"questions": ["Why?"]}, {"transcripts": ["I know"]})
+    ]
+    assert list(filter(None, asked)) == [{"mute": None}, {"mute": None, "questions": ["Why?"]}]
+    assert "not both" in replies[-1].json()["message"]
 
 
 def test_a_strict_teacher_adjusts_their_levels_and_undoes_it(school, client, drawn):

@@ -159,6 +159,8 @@ def test_from_a_roster_to_a_gradebook(server, visitor, tmp_path):
 
     keys(teacher, "Zoë Diaz")
     teacher.get_by_role("button", name=re.compile("^jobs")).click()
+    keys(teacher, "Zoë Diaz", "Space", "Enter")  # they play and save, as ever
+    expect(teacher.locator("[data-part=problem]")).to_have_text("Choose your mark first.")
     press(teacher, "Needs work")
     expect(teacher.locator(".said.Bad")).to_contain_text("jobs")
     teacher.get_by_text("Correct the transcript").click()
@@ -182,11 +184,22 @@ def test_from_a_roster_to_a_gradebook(server, visitor, tmp_path):
     estimate = teacher.locator("#model .grade").inner_text()
     keys(teacher, "=Sam Lee", "a")
     expect(teacher.get_by_text("All done")).to_be_visible()
+    (later := sam.context.new_page()).goto("/assignments")
+    follow(later, "Try again: Library")
+    later.locator("[type=file]").set_input_files(tmp_path / "b.mp3")
+    press(later, "Send")
+    later.wait_for_url(re.compile("/result"))
+    teacher.locator("[data-part=queue] summary").click()
+    teacher.locator("#queue button").last.click()
+    keys(teacher, "=Sam Lee", "n")  # the end of the queue brings the attempt that has come since
+    expect(teacher.locator("[data-part=place]")).to_have_text("5 of 5")
+    keys(teacher, "=Sam Lee", "x", "Enter")
+    expect(teacher.get_by_text("All done")).to_be_visible()
 
     keys(behind, "=Sam Lee", "a")
     expect(behind.locator("[data-part=problem]")).to_contain_text("yours was not saved")
     press(behind, "Skip")
-    expect(behind.get_by_text("That is the end. You skipped 1.")).to_be_visible()
+    expect(behind.get_by_text("All done")).to_be_visible()
 
     sam.reload()
     expect(sam.locator("#handed-in")).to_be_visible()
@@ -231,8 +244,8 @@ def test_from_a_roster_to_a_gradebook(server, visitor, tmp_path):
         )
         return ran.stdout
 
-    assert "4 attempts and 4 recordings" in oracy("backup", tmp_path / "b.zip")
-    assert "4 attempts and 4 recordings" in oracy(
+    assert "5 attempts and 5 recordings" in oracy("backup", tmp_path / "b.zip")
+    assert "5 attempts and 5 recordings" in oracy(
         "restore", tmp_path / "b.zip", ORACY_HOME=str(tmp_path / "new")
     )
     fill(

@@ -5,7 +5,7 @@ from sqlalchemy import event
 
 from engine.bundle import Bundle
 from tests.school import result
-from ui.pages import frame, review
+from ui.pages import frame
 from ui.pages.index import PAGES
 from ui.services import SESSION, Services
 
@@ -46,14 +46,3 @@ def test_the_number_of_queries_is_the_same_for_a_larger_class(school, drawn):
     few = counts(school.learners, 1)
     assert min(few.values()) > 2
     assert counts([ana, *school.enrol(*(f"Learner {n}" for n in range(12)))], 3) == few
-
-
-def test_a_long_queue_is_shown_a_part_at_a_time(school, drawn, monkeypatch):
-    monkeypatch.setattr(review, "LISTED", 1)
-    assignment = school.set()
-    first, second = (school.hand_in(learner, assignment, SCORED) for learner in school.learners)
-    page = drawn(school.teacher, "/review")
-    assert (first in page, second in page, "1 more attempt" in page) == (True, False, True)
-    school.mark(first, 3)
-    page = drawn(school.teacher, "/review")
-    assert (first in page, second in page, "more attempt" in page) == (False, True, False)

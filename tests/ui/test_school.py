@@ -91,7 +91,7 @@ def test_a_stranger_cannot_make_the_server_read_much(browser):
 
 def test_with_plain_oracy_an_account_still_needs_its_password(school):
     services = Services(school.database, Bundle.open())
-    assert services.acting({COOKIE: school.teacher.id}).name == "Me"
+    assert (services.acting({}).name, services.acting({COOKIE: school.teacher.id})) == ("Me", None)
     assert services.acting({SESSION: school.tokens[school.teacher.id]}) == school.teacher
 
 

@@ -262,6 +262,36 @@ def test_each_name_has_its_own_data_and_an_old_page_cannot_act_for_the_next(clie
     assert "Who is practising?" in frame.draw(services, PAGES["/history"], {}, {})[0][1]
 
 
+@pytest.mark.parametrize("others", [["Second"], ["Second", "Third"]])
+def test_deleting_yourself_asks_who_is_practising(client, services, others):
+    first = me(services)
+    for name in others:
+        services.people.add(name)
+    client.post(f"/oracy/people/{first.id}/choose")
+    client.post("/oracy/me/delete")
+    page = "".join(frame.draw(services, PAGES["/history"], dict(client.cookies), {})[0])
+    assert ("Who is practising?" in page, 'class="who"' in page) == (True, False)
+    assert client.post("/oracy/me/delete").status_code == 409
+
+
+def test_an_uploaded_file_that_is_not_sound_is_refused_at_once_and_not_kept(client, services):
+    name = client.post(
+        "/oracy/recordings", json={"name": "a.mp3", "media_type": "", "size": 6}
+    ).json()["id"]
+    first, last = (
+        client.put(f"/oracy/recordings/{name}?offset={n}", content=b"abc") for n in (0, 3)
+    )
+    assert (first.status_code, last.status_code) == (204, 415)
+    assert "could not read" in last.json()["message"]
+    assert list(services.database.recordings.iterdir()) == []
+
+
+@pytest.mark.parametrize("address", ["/history", "/research"])
+def test_a_later_page_of_a_list_opens(client, address):
+    first, second = (client.get(address + query) for query in ("", "?page=2"))
+    assert (second.status_code, second.text) == (200, first.text)
+
+
 def test_an_export_has_every_recording_and_result(client, services):
     name = sent(client, services, "I sink so", title="=1+1 é")
     route = f"/oracy/attempts/{name}/answers/0/words/1/tries?text=sink"
