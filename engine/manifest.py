@@ -1,15 +1,17 @@
-"""The CSV file of attempts that `oracy batch` and training read, as spreadsheets save it."""
+"""The table of attempts that `oracy batch` and training read: a CSV file or a workbook."""
 
 import csv
 import io
+import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
 from pydantic import ValidationError
 
+from engine import spreadsheet
 from engine.attempt import (
     MAX_ANSWERS,
     MAX_TRANSCRIPT_CHARACTERS,
@@ -21,12 +23,13 @@ from engine.attempt import (
 from engine.errors import OracyError, explain
 
 COLUMNS = ("id", "audio", "part", "question", "text", "transcript")
-SEPARATORS = ",;\t|"
 MAX_BYTES, MAX_ROWS = 50_000_000, 100_000
 MAX_TITLE_LINES = 20
 PART = re.compile(r"(?:p(?:art)?\s*)?([1-5])(?:[.,]0+)?", re.IGNORECASE)
+NO_HEADER = "expected a header row with an `audio` or `transcript` column"
 
 Row = dict[str, str]
+Line = tuple[int, list[str]]  # its number and its cells
 
 
 class ManifestError(OracyError):
@@ -89,22 +92,70 @@ def _rows(path: Path) -> Iterator[tuple[int, Row]]:
     """Each row that is not empty, with its line number and without its empty cells."""
     if path.stat().st_size > MAX_BYTES:
         raise ManifestError(f"{path} is over {MAX_BYTES // 10**6} MB: split it")
+    content = path.read_bytes()
+    read = _workbook_lines if spreadsheet.is_workbook(content) else _text_lines
     try:
-        lines = io.StringIO(path.read_text("utf-8-sig")).readlines()
-    except UnicodeError as error:
-        raise ManifestError(f'{path} is not UTF-8 text: save it as "CSV UTF-8"') from error
-    start, separator, header = _header(path, lines)
+        lines = read(path, content)
+        header = _header(path, *next(lines))
+        for line, cells in lines:
+            cells = [cell.strip() for cell in cells]
+            row = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
+            if row and _names(cells) != header:
+                yield line, row
+    except spreadsheet.SpreadsheetError as error:
+        raise ManifestError(f"{path}: {error}") from error
+
+
+def _workbook_lines(path: Path, content: bytes) -> Iterator[Line]:
+    """From the header on, in the one sheet that has one."""
+    sheets = spreadsheet.read_workbook(content).sheets
+    headers = {
+        name: max(found, key=_known_columns)
+        for name, rows in sheets.items()
+        if (found := _possible_headers(enumerate(rows[:MAX_TITLE_LINES], 1)))
+    }
+    if not headers:
+        raise ManifestError(f"{path}: {NO_HEADER}")
+    if len(headers) > 1:
+        raise ManifestError(
+            f"{path}: several sheets list attempts ({', '.join(headers)}): save one by itself"
+        )
+    ((name, (start, _)),) = headers.items()
+    return enumerate(sheets[name][start - 1 :], start)
+
+
+def _text_lines(path: Path, content: bytes) -> Iterator[Line]:
+    """From the header on."""
+    (encoding, text), *others = spreadsheet.decode(content).items()
+    lines = io.StringIO(text, newline=None).readlines()
+    found = [
+        (header, separator)
+        for separator in reversed(spreadsheet.SEPARATORS)
+        for header in _possible_headers(
+            (number, next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True)))
+            for number, line in enumerate(lines[:MAX_TITLE_LINES], 1)
+        )
+    ]
+    if not found:
+        raise ManifestError(f"{path}: {NO_HEADER}")
+    if others:
+        logging.getLogger("oracy").warning(
+            f"{path} is not Unicode, and was read as {spreadsheet.ENCODINGS[encoding]}. "
+            'If its accents come out wrong, save it as "CSV UTF-8".'
+        )
+    (start, header), separator = max(found, key=lambda one: (_known_columns(one[0]), -one[0][0]))
+    yield start, header
+    # With one column there is no separator, and a comma is part of the text.
+    separator = separator if len(header) > 1 else "\t"
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
     line = start + 1
     try:
         for cells in reader:
-            cells = [cell.strip() for cell in cells]
-            if any(cells[len(header) :]):
+            if any(map(str.strip, cells[len(header) :])):
                 raise csv.Error(
                     f"more cells than columns; put quotes around text with {separator!r}"
                 )
-            if any(cells) and _names(cells) != header:
-                yield line, {name: cell for name, cell in zip(header, cells, strict=False) if cell}
+            yield line, cells
             line = start + reader.line_num + 1
     except csv.Error as error:
         long = f"a cell is over {MAX_TRANSCRIPT_CHARACTERS:,} characters, or a quote is not closed"
@@ -113,28 +164,21 @@ def _rows(path: Path) -> Iterator[tuple[int, Row]]:
         ) from error
 
 
-def _header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
-    """The header's line number, the separator that it uses, and its column names."""
-    found = [
-        (number, separator, names)
-        for number, line in enumerate(lines[:MAX_TITLE_LINES], 1)
-        for separator in SEPARATORS
-        for names in [
-            _names(
-                next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
-            )
-        ]
-        if "audio" in names or "transcript" in names
-    ]
-    if not found:
-        raise ManifestError(f"{path}: expected a header row with an `audio` or `transcript` column")
-    number, separator, names = max(found, key=lambda header: len(set(header[2]) & set(COLUMNS)))
+def _possible_headers(lines: Iterable[Line]) -> list[Line]:
+    return [line for line in lines if {"audio", "transcript"} & set(_names(line[1]))]
+
+
+def _known_columns(line: Line) -> int:
+    return len(set(_names(line[1])) & set(COLUMNS))
+
+
+def _header(path: Path, number: int, cells: list[str]) -> list[str]:
+    names = _names(cells)
     if twice := [name for name in COLUMNS if names.count(name) > 1]:
         raise ManifestError(f"{path}, line {number}: the column `{twice[0]}` is there twice")
     if plural := [name for name in COLUMNS if f"{name}s" in names and name not in names]:
         raise ManifestError(f"{path}, line {number}: name the column `{plural[0]}s` `{plural[0]}`")
-    # With one column there is no separator, and a comma is part of the text.
-    return number, separator if len(names) > 1 else "\t", names
+    return names
 
 
 def _names(cells: list[str]) -> list[str]:

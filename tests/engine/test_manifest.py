@@ -2,8 +2,16 @@ import pytest
 
 from engine.attempt import Answer, Attempt
 from engine.manifest import ManifestError, read_manifest
+from tests.workbooks import ods, xlsx
 
 CLEAN = 'id,audio,part,question\nzoë,a.wav,1,"Where, and why?"\nbo,b.wav,,\nzoë,c.wav,1,When?\n'
+CELLS = [
+    ["Class 4B"],
+    [None, "ID", "Audio", "Part", "Question"],
+    [None, "zoë", "a.wav", 1, "Where, and why?"],
+    [None, "bo", "b.wav", None, None, "a note in the margin"],
+    [None, "zoë", "c.wav", 1.0, "When?"],
+]
 
 
 @pytest.fixture
@@ -21,6 +29,10 @@ def read(tmp_path):
     "content",
     [
         CLEAN,
+        CLEAN.encode("cp1252"),
+        CLEAN.encode("utf-16"),
+        pytest.param(xlsx(Notes=[["See over"]], Work=CELLS), id="xlsx"),
+        pytest.param(ods(CELLS), id="ods"),
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         "Class 4B,,,\n\n" + CLEAN + ",,,\n\n",
         "sep=;\nID; Audio ;Part;Question\nzoë;a.wav;1,0;Where, and why?\n"
@@ -46,6 +58,13 @@ def test_rows_without_an_id_are_attempts_of_their_own(read):
     ]
 
 
+def test_an_encoding_that_had_to_be_guessed_is_told(read, caplog):
+    read(CLEAN)
+    assert caplog.messages == []
+    read(CLEAN.encode("cp1252"))
+    assert "was read as Western European" in caplog.text
+
+
 def test_a_single_column_may_hold_commas(read):
     assert read("transcript\nWell, yes\n")[0].answers[0].transcript == "Well, yes"
 
@@ -65,7 +84,11 @@ def test_a_single_column_may_hold_commas(read):
         pytest.param("audio\n" + "a\n" * 100_001, "over 100,000 rows", id="rows"),
         pytest.param("id,audio\n" + "x,a\n" * 51, "line 52: .* at most 50", id="answers"),
         pytest.param("transcript\n" + "a" * 200_000, "over 30,000 characters", id="cell"),
-        (CLEAN.encode("cp1252"), "CSV UTF-8"),
+        pytest.param(xlsx(A=CELLS, B=CELLS), r"several sheets .*\(A, B\)", id="sheets"),
+        pytest.param(
+            xlsx(A=[[], ["audio", "part"], ["a", 7]]), "line 3: expected a part", id="row"
+        ),
+        pytest.param(xlsx(A=CELLS)[:-30], "m.csv: This file cannot be read", id="damaged"),
     ],
 )
 def test_errors_name_the_cause(read, content, message):
