@@ -51,12 +51,48 @@ LEARNERS = [Member(Person(name, name), ref, False, False) for name, ref in REFER
         ("S10011.mp3", None),
         ("New Recording 2.m4a", None),
         ("Ana Lopez S1002.mp3", None),
+        ("Yuki S1002.mp3", None),
+        ("Yuki S1002 holiday.mp3", None),
+        ("Sam 1003.mp3", None),
+        ("Ana Lopez 1003.mp3", None),
+        ("1003 Björn.mp3", None),
+        ("Wei bjorn.on.ogg", None),
+        ("Ana S1002.mp3", "Ana Silva"),
+        ("Yuki 1003.mp3", "Yuki Mori"),
+        ("Yuki Mori 1003 holiday.mp3", "Yuki Mori"),
+        ("S1002 holiday.mp3", "Ana Silva"),
         ("Ana Lopez and Wei Zhang.mp3", None),
         (".mp3", None),
     ],
 )
 def test_a_file_goes_to_one_learner_or_is_left_to_the_teacher(file, owner):
     assert pile.matched([file], LEARNERS, TALK)[0].learner_id == owner
+
+
+@pytest.mark.parametrize(
+    ("file", "owner", "position"),
+    [
+        ("7.mp3", "Kim Oh", "all"),
+        ("0007_q2.mp3", "Kim Oh", 1),
+        ("Kim 7.mp3", "Kim Oh", "all"),
+        ("Kim 2.mp3", "Kim Oh", None),
+        ("018.mp3", "Lev Bar", "all"),
+        ("002.mp3", "Mia Roy", "all"),
+        ("ab45.mp3", "Noa Gil", "all"),
+        ("Lev Bar 7B.mp3", "Lev Bar", "all"),
+        ("09.mp3", "Pia Uhl", "all"),
+        ("9.mp3", None, "all"),  # Oto's, or Pia's without its zero
+        ("2.mp3", None, None),  # Mia's, or the second sentence
+        ("Recording 7.mp3", None, "all"),
+        ("Lev 7.mp3", None, "all"),
+        ("Lev Bar 007.mp3", None, "all"),
+    ],
+)
+def test_an_id_matches_with_or_without_its_zeros_where_that_is_safe(file, owner, position):
+    ids = {"Kim Oh": "007", "Lev Bar": "18", "Mia Roy": "002", "Noa Gil": "AB0045"}
+    ids |= {"Oto Sum": "9", "Pia Uhl": "09"}
+    learners = [Member(Person(name, name), ref, False, False) for name, ref in ids.items()]
+    assert pile.matched([file], learners, READING) == [pile.Match(file, owner, position)]
 
 
 @pytest.mark.parametrize(
