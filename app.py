@@ -3,10 +3,11 @@
 from train import commands as training
 from ui import school_commands as school
 from ui.commands import cli, main
+from ui.roster_command import roster
 
 COMMANDS = (
     *(school.serve, school.worker, school.move, school.backup, school.restore),
-    *(school.export, school.reset_password),
+    *(school.export, school.reset_password, roster),
     *(training.train, training.ablate, training.compare, training.evaluate),
 )
 for command in COMMANDS:

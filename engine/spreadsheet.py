@@ -93,10 +93,14 @@ def decode(content: bytes) -> dict[str, str]:
     texts: dict[str, str] = {}
     for *_, name, match in sorted(found, key=lambda one: one[:3]):
         text = str(match).removeprefix("\ufeff")
-        if "\0" not in text and text not in texts.values():
+        # Any bytes at all make some text in UTF-16, but only the right reading keeps the lines.
+        is_text = "\0" not in text and ("\n" in text or b"\n" not in content or name in UNICODE)
+        if is_text and text not in texts.values():
             if name in UNICODE:
                 return {name: text}
             texts[name] = text
     if not texts:
-        raise SpreadsheetError(f"This file is neither text nor a workbook. {SAVE_AGAIN}")
+        raise SpreadsheetError(
+            f"This file is damaged, or neither text nor a workbook. {SAVE_AGAIN}"
+        )
     return texts

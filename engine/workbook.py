@@ -38,7 +38,9 @@ def main() -> None:
     except CalamineError as error:
         _stop(TOO_LARGE if "limit" in str(error) else 1)
     styles = _xlsx_styles(content)
-    if styles and re.search(rb'formatCode="[^".]*00', styles):  # spares most files a second reading
+    if styles and re.search(
+        rb'formatCode="[^".[]*00', styles
+    ):  # spares most files a second reading
         _restore_zeros(content, sheets)
     json.dump({"sheets": sheets, "keeps_zeros": styles is not None}, sys.stdout)
 

@@ -1,174 +1,232 @@
-"""A class list, as Excel or Google Sheets saves it."""
+"""Read a class list: who is on it, which rows are passed over, and what is unclear."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from zipfile import ZipFile
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from openpyxl import load_workbook
+from pydantic import BaseModel, Field
 
+from engine import spreadsheet
 from engine.errors import OracyError
-from engine.manifest import MAX_TITLE_LINES, SEPARATORS
-from engine.research.table import inert
+from engine.spreadsheet import ENCODINGS, SEPARATORS, Rows
 from storage.classes import MAX_LEARNERS
 from storage.enrolment import Entry
-from storage.person import MAX_NAME_CHARACTERS, tidy
+from storage.person import tidy
+from ui import roster_columns, roster_rows
+from ui.roster_columns import MAX_TITLE_ROWS, NAME_USES, Use, heading_row, kinds
+from ui.roster_line import Line
+from ui.roster_rows import GARBLED
 
-MAX_BYTES, MAX_UNZIPPED_BYTES = 2_000_000, 20_000_000
+MAX_BYTES = 2_000_000
 MAX_ROWS, MAX_COLUMNS = 5_000, 100  # empty ones included
-MAX_REFERENCE_CHARACTERS = 100
-WHO = "(?:students?|learners?|pupils?)"
-# In each, an earlier pattern is preferred to a later.
-HEADINGS = {
-    "name": [f"{WHO}?(?:full|display)name", f"{WHO}?names?|nameof{WHO}", WHO],
-    "first": [f"{WHO}?(?:first|given|fore)names?|first"],
-    "last": [f"{WHO}?(?:last|family|sur)names?|last"],
-    "reference": [f"{WHO}?id(?:number|no)?|{WHO}(?:number|no)", f"{WHO}?email(?:address)?"],
-}
-NO_HEADER = 'Put a heading above the names: "Name", or "First name" and "Last name".'
-
-Rows = list[list[str]]
+TOO_LARGE = f"A roster can be at most {MAX_BYTES // 10**6} MB."
+EXAMPLES = 3
+CLOSE_ENCODINGS = 3  # further down, a reading is legible only by chance
+INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 
 
 class RosterError(OracyError):
     pass
 
 
-def read(content: bytes) -> list[Entry]:
-    if content.startswith(b"\xd0\xcf"):
-        raise RosterError(
-            "This is an old or locked Excel file. Save it as .xlsx, with no password."
+class Choices(BaseModel):
+    """What the teacher has said. The rest is guessed."""
+
+    typed: bool = False  # or pasted
+    encoding: str | None = None
+    sheet: str | None = None
+    heading_row: int | None = Field(default=None, ge=0, le=MAX_TITLE_ROWS + 1)  # 0 if there is none
+    uses: list[Use] | None = Field(default=None, max_length=MAX_COLUMNS)
+    keep: list[str] = []  # the places of lines
+    leave: list[str] = []
+
+
+@dataclass(frozen=True)
+class Column:
+    letter: str
+    heading: str
+    examples: list[str]
+    use: Use
+
+
+@dataclass(frozen=True)
+class Roster:
+    lines: list[Line]
+    columns: list[Column]
+    heading_row: int
+    top_rows: dict[int, str]  # that could be the headings, by number
+    problem: str  # why nobody can be added, if so
+    doubts: list[str]  # a guess that is as likely to be wrong as right
+    notes: list[str]
+    sheet: str = ""
+    sheets: list[str] = field(default_factory=list)
+    encoding: str = ""
+    spellings: dict[str, str] = field(default_factory=dict)  # a few words, in each encoding
+
+    @property
+    def learners(self) -> list[Line]:
+        return [line for line in self.lines if not line.why]
+
+    @property
+    def passed_over(self) -> list[Line]:
+        return [line for line in self.lines if line.why]
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [Entry(line.name, line.reference) for line in self.learners]
+
+    @property
+    def unclear(self) -> list[str]:
+        """All that somebody must settle before the entries can be trusted."""
+        rows = [f"Row {one.place}, “{one.text}”: {one.why}." for one in self.lines if one.doubtful]
+        return [*self.doubts, *rows, *filter(None, [self.problem])]
+
+
+def read(content: bytes, choices: Choices | None = None) -> Roster:
+    """Raises only where no choice could help."""
+    if len(content) > MAX_BYTES:
+        raise RosterError(TOO_LARGE)
+    reader = _from_workbook if spreadsheet.is_workbook(content) else _from_text
+    return reader(content, choices or Choices())
+
+
+def _from_workbook(content: bytes, choices: Choices) -> Roster:
+    book = spreadsheet.read_workbook(content)
+    names = list(book.sheets)
+    if choices.sheet and choices.sheet not in names:
+        raise RosterError(f"There is no sheet “{choices.sheet}”. There are: {', '.join(names)}.")
+    headed = [n for n in names if heading_row(_tidy(book.sheets[n][:MAX_TITLE_ROWS]))]
+    likely = [choices.sheet] if choices.sheet else headed or names or [""]
+    roster = _from_rows(_tidy(book.sheets.get(likely[0], [])), choices, separated=False)
+    if len(likely) > 1:
+        roster.doubts.append(f"Several sheets may have names: {', '.join(likely)}. Choose one.")
+    elif len(names) > 1 and not choices.sheet:
+        roster.notes.append(f"Only the sheet “{likely[0]}” was read.")
+    if not book.keeps_zeros and any(
+        re.fullmatch(r"[1-9]\d*", e.reference or "") for e in roster.entries
+    ):
+        roster.notes.append("If the IDs should start with zeros, save the workbook as .xlsx.")
+    return replace(roster, sheet=likely[0], sheets=names)
+
+
+def _from_text(content: bytes, choices: Choices) -> Roster:
+    if re.match(rb"%PDF|\{\\rtf|\W*<(?:\?xml|!doctype|html|table)", content, re.IGNORECASE):
+        raise RosterError(f"This is a document or a web page. {spreadsheet.SAVE_AGAIN}")
+    texts = spreadsheet.decode(content)
+    if choices.encoding and choices.encoding not in texts:
+        raise RosterError(f"This file is not in {choices.encoding}. It fits: {', '.join(texts)}.")
+    encoding = choices.encoding or _most_legible(texts, choices)
+    roster = _from_separated(texts[encoding], choices)
+    accented = [line.name for line in roster.learners if not line.name.isascii()]
+    if accented and len(texts) > 1 and not choices.encoding:
+        roster.notes.append(
+            f"This file does not say what alphabet it is in. It was read as {ENCODINGS[encoding]}, "
+            f"so check the spelling of names such as {', '.join(accented[:EXAMPLES])}."
         )
-    return _entries(_sheet(content) if content.startswith(b"PK\x03\x04") else _text(content))
+    spellings = {name: _accented_words(text) for name, text in texts.items()}
+    return replace(roster, encoding=encoding, spellings=spellings)
 
 
-def typed(text: str) -> list[Entry]:
-    """A name on each line. Pasted from a sheet, it may have a heading and several columns."""
-    rows = [[tidy(cell) for cell in line.split("\t")] for line in text.splitlines()]
-    if _header(rows) is None and all(sum(map(bool, row)) <= 1 for row in rows):
-        return _checked((n, Entry("".join(row))) for n, row in enumerate(rows, 1) if any(row))
-    return _entries(rows)
+def _most_legible(texts: dict[str, str], choices: Choices) -> str:
+    """Of the encodings that fit, the likeliest in which the headings and the names can be read."""
+    if len(texts) == 1:
+        return next(iter(texts))
+    known = {encoding: _known_headings(text) for encoding, text in texts.items()}
+    likely = [encoding for encoding in texts if known[encoding] == max(known.values())]
+    for encoding in likely[:CLOSE_ENCODINGS]:
+        lines = _from_separated(texts[encoding], choices).lines
+        if not any(GARBLED.search(line.name.replace("?", "")) for line in lines):
+            return encoding
+    return likely[0]
 
 
-def _text(content: bytes) -> Rows:
+def _known_headings(text: str) -> int:
+    lines = io.StringIO(text[:20_000], newline=None).readlines()[:MAX_TITLE_ROWS]
+    rows = _split(lines, _separator(lines))
+    return len(kinds(rows[top - 1])) if (top := heading_row(rows)) else 0
+
+
+def _from_separated(text: str, choices: Choices) -> Roster:
+    lines = io.StringIO(text, newline=None).readlines()
+    separator = _separator(lines[:MAX_TITLE_ROWS])
+    return _from_rows(_split(lines, separator, strict=True), choices, separated=separator != "\t")
+
+
+def _accented_words(text: str) -> str:
+    words = (word for word in re.split(r'[\s,;|"]+', text[:100_000]) if not word.isascii())
+    return " ".join(list(dict.fromkeys(words))[: EXAMPLES + 1])[:50]
+
+
+def _separator(lines: Sequence[str]) -> str:
+    """A tab, too, if there is one column: then a comma is part of the name."""
+    tables = {separator: _split(lines, separator) for separator in SEPARATORS}
+
+    def fit(separator: str) -> tuple[int, bool]:
+        rows = tables[separator]
+        if top := heading_row(rows):
+            return len(kinds(rows[top - 1])), len(rows[top - 1]) > 1
+        # With no headings, "Bell, Sam" is one name, and "Bell,Sam" or "Sam Bell, 17" two cells.
+        divides = r",(?! +[^\W\d_][^@]*$)" if separator == "," else re.escape(separator)
+        filled = [re.sub(r'"[^"]*"', "x", line) for line in lines if line.strip()]
+        return 0, sum(bool(re.search(divides, line)) for line in filled) > len(filled) / 2
+
+    return max(SEPARATORS, key=fit)
+
+
+def _split(lines: Sequence[str], separator: str, *, strict: bool = False) -> Rows:
+    rows: Rows = []
     try:
-        lines = io.StringIO(content.decode("utf-8-sig"), newline=None).readlines()
-    except UnicodeError as error:
-        raise RosterError('This is not UTF-8 text. Save it as "CSV UTF-8" or as .xlsx.') from error
-
-    def split(separator: str, some: Sequence[str], *, strict: bool = False) -> Rows:
-        reader = csv.reader(some, delimiter=separator, skipinitialspace=True, strict=strict)
-        try:
-            return [[tidy(cell) for cell in row] for row in reader]
-        except csv.Error as error:
-            raise RosterError(f"Line {reader.line_num} cannot be read: {error}.") from error
-
-    def fit(separator: str) -> tuple[int, int]:
-        rows = split(separator, lines[:MAX_TITLE_LINES])
-        top = _header(rows)
-        return (0, 0) if top is None else (len(_columns(rows[top])), len(rows[top]))
-
-    # With one column there is no separator, and a comma is part of the name.
-    return split(max("\t" + SEPARATORS, key=fit), lines, strict=True)
-
-
-def _sheet(content: bytes) -> Rows:
-    try:
-        with ZipFile(io.BytesIO(content)) as zipped:
-            if sum(member.file_size for member in zipped.infolist()) > MAX_UNZIPPED_BYTES:
-                raise RosterError("This workbook is too large. Copy the class to a new one.")
-        book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        sheets = {}
-        for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-            sheet.reset_dimensions()  # some programs state them wrongly
-            rows = islice(sheet.iter_rows(max_col=MAX_COLUMNS, values_only=True), MAX_ROWS + 1)
-            sheets[sheet.title] = [[_cell(value) for value in row] for row in rows]
-    except RosterError:
-        raise
-    except Exception as error:  # openpyxl raises whatever its parts do
-        raise RosterError("This file cannot be read. Save it as .xlsx or as CSV.") from error
-    lists = {title: rows for title, rows in sheets.items() if _header(rows) is not None}
-    if len(lists) > 1:
+        rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict))
+    except csv.Error as error:
         raise RosterError(
-            f"Several sheets have names: {', '.join(lists)}. Save this class's sheet by itself."
-        )
-    return next(iter(lists.values()), [])
+            f"Row {len(rows) + 1} cannot be read: a quotation mark is missing or out of place."
+        ) from error
+    return _tidy(rows)
 
 
-def _cell(value: object) -> str:
-    whole = isinstance(value, float) and value.is_integer()
-    return "" if value is None else tidy(f"{value:.0f}" if whole else str(value))
-
-
-def _header(rows: Rows) -> int | None:
-    """The row that has the most headings: a title above it may look like one."""
-    each = {n: _columns(row) for n, row in enumerate(rows[:MAX_TITLE_LINES])}
-    named = [n for n, columns in each.items() if columns.keys() & {"name", "first", "last"}]
-    return max(named, key=lambda n: (len(each[n]), sum(map(bool, rows[n]))), default=None)
-
-
-def _columns(row: Sequence[str]) -> dict[str, int]:
-    plain = [
-        re.sub(r"\(.*?\)|\[.*?]|'s|[^\w:]|_", "", cell[:100].lower()) for cell in row[:MAX_COLUMNS]
-    ]
-    found: dict[str, int] = {}
-    for kind, patterns in HEADINGS.items():
-        places = (n for p in patterns for n, cell in enumerate(plain) if re.fullmatch(p, cell))
-        if (place := next(places, None)) is not None:
-            found[kind] = place
-    return found
-
-
-def _entries(rows: Rows) -> list[Entry]:
-    if (top := _header(rows)) is None:
-        raise RosterError(NO_HEADER)
+def _tidy(rows: Rows) -> Rows:
     if any(map(any, rows[MAX_ROWS:])):
-        raise RosterError(f"This list goes past row {MAX_ROWS}. Copy the class to a new file.")
-    return _checked(_below(rows, top))
+        raise RosterError(f"This list goes past row {MAX_ROWS:,}. Copy the class to a new file.")
+    return [
+        [cell and tidy(INVISIBLE.sub("", cell)) for cell in row[:MAX_COLUMNS]]
+        for row in rows[:MAX_ROWS]
+    ]
 
 
-def _below(rows: Rows, top: int) -> Iterator[tuple[int, Entry]]:
-    columns = _columns(rows[top])
-    for number, row in enumerate(rows[top + 1 :], top + 2):
-        if len(row) > len(rows[top]) and any(row[len(rows[top]) :]):
-            raise RosterError(f"Row {number} has more cells than headings. Put its name in quotes.")
-        cells = {kind: _as_typed(row[n]) if n < len(row) else "" for kind, n in columns.items()}
-        name, first, last = (cells.get(kind, "") for kind in ("name", "first", "last"))
-        if not (name and last.casefold() in name.casefold()) or (first and last):
-            name = f"{first or name} {last}".strip()  # beside "Surname", "Name" is the first name
-        total = re.fullmatch(r"(total|count|average)\b.{0,20}", name, re.IGNORECASE)
-        if any(cells.values()) and not total and _columns(row) != columns:
-            yield number, Entry(name, cells.get("reference", "").removesuffix(".0") or None)
-
-
-def _as_typed(cell: str) -> str:
-    """Without the apostrophe that a gradebook puts before what looks like a formula."""
-    return cell[1:] if inert(cell[1:]) == cell else cell
-
-
-def _checked(numbered: Iterable[tuple[int, Entry]]) -> list[Entry]:
-    entries: dict[int, Entry] = {}
-    for number, entry in numbered:
-        if not (any(map(str.isalnum, entry.name)) and len(entry.name) <= MAX_NAME_CHARACTERS):
-            raise RosterError(f"Row {number} needs a name of 1 to {MAX_NAME_CHARACTERS} letters.")
-        if len(entry.reference or "") > MAX_REFERENCE_CHARACTERS:
-            raise RosterError(f"The ID in row {number} is too long.")
-        for earlier, other in entries.items():
-            ids = {(one.reference or "").casefold() for one in (entry, other)}
-            if len(ids) == 1 and entry.reference:
-                raise RosterError(
-                    f"Rows {earlier} and {number} have the same ID, {entry.reference}."
-                )
-            if "" in ids and entry.name.casefold() == other.name.casefold():
-                raise RosterError(
-                    f"Rows {earlier} and {number} are both {entry.name}. "
-                    'If they are two people, add an initial or an "ID" column.'
-                )
-        entries[number] = entry
-        if len(entries) > MAX_LEARNERS:
-            raise RosterError(f"A class can have at most {MAX_LEARNERS} learners.")
-    if not entries:
-        raise RosterError("There are no names here.")
-    return list(entries.values())
+def _from_rows(rows: Rows, choices: Choices, *, separated: bool) -> Roster:
+    top = heading_row(rows) if choices.heading_row is None else min(choices.heading_row, len(rows))
+    headings = roster_columns.headings_at(rows, top) if top else []
+    width = max(map(len, rows), default=0)
+    guess = roster_columns.guess(headings, rows[top:], width)
+    if choices.uses is not None:
+        guess = roster_columns.Guess((choices.uses + [""] * width)[:width])
+    lines, problem = [], "There are no names here."
+    if NAME_USES.intersection(guess.uses):
+        lines = roster_rows.lines(
+            rows,
+            top,
+            headings,
+            guess.uses,
+            keep=set(choices.keep),
+            leave=set(choices.leave),
+            separated=separated,
+            typed=choices.typed,
+        )
+    elif any(map(any, rows[top:])):
+        problem = 'No column is known to hold the names. Choose one, or head it "Name".'
+    if count := sum(not line.why for line in lines):
+        problem = f"A class can have at most {MAX_LEARNERS} learners." * (count > MAX_LEARNERS)
+    columns = [
+        Column(
+            roster_columns.letter(n),
+            headings[n] if n < len(headings) else "",
+            [row[n] for row in rows[top:] if n < len(row) and row[n]][:EXAMPLES],
+            use,
+        )
+        for n, use in enumerate(guess.uses)
+    ]
+    upper = enumerate(rows[: MAX_TITLE_ROWS + 1], 1)
+    top_rows = {n: " · ".join(filter(None, row)) for n, row in upper if any(row)}
+    return Roster(lines, columns, top, top_rows, problem, guess.doubts, guess.notes)

@@ -1,24 +1,35 @@
-import io
-from zipfile import ZIP_DEFLATED, ZipFile
+import json
+import sys
 
 import pytest
-from openpyxl import Workbook
 
+import app
+from engine.errors import OracyError
 from storage.enrolment import Entry
+from tests.workbooks import XLS, ods, xlsx
 from ui import roster
-from ui.roster import RosterError
+from ui.roster import Choices
 
 CLASS = [Entry("Zoë O'Brien", "007"), Entry("李 伟", "12")]
+CELLS = [["7B"], [], [None, "Student's name", "ID"], [None, "Zoë O'Brien", "007"], []]
+CELLS += [[None, "李 伟", 12.0]]
 
 
-def workbook(**sheets):
-    book = Workbook()
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(file := io.BytesIO())
-    return file.getvalue()
+def read(content, **choices):
+    return roster.read(
+        content.encode() if isinstance(content, str) else content, Choices(**choices)
+    )
+
+
+def people(content, **choices):
+    """As "Name=ID; Name", from a roster that is clear."""
+    found = read(content, **choices)
+    assert found.unclear == []
+    return "; ".join("=".join(filter(None, [one.name, one.reference])) for one in found.entries)
+
+
+def short(value):
+    return value[:24] if isinstance(value, str) else ""
 
 
 @pytest.mark.parametrize(
@@ -31,64 +42,279 @@ def workbook(**sheets):
         "Surname\tFirst name\tEmail\tID\nO'Brien\tZoë\tz@x\t007\n伟\t李\t\t12",
         'Name, Surname, ID\n"Zoë", "O\'Brien", 007\nName, Surname, ID\n李, 伟, 12\nTotal: 2,,',
         "First Name [Required],Last Name [Required],Name,id\nZoë,O'Brien,Z,007\n,,李 伟,12",
-        workbook(
-            Notes=[["See over"]],
-            Class=[
-                ["7B"],
-                [],
-                [None, "Student's name", "ID"],
-                [None, "Zoë O'Brien", "007"],
-                [],
-                [None, "李 伟", 12.0],
-            ],
-        ),
+        'Name,ID\n\u200bZoë O\'Brien,="007"\n李 伟,12.0',
+        "ID,Student,\n,First,Last\n007,Zoë,O'Brien\n12,李,伟",
+        "Name\tID\r\nZoë O'Brien\t007\r\n李 伟\t12".encode("utf-16"),
+        xlsx(Notes=[["See over"]], Class=CELLS),
+        ods(CELLS),
+        XLS.read_bytes(),
     ],
+    ids=short,
 )
 def test_a_roster_as_people_save_it(content):
-    assert roster.read(content.encode() if isinstance(content, str) else content) == CLASS
-
-
-@pytest.mark.parametrize("line", ["Lopez, Ana", '"Lopez, Ana"'])
-def test_in_one_column_a_comma_is_part_of_the_name(line):
-    assert roster.read(f"Name\n{line}\n'=1+1".encode()) == [Entry("Lopez, Ana"), Entry("=1+1")]
-
-
-def test_names_typed_or_pasted_from_a_sheet():
-    assert (
-        roster.typed(" Ana\n\nBen Lee\t\n")
-        == roster.typed("Name\nAna\nBen Lee")
-        == [Entry("Ana"), Entry("Ben Lee")]
-    )
-    assert roster.typed("Name\tID\nZoë O'Brien\t007\n李 伟\t12") == CLASS
-
-
-def bomb():
-    with ZipFile(file := io.BytesIO(), "w", ZIP_DEFLATED) as zipped:
-        zipped.writestr("xl/sharedStrings.xml", bytes(30_000_000))
-    return file.getvalue()
+    found = read(content)
+    assert (found.entries, found.unclear) == (CLASS, [])
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("content", "expected"),
     [
-        (b"", "heading"),
-        (b"Ana\nBen", "heading"),
-        (b"Name,ID\n,,", "no names"),
-        ("Name\nZoë".encode("cp1252"), "CSV UTF-8"),
-        ("Name\nZoë".encode("utf-16"), "CSV UTF-8"),
-        (b"Name,ID\nAna,1\n,2", "Row 3 needs a name"),
-        (b"Name,ID\nLopez, Ana,1", "Row 2 has more cells"),
-        (b'Name,ID\n"Ana,1\nBen,2', "Line 3 cannot be read"),
-        (b"Name\nAna\nBen\nANA", "Rows 2 and 4 are both"),
-        (b"Name,ID\nAna,1\nBen,1", "same ID"),
-        (b"Name\n" + b"".join(b"N%d\n" % n for n in range(501)), "at most 500"),
-        (b"\xd0\xcf\x11\xe0", "old or locked"),
-        (workbook(A=[["Name"], ["Ana"]])[:-30], "cannot be read"),
-        (workbook(A=[["Name"], ["Ana"]], B=[["Name"], ["Ben"]]), "Several sheets have names: A, B"),
-        (bomb(), "too large"),
+        ("Name,Surname\nAmelia,Li\nLi,Li\nHanna,Han", "Amelia Li; Li Li; Hanna Han"),
+        ("Name,Surname\nAmelia Li,Li\nTom de Wit,de Wit", "Amelia Li; Tom de Wit"),
+        ("Name,Surname\nAnna Lee,Lee\nBo,Ek\nCy,Ng", "Anna Lee Lee; Bo Ek; Cy Ng"),
+        ("Nr.;Vorname;Name\n1;Jörg;Weiß", "Jörg Weiß"),
+        ("Nom;Prénom;N° étudiant\nLe Gall;Maël;04", "Maël Le Gall=04"),
+        ("Primer apellido;Segundo apellido;Nombre\nRuiz;Gil;Eva", "Eva Ruiz Gil"),
+        (
+            "Roepnaam;Tussenvoegsel;Achternaam\nBas;van der;Berg\nEls;;Kok",
+            "Bas van der Berg; Els Kok",
+        ),
+        ("Фамилия;Имя;Отчество\nОрлов;Олег;Ильич", "Олег Орлов"),
+        ("序号,学号,姓名\n1,0301,王芳", "王芳=0301"),
+        ("STT,Họ và tên\n1,Trần Thị Mai", "Trần Thị Mai"),
+        ("氏名 / Name\n山田 花子", "山田 花子"),
+        ('Name\nBell, Sam\n"Bell, Jr., Al"\nEd Fox, III', "Sam Bell; Al Bell Jr.; Ed Fox III"),
+        ("Apellidos, Nombre;Nota, oral\nRuiz Gil, Eva;7,5", "Eva Ruiz Gil"),
+        ('"First name, Surname",ID\n"Sam, Bell",1', "Sam Bell=1"),
+        ('"Name (First, Last)"\n"Sam, Bell"', "Sam Bell"),
+        ("Student_Number\tLastFirst\n0081\tBell, Sam", "Sam Bell=0081"),
+        ("Surname Forename,Adno\nBELL Sam,00412", "BELL Sam=00412"),
+        ("Student,Name\n1041,Sam Bell", "Sam Bell=1041"),
+        ("Name,Name (teacher)\nSam Bell,Ms Oh", "Sam Bell"),
+        ("Name\n'=A1", "=A1"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
+    ids=short,
 )
-def test_a_roster_that_is_unclear_is_refused_with_the_cause(content, message):
-    with pytest.raises(RosterError, match=message):
-        roster.read(content)
+def test_a_name_is_put_together_from_its_columns(content, expected):
+    assert people(content) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Name,ID,Email\nBo Ek,,a@x.se\nBo Ek,,b@x.se", "Bo Ek=a@x.se; Bo Ek=b@x.se"),
+        ("Name,ID,Email\nBo Ek,5,a@x.se\nCy Ng,-,b@x.se", "Bo Ek=5; Cy Ng=b@x.se"),
+        ("Name,Student ID,SIS ID\nBo Ek,,09", "Bo Ek=09"),
+        ("Last Name,First Name,Username,Student ID\nEk,Bo,bek,", "Bo Ek=bek"),
+        ("No.,Name\n1,Bo Ek", "Bo Ek"),
+    ],
+    ids=short,
+)
+def test_the_id_is_the_best_that_is_filled_in(content, expected):
+    assert people(content) == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "ID,Name,ID,Name\n1,Bo Ek,3,Di Wu\n2,Cy Ng,,",
+        "Group A,,,Group B,\nName,ID,,Pupil,ID\nBo Ek,1,,Di Wu,3\nCy Ng,2,,,",
+        "First,Last,ID,,First,Last,ID\nBo,Ek,1,,Cy,Ng,2\n,,,,Di,Wu,3",
+        "Name,ID\nBo Ek,1\n\nRoom 12,\nID,Surname,Forename\n2,Ng,Cy\n3,Wu,Di",
+    ],
+    ids=short,
+)
+def test_every_list_on_a_sheet_is_read(content):
+    assert sorted(people(content).split("; ")) == ["Bo Ek=1", "Cy Ng=2", "Di Wu=3"]
+
+
+@pytest.mark.parametrize(
+    ("content", "passed_over"),
+    [
+        ('Student,ID,Quiz\n  Points Possible,,5\n"Ek, Bo",1,4\n"Student, Test",2,', ["2", "4"]),
+        ("Surname,Forename,Email,Quiz\nDate,,,3 May\nPoints,,,20\nEk,Bo,b@x.se,4", ["2", "3"]),
+        ("Name,Quiz\nBo Ek,4\n\nGroup mean,4\nMax,4\nMin,4\nCount,1", ["4", "5", "6", "7"]),
+        ("Name;Vorname;Note\nEk;Bo;2\nDurchschnitt;;2,0", ["3"]),
+        ("Name,ID\nBo Ek,41\nTotal,1", ["3"]),
+        ("Last Name,First Name\nEk,Bo\nOh_PreviewUser,Ms", ["3"]),
+        ("Name\tRole\nMs Oh\tOrganizer\nBo Ek\tAttendee", ["2"]),
+        ("Spring\nName,ID\nBo Ek,1\nBo Ek,1\nPrinted on 3/5/2027,", ["1", "4", "5"]),
+        ("Year 9\nBo Ek", ["1"]),
+        ("Class list\nBo Ek\n1 pupils\nNumber of learners", ["1", "3", "4"]),
+        ("Name,Quiz\nBo Ek,4\nMean,4.0", ["3"]),
+        ("ID,Name\n5,Bo Ek\nTotal,1", ["3"]),
+    ],
+    ids=short,
+)
+def test_rows_that_are_not_learners_are_passed_over_and_listed(content, passed_over):
+    assert people(content).partition("=")[0] == "Bo Ek"
+    assert [line.place for line in read(content).passed_over] == passed_over
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Name\nCount\nMark\nMax", "Count; Mark; Max"),
+        ("Name,Mark\nBo,4\nMax,5\nMark,3", "Bo; Max; Mark"),
+        ("Name,ID\nBo Ek,11\nCount,12", "Bo Ek=11; Count=12"),
+        (
+            "Name,Mark\nCount Orlov,4\nMax Min Lee,3\nTotal Okoro,2",
+            "Count Orlov; Max Min Lee; Total Okoro",
+        ),
+        ("Surname,Forename,Mark\nDate,Ken,4\nEk,Bo,3", "Ken Date; Bo Ek"),
+        ("First,Last,Type\nJim,Last,Student\nNimi,Ho,Student", "Jim Last; Nimi Ho"),
+        ("Name,Mark\nMin Do,4\nBo Ek,4\nMax Mark,4", "Min Do; Bo Ek; Max Mark"),
+        ("Name,Email\nMark Weight,m@x.se", "Mark Weight=m@x.se"),
+        ("Bo\nNimi\nCy", "Bo; Nimi; Cy"),
+        ("Mark Grade\nBo Ek", "Mark Grade; Bo Ek"),
+    ],
+    ids=short,
+)
+def test_a_person_whose_name_is_also_a_label_is_kept(content, expected):
+    assert people(content) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (" Bo\n\nCy Ng\t\n", "Bo; Cy Ng"),
+        ("1. Bo Ek\n2) Cy Ng", "Bo Ek; Cy Ng"),
+        ("Ek, Bo\nNg, Cy", "Bo Ek; Cy Ng"),
+        ("1;Bo Ek;b@x.se\n2;Cy Ng;c@x.se", "Bo Ek=b@x.se; Cy Ng=c@x.se"),
+        ("Bo Ek, 00412\nCy Ng, 00413", "Bo Ek=00412; Cy Ng=00413"),
+        ("Bo Ek\t85\nCy Ng\t100", "Bo Ek; Cy Ng"),
+    ],
+    ids=short,
+)
+def test_a_list_with_no_headings(content, expected):
+    assert people(content) == people(content, typed=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("encoding", "content", "expected"),
+    [
+        ("cp1252", "N°;Nom;Prénom;€\n1;Lefèvre;Hélène;½", "Hélène Lefèvre"),
+        ("cp1250", "Jméno;Příjmení\nJiří;Dvořák", "Jiří Dvořák"),
+        ("cp1250", "Name\nPaweł Wąsik", "Paweł Wąsik"),
+        ("cp1251", "Фамилия;Имя\nОрлов;Олег", "Олег Орлов"),
+        ("cp1254", "Öğrenci No;Adı;Soyadı\n4;Ayşe;Yılmaz", "Ayşe Yılmaz=4"),
+        ("cp932", "氏名\n山田 花子", "山田 花子"),
+        ("gbk", "姓名\n王芳", "王芳"),
+        ("cp949", "이름\n김민준", "김민준"),
+    ],
+    ids=short,
+)
+def test_excels_plain_csv_is_read_and_its_accents_are_put_up_for_checking(
+    encoding, content, expected
+):
+    assert people(content.encode(encoding)) == expected
+    assert "check the spelling" in read(content.encode(encoding)).notes[-1]
+    assert read(content).notes == []
+
+
+def test_the_right_spelling_can_be_chosen():
+    content = "Name\nAyşe Yılmaz".encode("cp1254")
+    assert read(content).spellings["cp1254"] == "Ayşe Yılmaz"
+    assert people(content, encoding="cp1254") == "Ayşe Yılmaz"
+
+
+def test_zeros_that_only_a_cells_format_shows_are_kept_or_warned_of():
+    def pad(book):
+        book["A"]["B2"].number_format = "00000"
+
+    rows = [["Name", "ID"], ["Bo Ek", 42]]
+    assert people(xlsx(pad, A=rows)) == "Bo Ek=00042"
+    assert "should start with zeros" in read(ods(rows)).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause", "choices", "expected"),
+    [
+        ("Bo,Ek\nCy,Ng", "columns A, B", {"uses": ["first", "last"]}, "Bo Ek; Cy Ng"),
+        (
+            "Igama,Inani\nBo,4",
+            "“Inani” seems to be a heading",
+            {"heading_row": 1, "uses": ["name"]},
+            "Bo",
+        ),
+        ("Surname,Called\nEk,Bo", "rest of each name", {"uses": ["last", "first"]}, "Bo Ek"),
+        ("Name,ID,Name\nBo,1,Ms Ek", "or other people", {"uses": ["name", "id"]}, "Bo=1"),
+        ("Name (A),Name (B)\nBo,Cy", "has names too", {"uses": ["name", "name"]}, "Bo; Cy"),
+        ("Name,Quiz\nBo Ek,4\nCount,3", "a person or a total", {"keep": ["3"]}, "Bo Ek; Count"),
+        (
+            "Igama\nBo Ek\nCy Ng",
+            "a person or a heading",
+            {"heading_row": 1, "uses": ["name"]},
+            "Bo Ek; Cy Ng",
+        ),
+        ("Name,ID\nBo,1\nCy,1", "Row 2 has the same ID", {"uses": ["name"]}, "Bo; Cy"),
+        ("Name\nBo\nCy\nBO", "Row 2 has the same name", {"leave": ["2"]}, "Cy; BO"),
+        ("Name,ID\nBo,1.2E+11", "rounded the ID", {"uses": ["name"]}, "Bo"),
+        (xlsx(A=[["Name"], ["Bo"]], B=[["Name"], ["Cy"]]), "names: A, B", {"sheet": "B"}, "Cy"),
+    ],
+    ids=short,
+)
+def test_what_is_ambiguous_is_named_and_a_choice_settles_it(content, cause, choices, expected):
+    assert cause in read(content).unclear[0]
+    assert people(content, **choices) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no names"),
+        ("Name,ID\n,,", "no names"),
+        ("1,2\n3,4", "No column is known"),
+        ("Name,ID\nBo,1\n,2", "Row 3, “2”: It has no name"),
+        ("Name,ID\nEk, Bo,1", "more cells"),
+        ("Bo, Cy, Di", "more than one name"),
+        ("Name\nRenÃ©e", "spoilt"),
+        ("English B2\n\nBo Ek\nCy Ng", "a person or a heading"),
+        ("Name\n?ucja", "spoilt"),
+        ("Name\n" + "o" * 61, "at most 60"),
+        ("Name\n" + "".join(f"N{n}\n" for n in range(501)), "at most 500"),
+    ],
+    ids=short,
+)
+def test_a_row_that_cannot_be_trusted_is_named_with_the_cause(content, cause):
+    assert cause in read(content).unclear[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('Name,ID\n"Bo,1\nCy,2', "Row 2 cannot be read"),
+        ("Name" + "\n" * 5_000 + "Bo", "past row 5,000"),
+        ("<html><table>", "web page"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\0\0", "neither text nor a workbook"),
+        (b"Name\nBo\0Ek\nCy Ng\n\n\n", "damaged"),
+        (b"\xd0\xcf\x11\xe0", "cannot be read"),
+        (bytes(roster.MAX_BYTES + 1), "at most 2 MB"),
+    ],
+    ids=short,
+)
+def test_a_file_that_no_choice_could_rescue_is_refused(content, cause):
+    with pytest.raises(OracyError, match=cause):
+        read(content)
+
+
+@pytest.fixture
+def oracy(tmp_path, monkeypatch, capsys):
+    def oracy(content, *options):
+        (file := tmp_path / "class.csv").write_text(content, "utf-8")
+        monkeypatch.setenv("ORACY_HOME", str(tmp_path / "home"))
+        monkeypatch.setattr(sys, "argv", ["oracy", "roster", str(file), *options])
+        with pytest.raises((SystemExit, OracyError)) as ending:
+            app.cli()
+        assert list(tmp_path.iterdir()) == [file]
+        return ending.value, capsys.readouterr()
+
+    return oracy
+
+
+def test_the_command_prints_who_would_be_added_and_what_was_passed_over(oracy):
+    content = "Name,ID\nBo Ek,007\nZoë Ng,\nTotal,"
+    ending, printed = oracy(content, "--json")
+    assert ending.code == 0
+    assert json.loads(printed.out) == [
+        {"name": "Bo Ek", "id": "007"},
+        {"name": "Zoë Ng", "id": None},
+    ]
+    assert "Passed over row 4, “Total”" in printed.err
+    assert {"2    Bo Ek   007", printed.err.strip()} <= set(oracy(content)[1].out.splitlines())
+
+
+def test_the_command_prints_no_json_for_an_ambiguous_file(oracy):
+    ending, printed = oracy("Bo,Ek\nCy,Ng", "--json")
+    assert isinstance(ending, OracyError) and "columns A, B" in str(ending)
+    assert printed.out == ""

@@ -1,6 +1,6 @@
 // A form with `data-call` posts its fields to that route, and shows a refusal in itself.
 // The reply goes in its <output>, if it has one.
-// With the class `file` it sends only its file. With `stay` it keeps the page that was asked for.
+// With the class `stay` it keeps the page that was asked for.
 
 import { call } from "./api.js";
 
@@ -39,10 +39,7 @@ addEventListener("submit", async (event) => {
   [form.ariaBusy, problem.textContent] = [true, ""];
   if (output) output.textContent = "Working it out…";
   try {
-    const [method, body] = form.matches(".file")
-      ? ["PUT", form.querySelector("[type=file]").files[0]]
-      : ["POST", await fields(form, event.submitter)];
-    const { go, html } = await call(method, form.dataset.call, body);
+    const { go, html } = await call("POST", form.dataset.call, await fields(form, event.submitter));
     const stay = form.matches(".stay") && !["/", "/sign-in", "/people"].includes(location.pathname);
     if (output) [output.innerHTML, form.ariaBusy] = [html, null];
     else if (html) show(html);

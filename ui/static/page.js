@@ -6,6 +6,7 @@ import "./pile.js";
 import "./plot.js";
 import "./pulse.js";
 import "./review.js";
+import "./roster.js";
 import "./sound.js";
 import "./task.js";
 import "./word.js";

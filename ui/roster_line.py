@@ -1,0 +1,22 @@
+"""What became of one row of a roster."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Line:
+    """One person's place in a roster: a row or, where lists are side by side, a part of one."""
+
+    place: str  # "7", or "D7" in a second list
+    cells: tuple[str, ...]
+    name: str = ""
+    reference: str | None = None
+    why: str = ""  # it is passed over, if it is
+    doubtful: bool = False  # whether it is a person, or who
+    fixed: bool = False  # it cannot be added as it stands
+    note: str = ""  # on somebody who is added
+    whole: bool = True  # no part of the name was empty
+
+    @property
+    def text(self) -> str:
+        return " · ".join(filter(None, self.cells))

@@ -1,0 +1,79 @@
+"""Tell a gradebook's totals and averages from learners with names like Max or Count."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from ui.roster_columns import MIN_ID_CHARACTERS
+from ui.roster_line import Line
+from ui.roster_words import listed, words_of
+
+SUMMARY = "A total or a note, not a person"
+SHORT_WORD_CHARACTERS = 4
+ROUNDING = 0.051  # a mean is often shown to one place
+
+
+def is_summary(name: str, reference: str | None) -> bool:
+    """Whatever the rows around it say. Short words, as in "Min Do", may well be a name."""
+    if not _summary_words(name):
+        return False
+    words = words_of(name)
+    if listed("summaries", "certain").intersection(words):
+        return len(reference or "") < MIN_ID_CHARACTERS  # a count may stand in the ID's column
+    phrase = len(words) > 1 and max(map(len, words)) > SHORT_WORD_CHARACTERS
+    return not reference and (phrase or bool(re.search(r"[\d:=]", name)))
+
+
+def without_summaries(found: list[Line]) -> list[Line]:
+    """A summary lies above or below all the people, and has figures in or beside it."""
+    places = [n for n, line in enumerate(found) if not (line.why or _summary_words(line.name))]
+    if not places:
+        return found
+    start, end = places[0], places[-1] + 1
+    people = [found[n] for n in places]
+    return [*_judged(found[:start], people), *found[start:end], *_judged(found[end:], people)]
+
+
+def _judged(edge: list[Line], people: list[Line]) -> Iterator[Line]:
+    figures = any(re.search(r"\d", cell) for line in edge for cell in line.cells)
+    among_summaries = any(line.why == SUMMARY for line in edge)
+    all_have_ids = all(line.reference for line in people)
+    all_have_both_parts = all(line.whole for line in people)
+    all_have_two_words = all(" " in line.name for line in people)
+    for line in edge:
+        has_id = line.reference not in (None, str(len(people)))
+        if line.why:
+            yield line
+        elif not figures or has_id or " " in line.name:
+            yield replace(line, note="Taken as a person, not a total")
+        elif (
+            among_summaries
+            or (all_have_ids and not line.reference)
+            or (all_have_both_parts and not line.whole)
+            or (all_have_two_words and _sums_up(line, people))
+        ):
+            yield replace(line, why=SUMMARY)
+        else:
+            yield replace(line, why="This may be a person or a total", doubtful=True)
+
+
+def _summary_words(name: str) -> bool:
+    words = set(words_of(name)) - listed("summaries", "with_these")
+    return bool(words) and words <= listed("summaries", "certain") | listed("summaries", "or_names")
+
+
+def _sums_up(line: Line, people: Sequence[Line]) -> bool:
+    """Whether a figure in it is the count, the sum or the mean of those above it."""
+    for column, cell in enumerate(line.cells):
+        cells = (one.cells[column] for one in people if column < len(one.cells))
+        above = [figure for figure in map(_figure, cells) if figure is not None]
+        summaries = [len(people), *([sum(above), fmean(above)] if above else [])]
+        if (own := _figure(cell)) and any(abs(own - one) < ROUNDING for one in summaries):
+            return True
+    return False
+
+
+def _figure(cell: str) -> float | None:
+    number = re.fullmatch(r"(\d+(?:[.,]\d+)?) ?%?", cell)
+    return float(number[1].replace(",", ".")) if number else None

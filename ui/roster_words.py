@@ -1,0 +1,91 @@
+"""Look up a roster's headings and labels in `data/roster_words.toml`."""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.errors import OracyError
+
+FILE = Path(__file__).parent / "data/roster_words.toml"
+MAX_HEADING_CHARACTERS = 80
+BRACKETED = re.compile(r"\(.*?\)|\[.*?]|（.*?）")
+
+
+class Heading(NamedTuple):
+    kind: str  # a list under [headings], or "first_last" or "last_first" for both in one cell
+    rank: int  # the lower is preferred
+
+
+def plain(text: str) -> str:
+    """Without capitals, accents, spaces or punctuation."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("ı", "i"))
+    return "".join(filter(str.isalnum, letters))
+
+
+def words_of(name: str) -> list[str]:
+    return [word for word in map(plain, re.split(r"[\s\d:：=.,/()%-]+", name)) if word]
+
+
+@cache
+def listed(table: str, name: str) -> frozenset[str]:
+    return frozenset(map(plain, _tables()[table][name]))
+
+
+@lru_cache(maxsize=4096)
+def heading(cell: str) -> Heading | None:
+    if len(cell) > MAX_HEADING_CHARACTERS:
+        return None
+    bare = re.sub(r"['’]s\b", "", BRACKETED.sub("", cell))
+    found = _headings().get(plain(bare)) or _both_names(bare)
+    if found is None and (translated := re.fullmatch(r"([^/]+)/([^/]+)", bare)):  # "氏名 / Name"
+        one, other = (_headings().get(plain(half)) for half in translated.groups())
+        found = one if one and other and one.kind == other.kind else None
+    if found and found.kind in ("name", "learner"):
+        # "Name (First, Last)" tells the order.
+        inside = (_both_names(words[1:-1]) for words in BRACKETED.findall(cell))
+        return next(filter(None, inside), found)
+    return found
+
+
+def _both_names(cell: str) -> Heading | None:
+    """As in "Last name, First name", "LastFirst" or "Nombre y apellidos"."""
+    letters = plain(cell)
+    for cut in range(1, len(letters)):
+        if not (one := _headings().get(letters[:cut])):
+            continue
+        for joining in ("", *sorted(listed("words", "joining"))):
+            other = _headings().get(letters[cut:].removeprefix(joining))
+            match one.kind, other and other.kind:
+                case ("last", "first" | "name") | ("name", "first"):
+                    return Heading("last_first", 0)
+                case ("first" | "name", "last") | ("first", "name"):
+                    return Heading("first_last", 0)
+    return None
+
+
+@cache
+def _headings() -> dict[str, Heading]:
+    table = _tables()["headings"]
+    found: dict[str, Heading] = {}
+    for kind, words in table.items():
+        for rank, word in enumerate(words):
+            found.setdefault(plain(word), Heading(kind, rank))
+    for word, known in list(found.items()):
+        for who in map(plain, table["learner"] if known.kind != "learner" else ()):
+            for longer in (who + word, word + who, f"{word}of{who}", f"{word}ofthe{who}"):
+                found.setdefault(longer, known)
+    for who in map(plain, table["learner"]):
+        for number in ("number", "no", "nr", "num"):
+            found.setdefault(who + number, Heading("id", 1))
+    return found
+
+
+@cache
+def _tables() -> dict[str, dict[str, list[str]]]:
+    try:
+        return tomllib.loads(FILE.read_text("utf-8-sig"))
+    except ValueError as error:
+        raise OracyError(f"{FILE} must be TOML, saved as UTF-8: {error}") from error

@@ -1,0 +1,75 @@
+"""Add learners to a class: first a preview of the roster, then the names that it showed."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
+from pydantic import Field, ValidationError
+
+from engine.errors import explain
+from engine.spreadsheet import ENCODINGS
+from storage.classes import MAX_LEARNERS
+from storage.enrolment import Entry
+from storage.errors import StorageError
+from storage.person import tidy
+from ui import guard, roster, views
+from ui.roster_columns import USES
+from ui.roster_rows import MAX_REFERENCE_CHARACTERS
+from ui.routes.acting import App, Teacher
+from ui.routes.people import remember
+
+router = APIRouter(prefix="/classes/{class_id}")
+Reference = Annotated[str, Field(max_length=MAX_REFERENCE_CHARACTERS)]
+
+
+async def _content(request: Request, _: Teacher) -> bytes:
+    return await guard.read(request, roster.MAX_BYTES, roster.TOO_LARGE)
+
+
+@router.put("/roster-preview")
+def preview(
+    class_id: str,
+    content: Annotated[bytes, Depends(_content)],
+    services: App,
+    teacher: Teacher,
+    choices: str = "{}",
+) -> dict[str, str]:
+    """Stores nothing, so the page sends the file again with each choice."""
+    services.enrolment.preview(teacher, class_id, [])  # read nothing for another's class
+    try:
+        found = roster.read(content, roster.Choices.model_validate_json(choices))
+    except ValidationError as error:
+        raise HTTPException(422, explain(error)) from error
+    enrolled, problem = None, found.problem
+    if not problem:
+        try:
+            enrolled = services.enrolment.preview(teacher, class_id, found.entries)
+        except StorageError as error:  # other columns, or leaving a row out, may settle it
+            problem = str(error)
+    html = views.render(
+        "roster_preview",
+        roster=found,
+        enrolled=enrolled,
+        problem=problem,
+        route=f"classes/{class_id}",
+        uses=USES,
+        encodings=ENCODINGS,
+    )
+    return {"html": html}
+
+
+@router.post("/learners")
+def add(
+    class_id: str,
+    names: Annotated[list[str], Body(max_length=MAX_LEARNERS)],
+    references: Annotated[list[Reference], Body()],
+    response: Response,
+    services: App,
+    teacher: Teacher,
+) -> dict[str, str]:
+    if len(names) != len(references):
+        raise HTTPException(422, "Give an ID for each name, or an empty one.")
+    entries = [Entry(tidy(n), tidy(r) or None) for n, r in zip(names, references, strict=True)]
+    enrolled = services.enrolment.add(teacher, class_id, entries)
+    if not teacher.username:  # until now they may have been the only person here
+        remember(response, teacher.id)
+    return {"html": views.render("enrolled", enrolled=enrolled)}
