@@ -328,7 +328,7 @@ def test_text_stays_text(school, client, drawn):
         client.post(f"/oracy/assignments/{assignment.id}/match", json={"files": [tag]}).json()[
             "html"
         ],
-        client.post(f"{own}/learners", json={"names": tag}).json()["html"],
+        client.post(f"{own}/learners", json={"names": [tag], "references": [tag]}).json()["html"],
         client.post(f"{own}/learners/{learner.id}/password").json()["html"],
     ]
     assert {("img/src=x" in page, "<img/" in page) for page in pages} == {(True, False)}

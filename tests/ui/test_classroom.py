@@ -74,7 +74,7 @@ def set_up_the_class(teacher, tmp_path):
     (roster := tmp_path / "roster.csv").write_text("Class 7B\n\nID;Name\n1;Zoë Diaz\n", "utf-8-sig")
     teacher.locator("[type=file]").set_input_files(roster)
     code = teacher.locator("#code").inner_text()
-    press(teacher, "Add from the file")
+    press(teacher, "Add 1 learner")
     press(teacher, "Close")
     press(teacher, "Make sign-in slips")
     expect(teacher.locator(".slips li")).to_contain_text("Zoë Diaz")

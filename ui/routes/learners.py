@@ -1,48 +1,19 @@
-"""A class's learners: the roster, their sign-in slips, and changes to one of them."""
+"""A class's learners: their sign-in slips, and changes to one of them."""
 
 from collections.abc import Sequence
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Depends, Request, Response
+from fastapi import APIRouter, Body, Request
 
 from storage.classes import NO_WORK
-from storage.enrolment import Entry
 from storage.person import Person
-from ui import guard, roster, views
+from ui import views
 from ui.routes.accounts import school_address
 from ui.routes.acting import App, Teacher
-from ui.routes.people import remember
 from ui.services import Services
 
 router = APIRouter(prefix="/classes/{class_id}")
 Flag = Annotated[bool, Body(embed=True)]
-
-
-async def _roster_file(request: Request, _: Teacher) -> bytes:
-    too_large = f"A roster can be at most {roster.MAX_BYTES // 10**6} MB."
-    return await guard.read(request, roster.MAX_BYTES, too_large)
-
-
-@router.put("/roster")
-def upload_roster(
-    class_id: str,
-    content: Annotated[bytes, Depends(_roster_file)],
-    response: Response,
-    services: App,
-    teacher: Teacher,
-) -> dict[str, str]:
-    return _add(services, teacher, class_id, roster.read(content), response)
-
-
-@router.post("/learners")
-def type_names(
-    class_id: str,
-    names: Annotated[str, Body(embed=True)],
-    response: Response,
-    services: App,
-    teacher: Teacher,
-) -> dict[str, str]:
-    return _add(services, teacher, class_id, roster.typed(names), response)
 
 
 @router.post("/slips")
@@ -95,15 +66,6 @@ def remove(
     class_id: str, learner_id: str, services: App, teacher: Teacher, wholly: Flag = False
 ) -> None:
     services.enrolment.remove(teacher, class_id, learner_id, wholly=wholly)
-
-
-def _add(
-    services: Services, teacher: Person, class_id: str, entries: Sequence[Entry], response: Response
-) -> dict[str, str]:
-    enrolled = services.enrolment.add(teacher, class_id, entries)
-    if not teacher.username:  # until now they may have been the only person here
-        remember(response, teacher.id)
-    return {"html": views.render("enrolled", enrolled=enrolled)}
 
 
 def _slips(
