@@ -9,10 +9,9 @@ from typing import BinaryIO
 import av
 import numpy as np
 import soundfile
-from av.container import InputContainer
 from numpy.typing import NDArray
 
-from engine import containers
+from engine import amr, containers
 from engine.attempt import MAX_SECONDS, MIN_SECONDS
 from engine.refusal import Refusal
 
@@ -22,18 +21,21 @@ SAMPLE_RATE = 16_000
 MAX_DAMAGED_SHARE = 0.02  # tags and splices leave a bad packet or two in healthy MP3s
 MIXED_AT_ONCE = 2 * SAMPLE_RATE
 MIXING_STEPS = 4
+CLEARLY_MORE_SPEECH = 1.25  # else the earlier track is kept, which is the one that players choose
 
 
 def read_audio(path: Path) -> Samples:
-    containers.length(path)
-    if len(samples := decode(path)) < MIN_SECONDS * SAMPLE_RATE:
+    tracks = len(containers.track_lengths(path))
+    samples = decode(path) if tracks == 1 else _with_most_speech(path, tracks)
+    if len(samples) < MIN_SECONDS * SAMPLE_RATE:
         raise Refusal("too_short")
     return samples
 
 
-def decode(source: Path | BinaryIO) -> Samples:
+def decode(source: Path | BinaryIO, track: int = 0) -> Samples:
     with containers.opened(source) as container:
-        return _resampled(_frames(container))
+        stream = containers.sound_tracks(container)[track]
+        return _resampled(_frames(stream.codec_context.name, container.demux(stream)))
 
 
 def as_wav(samples: Samples) -> bytes:
@@ -62,22 +64,50 @@ def mixed_down(blocks: Iterable[NDArray[np.float32]]) -> Iterator[Samples]:
         yield (block * (weights / np.abs(weights).sum())).sum(axis=1, dtype=np.float32)
 
 
-def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
-    seconds, packets, damaged = 0.0, 0, 0
-    for packet in container.demux(container.streams.audio[0]):
-        packets += 1
+def _with_most_speech(path: Path, tracks: int) -> Samples:
+    """One track is decoded at a time, and one that cannot be is passed over."""
+    from engine.voice_activity import amount_of_speech  # SciPy takes a second to import
+
+    best, most = None, -1.0
+    for track in range(tracks):
         try:
-            frames = packet.decode()
-        except av.InvalidDataError:
-            damaged += 1
+            samples = decode(path, track)
+        except Refusal as refusal:
+            if refusal.reason != "unreadable":
+                raise
             continue
+        if len(samples) and (speech := amount_of_speech(samples)) > CLEARLY_MORE_SPEECH * most:
+            best, most = samples, speech
+    if best is None:
+        raise Refusal("unreadable")
+    return best
+
+
+def _frames(codec: str, packets: "Iterable[av.Packet[av.AudioStream]]") -> Iterator[av.AudioFrame]:
+    seconds, count, damaged = 0.0, 0, 0
+    for frames, is_damaged in (
+        amr.decode(codec, packets) if codec in amr.CODECS else _decoded(packets)
+    ):
+        count += 1
+        damaged += is_damaged
         for frame in frames:
             seconds += frame.samples / frame.sample_rate
             if seconds > MAX_SECONDS + containers.PADDING_SECONDS:  # packets too can lie
                 raise Refusal("too_long")
             yield frame
-    if damaged > max(2, MAX_DAMAGED_SHARE * packets) or (damaged and not seconds):
+    if damaged > max(2, MAX_DAMAGED_SHARE * count) or (damaged and not seconds):
         raise Refusal("unreadable")
+
+
+def _decoded(
+    packets: "Iterable[av.Packet[av.AudioStream]]",
+) -> Iterator[tuple[list[av.AudioFrame], bool]]:
+    """Each packet's sound, and whether it was damaged."""
+    for packet in packets:
+        try:
+            yield packet.decode(), False
+        except av.InvalidDataError:
+            yield [], True
 
 
 def _resampled(frames: Iterator[av.AudioFrame]) -> Samples:

@@ -19,6 +19,7 @@ CONTAINERS = "wav,w64,flac,mp3,aac,mov,ogg,matroska,aiff,caf,amr,asf,avi,flv,mpe
 PADDING_SECONDS = 0.5  # encoders add a little
 MAX_PACKET_SECONDS = 1.0  # a packet that claims more spans a gap, where recording was paused
 MAX_RATE = 768_000
+MAX_TRACKS = 8
 UNKNOWN_WAV_BYTES = 0x7FFF0000  # a WAV written as a stream claims this or more, or nothing
 SPARE_WAV_BYTES = 16_000
 MAX_WAV_CHUNKS = 100
@@ -32,41 +33,55 @@ def opened(source: Path | BinaryIO) -> Iterator[InputContainer]:
             source.open("rb") if isinstance(source, Path) else source as file,
             av.open(file, "r", options=options, metadata_errors="ignore") as container,
         ):
-            sound = container.streams.audio
-            if not (sound and sound[0].codec_context and sound[0].rate <= MAX_RATE):
+            if not sound_tracks(container):
                 raise Refusal("unreadable")
             yield container
     except (OSError, ValueError, av.FFmpegError) as error:  # the second: no file has such a name
         raise Refusal("unreadable") from error
 
 
+def sound_tracks(container: InputContainer) -> list[av.AudioStream]:
+    """Those that there is a decoder for."""
+    tracks = container.streams.audio
+    return [track for track in tracks if track.codec_context and track.rate <= MAX_RATE][
+        :MAX_TRACKS
+    ]
+
+
 def length(path: Path) -> Seconds:
-    """By its packets, whatever its header says. Reads no further than the limit."""
-    seconds = reached = 0.0
+    """Of its longest sound track."""
+    return max(track_lengths(path))
+
+
+def track_lengths(path: Path) -> list[Seconds]:
+    """By their packets, whatever the header says. Reads no further than the limit."""
+    reached = 0.0
     with opened(path) as container:
-        sound = container.streams.audio[0]
+        tracks = sound_tracks(container)
+        seconds = {track.index: 0.0 for track in tracks}
         # Matroska states only the length of its longest stream.
-        for packet in container.demux(*([] if _is_matroska(container) else [sound])):
+        for packet in container.demux(*([] if _is_matroska(container) else tracks)):
             own = float((packet.duration or 0) * (packet.time_base or 0))
             reached = max(reached, float((packet.pts or 0) * (packet.time_base or 0)) + own)
-            seconds += min(own, MAX_PACKET_SECONDS) if packet.stream.index == sound.index else 0
-            if seconds > MAX_SECONDS + PADDING_SECONDS:
-                raise Refusal("too_long")
+            if (index := packet.stream.index) in seconds:
+                seconds[index] += min(own, MAX_PACKET_SECONDS)
+                if seconds[index] > MAX_SECONDS + PADDING_SECONDS:
+                    raise Refusal("too_long")
+        stated = max(_stated(container, track) for track in tracks)
+        is_cut_off = max(reached, *seconds.values()) < 0.9 * stated - PADDING_SECONDS
         with path.open("rb") as file:
-            if max(reached, seconds) < 0.9 * _stated(
-                container
-            ) - PADDING_SECONDS or _belies_its_header(file):
+            if is_cut_off or _belies_its_header(file):
                 raise Refusal("unreadable")
-    return seconds
+    return list(seconds.values())
 
 
 def _is_matroska(container: InputContainer) -> bool:
     return container.format.name.startswith("matroska")
 
 
-def _stated(container: InputContainer) -> Seconds:
+def _stated(container: InputContainer, stream: av.AudioStream) -> Seconds:
     """Where the format gives it exactly, a file with much less in it was cut off. Otherwise 0."""
-    kind, stream = container.format.name, container.streams.audio[0]
+    kind = container.format.name
     if _is_matroska(container):
         return (container.duration or 0) / av.time_base
     # An MP3 has a start time if its encoder left a note of its length. Without one, FFmpeg guesses.

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 import soundfile
 
+from engine import containers
 from engine.audio import SAMPLE_RATE, read_audio
 from engine.refusal import Refusal
-from tests.speech import silence, write
+from tests.speech import SENTENCE, say, silence, write
 
 TIMES = np.arange(3 * SAMPLE_RATE) / SAMPLE_RATE
 TONE = (0.4 * np.sin(2 * np.pi * 440 * TIMES)).astype(np.float32)
@@ -66,6 +67,60 @@ def test_video(tmp_path, with_sound):
         assert_is_the_tone(read_audio(path))
     else:
         assert reason(path) == "unreadable"
+
+
+def with_tracks(path, *tracks):
+    """Each track is its samples and its codec."""
+    with av.open(str(path), "w") as file:
+        streams = [file.add_stream(codec, rate=SAMPLE_RATE, layout="mono") for _, codec in tracks]
+        for stream, (samples, _) in zip(streams, tracks, strict=True):
+            for start in range(0, len(samples), SAMPLE_RATE):
+                second = samples[None, start : start + SAMPLE_RATE].astype(np.float32)
+                frame = av.AudioFrame.from_ndarray(second, "fltp", "mono")
+                frame.sample_rate, frame.pts = SAMPLE_RATE, start
+                file.mux(stream.encode(frame))
+            file.mux(stream.encode(None))
+    return path
+
+
+def is_the_sentence(samples):
+    spoken = say(SENTENCE)
+    return np.corrcoef(samples[: len(spoken)], spoken)[0, 1] > 0.99
+
+
+@pytest.mark.parametrize("name", ["a.mkv", "a.mov"])
+@pytest.mark.parametrize("other", ["silence", "hiss", "beeps", "music"])
+def test_the_track_with_the_speech_is_read_though_it_is_quieter(tmp_path, name, other):
+    times, random = np.arange(10 * SAMPLE_RATE) / SAMPLE_RATE, np.random.default_rng(0)
+    notes = np.repeat(220 * 2 ** (random.integers(0, 12, 40) / 12), SAMPLE_RATE // 4)
+    plucked = sum(np.sin(2 * np.pi * n * notes * times) / n for n in range(1, 6))
+    sound = {
+        "silence": 0 * times,
+        "hiss": random.normal(0, 0.2, len(times)),
+        "beeps": 0.5 * np.sin(2 * np.pi * 400 * times) * (times % 0.5 < 0.2),
+        "music": 0.4 * plucked * np.exp(-12 * (times % 0.25)),
+    }[other]
+    tracks = [(samples, "pcm_s16le") for samples in (sound, say(SENTENCE) / 20, sound)]
+    path = with_tracks(tmp_path / name, *tracks)
+    assert is_the_sentence(read_audio(path))
+    assert containers.length(path) == pytest.approx(10, abs=0.1)
+
+
+def test_of_two_tracks_with_the_same_speech_the_first_is_read(tmp_path):
+    tracks = [(say(SENTENCE) * gain, "pcm_s16le") for gain in (0.5, -1)]
+    assert is_the_sentence(read_audio(with_tracks(tmp_path / "a.mkv", *tracks)))
+
+
+@pytest.mark.parametrize("codec", [b"A_XXX", b"A_DTS"], ids=["unknown", "undecodable"])
+def test_a_track_that_cannot_be_decoded_is_passed_over(tmp_path, codec):
+    path = with_tracks(tmp_path / "a.mkv", (TONE, "aac"), (say(SENTENCE), "pcm_s16le"))
+    path.write_bytes(path.read_bytes().replace(b"A_AAC", codec))
+    assert is_the_sentence(read_audio(path))
+
+
+def test_any_track_can_make_a_video_too_long(tmp_path):
+    path = with_tracks(tmp_path / "a.mkv", (TONE, "flac"), (silence(610), "flac"))
+    assert reason(path) == "too_long"
 
 
 @pytest.mark.parametrize("gains", [(1, 0), (0, 1), (1, -1), (1, 1), (0, 0, 1, 0, 0, 0), (1,) * 10])
