@@ -39,6 +39,7 @@ KINDS = {
     2: "Read aloud",
 }
 REFUSALS: dict[object, str] = {
+    "missing": "Missing file",
     "unreadable": "Unreadable file",
     "no_speech": "No speech",
     "too_short": "Too short",
@@ -46,7 +47,7 @@ REFUSALS: dict[object, str] = {
     "not_english": "Not in English",
 }
 SCALE = "Delivery and content are on the level's scale: A2 is 2, B1 is 3 and B2 is 4."
-UNPLAYABLE = ("unreadable", "too_short", "too_long")
+UNPLAYABLE = ("missing", "unreadable", "too_short", "too_long")
 OFF_TOPIC = "This may not answer the question."
 LEVELS = {
     "A1": "You can use simple words and phrases about yourself.",
