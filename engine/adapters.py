@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from engine import backbones
+from engine import backbones, head_checksum, weights
 from engine.bundle import BundleError, Lora
 
 # On a CPU, torch's fused attention takes two to three times as long in bfloat16.
@@ -38,7 +38,9 @@ def exported(
     backbone: str, graph: str, trained: Path, lora: Lora, export: Callable[[Path], None]
 ) -> Path:
     """The folder that `export` fills once for each file of `trained` weights."""
-    name = hashlib.sha256(trained.read_bytes() + repr(lora).encode()).hexdigest()[:16]
+    weights.check(trained)
+    content = head_checksum.removed(trained.read_bytes())
+    name = hashlib.sha256(content + repr(lora).encode()).hexdigest()[:16]
     return backbones.converted(backbone, f"{graph}-{name}", lambda _, folder: export(folder))
 
 
@@ -63,9 +65,9 @@ def add_lora(model: nn.Module, lora: Lora, name: str = "default") -> None:
     for layer in model.modules():
         if isinstance(layer, peft.tuners.lora.LoraLayer):
             layer.cast_input_dtype_enabled = False  # `mixed_precision` would only cast it back
-    for weights in model.parameters():
-        if weights.requires_grad:
-            weights.data = weights.data.float()  # a small step is lost in 16 bits
+    for parameter in model.parameters():
+        if parameter.requires_grad:
+            parameter.data = parameter.data.float()  # a small step is lost in 16 bits
 
 
 def merge_lora(model: nn.Module) -> None:

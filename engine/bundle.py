@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
+from engine import head_checksum
 from engine.errors import OracyError, explain
 from engine.upgrades import manifest_from_format_1
 
@@ -274,7 +275,7 @@ class Bundle:
         """Tells apart two bundles that share a name."""
         digest = hashlib.sha256((self.folder / MANIFEST).read_bytes())
         for path in sorted(self.folder.glob("*.safetensors")):
-            digest.update(path.read_bytes())
+            digest.update(head_checksum.removed(path.read_bytes()))
         return digest.hexdigest()[:16]
 
     def _needs_training(self, head: str) -> BundleError:

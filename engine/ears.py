@@ -31,10 +31,9 @@ def mel(extractor: WhisperFeatureExtractor, samples: Samples) -> NDArray[np.floa
     return np.asarray(features["input_features"], np.float32)  # (1, bins, 2 x frames)
 
 
-def source(backbone: str, family: str) -> Path:
-    return backbones.download(
-        backbone, WAV2VEC_FILES if family == "wav2vec2" else backbones.MODEL_FILES
-    )
+def source(backbone: str, family: str, *, weights: bool = True) -> Path:
+    files = WAV2VEC_FILES if family == "wav2vec2" else backbones.MODEL_FILES
+    return backbones.download(backbone, files, weights=weights)
 
 
 class WhisperEars(nn.Module):

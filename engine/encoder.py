@@ -24,7 +24,7 @@ class Encoder:
     """An int8 ONNX graph on a CPU. CUDA has no kernels for that graph, so there it is torch's."""
 
     def __init__(self, backbone: str) -> None:
-        source = backbones.download(backbone)
+        source = backbones.download(backbone, weights=in_torch())
         self.backbone, self.kind = backbone, "torch" if in_torch() else GRAPH
         self.last_layer: int = WhisperConfig.from_pretrained(source).encoder_layers
         self._mel = WhisperFeatureExtractor.from_pretrained(source)
@@ -50,7 +50,8 @@ def in_torch() -> bool:
 
 
 def encoder_width(backbone: str, family: str = "whisper") -> int:
-    return int(AutoConfig.from_pretrained(ears.source(backbone, family)).hidden_size)
+    source = ears.source(backbone, family, weights=False)
+    return int(AutoConfig.from_pretrained(source).hidden_size)
 
 
 def stack(states: States, layers: Iterable[int]) -> torch.Tensor:

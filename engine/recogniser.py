@@ -41,7 +41,7 @@ class Recogniser:
         name, self._layer = encoder.backbone, encoder.last_layer
         folder = backbones.converted(name, f"silence-{encoder.kind}", hear_nothing)
         self._silence = np.load(folder / "silence.npy")  # (1500, width)
-        source = backbones.download(name)
+        source = backbones.download(name, weights=False)
         self._tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
         self._vocabulary = self._tokenizer.get_vocab()
         config = GenerationConfig.from_pretrained(source)

@@ -26,13 +26,14 @@ AMERICAN = dict(
 BRITISH = AMERICAN | {"AE": "a", "AA": "ɒ", "ER0": "ə", "OW": "əʊ"}
 BRITISH_BEFORE_R = {"AA": "ɑː", "EH": "eə", "IH": "iə", "IY": "iə", "UH": "ʊə", "AY": "aɪə"}
 STRESS_MARKS = {"1": "ˈ", "2": "ˌ"}
+VOICES = "rhasspy/piper-voices"
 
 
 def download(name: str) -> Path:
     """`name` is a voice of rhasspy/piper-voices, such as en_US-ljspeech-medium."""
     locale, speaker, quality = name.split("-")
     model = f"{locale[:2]}/{locale}/{speaker}/{quality}/{name}.onnx"
-    return backbones.download("rhasspy/piper-voices", (model, f"{model}.json")) / model
+    return backbones.download(VOICES, (model, f"{model}.json")) / model
 
 
 class Voice:

@@ -9,6 +9,7 @@ from safetensors.torch import save as serialise
 from torch import Tensor, nn
 from torch.nn import functional
 
+from engine import checksums, head_checksum
 from engine.bundle import BundleError
 
 BACKBONES = ("llm.", "ears.")
@@ -24,11 +25,27 @@ def own_state(network: nn.Module) -> dict[str, torch.Tensor]:
 
 
 def save(network: nn.Module, path: Path) -> None:
-    path.write_bytes(serialise({n: t.half().contiguous() for n, t in own_state(network).items()}))
+    tensors = {name: tensor.half().contiguous() for name, tensor in own_state(network).items()}
+    content = serialise(tensors)
+    path.write_bytes(head_checksum.added(content) if tensors else content)
+
+
+def is_damaged(path: Path) -> bool:
+    """Or missing."""
+    return not checksums.opens(path) or head_checksum.is_wrong(path.read_bytes())
+
+
+def check(path: Path) -> None:
+    if is_damaged(path):
+        raise BundleError(
+            f"{path} is {'damaged' if path.exists() else 'missing'}. Copy the bundle again or, "
+            "if it is the starter, install Oracy again."
+        )
 
 
 def load(network: nn.Module, path: Path, without: tuple[str, ...] = ()) -> None:
     """`without` begins the names of tensors that were merged into a graph."""
+    check(path)
     try:
         kept = {name: one for name, one in load_file(path).items() if not name.startswith(without)}
         tensors = _from_format_1(kept, network)

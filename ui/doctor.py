@@ -4,13 +4,15 @@ import platform
 import shutil
 from collections.abc import Iterator
 from importlib.metadata import version
+from pathlib import Path
 
 import psutil
 import torch
 from sqlalchemy.exc import DBAPIError
 
-from engine import adapters, backbones
+from engine import adapters, backbones, checksums, weights
 from engine.bundle import Bundle
+from engine.voice import VOICES
 from storage import postgres, schema
 from storage.database import RECORDINGS, default_home, default_url
 from storage.errors import StorageError
@@ -70,10 +72,29 @@ def _devices() -> Iterator[str]:
 
 
 def _models(bundle: Bundle) -> Iterator[str]:
-    heads = [head.settings for _, head in bundle.manifest if hasattr(head, "settings")]
-    named = (getattr(head, kind, None) for head in heads for kind in ("backbone", "llm"))
-    for name in dict.fromkeys(filter(None, [bundle.manifest.speech, *named])):
-        yield f"{name}: {'here' if backbones.is_here(name) else 'not here yet'}"
+    heads = {kind: head.settings for kind, head in bundle.manifest if hasattr(head, "settings")}
+    named = (getattr(head, kind, None) for head in heads.values() for kind in ("backbone", "llm"))
+    names = dict.fromkeys(filter(None, [bundle.manifest.speech, *named, VOICES]))
+    for name in names:
+        yield from _backbone(name)
+    damaged = [path for path in map(bundle.weights, heads) if weights.is_damaged(path)]
+    yield from _state("The bundle's own weights", damaged)
+    for folder in (folder for name in names for folder in backbones.folders(name)):
+        if not (checksums.recorded(folder) or checksums.published(folder)):
+            yield f"Not fully checked, since it has no checksums until it is next used: {folder}"
+
+
+def _backbone(name: str) -> list[str]:
+    if not backbones.is_here(name):
+        return [f"{name}: not here yet"]
+    damaged = backbones.damaged_in_own(Path(name)) if Path(name).is_absolute() else []
+    damaged += (path for folder in backbones.folders(name) for path in checksums.damaged(folder))
+    return _state(name, damaged)
+
+
+def _state(name: str, damaged: list[Path]) -> list[str]:
+    files = [f"  {path} is {'damaged' if path.exists() else 'missing'}" for path in damaged]
+    return [f"{name}: {'damaged' if damaged else 'here'}", *files]
 
 
 def _microphones() -> list[str]:

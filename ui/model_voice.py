@@ -1,16 +1,20 @@
 """The narrator, loaded when it is first needed and used by one request at a time."""
 
+import logging
 import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from engine.audio import as_wav
 from engine.bundle import Bundle
+from engine.errors import OracyError
 from engine.result import Word
 from ui.scoring.scorer import IMPORTING
 
 if TYPE_CHECKING:
     from engine.narrator import Narrator
+
+NO_VOICE = "The model voice could not be loaded. Downloading it needs the internet."
 
 
 class ModelVoice:
@@ -30,4 +34,8 @@ class ModelVoice:
         with IMPORTING:
             from engine.narrator import Narrator
 
-        return Narrator(self._bundle)
+        try:
+            return Narrator(self._bundle)
+        except OracyError as error:  # it names the server's files, which a learner must not see
+            logging.getLogger("oracy").error("The model voice could not be loaded. %s", error)
+            raise OracyError(NO_VOICE) from error

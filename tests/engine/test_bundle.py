@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save, save_file
 
-from engine import scale
+from engine import head_checksum, scale, weights
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
 from engine.bundle import STARTER, Bundle, BundleError
@@ -119,6 +119,37 @@ def test_no_layer_is_left_untrained(copy):
     assert Bundle.open(copy).fingerprint() != Bundle.open().fingerprint()
     with pytest.raises(BundleError, match=r"raters\.0\.measures"):
         PhoneScorer.load(Bundle.open(copy))
+
+
+@pytest.mark.parametrize("head", ["phones", "casa", "speechllm", "grammar", "relevance"])
+def test_one_wrong_bit_in_a_copy_of_the_starter_is_found(tmp_path, head):
+    content = bytearray(Bundle.open().weights(head).read_bytes())
+    (path := tmp_path / f"{head}.safetensors").write_bytes(content)
+    assert not weights.is_damaged(path)
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(BundleError, match=f"{head}.safetensors is damaged"):
+        weights.load(torch.nn.Identity(), path)
+
+
+def test_a_saved_head_has_a_checksum_that_changes_nothing_else(tmp_path):
+    network = torch.nn.Linear(3, 2)
+    torch.nn.init.ones_(network.weight)
+    weights.save(network, path := tmp_path / "casa.safetensors")
+    earlier = save({name: tensor.half() for name, tensor in network.state_dict().items()})
+    assert head_checksum.removed(path.read_bytes()) == earlier
+    assert torch.equal(load_file(path)["weight"], network.weight.half())
+    path.write_bytes(path.read_bytes()[:-4] + bytes(4))
+    assert weights.is_damaged(path)
+
+
+def test_a_bundle_with_no_checksums_opens_with_the_same_fingerprint(copy):
+    for path in copy.glob("*.safetensors"):
+        path.write_bytes(head_checksum.removed(path.read_bytes()))
+        assert not weights.is_damaged(path)
+    assert Bundle.open(copy).fingerprint() == Bundle.open().fingerprint()
+    path.write_bytes(path.read_bytes()[:-1])
+    assert weights.is_damaged(path)
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,11 @@ if TYPE_CHECKING:
 log = logging.getLogger("oracy")
 
 RETRY_SECONDS = 20
+# Learners see this, so the error, which names the server's files, goes only to the log.
+NOT_LOADED = (
+    "The models could not be loaded; trying again soon. Downloading them needs the internet and "
+    "3 GB of disk. `oracy doctor` shows any that are missing or damaged."
+)
 
 
 class Worker(Scorer):
@@ -92,8 +97,8 @@ class Worker(Scorer):
             try:
                 return load(self._bundle)
             except Exception as error:
-                self._problem = f"The models could not be loaded; trying again soon. {error}"
-                log.error(self._problem, exc_info=not isinstance(error, OracyError))
+                self._problem, is_a_bug = NOT_LOADED, not isinstance(error, OracyError)
+                log.error("The models could not be loaded. %s", error, exc_info=is_a_bug)
             self._wake.clear()
             self._wake.wait(RETRY_SECONDS)
 
