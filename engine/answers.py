@@ -9,6 +9,7 @@ import numpy as np
 from engine.attempt import Answer
 from engine.audio import SAMPLE_RATE, read_audio
 from engine.bundle import Bundle
+from engine.given_transcript import mismatch
 from engine.listener import Heard, Listener, Piece
 from engine.misheard import as_meant
 from engine.phones.lexicon import dictionary
@@ -18,7 +19,7 @@ from engine.quality import Quality
 from engine.refusal import Refusal
 from engine.report import report
 from engine.result import AnswerResult, Caution, Word
-from engine.screening import told
+from engine.screening import check_file, told
 
 MIN_WORDS = 15
 MIN_ENGLISH_SHARE = 0.7  # of a typed transcript's words; the dictionary knows half of Spanish
@@ -46,10 +47,19 @@ class AnswerScorer:
             return Scored(told(refusal))
 
     def _score_audio(self, answer: Answer, audio: Path, ahead: Sequence[Piece]) -> Scored:
+        check_file(audio)
         samples = read_audio(audio)
         heard = self.listener.listen(samples, ahead)
         quality = Quality.of(samples, heard)
         transcript = answer.transcript if spoken_words(answer.transcript or "") else None
+        result = AnswerResult(
+            transcript=transcript or answer.meant or heard.transcript,
+            duration=round(len(samples) / SAMPLE_RATE, 2),
+        )
+        claimed = None if answer.text or quality.too_poor else transcript or answer.meant
+        if claimed and (message := mismatch(self._scorer.look_up(claimed), heard.speech)):
+            unsaid = tuple(Word(text=text) for text in claimed.split())
+            return Scored(result.but(message=message, words=unsaid), warnings=quality.warnings)
         certainties = [] if transcript else heard.certainties
         if given := answer.text or transcript:
             pronounced = self._scorer.score_read(self._scorer.look_up(given), heard.speech)
@@ -57,10 +67,6 @@ class AnswerScorer:
             pronounced, certainties = as_meant(answer.meant, heard, self._scorer)
         else:
             pronounced = self._scorer.score_spoken(heard.speech)
-        result = AnswerResult(
-            transcript=transcript or answer.meant or heard.transcript,
-            duration=round(len(samples) / SAMPLE_RATE, 2),
-        )
         if quality.too_poor:
             words = (Word(text=w.text, start=w.start, end=w.end) for w in pronounced.of_the_text)
             result = result.but(message=quality.too_poor, words=tuple(words))

@@ -4,9 +4,10 @@ from typing import Literal
 
 from engine.errors import OracyError
 
-Reason = Literal["unreadable", "no_speech", "too_short", "too_long", "not_english"]
+Reason = Literal["missing", "unreadable", "no_speech", "too_short", "too_long", "not_english"]
 
 MESSAGES: dict[Reason, str] = {
+    "missing": "This file is missing.",
     "unreadable": "We could not read this file. Record again, or use a complete WAV, FLAC, MP3, "
     "M4A, Ogg, WebM or video file that has sound.",
     "no_speech": "We could not hear any speech. Check your microphone, move closer to it, "

@@ -1,5 +1,6 @@
 """The refusals that need no model, so that nobody waits for one to be told."""
 
+import errno
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -8,6 +9,9 @@ from engine.attempt import MAX_ATTEMPT_SECONDS, MAX_SECONDS, Attempt
 from engine.audio import read_audio
 from engine.refusal import TOO_LONG_IN_ALL, Refusal
 from engine.result import AnswerResult, Assessment
+
+# Windows gives EINVAL for a name with a forbidden character.
+NO_SUCH_FILE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, errno.EINVAL)
 
 
 def check_lengths(paths: Iterable[Path], *, each: bool) -> None:
@@ -20,6 +24,23 @@ def check_lengths(paths: Iterable[Path], *, each: bool) -> None:
             if each and refusal.reason == "too_long":
                 raise
         check_total(seconds)
+
+
+def check_file(path: Path) -> None:
+    """Messages give only the file's name, since a page must not show a server's folders."""
+    name = path.name or "The recording"
+    try:
+        if path.is_dir():
+            raise Refusal("missing", f"The recording is missing: {name} is a folder.")
+        path.open("rb").close()
+    except PermissionError as error:
+        message = f"We do not have permission to open {name}. Allow it to be read, and try again."
+        raise Refusal("unreadable", message) from error
+    except (OSError, ValueError) as error:  # the second: no file can have such a name
+        if isinstance(error, OSError) and error.errno not in NO_SUCH_FILE:
+            raise Refusal("unreadable", f"We could not open {name}: {error.strerror}.") from error
+        message = f"{name} is missing: no such file was found. Check its name and its folder."
+        raise Refusal("missing", message) from error
 
 
 def check_attempt(attempt: Attempt) -> None:
@@ -43,6 +64,7 @@ def screened(attempt: Attempt, bundle_name: str) -> Assessment | None:
     for answer in attempt.answers:
         try:
             if answer.audio:
+                check_file(answer.audio)
                 read_audio(answer.audio)
             return None
         except Refusal as refusal:

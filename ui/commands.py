@@ -95,7 +95,7 @@ def desktop(bundle: BundleOption = None) -> None:
 
 @cli.command()
 def doctor(bundle: BundleOption = None) -> None:
-    """Show the devices, models and microphones that Oracy would use."""
+    """Show the devices, models and microphones that Oracy would use, and any damaged model."""
     from engine.bundle import Bundle
     from ui.doctor import findings
 
@@ -173,6 +173,9 @@ def batch(
     for attempt in tqdm(attempts, "Scoring", unit="attempt"):
         result = scorer.assess(attempt, scores_only=scores_only)
         with tqdm.external_write_mode():
+            for answer, outcome in zip(attempt.answers, result.answers, strict=True):
+                if outcome.reason == "missing":  # its message leaves out the folder
+                    typer.echo(f"There is no file at {answer.audio}", err=True)
             if as_json:
                 typer.echo(result.model_dump_json())
             else:

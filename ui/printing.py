@@ -78,8 +78,10 @@ def _fault(word: Word) -> str:
 def row(result: Assessment) -> dict[str, object]:
     answers = result.answers
     cells: dict[str, object] = {
-        name: getattr(result, name) for name in (*OWN, "message", "bundle", "on_topic")
+        name: getattr(result, name) for name in (*OWN, "bundle", "on_topic")
     }
+    messages = filter(None, (one.message for one in (result, *answers)))
+    cells["message"] = " ".join(dict.fromkeys(messages))
     cells["range_low"], cells["range_high"] = result.range or (None, None)
     for aspect in ASPECTS:
         scores = [rating.score for answer in answers if (rating := getattr(answer, aspect))]

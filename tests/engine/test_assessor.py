@@ -212,6 +212,13 @@ def test_a_recording_too_poor_to_judge_blames_nobody(assess, warning, cause, ans
     assert {(word.score, word.issue) for word in result.answers[0].words} == {(None, None)}
 
 
+@pytest.mark.parametrize("name", ["gone.wav", "a\0.wav", "a" * 300])
+def test_a_missing_file_is_named_without_its_folder(assess, tmp_path, name):
+    result = assess(tmp_path / name)
+    assert (result.status, result.reason) == ("refused", "missing")
+    assert result.message.startswith(f"{name} is missing")
+
+
 def test_a_transcript_in_another_language_is_refused(typed):
     spanish = "Me gusta mucho vivir en la ciudad porque hay muchas cosas que hacer con mis amigos."
     assert typed(spanish).reason == "not_english"

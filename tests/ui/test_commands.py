@@ -103,7 +103,7 @@ def test_batch_goes_on_past_a_refusal_and_keeps_text_as_text(oracy, tmp_path):
     rows = list(csv.DictReader(result.stdout.splitlines()))
     assert result.exit_code == 0
     assert [(r["id"], r["reason"], bool(r["content"])) for r in rows] == [
-        ("a", "unreadable", False),
+        ("a", "missing", False),
         ("'=1+1", "", True),
         ("c", "", False),
     ]
@@ -113,3 +113,23 @@ def test_batch_goes_on_past_a_refusal_and_keeps_text_as_text(oracy, tmp_path):
     ]
     assert [r["id"] for r in results] == ["a", "=1+1", "c"]
     assert results[2]["feedback"]["rationale"] is None
+
+
+@pytest.mark.parametrize("first", ["", "z,read.wav\n"], ids=["before loading", "after loading"])
+def test_batch_names_each_file_that_it_cannot_open(oracy, tmp_path, monkeypatch, first):
+    def refusing(path, *arguments, real=Path.open, **options):  # root may open any file
+        if path.name == "quiet.wav":
+            raise PermissionError(13, "Permission denied")
+        return real(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", refusing)
+    (tmp_path / "ben").mkdir()
+    listed = "a,ana/gone.wav\nb,ben\nc,quiet.wav\nd,read.wav\nd,second.wav\n"
+    (tmp_path / "m.csv").write_text(f"id,audio\n{first}{listed}")
+    result = oracy("batch", "m.csv", "--scores-only")
+    rows = list(csv.DictReader(result.stdout.splitlines()))[-4:]
+    assert [row["reason"] for row in rows] == ["missing", "missing", "unreadable", ""]
+    told = ("gone.wav is missing", "ben is a folder", "permission to open quiet.wav")
+    for row, words in zip(rows, (*told, "second.wav is missing"), strict=True):
+        assert words in row["message"]
+    assert (result.exit_code, str(Path("ana", "gone.wav")) in result.stderr) == (0, True)

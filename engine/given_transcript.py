@@ -1,0 +1,53 @@
+"""Check that a transcript given with a recording could be what was said in it."""
+
+from collections.abc import Hashable, Sequence
+
+from rapidfuzz.distance import LCSseq
+
+from engine.phones.arpabet import BLANK, phone_ids
+from engine.phones.lexicon import Entry
+from engine.phones.readings import spelling
+from engine.phones.speech import Speech
+
+# On speechocean762's least clear speakers, a true transcript had at most 1.3 times the phones that
+# were heard. From 30 phones on, its resemblance was at least 0.2; another text's was about 0.04.
+MAX_PHONES_PER_HEARD, SPARE_PHONES = 1.3, 20
+MIN_RESEMBLANCE, MIN_PHONES_TO_COMPARE = 0.15, 30
+SAME_WORDS = 0.5
+
+TOO_MANY_WORDS = (
+    "The transcript has more words than were said in this recording, so it was not judged. "
+    "Check that it holds only what was said."
+)
+OTHER_WORDS = (
+    "The transcript does not match what was said in this recording, so it was not judged. "
+    "Check that the two belong together."
+)
+
+
+def mismatch(entries: Sequence[Entry], speech: Speech) -> str | None:
+    """What to tell the person, if it cannot be. Pace and silence count for nothing."""
+    sayable = [entry for entry in entries if entry.pronunciations]
+    heard = (
+        [phone for phone in speech.sounds.onsets.tolist() if phone != BLANK],
+        [phone for word in speech.words for phone in phone_ids(word.phones)],
+    )
+    fewest = sum(min(map(len, entry.pronunciations)) for entry in sayable)
+    if fewest > MAX_PHONES_PER_HEARD * max(map(len, heard)) + SPARE_PHONES:
+        return TOO_MANY_WORDS
+    phones = [phone for entry in sayable for phone in phone_ids(entry.pronunciations[0])]
+    if len(phones) < MIN_PHONES_TO_COMPARE:
+        return None
+    if any(_resemblance(phones, one) >= MIN_RESEMBLANCE for one in heard):
+        return None
+    # A long recording holds the phones of any short text by chance, so there only words can tell.
+    written = [spelling(word.entry.text) for word in speech.words]
+    words = [spelling(entry.text) for entry in sayable]
+    return None if _resemblance(words, written) >= SAME_WORDS else OTHER_WORDS
+
+
+def _resemblance(given: Sequence[Hashable], heard: Sequence[Hashable]) -> float:
+    """What they share in order: 1 if all, and 0 if no more than with `given` read backwards."""
+    chance = LCSseq.similarity(given[::-1], heard)
+    room = max(min(len(given), len(heard)) - chance, len(given) / 2)
+    return (LCSseq.similarity(given, heard) - chance) / room
