@@ -1,19 +1,19 @@
 """Check that a transcript given with a recording could be what was said in it."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 from rapidfuzz.distance import LCSseq
+from rapidfuzz.fuzz import partial_ratio
 
 from engine.phones.arpabet import BLANK, phone_ids
 from engine.phones.lexicon import Entry
-from engine.phones.readings import spelling
 from engine.phones.speech import Speech
 
-# On speechocean762's least clear speakers, a true transcript had at most 1.3 times the phones that
-# were heard. From 30 phones on, its resemblance was at least 0.2; another text's was about 0.04.
+# On speechocean762's least clear speakers, a true transcript had about 1.3 times the phones that
+# were heard at most. From 40 phones on, its resemblance was nearly always over 0.25; another
+# text's was about 0.04.
 MAX_PHONES_PER_HEARD, SPARE_PHONES = 1.3, 20
-MIN_RESEMBLANCE, MIN_PHONES_TO_COMPARE = 0.15, 30
-SAME_WORDS = 0.5
+MIN_RESEMBLANCE, MIN_PHONES_TO_COMPARE = 0.13, 40
 
 TOO_MANY_WORDS = (
     "The transcript has more words than were said in this recording, so it was not judged. "
@@ -38,16 +38,18 @@ def mismatch(entries: Sequence[Entry], speech: Speech) -> str | None:
     phones = [phone for entry in sayable for phone in phone_ids(entry.pronunciations[0])]
     if len(phones) < MIN_PHONES_TO_COMPARE:
         return None
-    if any(_resemblance(phones, one) >= MIN_RESEMBLANCE for one in heard):
-        return None
-    # A long recording holds the phones of any short text by chance, so there only words can tell.
-    written = [spelling(word.entry.text) for word in speech.words]
-    words = [spelling(entry.text) for entry in sayable]
-    return None if _resemblance(words, written) >= SAME_WORDS else OTHER_WORDS
+    return (
+        None if any(_resemblance(phones, one) >= MIN_RESEMBLANCE for one in heard) else OTHER_WORDS
+    )
 
 
-def _resemblance(given: Sequence[Hashable], heard: Sequence[Hashable]) -> float:
+def _resemblance(given: list[int], heard: list[int]) -> float:
     """What they share in order: 1 if all, and 0 if no more than with `given` read backwards."""
     chance = LCSseq.similarity(given[::-1], heard)
     room = max(min(len(given), len(heard)) - chance, len(given) / 2)
-    return (LCSseq.similarity(given, heard) - chance) / room
+    overall = (LCSseq.similarity(given, heard) - chance) / room
+    if overall >= MIN_RESEMBLANCE or len(heard) < 2 * len(given):
+        return overall
+    # A long recording holds any short text's phones by chance, so look at its likeliest stretch.
+    found, by_chance = (partial_ratio(one, heard) for one in (given, given[::-1]))  # percentages
+    return (found - by_chance) / max(100 - by_chance, 1)

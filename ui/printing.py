@@ -80,7 +80,7 @@ def row(result: Assessment) -> dict[str, object]:
     cells: dict[str, object] = {
         name: getattr(result, name) for name in (*OWN, "bundle", "on_topic")
     }
-    messages = filter(None, (one.message for one in (result, *answers)))
+    messages = filter(None, [result.message, *(answer.message for answer in answers)])
     cells["message"] = " ".join(dict.fromkeys(messages))
     cells["range_low"], cells["range_high"] = result.range or (None, None)
     for aspect in ASPECTS:

@@ -32,6 +32,11 @@ def test_other_words_of_the_same_length_get_no_level(assess):
     assert (result.level, result.message) == (None, OTHER_WORDS)
 
 
+def test_a_true_transcript_of_only_a_part_is_judged(assess):
+    result = assess(np.concatenate([say(SAID), say(RICH)]), transcript=SAID)
+    assert (bool(result.level), result.message) == (True, None)
+
+
 def test_very_fast_speech_with_some_words_put_right_keeps_its_level(assess):
     corrected = SAID.replace("city", "cities").replace("football", "basketball")
     result = assess(augment.faster(say(SAID), 1.7, keep_pitch=True), transcript=corrected)
