@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from engine.feedback.wording import name
 from engine.listener import Heard
+from engine.phones.readings import spoken_words
 from engine.phones.scorer import PhoneScorer, Pronounced
 from engine.result import Word
 
@@ -18,13 +19,19 @@ def as_meant(meant: str, heard: Heard, scorer: PhoneScorer) -> tuple[Pronounced,
     """
     spoken = scorer.score_spoken(heard.speech)
     read = scorer.score_read(scorer.look_up(meant), heard.speech).of_the_text
-    written = [word.text for word in spoken.words]
-    changes = SequenceMatcher(None, written, meant.split(), autojunk=False).get_opcodes()
+    typed = meant.split()
+    # By how each is read, since new punctuation or a capital fixes no word.
+    before, after = (
+        [tuple(spoken_words(text)) for text in texts]
+        for texts in ([word.text for word in spoken.words], typed)
+    )
+    changes = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
     words: list[Word] = []
     certainties = []
     for change, start, end, new_start, new_end in changes:
         if change == "equal":
-            words += spoken.words[start:end]
+            pairs = zip(spoken.words[start:end], typed[new_start:new_end], strict=True)
+            words += (word.but(text=text) for word, text in pairs)
             certainties += heard.certainties[start:end]
         else:
             misheard = " ".join(map(name, spoken.words[start:end]))

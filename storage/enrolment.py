@@ -246,7 +246,10 @@ def _new(session: Session, teacher: Person, entry: Entry) -> PersonRow:
 
 def _called(session: Session, name: str) -> PersonRow | None:
     everyone = session.scalars(people.WITHOUT_ACCOUNT)
-    return next((row for row in everyone if _same(row.name, name)), None)
+    return next(
+        (row for row in everyone if _same(_first_name_first(row.name), _first_name_first(name))),
+        None,
+    )
 
 
 def _is_known(entry: Entry, reference: str | None, row: PersonRow) -> bool:
@@ -261,7 +264,12 @@ def _fits(entry: Entry, row: PersonRow) -> bool:
 
 
 def _is_namesake(entry: Entry, reference: str | None, row: PersonRow) -> bool:
-    return _same(row.name, entry.name) and not _contradict(reference, entry.reference)
+    same = _same(_first_name_first(row.name), _first_name_first(entry.name))
+    return same and not _contradict(reference, entry.reference)
+
+
+def _first_name_first(name: str) -> str:
+    return " ".join(part.strip() for part in reversed(name.split(",", 1)))
 
 
 def _words(name: str) -> set[str]:

@@ -158,7 +158,10 @@ def score(
 @cli.command()
 def batch(
     manifest: Annotated[
-        Path, typer.Argument(exists=True, dir_okay=False, help="A CSV file, a row for each answer.")
+        Path,
+        typer.Argument(
+            exists=True, dir_okay=False, help="A CSV file or a workbook, a row for each answer."
+        ),
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print one whole result a line.")] = False,
     scores_only: ScoresOnly = False,

@@ -1,17 +1,51 @@
 """Look up a roster's headings and labels in `data/roster_words.toml`."""
 
 import re
-import tomllib
 import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.errors import OracyError
+from engine.text_files import TomlTable, read_toml, validated
 
 FILE = Path(__file__).parent / "data/roster_words.toml"
 MAX_HEADING_CHARACTERS = 80
 BRACKETED = re.compile(r"\(.*?\)|\[.*?]|（.*?）")
+
+
+class HeadingWords(TomlTable):
+    name: list[str]
+    learner: list[str]
+    first: list[str]
+    last: list[str]
+    before_last: list[str]
+    second_last: list[str]
+    id: list[str]
+    email: list[str]
+    username: list[str]
+    role: list[str]
+
+
+class OtherWords(TomlTable):
+    joining: list[str]
+    headings_or_names: list[str]
+    suffixes: list[str]
+    no_id: list[str]
+    staff: list[str]
+    test_students: list[str]
+    groups: list[str]
+
+
+class SummaryWords(TomlTable):
+    certain: list[str]
+    or_names: list[str]
+    with_these: list[str]
+
+
+class RosterWords(TomlTable):
+    headings: HeadingWords
+    words: OtherWords
+    summaries: SummaryWords
 
 
 class Heading(NamedTuple):
@@ -85,7 +119,4 @@ def _headings() -> dict[str, Heading]:
 
 @cache
 def _tables() -> dict[str, dict[str, list[str]]]:
-    try:
-        return tomllib.loads(FILE.read_text("utf-8-sig"))
-    except ValueError as error:
-        raise OracyError(f"{FILE} must be TOML, saved as UTF-8: {error}") from error
+    return validated(FILE, read_toml(FILE), RosterWords).model_dump()

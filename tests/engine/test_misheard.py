@@ -26,3 +26,10 @@ def test_a_word_that_was_never_said_earns_nothing(assess, heard):
     (fixed,) = assess(say(SAID), meant=meant).answers
     assert [word.text for word in fixed.words] == meant.split()
     assert [word.text for word in fixed.words if word.issue] == ["extraordinarily", "cosmopolitan"]
+
+
+def test_new_punctuation_and_capitals_change_no_label(assess, heard):
+    meant = heard.transcript.replace("mouse and", "mouse. And").replace("cat", "Cat,")
+    (fixed,) = assess(say(SAID), meant=meant).answers
+    pairs = zip(heard.words, meant.split(), strict=True)
+    assert list(fixed.words) == [word.but(text=text) for word, text in pairs]

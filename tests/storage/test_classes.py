@@ -66,6 +66,14 @@ def test_an_id_that_is_in_the_class_needs_its_own_learners_name(school, name, sa
         assert added.already == [name]
 
 
+def test_a_name_with_the_surname_first_is_the_same_name(school):
+    school.enrol("Bell, Sam")
+    added = school.enrolment.add(
+        school.teacher, school.class_id, [Entry("Sam Bell"), Entry("Bell Sam")]
+    )
+    assert (added.already, added.new) == (["Sam Bell"], ["Bell Sam"])
+
+
 def test_an_id_that_has_lost_its_zeros_is_the_same_learners(school):
     for reference in ("007", "7"):
         school.enrolment.add(school.teacher, school.class_id, [Entry("Cleo", reference)])

@@ -15,6 +15,7 @@ from storage.accounts import Accounts
 from storage.attempts import Attempts
 from storage.classes import Classes
 from storage.database import Database
+from storage.enrolment import Enrolment
 from storage.errors import NotFoundError, StorageError, TooLargeError
 from storage.marking import Marking
 from storage.mock_tests import MockTests
@@ -114,6 +115,10 @@ def assert_its_school_is_whole(database, revision):
     if revision >= "0005":
         *_, job = iter(Queue(database).take, None)  # feedback comes last
         assert (job.scored.result.score, job.scored.notes) == (3, b"notes")
+    if revision >= "0006":
+        (left,) = Enrolment(database).former(teacher, register.about.id)
+        (final,) = Recordings(database).unsent(left, "slot")
+        assert (left.stopped, final.final, final.task.title) == (True, True, "A talk")
     assert [given.mark.model for given in Marking(database).given(teacher)] == [3]
     (case,) = Research(database).cases(Person("r", "R", "researcher", "r"), 0, 9)
     assert (case.id, case.corrected) == (one.id, True)

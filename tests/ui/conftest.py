@@ -14,6 +14,7 @@ def browser(tmp_path_factory):
     folder = tmp_path_factory.mktemp("microphone")
     microphone = write(folder / "a.wav", say(SENTENCE, pause=0.6), rate=48000)
     flags = [
+        "--ignore-certificate-errors",  # a download does not share its page's exception
         "--use-fake-device-for-media-stream",
         f"--use-file-for-fake-audio-capture={microphone}",
     ]

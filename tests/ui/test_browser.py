@@ -236,7 +236,7 @@ def test_a_mock_test_survives_a_reload_and_asks_again_for_a_part_with_no_level(p
     answer_part(4, sample(4))
     answer_part(5, sample(5), *[silence(1)] * 4)
 
-    expect(page.locator(".notice")).to_contain_text("We need part 3 again")
+    expect(page.locator("form.notice")).to_contain_text("We need part 3 again")
     expect(page.locator("#level")).to_be_hidden()
     page.get_by_role("link", name="Do part 3 again").click()
     answer_part(3, sample(3))

@@ -5,9 +5,10 @@ import pytest
 
 import app
 from engine.errors import OracyError
+from engine.text_files import TextFileError
 from storage.enrolment import Entry
 from tests.workbooks import XLS, ods, xlsx
-from ui import roster
+from ui import roster, roster_words
 from ui.roster import Choices
 
 CLASS = [Entry("Zoë O'Brien", "007"), Entry("李 伟", "12")]
@@ -318,3 +319,11 @@ def test_the_command_prints_no_json_for_an_ambiguous_file(oracy):
     ending, printed = oracy("Bo,Ek\nCy,Ng", "--json")
     assert isinstance(ending, OracyError) and "columns A, B" in str(ending)
     assert printed.out == ""
+
+
+def test_a_misspelt_list_of_heading_words_is_named(tmp_path, monkeypatch):
+    text = roster_words.FILE.read_text("utf-8").replace("\nemail =", "\nemial =")
+    monkeypatch.setattr(roster_words, "FILE", path := tmp_path / "words.toml")
+    path.write_text(text, "utf-8")
+    with pytest.raises(TextFileError, match=r"words\.toml: headings\.emial: Extra key"):
+        roster_words._tables.__wrapped__()

@@ -14,8 +14,8 @@ from storage.person import tidy
 from ui import guard, roster, views
 from ui.roster_columns import USES
 from ui.roster_rows import MAX_REFERENCE_CHARACTERS
+from ui.routes.accounts import remember
 from ui.routes.acting import App, Teacher
-from ui.routes.people import remember
 
 router = APIRouter(prefix="/classes/{class_id}")
 Reference = Annotated[str, Field(max_length=MAX_REFERENCE_CHARACTERS)]
