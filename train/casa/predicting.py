@@ -1,6 +1,7 @@
 """A bundle's score for each attempt of a corpus, by the estimator that serves it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from engine import scale
 from engine.bundle import Bundle
@@ -30,7 +31,7 @@ def predict(bundle: Bundle, attempts: Sequence[Marked]) -> list[Prediction]:
     return world.mapped(predicted, heard, "Scoring")
 
 
-def _scores(estimator: Estimator, sounds: Sounds, heard: Heard) -> dict[str, float | None]:
+def _scores(estimator: Estimator, sounds: Sounds, heard: Heard) -> dict[str, Any]:
     part, turns, timing = (
         heard.marked.attempt.part,
         heard.transcribed.turns,
