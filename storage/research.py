@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, tzinfo
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import JSON, ColumnElement, false, func, select
 from sqlalchemy.orm import Session
@@ -124,13 +125,12 @@ class Research:
         return found[0]
 
     def _cases(self, which: ColumnElement[bool], skip: int, count: int) -> list[Case]:
-        query = select(AttemptRow).where(which).order_by(NEWEST).offset(skip).limit(count)
+        query = select(AttemptRow, MARK).outerjoin(HandInRow).where(which).order_by(NEWEST)
         with self._database.reading() as session:
-            return [self._describe(session, row) for row in session.scalars(query).all()]
+            rows = session.execute(query.offset(skip).limit(count)).all()
+            return [self._describe(session, row, mark or {}) for row, mark in rows]
 
-    def _describe(self, session: Session, row: AttemptRow) -> Case:
-        marked = select(MARK).select_from(AttemptRow).join(HandInRow).filter_by(attempt_id=row.id)
-        mark = (row.hand_in and session.scalar(marked)) or {}
+    def _describe(self, session: Session, row: AttemptRow, mark: dict[str, Any]) -> Case:
         task = _without_names(session, row)
         each = [recordings.describe(recording, self._database) for recording in row.recordings]
         sounds = {one.position: one.path if one.path.exists() else None for one in each}
