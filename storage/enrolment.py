@@ -1,9 +1,10 @@
 """What a teacher does for the learners of a class: add, rename, merge, remove, give passwords."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from rapidfuzz import fuzz, process
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
@@ -22,6 +23,8 @@ from storage.tables import (
     RecordingRow,
 )
 
+ALIKE_PERCENT = 72  # "Ben Fox" and "Benjamin Fox" are 74
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -38,6 +41,7 @@ class Enrolled:
     new: list[str]
     known: list[str]  # they have a name here already, or were in this class before, and keep it
     already: list[str]  # in this class
+    alike: dict[str, str]  # for a new name, a present or former learner who may be the same person
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ class Enrolment:
     def _enrol(
         self, teacher: Person, class_id: str, entries: Sequence[Entry], *, store: bool
     ) -> Enrolled:
-        enrolled = Enrolled([], [], [])
+        enrolled = Enrolled([], [], [], {})
         with self._database.transaction() as session:
             school_class = reach.taught(session, teacher, class_id)
             taught = select(MemberRow, PersonRow).join(PersonRow).filter_by(role="learner")
@@ -71,9 +75,13 @@ class Enrolment:
             known = [(member, row) for member, row in session.execute(taught)]
             here = [(member, row) for member, row in known if member.class_id == class_id]
             left = _former(session, teacher, class_id)
+            unlisted = {
+                row.id: row for member, row in (*here, *left) if member.class_id == class_id
+            }
             for entry in entries:
                 if member := _in_class(entry, here):
                     member.reference = member.reference or entry.reference
+                    unlisted.pop(member.person_id, None)
                     enrolled.already.append(entry.name)
                     continue
                 former, row = _returning(entry, class_id, left) or (None, None)
@@ -83,8 +91,10 @@ class Enrolment:
                 row = row or _new(session, teacher, entry)
                 reference = entry.reference or (former.reference if former else None)
                 left = [one for one in left if one[1] is not row]
+                unlisted.pop(row.id, None)
                 classes.admit(session, school_class, row, reference)
                 known.append((session.get_one(MemberRow, (class_id, row.id)), row))
+            enrolled.alike.update(_alike(enrolled.new, [row.name for row in unlisted.values()]))
             if not store:
                 session.rollback()
         return enrolled
@@ -218,6 +228,19 @@ def _returning(
         if former.class_id == class_id and _is_namesake(entry, former.reference, row)
     }
     return next(((former, row) for row, former in found.items() if len(found) == 1), None)
+
+
+def _alike(new: Sequence[str], others: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for name in new:
+        found = process.extractOne(
+            name,
+            others,
+            scorer=fuzz.token_set_ratio,
+            processor=lambda text: " ".join(_words(text)),
+            score_cutoff=ALIKE_PERCENT,
+        )
+        if found:
+            yield name, found[0]
 
 
 def _by_reference(entry: Entry, known: Known) -> PersonRow | None:

@@ -74,6 +74,25 @@ def test_a_name_with_the_surname_first_is_the_same_name(school):
     assert (added.already, added.new) == (["Sam Bell"], ["Bell Sam"])
 
 
+@pytest.mark.parametrize(
+    ("name", "alike"),
+    [
+        ("Cleo Márquez", True),
+        ("Marquez Cleo", True),
+        ("Cleopatra Marquez", True),
+        ("Cleo Wu", False),
+    ],
+)
+def test_a_new_name_that_is_like_a_former_learners_is_pointed_out(school, name, alike):
+    (cleo,), own = school.enrol("Cleo Marquez"), (school.teacher, school.class_id)
+    assert school.enrolment.preview(*own, [Entry(name), Entry(cleo.name)]).alike == {}
+    school.sign_in(cleo)
+    school.enrolment.remove(*own, cleo.id, wholly=False)
+    assert school.enrolment.preview(*own, [Entry(name)]).alike == (
+        {name: cleo.name} if alike else {}
+    )
+
+
 def test_an_id_that_has_lost_its_zeros_is_the_same_learners(school):
     for reference in ("007", "7"):
         school.enrolment.add(school.teacher, school.class_id, [Entry("Cleo", reference)])
