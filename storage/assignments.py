@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
 from engine.task import Task
-from storage import attempts, hand_ins, reach, recordings, written_tasks
+from storage import attempts, hand_ins, marking, reach, written_tasks
 from storage.database import Database
 from storage.hand_ins import Assignment, HandIn, Rules
 from storage.person import Person
@@ -95,8 +95,7 @@ class Assignments:
     ) -> str:
         """Recordings that the teacher uploaded become the learner's, whatever the limit.
 
-        Further answers join those that were uploaded before. If a teacher has worked on those,
-        that attempt stays as it is, and the whole is a new one.
+        Further answers join those that were uploaded before.
         """
         with self._database.transaction() as session:
             class_id = reach.assignment(session, teacher, assignment_id, "teacher").class_id
@@ -109,11 +108,8 @@ class Assignments:
             if sent := attempts.already_sent(rows):
                 return sent
             if half := _half_done(session, assignment_id, learner_id, task, rows):
-                if half.hand_in and not half.hand_in.edits:
-                    attempts.extend(half, rows)
-                    return half.id
-                for row in half.recordings:
-                    rows[row.position or 0] = recordings.copy(self._database, row)
+                marking.add_answers(session, teacher, half, rows)
+                return half.id
             hand_in = HandInRow(assignment_id=assignment_id, uploaded=True)
             return attempts.add(session, learner_id, task, rows, hand_in=hand_in)
 
@@ -152,7 +148,9 @@ def _settles(marked: HandIn, other: HandIn) -> bool:
     It is estimate against estimate, or a strict teacher would get every attempt to mark.
     """
     promise = marked.value if marked.off_topic or marked.estimate is None else marked.estimate
-    was_there = marked.mark is not None and other.created_at < marked.mark.at
+    was_there = marked.mark is not None and other.created_at < (
+        marked.mark.first_at or marked.mark.at
+    )
     return was_there and (other.estimate or 0) <= (promise or 0)
 
 

@@ -183,7 +183,8 @@ def add(
 def extend(attempt: AttemptRow, rows: dict[int, RecordingRow]) -> None:
     """Gives it answers to prompts that had none, and scores it again."""
     _claim(attempt.person_id, rows)
-    attempt.recordings, attempt.result = [*attempt.recordings, *rows.values()], None
+    attempt.recordings = [*attempt.recordings, *rows.values()]
+    attempt.result = attempt.first_result = attempt.first_fingerprint = None
     _queue_again(attempt)
 
 

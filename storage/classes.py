@@ -195,6 +195,9 @@ class Classes:
                 raise StorageError("A class needs a teacher. Add another first, or delete it.")
             if teacher_id in rows:
                 session.delete(rows[teacher_id])
+                agreed = select(PersonRow).filter_by(agreed_in=class_id, agreed_by_id=teacher_id)
+                for child in session.scalars(agreed).all():
+                    consent.end(child)
 
     def adjust(self, teacher: Person, adjustment: Adjustment | None) -> None:
         """All of their classes. No stored result changes, so None undoes it."""

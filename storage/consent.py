@@ -26,8 +26,9 @@ def decide_for(row: PersonRow, teacher: Person, class_id: str, *, agreed: bool) 
     elif row.stopped_at:
         raise StorageError(f"{row.name} has said no to research, and only they can change that.")
     else:
-        row.agreed_at, row.agreed_by, row.agreed_in = now(), teacher.name, class_id
+        row.agreed_at, row.agreed_by = now(), teacher.name
+        row.agreed_in, row.agreed_by_id = class_id, teacher.id
 
 
 def end(row: PersonRow) -> None:
-    row.agreed_at = row.agreed_by = row.agreed_in = None
+    row.agreed_at = row.agreed_by = row.agreed_in = row.agreed_by_id = None

@@ -235,7 +235,7 @@ def _alike(new: Sequence[str], others: Sequence[str]) -> Iterator[tuple[str, str
         found = process.extractOne(
             name,
             others,
-            scorer=fuzz.token_set_ratio,
+            scorer=fuzz.token_sort_ratio,
             processor=lambda text: " ".join(_words(text)),
             score_cutoff=ALIKE_PERCENT,
         )

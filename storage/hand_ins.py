@@ -48,6 +48,7 @@ class Mark(Record):
     teacher_id: str
     teacher: str  # their name
     at: datetime
+    first_at: datetime | None = None  # of the attempt's first mark, if this replaced one
     # What the model gave at the time, unadjusted.
     model: float | None
     model_level: str | None

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Text, cast, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import Text, cast, exists, select, update
+from sqlalchemy.orm import Session, aliased
 
 from engine import scale
 from engine.attempt import READ_ALOUD
@@ -18,10 +18,14 @@ from storage.errors import ChangedError, NotFoundError, StorageError
 from storage.hand_ins import HandIn, Kind, Mark
 from storage.person import Person
 from storage.saved_attempt import SavedAttempt
-from storage.tables import AssignmentRow, AttemptRow, Edited, EditRow, HandInRow
+from storage.tables import AssignmentRow, AttemptRow, Edited, EditRow, HandInRow, RecordingRow
 
 MAX_COMMENT_CHARACTERS = 5_000
 MODELS_OWN = ("model", "model_level", "bundle_fingerprint")  # fields of a mark
+LATER = aliased(EditRow)
+OF_THE_WHOLE = ~exists().where(  # an edit after which no answers were added
+    LATER.attempt_id == EditRow.attempt_id, LATER.number > EditRow.number, LATER.what == "answers"
+)
 
 
 @dataclass(frozen=True)
@@ -176,7 +180,8 @@ class Marking:
             first["level"].as_string(),
             AttemptRow.first_fingerprint,
         )
-        query = query.filter_by(teacher_id=teacher.id, what="mark").join(AttemptRow)
+        query = query.filter_by(teacher_id=teacher.id, what="mark").where(OF_THE_WHOLE)
+        query = query.join(AttemptRow)
         found: dict[str, Given] = {}
         with self._database.reading() as session:
             for name, detail, learner_id, part, *own in session.execute(
@@ -214,6 +219,24 @@ class Marking:
         )
 
 
+def add_answers(
+    session: Session, teacher: Person, row: AttemptRow, rows: dict[int, RecordingRow]
+) -> None:
+    """Its mark was for less than it now is, so that stays only among its edits."""
+    hand_in, before = _hand_in(row), [recording.position or 0 for recording in row.recordings]
+    after = sorted([*before, *rows])
+    hand_in.labels = [
+        one | {"answer": after.index(before[one["answer"]])} for one in hand_in.labels
+    ]
+    if hand_in.mark:
+        hand_in.shown_to = sorted({*hand_in.shown_to, hand_in.mark["teacher_id"]})
+    _note(
+        session, teacher, row, "answers", {"positions": sorted(rows), "marked": bool(hand_in.mark)}
+    )
+    hand_in.mark = None
+    attempts.extend(row, rows)
+
+
 def _mark(
     session: Session,
     teacher: Person,
@@ -234,6 +257,7 @@ def _mark(
         teacher_id=teacher.id,
         teacher=teacher.name,
         at=datetime.now(UTC),
+        first_at=last and (last.first_at or last.at),
         model=(summary.score or summary.percent) if summary else None,
         model_level=summary.level if summary else None,
         bundle_fingerprint=summary.bundle_fingerprint if summary else None,

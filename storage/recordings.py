@@ -1,7 +1,6 @@
 """Recordings, kept byte for byte as they arrived, a chunk at a time."""
 
 import os
-import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -22,7 +21,6 @@ from storage.tables import (
     HandInRow,
     JobRow,
     RecordingRow,
-    new_id,
     now,
 )
 
@@ -181,18 +179,6 @@ def erase(session: Session, database: Database, which: ColumnElement[bool]) -> N
     """The files go before the commit, so that no crash leaves a voice that nothing points to."""
     for name in session.scalars(delete(RecordingRow).where(which).returning(RecordingRow.id)):
         (database.recordings / name).unlink(missing_ok=True)
-
-
-def copy(database: Database, row: RecordingRow) -> RecordingRow:
-    """The row is not yet in the session."""
-    kept = ("person_id", "name", "media_type", "size", "whole_size")
-    new = RecordingRow(id=new_id(), **{name: getattr(row, name) for name in kept})
-    quota.check_disk(database, row.size)
-    try:
-        shutil.copy(database.recordings / row.id, database.recordings / new.id)
-    except OSError as error:
-        raise DiskError(error.strerror) from error
-    return new
 
 
 def check_size(size: int) -> None:

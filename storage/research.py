@@ -1,6 +1,5 @@
 """What a researcher may see: attempts that were agreed to, with nothing that names anybody."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import JSON, ColumnElement, false, func, select
-from sqlalchemy.orm import Session
 
 from engine.attempt import READ_ALOUD, Attempt
+from engine.research.names import without_names
 from engine.research.predictions import Prediction
 from engine.result import Assessment
 from engine.task import OWN, Task
@@ -20,19 +19,21 @@ from storage.attempts import TASK_ID
 from storage.database import Database
 from storage.errors import NotFoundError
 from storage.hand_ins import Kind
-from storage.person import Person, unaccented
+from storage.marking import OF_THE_WHOLE
+from storage.person import Person
 from storage.tables import (
     AssignmentRow,
     AttemptRow,
     EditRow,
     HandInRow,
-    MemberRow,
     PersonRow,
     RecordingRow,
+    new_id,
 )
 
 AGREED = AttemptRow.person_id.in_(select(PersonRow.id).where(PersonRow.agreed_at.is_not(None)))
-SHARED = AGREED & ~TASK_ID.startswith(OWN)  # what a learner typed can name anybody
+# What a learner typed can name anybody, and a drill takes its words from that too.
+SHARED = AGREED & ~TASK_ID.startswith(OWN) & AttemptRow.task["sound"].as_string().is_(None)
 # The model's own result is the one from before anybody corrected a transcript.
 RESULT = func.coalesce(AttemptRow.first_result, AttemptRow.result, type_=JSON)
 SCORED = AttemptRow.parent_id.is_(None) & (
@@ -41,6 +42,7 @@ SCORED = AttemptRow.parent_id.is_(None) & (
 )
 # A blind mark stands here whatever came after it, or second thoughts would flatter the model.
 BLIND = select(EditRow.detail).where(
+    OF_THE_WHOLE,
     EditRow.attempt_id == AttemptRow.id,
     EditRow.detail["kind"].as_string() == "blind",
     EditRow.detail["value"].as_float().is_not(None),
@@ -49,7 +51,7 @@ MARK = func.coalesce(
     BLIND.order_by(EditRow.number).limit(1).scalar_subquery(), HandInRow.mark, type_=JSON
 )
 NEWEST = AttemptRow.created_at.desc()
-WRITTEN_TASK_ID = re.compile(r"[0-9a-f]{32}")
+WRITTEN_ID_LENGTH = len(new_id())  # of a task that a teacher wrote
 
 
 @dataclass(frozen=True)
@@ -128,10 +130,10 @@ class Research:
         query = select(AttemptRow, MARK).outerjoin(HandInRow).where(which).order_by(NEWEST)
         with self._database.reading() as session:
             rows = session.execute(query.offset(skip).limit(count)).all()
-            return [self._describe(session, row, mark or {}) for row, mark in rows]
+            return [self._describe(row, mark or {}) for row, mark in rows]
 
-    def _describe(self, session: Session, row: AttemptRow, mark: dict[str, Any]) -> Case:
-        task = _without_names(session, row)
+    def _describe(self, row: AttemptRow, mark: dict[str, Any]) -> Case:
+        task = _without_names(Task.model_validate(row.task))
         each = [recordings.describe(recording, self._database) for recording in row.recordings]
         sounds = {one.position: one.path if one.path.exists() else None for one in each}
         answers = [task.answer(one.position, one.path) for one in each]
@@ -164,24 +166,12 @@ def _open_to(person: Person) -> ColumnElement[bool]:
     return SCORED & (own | (SHARED & ~AttemptRow.hand_in.has(withheld)))
 
 
-def _without_names(session: Session, row: AttemptRow) -> Task:
-    """A teacher's question can name people of the class. A text is read aloud, names and all."""
-    task = Task.model_validate(row.task)
-    if not (row.hand_in and WRITTEN_TASK_ID.fullmatch(task.id)) or task.part == READ_ALOUD:
+def _without_names(task: Task) -> Task:
+    """A teacher's question can name anybody. A text is read aloud, names and all."""
+    if len(task.id) != WRITTEN_ID_LENGTH or task.part == READ_ALOUD:
         return task
-    members = select(PersonRow.name).join(MemberRow)
-    every = session.scalars(members.filter_by(class_id=row.hand_in.assignment.class_id))
-    names = set(re.findall(r"[a-z]{2,}", unaccented(" ".join(every))))
-
-    def masked(text: str) -> str:
-        return re.sub(
-            r"[^\W\d_]+",
-            lambda word: "X" if not word[0].islower() and unaccented(word[0]) in names else word[0],
-            text,
-        )
-
-    texts = {"title": masked(task.title), "description": masked(task.description)}
-    return task.model_copy(update=texts | {"prompts": tuple(map(masked, task.prompts))})
+    texts = {"title": without_names(task.title), "description": without_names(task.description)}
+    return task.model_copy(update=texts | {"prompts": tuple(map(without_names, task.prompts))})
 
 
 def _speaker(person_id: str) -> str:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 JobState = Literal["waiting", "running", "scored", "explaining", "done", "failed"]
 Role = Literal["learner", "teacher", "researcher"]
 Counts = Literal["best", "first", "last"]  # which of a learner's attempts at an assignment
-Edited = Literal["mark", "transcript", "word"]
+Edited = Literal["mark", "transcript", "word", "answers"]
 
 
 def now() -> datetime:
@@ -55,6 +55,7 @@ class PersonRow(Table):
     agreed_at: Mapped[datetime | None]  # to research
     agreed_by: Mapped[str | None]  # their own name, or their teacher's
     agreed_in: Mapped[str | None] = mapped_column(String(32))  # that teacher's class
+    agreed_by_id: Mapped[str | None] = mapped_column(String(32))  # that teacher
     stopped_at: Mapped[datetime | None]  # they said no themselves, which no teacher can undo
     blind: Mapped[bool] = mapped_column(default=False, server_default=false())
 

@@ -77,6 +77,8 @@ def attempts(limit: int | None, counts: str) -> str:
 
 
 def duration(seconds: int) -> str:
+    if seconds >= 120:
+        return f"about {round(seconds / 60)} minutes"
     return "one minute" if seconds == 60 else f"{seconds} seconds"
 
 

@@ -102,17 +102,27 @@ def test_answers_uploaded_apart_make_one_attempt_and_a_second_take_another(schoo
     assert (again == first, sounds) == (False, [b"again"])
 
 
-def test_a_marked_half_keeps_its_mark_and_the_whole_comes_up_for_review(school, ana):
-    assignment = school.set(READING)
-    half, _ = upload(school, ana, assignment, b"one", None)
-    school.score(reading(said("I think so")))
+@pytest.mark.parametrize("counts", ["best", "first", "last"])
+def test_a_marked_half_that_is_made_whole_keeps_its_labels_and_comes_up_again(school, ana, counts):
+    assignment = school.set(READING, counts=counts)
+    half, _ = upload(school, ana, assignment, None, b"two")
+    school.score(reading(said("Three cats", "TH")))
+    school.marking.label_word(school.teacher, half, 0, 0, 0, "Good")
     school.mark(half, 50)
-    whole, sounds = upload(school, ana, assignment, None, b"two")
-    school.score(reading(said("I think so"), said("Three cats")))
-    own = work(school, ana, assignment)
-    assert (sounds, own.counting.written, own.to_review.id) == ([b"one", b"two"], "50%", whole)
-    school.marking.delete(school.teacher, half)
-    assert school.attempts.get(ana, whole).recordings[0].path.read_bytes() == b"one"
+    assert upload(school, ana, assignment, b"one", None) == (half, [b"one", b"two"])
+    school.score(reading(said("I think so"), said("Three cats", "TH")))
+    own, edits = work(school, ana, assignment), school.marking.get(school.teacher, half).edits
+    assert (own.to_review.id, own.to_review.written, own.used) == (half, "100%", 1)
+    assert [edit.what for edit in edits] == ["word", "mark", "answers"]
+
+
+def test_changing_an_old_mark_leaves_a_later_attempt_waiting(school, ana):
+    assignment = school.set()
+    school.mark(first := school.hand_in(ana, assignment, 4), 2)
+    second = school.hand_in(ana, assignment, 3)
+    for value, comment in ((2, "Only a comment"), (2.5, "")):
+        school.mark(first, value, comment)
+        assert work(school, ana, assignment).to_review.id == second
 
 
 def test_giving_a_word_the_label_that_it_has_is_no_change(school, ana):

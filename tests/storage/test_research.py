@@ -141,12 +141,45 @@ def test_what_a_learner_typed_is_seen_only_by_themselves(school, ana, research, 
     assert research.case(replace(ana, username=None), name).task == task
 
 
-def test_a_teachers_question_loses_the_names_of_the_class(school, ana, research, researcher):
-    school.enrol("Zoë Park")
-    written = {"id": 32 * "a", "prompts": ("Did BEN or Zoe go to Ana's park in Rome?",)}
+def test_a_drill_is_not_shared_since_it_has_the_learners_own_words(school, ana, shared):
+    task = tasks.drill("TH", ["Thelma"])
+    school.attempts.submit(ana, task, [None, school.record(ana), *[None] * len(task.prompts[2:])])
+    school.score(3)
+    assert shared() == []
+
+
+def test_a_teachers_question_loses_its_names(school, ana, research, researcher):
+    written = {"id": 32 * "a", "prompts": ("Why is Cara late?",), "description": "Mr Ito waits."}
     name = school.hand_in(ana, school.set(TALK.model_copy(update=written)), 3)
-    (answer,) = research.case(researcher, name).attempt.answers
-    assert answer.question == "Did X or X go to X's park in Rome?"
+    case = research.case(researcher, name)
+    assert (case.attempt.answers[0].question, "Cara" in repr(case)) == (
+        "Why is X late? X X waits.",
+        False,
+    )
+
+
+def test_a_teachers_consent_ends_when_they_leave_the_class(school, child, shared):
+    for name, agrees in (("First", False), ("Second", True)):
+        colleague = school.invited(name)
+        school.classes.share(school.teacher, school.class_id, colleague.id)
+        if agrees:
+            school.enrolment.agree(colleague, school.class_id, child.id, agreed=True)
+        school.classes.unshare(school.teacher, school.class_id, colleague.id)
+        assert bool(shared()) != agrees
+
+
+def test_a_blind_mark_for_half_an_attempt_is_not_set_beside_the_whole(
+    school, ana, research, researcher
+):
+    assignment = school.set(TALK.model_copy(update={"prompts": ("One?", "Two?")}))
+    for files in ([school.record(school.teacher), None], [None, school.record(school.teacher)]):
+        name = school.assignments.hand_in_for(
+            school.teacher, assignment.id, ana.id, assignment.task, files
+        )
+        school.score(3)
+        school.mark(name, 2 if files[0] else 4, teacher=replace(school.teacher, blind=True))
+    (one,), (given,) = research.predictions(researcher, 9), school.marking.given(school.teacher)
+    assert (one.mark, one.kind) == (given.mark.value, given.mark.kind) == (4, "edited")
 
 
 def test_with_no_sign_in_research_shows_nothing_hidden_and_nothing_still_to_mark(

@@ -9,6 +9,7 @@ down_revision = "0005"
 
 def upgrade() -> None:
     op.add_column("people", sa.Column("agreed_in", sa.String(32)))
+    op.add_column("people", sa.Column("agreed_by_id", sa.String(32)))
     op.add_column("people", sa.Column("stopped_at", sa.DateTime))
     op.add_column("attempts", sa.Column("first_result", sa.JSON))
     op.add_column("attempts", sa.Column("first_fingerprint", sa.String))
@@ -36,12 +37,13 @@ def _tie_consent_to_its_class() -> None:
     """Only the teacher's name was kept. Where they no longer teach the child, it has ended."""
     op.execute(
         """
-        UPDATE people SET agreed_in = (
-            SELECT min(own.class_id) FROM members own
+        UPDATE people SET (agreed_in, agreed_by_id) = (
+            SELECT own.class_id, teacher.id FROM members own
             JOIN members other ON other.class_id = own.class_id
             JOIN people teacher ON teacher.id = other.person_id
             WHERE own.person_id = people.id
             AND teacher.role = 'teacher' AND teacher.name = people.agreed_by
+            ORDER BY own.class_id LIMIT 1
         ) WHERE child AND agreed_at IS NOT NULL
         """
     )

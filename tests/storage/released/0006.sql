@@ -67,7 +67,7 @@ CREATE TABLE former_learners (
 	CONSTRAINT fk_former_learners_person_id FOREIGN KEY(person_id) REFERENCES people (id), 
 	CONSTRAINT fk_former_learners_teacher_id FOREIGN KEY(teacher_id) REFERENCES people (id)
 );
-INSERT INTO "former_learners" VALUES('c60b6df9e3354476b96456c413380333','6f5cb0aa9ea64da5961e91c1926801b6','14dca6f39717418792a017646e6ee354','8');
+INSERT INTO "former_learners" VALUES('709edb70edaf4b368550ef57cb8276af','6f5cb0aa9ea64da5961e91c1926801b6','14dca6f39717418792a017646e6ee354','8');
 CREATE TABLE hand_ins (
 	attempt_id VARCHAR(32) NOT NULL, 
 	assignment_id VARCHAR(32) NOT NULL, 
@@ -125,13 +125,13 @@ INSERT INTO "mock_tests" VALUES('baaf25f147504406ad8ff71cde1bf602','01eba3dccc12
 CREATE TABLE people (
 	id VARCHAR(32) NOT NULL, 
 	name VARCHAR NOT NULL, 
-	created_at DATETIME NOT NULL, role VARCHAR(16) DEFAULT 'learner' NOT NULL, username VARCHAR, password_hash VARCHAR, signed_in_at DATETIME, child BOOLEAN DEFAULT 0 NOT NULL, agreed_at DATETIME, agreed_by VARCHAR, blind BOOLEAN DEFAULT 0 NOT NULL, agreed_in VARCHAR(32), stopped_at DATETIME, 
+	created_at DATETIME NOT NULL, role VARCHAR(16) DEFAULT 'learner' NOT NULL, username VARCHAR, password_hash VARCHAR, signed_in_at DATETIME, child BOOLEAN DEFAULT 0 NOT NULL, agreed_at DATETIME, agreed_by VARCHAR, blind BOOLEAN DEFAULT 0 NOT NULL, agreed_in VARCHAR(32), agreed_by_id VARCHAR(32), stopped_at DATETIME, 
 	CONSTRAINT pk_people PRIMARY KEY (id)
 );
-INSERT INTO "people" VALUES('01eba3dccc12475ebcc5a9ba5b77133b','Me','2026-12-31 12:05:13.116159','learner',NULL,NULL,NULL,0,NULL,NULL,0,NULL,NULL);
-INSERT INTO "people" VALUES('14dca6f39717418792a017646e6ee354','Teacher','2027-01-01 01:18:20.082902','teacher','teacher','$argon2id$v=19$m=65536,t=3,p=4$Wh/TrtoNMOOFst0/9rukbA$MoRdh8HAEnLZWMlQ82nDvh/bxptB8a27pKOU+rEuYPI','2027-01-02 06:58:12.240796',0,NULL,NULL,0,NULL,NULL);
-INSERT INTO "people" VALUES('4329cddb85d14174a02d38baca4f0672','Ana','2027-01-01 01:18:20.097070','learner','ana',NULL,NULL,0,'2027-01-01 01:18:20.117456','Ana',0,NULL,NULL);
-INSERT INTO "people" VALUES('c60b6df9e3354476b96456c413380333','Ben','2027-01-02 06:58:12.260797','learner','ben',NULL,NULL,0,NULL,NULL,0,NULL,'2027-01-02 06:58:12.281172');
+INSERT INTO "people" VALUES('01eba3dccc12475ebcc5a9ba5b77133b','Me','2026-12-31 12:05:13.116159','learner',NULL,NULL,NULL,0,NULL,NULL,0,NULL,NULL,NULL);
+INSERT INTO "people" VALUES('14dca6f39717418792a017646e6ee354','Teacher','2027-01-01 01:18:20.082902','teacher','teacher','$argon2id$v=19$m=65536,t=3,p=4$Wh/TrtoNMOOFst0/9rukbA$MoRdh8HAEnLZWMlQ82nDvh/bxptB8a27pKOU+rEuYPI','2027-01-02 07:16:44.526623',0,NULL,NULL,0,NULL,NULL,NULL);
+INSERT INTO "people" VALUES('4329cddb85d14174a02d38baca4f0672','Ana','2027-01-01 01:18:20.097070','learner','ana',NULL,NULL,0,'2027-01-01 01:18:20.117456','Ana',0,NULL,NULL,NULL);
+INSERT INTO "people" VALUES('709edb70edaf4b368550ef57cb8276af','Ben','2027-01-02 07:16:44.545413','learner','ben',NULL,NULL,0,NULL,NULL,0,NULL,NULL,'2027-01-02 07:16:44.564406');
 CREATE TABLE pictures (
 	id VARCHAR(32) NOT NULL, 
 	person_id VARCHAR(32) NOT NULL, 
@@ -158,7 +158,7 @@ INSERT INTO "recordings" VALUES('22eccc0836ef4d3f89f2dc6cb51ca3d0','01eba3dccc12
 INSERT INTO "recordings" VALUES('a37cbf85a5a54248a64721e17c6d1e4f','01eba3dccc12475ebcc5a9ba5b77133b',NULL,0,'recording','audio/webm',3,'2026-12-31 23:24:41.827916','baaf25f147504406ad8ff71cde1bf602/3',NULL,NULL,NULL,NULL,0);
 INSERT INTO "recordings" VALUES('4aa39f2e71754edfa88c804c59c0ee65','4329cddb85d14174a02d38baca4f0672','61380b92f3dc4d0baf57e553ec2d4163',0,'a.webm','audio/webm',3,'2027-01-01 01:18:21.793371',NULL,'I think',NULL,NULL,NULL,0);
 INSERT INTO "recordings" VALUES('fbe2e15d86ce45dba8e2de801b3f887d','14dca6f39717418792a017646e6ee354','b280434deef54fbf8a5d1f3d5130ec71',0,'a.webm','audio/webm',3,'2027-01-01 05:54:36.994262',NULL,NULL,NULL,NULL,NULL,0);
-INSERT INTO "recordings" VALUES('114d4e1f009f45bd8507d5b5ddead883','c60b6df9e3354476b96456c413380333',NULL,0,'a.webm','audio/webm',3,'2027-01-02 06:58:12.291437','slot',NULL,NULL,NULL,'{"id": "talk", "part": 3, "title": "A talk", "prompts": ["What do you think?"], "picture": null, "description": "", "sound": null}',1);
+INSERT INTO "recordings" VALUES('0f6860f0a9e14a58875d614a7b782ff7','709edb70edaf4b368550ef57cb8276af',NULL,0,'a.webm','audio/webm',3,'2027-01-02 07:16:44.573526','slot',NULL,NULL,NULL,'{"id": "talk", "part": 3, "title": "A talk", "prompts": ["What do you think?"], "picture": null, "description": "", "sound": null}',1);
 CREATE TABLE school (
 	id VARCHAR(32) NOT NULL, 
 	CONSTRAINT pk_school PRIMARY KEY (id)
