@@ -87,11 +87,11 @@ def _owner(
     by_id = tagged | {one.id for one in numbered}
     if by_id and owner.id not in by_id:
         return None
-    # Even a first name that is somebody else's contradicts an ID.
+    # Even a first name that is somebody else's contradicts an ID, or is a second speaker's.
     strange = rest - set(owner.name) - {word for word in rest for tag in owner.tags if word in tag}
-    if owner.id not in named and any(strange.intersection(one.name) for one in known):
-        return None
-    return owner.id
+    if owner.id in named:  # which an initial, or the "de" inside a name, is too weak to undo
+        strange &= {word for one in known for word in one.name[:1] + one.name[-1:] if word[1:]}
+    return None if any(strange.intersection(one.name) for one in known) else owner.id
 
 
 def _runs(words: list[str]) -> set[str]:

@@ -62,6 +62,9 @@ LEARNERS = [Member(Person(name, name), ref, False, False) for name, ref in REFER
         ("Yuki Mori 1003 holiday.mp3", "Yuki Mori"),
         ("S1002 holiday.mp3", "Ana Silva"),
         ("Ana Lopez and Wei Zhang.mp3", None),
+        ("Yuki and Wei Zhang q1.mp3", None),
+        ("Wei Zhang with Mori.mp3", None),
+        ("Wei Zhang and the sea.mp3", "Wei Zhang"),
         (".mp3", None),
     ],
 )
