@@ -58,15 +58,16 @@ class SpreadsheetError(OracyError):
 class Workbook:
     sheets: dict[str, Rows]  # those that are neither hidden nor empty, each from its cell A1
     keeps_zeros: bool  # whether a number that is shown as 007 was read as 007
+    hidden: dict[str, list[int]]  # the numbers of each sheet's hidden rows, if they were asked for
 
 
 def is_workbook(content: bytes) -> bool:
     return content.startswith(WORKBOOK_STARTS)
 
 
-def read_workbook(content: bytes) -> Workbook:
+def read_workbook(content: bytes, *, find_hidden: bool = False) -> Workbook:
     # -P keeps this folder's modules from hiding others of the same name.
-    command = [sys.executable, "-P", workbook.__file__]
+    command = [sys.executable, "-P", workbook.__file__, *[workbook.FIND_HIDDEN] * find_hidden]
     try:
         done = subprocess.run(command, input=content, capture_output=True, timeout=MAX_SECONDS)
     except subprocess.TimeoutExpired as error:

@@ -13,6 +13,7 @@ import threading
 import time
 from collections.abc import Iterator
 from typing import NoReturn
+from xml.etree import ElementTree
 from zipfile import ZipFile, is_zipfile
 
 import psutil
@@ -21,6 +22,7 @@ from python_calamine import CalamineError, PasswordError, SheetVisibleEnum, load
 MAX_ROWS, MAX_CELLS = 200_000, 5_000_000  # from A1 to the last cell, over all sheets
 MAX_MEMORY_BYTES = 250_000_000
 TOO_LARGE, LOCKED = 3, 4  # exit statuses
+FIND_HIDDEN = "--find-hidden"  # an option, since it reads every sheet again
 # A number format such as 00000, 000-000 or "S"0000, and its pieces.
 PIECE = re.compile(r'"[^"]*"|\\.|[-0 /]')
 PADDED = re.compile(f"(?:{PIECE.pattern})+")
@@ -42,7 +44,8 @@ def main() -> None:
         rb'formatCode="[^".[]*00', styles
     ):  # spares most files a second reading
         _restore_zeros(content, sheets)
-    json.dump({"sheets": sheets, "keeps_zeros": styles is not None}, sys.stdout)
+    hidden = _hidden_rows(content, sheets) if FIND_HIDDEN in sys.argv else {}
+    json.dump({"sheets": sheets, "keeps_zeros": styles is not None, "hidden": hidden}, sys.stdout)
 
 
 def _watch_memory() -> None:
@@ -81,6 +84,56 @@ def _xlsx_styles(content: bytes) -> bytes | None:
         return None
     with ZipFile(file) as zipped:
         return zipped.read("xl/styles.xml") if "xl/styles.xml" in zipped.namelist() else None
+
+
+def _hidden_rows(content: bytes, sheets: Sheets) -> dict[str, list[int]]:
+    """Calamine does not tell them. Those of an .xls file stay unknown."""
+    if not content.startswith(b"PK"):
+        return {}
+    with ZipFile(io.BytesIO(content)) as zipped:
+        parts = {"xl/workbook.xml": _hidden_in_xlsx, "content.xml": _hidden_in_ods}
+        found: dict[str, list[int]] = {}
+        for part in parts.keys() & zipped.namelist():
+            for name, start, count in parts[part](zipped):
+                end = min(start + count, len(sheets.get(name, ())) + 1)
+                found.setdefault(name, []).extend(range(start, end))
+        return found
+
+
+def _hidden_in_xlsx(zipped: ZipFile) -> Iterator[tuple[str, int, int]]:
+    """A sheet's name, the number of a hidden row, and how many rows it stands for."""
+    links = _elements(zipped, "xl/_rels/workbook.xml.rels", "Relationship")
+    targets = {link["Id"]: link["Target"] for _, link in links}
+    for _, sheet in _elements(zipped, "xl/workbook.xml", "sheet"):
+        target, number = targets.get(sheet.get("id", ""), ""), 0
+        part = target[1:] if target.startswith("/") else f"xl/{target}"
+        for _, row in _elements(zipped, part, "row"):
+            number = int(row.get("r", number + 1))
+            if row.get("hidden") in ("1", "true"):
+                yield sheet["name"], number, 1
+
+
+def _hidden_in_ods(zipped: ZipFile) -> Iterator[tuple[str, int, int]]:
+    name, number = "", 1
+    for tag, about in _elements(zipped, "content.xml", "table", "table-row"):
+        if tag == "table":
+            name, number = about.get("name", ""), 1
+            continue
+        count = int(about.get("number-rows-repeated", 1))
+        if about.get("visibility") in ("collapse", "filter"):
+            yield name, number, count
+        number += count
+
+
+def _elements(zipped: ZipFile, part: str, *tags: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each one's tag and attributes, without their namespaces."""
+    if part not in zipped.namelist():
+        return
+    for event, element in ElementTree.iterparse(zipped.open(part), ("start", "end")):
+        if event == "end":
+            element.clear()
+        elif (tag := element.tag.rpartition("}")[2]) in tags:
+            yield tag, {key.rpartition("}")[2]: value for key, value in element.items()}
 
 
 def _restore_zeros(content: bytes, sheets: Sheets) -> None:

@@ -22,7 +22,7 @@ def xlsx(change=lambda book: None, /, **sheets):
     return file.getvalue()
 
 
-def ods(rows):
+def ods(rows, hidden=()):
     def cell(value):
         if isinstance(value, str):
             text = f"<text:p>{escape(value)}</text:p>"
@@ -30,7 +30,12 @@ def ods(rows):
         number = "" if value is None else f' office:value-type="float" office:value="{value}"'
         return f"<table:table-cell{number}/>"
 
-    table = "".join(f"<table:table-row>{''.join(map(cell, r))}</table:table-row>" for r in rows)
+    def row(number, values):
+        shown = "filter" if number in hidden else "visible"
+        cells = "".join(map(cell, values))
+        return f'<table:table-row table:visibility="{shown}">{cells}</table:table-row>'
+
+    table = "".join(row(number, values) for number, values in enumerate(rows, 1))
     spaces = " ".join(f'xmlns:{name}="{ODF}:{name}:1.0"' for name in ("office", "table", "text"))
     with ZipFile(file := io.BytesIO(), "w") as zipped:
         zipped.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel, Field
@@ -18,6 +18,7 @@ from ui import roster_columns, roster_rows
 from ui.roster_columns import MAX_TITLE_ROWS, NAME_USES, Use, heading_row, kinds
 from ui.roster_line import Line
 from ui.roster_rows import GARBLED
+from ui.roster_words import encodings_of
 
 MAX_BYTES = 2_000_000
 MAX_ROWS, MAX_COLUMNS = 5_000, 100  # empty ones included
@@ -93,13 +94,14 @@ def read(content: bytes, choices: Choices | None = None) -> Roster:
 
 
 def _from_workbook(content: bytes, choices: Choices) -> Roster:
-    book = spreadsheet.read_workbook(content)
+    book = spreadsheet.read_workbook(content, find_hidden=True)
     names = list(book.sheets)
     if choices.sheet and choices.sheet not in names:
         raise RosterError(f"There is no sheet “{choices.sheet}”. There are: {', '.join(names)}.")
     headed = [n for n in names if heading_row(_tidy(book.sheets[n][:MAX_TITLE_ROWS]))]
     likely = [choices.sheet] if choices.sheet else headed or names or [""]
-    roster = _from_rows(_tidy(book.sheets.get(likely[0], [])), choices, separated=False)
+    rows, hidden = _tidy(book.sheets.get(likely[0], [])), set(book.hidden.get(likely[0], []))
+    roster = _from_rows(rows, choices, separated=False, hidden=hidden)
     if len(likely) > 1:
         roster.doubts.append(f"Several sheets may have names: {', '.join(likely)}. Choose one.")
     elif len(names) > 1 and not choices.sheet:
@@ -133,7 +135,8 @@ def _most_legible(texts: dict[str, str], choices: Choices) -> str:
     """Of the encodings that fit, the likeliest in which the headings and the names can be read."""
     if len(texts) == 1:
         return next(iter(texts))
-    known = {encoding: _known_headings(text) for encoding, text in texts.items()}
+    headings = {encoding: _headings(text) for encoding, text in texts.items()}
+    known = {name: (len(kinds(row)), name in encodings_of(row)) for name, row in headings.items()}
     likely = [encoding for encoding in texts if known[encoding] == max(known.values())]
     for encoding in likely[:CLOSE_ENCODINGS]:
         lines = _from_separated(texts[encoding], choices).lines
@@ -142,10 +145,10 @@ def _most_legible(texts: dict[str, str], choices: Choices) -> str:
     return likely[0]
 
 
-def _known_headings(text: str) -> int:
+def _headings(text: str) -> list[str]:
     lines = io.StringIO(text[:20_000], newline=None).readlines()[:MAX_TITLE_ROWS]
     rows = _split(lines, _separator(lines))
-    return len(kinds(rows[top - 1])) if (top := heading_row(rows)) else 0
+    return rows[top - 1] if (top := heading_row(rows)) else []
 
 
 def _from_separated(text: str, choices: Choices) -> Roster:
@@ -195,8 +198,13 @@ def _tidy(rows: Rows) -> Rows:
     ]
 
 
-def _from_rows(rows: Rows, choices: Choices, *, separated: bool) -> Roster:
-    top = heading_row(rows) if choices.heading_row is None else min(choices.heading_row, len(rows))
+def _from_rows(
+    rows: Rows, choices: Choices, *, separated: bool, hidden: Collection[int] = ()
+) -> Roster:
+    if choices.heading_row is None:
+        top = heading_row(rows) or roster_columns.heading_row_without_names(rows)
+    else:
+        top = min(choices.heading_row, len(rows))
     headings = roster_columns.headings_at(rows, top) if top else []
     width = max(map(len, rows), default=0)
     guess = roster_columns.guess(headings, rows[top:], width)
@@ -211,6 +219,7 @@ def _from_rows(rows: Rows, choices: Choices, *, separated: bool) -> Roster:
             guess.uses,
             keep=set(choices.keep),
             leave=set(choices.leave),
+            hidden=hidden,
             separated=separated,
             typed=choices.typed,
         )

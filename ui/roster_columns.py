@@ -3,13 +3,25 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Literal
 
 from engine.spreadsheet import Rows
-from ui.roster_words import BRACKETED, heading, listed, plain
+from ui.roster_words import (
+    BRACKETED,
+    heading,
+    is_east_asian,
+    listed,
+    mentions,
+    mostly,
+    plain,
+    words_of,
+)
 
 MAX_TITLE_ROWS = 30
+SAMPLE_ROWS = 200  # that tell what a column holds
 MIN_ID_CHARACTERS = 4  # with no heading, a shorter number may be a mark
+FORMS_EMAIL_COLUMN = 3  # Microsoft Forms: the response's number, two times, the email, the name
 Use = Literal[
     "", "name", "first_last", "first", "last", "before_last", "second_last", "id", "email"
 ]
@@ -72,14 +84,25 @@ def heading_row(rows: Rows) -> int:
     return best + 1 if best and {"first", "last"} <= kinds(found.get(best + 1, ())) else best
 
 
+def heading_row_without_names(rows: Rows) -> int:
+    """The first row, if it heads IDs or emails, though the heading of the names is unknown."""
+    number, row = next(((n, row) for n, row in enumerate(rows, 1) if any(row)), (0, []))
+    sure = [cell for cell in row if plain(cell) not in listed("words", "headings_or_names")]
+    return number if kinds(sure) & {"id", "email"} else 0
+
+
 def headings_at(rows: Rows, number: int) -> list[str]:
-    """Where headings take two rows, that of the IDs may be in the upper."""
+    """Where headings take two rows, the upper may head the IDs, or say whose the columns are."""
     own, above = rows[number - 1], rows[number - 2] if number > 1 else []
-    upper = dict(enumerate(above))
-    return [
-        cell or (upper[n] if kinds([upper.get(n, "")]) & {"id", "email"} else "")
-        for n, cell in enumerate(own + [""] * (len(above) - len(own)))
-    ]
+    found, whose = [], ""
+    for n, (cell, upper) in enumerate(zip_longest(own, above, fillvalue="")):
+        if upper:
+            whose = upper if kinds(own[:n]) & NAME_KINDS and mentions(upper, "relatives") else ""
+        if cell:
+            found.append(f"{whose} {cell}".strip())
+        else:
+            found.append(upper if kinds([upper]) & {"id", "email"} else "")
+    return found
 
 
 def guess(headings: Sequence[str], rows: Rows, width: int) -> Guess:
@@ -89,10 +112,20 @@ def guess(headings: Sequence[str], rows: Rows, width: int) -> Guess:
         return _without_headings(columns)
     found = Guess([""] * width)
     groups = _groups(headings)
+    if len(groups) > 1 and not _repeats(headings, len(groups)):
+        # A learner's name may be followed by a parent's, under the same heading.
+        found.doubts.append(
+            f"Names start again in column {letter(groups[1][0])}, with other headings beside them. "
+            "They may be more learners, or other people. Choose that column to add them."
+        )
+        headings, groups = headings[: groups[1][0]], groups[:1]
     for group in groups:
         _guess_group(found, group, headings, columns)
-    if len(groups) > 1:
-        _check_side_by_side(found, groups, headings)
+    if _names_run_across(found.uses, headings, columns):
+        doubt = "The names seem to run across the top. Put them in a column, one under another."
+        return Guess([""] * width, [doubt])
+    if len(groups) == 1 and "email" in found.uses and NAME_USES.intersection(found.uses):
+        _check_email(found, headings, columns)
     _check_unused(found, headings, columns)
     return found
 
@@ -129,7 +162,7 @@ def _guess_group(found: Guess, group: list[int], headings: Sequence[str], column
     for n in group:
         values = [cell for cell in columns[n] if cell and not heading(cell)]
         if (known := heading(headings[n])) and (values or known.kind in ("first", "last")):
-            numbers = known.kind == "learner" and _mostly(map(_is_code, values))
+            numbers = known.kind == "learner" and mostly(map(_is_code, values))
             qualified = bool(BRACKETED.search(headings[n]))
             ranked.setdefault("id" if numbers else known.kind, []).append(
                 (qualified, known.rank, n)
@@ -143,7 +176,7 @@ def _guess_group(found: Guess, group: list[int], headings: Sequence[str], column
         if len(parts := chosen.keys() & {"first", "last"}) == 1:
             # "Name" beside "Surname" is the first name, unless it has the surname in it.
             pairs = zip(columns[best[kind]], columns[chosen[part := parts.pop()]], strict=True)
-            if _mostly(_holds(name, one) for name, one in pairs if name and one):
+            if mostly(_holds(name, one) for name, one in pairs if name and one):
                 del chosen[part]
             else:
                 use = "last" if part == "first" else "first"
@@ -152,24 +185,75 @@ def _guess_group(found: Guess, group: list[int], headings: Sequence[str], column
         found.uses[column] = use
 
 
-def _check_side_by_side(found: Guess, groups: list[list[int]], headings: Sequence[str]) -> None:
-    """A learner's name may be followed by a parent's, under the same heading."""
-    shapes = {frozenset(kinds(headings[n] for n in group) - {*WHOLE_NAMES}) for group in groups}
-    if len(shapes) > 1:
-        found.doubts.append(
-            f"Names start again in column {letter(groups[1][0])}, with other headings beside them. "
-            "They may be more learners, or other people."
+def _repeats(headings: Sequence[str], times: int) -> bool:
+    """Whether they are the same headings over again, as those of lists side by side are."""
+    meanings = [
+        ("name" if known.kind in WHOLE_NAMES else known.kind)
+        if (known := heading(cell))
+        else "".join(words_of(cell))
+        for cell in filter(None, headings)
+    ]
+    return meanings == meanings[: len(meanings) // times] * times
+
+
+def _names_run_across(uses: Sequence[Use], headings: Sequence[str], columns: Rows) -> bool:
+    """Whether the other headings are more like names than the cells under "Name" are."""
+    if [use for use in uses if use] != ["name"]:
+        return False
+    column = uses.index("name")
+    across, down = ([*filter(None, cells)] for cells in (headings[column + 1 :], columns[column]))
+    if len(across) < 2 or not mostly(map(_is_name, across)):
+        return False
+    return mostly(map(_is_label, down)) or (
+        all(" " in cell for cell in filter(_is_name, across))
+        and not mostly(" " in cell or is_east_asian(cell) for cell in down)
+    )
+
+
+def _check_email(found: Guess, headings: Sequence[str], columns: Rows) -> None:
+    """It may be a better ID than the column headed so, or not the learner's at all."""
+    email = found.uses.index("email")
+    used = [n for n, use in enumerate(found.uses) if use in NAME_USES]
+    of_forms = email == FORMS_EMAIL_COLUMN < used[0] and not kinds(headings[1:email])
+    if of_forms and plain(headings[0]) == "id" and mostly(map(str.isdecimal, columns[0])):
+        found.uses[0] = ""
+    if plain(headings[email]) not in listed("headings", "email"):  # it says whose: "Student email"
+        return
+    columns = [column[:SAMPLE_ROWS] for column in columns]
+    names = [" ".join(cells) for cells in zip(*(columns[n] for n in used), strict=True)]
+    for n, cell in enumerate(headings):
+        if found.uses[n]:
+            continue
+        rows = [row for row in zip(columns[email], names, columns[n], strict=True) if "@" in row[0]]
+        own = mostly(_is_named_after(address, name, other) for address, name, other in rows)
+        theirs = mostly(
+            " " in other and _is_named_after(at, other, name) for at, name, other in rows
         )
+        follows = (
+            used[-1] < n < email and mentions(cell, "relatives") and "@" not in "".join(columns[n])
+        )
+        if not own and (theirs or follows):
+            found.uses[email] = ""
+            found.notes.append(
+                f"Column {letter(email)} is not used: the emails seem to go with “{cell}”."
+            )
+            return
+
+
+def _is_named_after(address: str, name: str, other: str) -> bool:
+    words = set(words_of(name)) - set(words_of(other))
+    return any(len(word) > 2 and word in plain(address.partition("@")[0]) for word in words)
 
 
 def _check_unused(found: Guess, headings: Sequence[str], columns: Rows) -> None:
     used = [n for n, use in enumerate(found.uses) if use in NAME_USES]
     uses = {found.uses[n] for n in used}
     names = [name for n in used for name in columns[n] if name]
-    half = len(uses) == 1 and all(" " not in name for name in names)
+    beside = {n + step for n in used for step in (-1, 1)}
+    short = not mostly(" " in name or (is_east_asian(name) and name[1:]) for name in names)
     for n, cell in enumerate(headings):
         values = [value for value in columns[n] if value]
-        if found.uses[n] or not _mostly(map(_is_words, values)):
+        if found.uses[n] or not used or not mostly(map(_is_words, values)):
             continue
         about = f"Column {letter(n)}" + (f", “{cell}”," if cell else "")
         if (known := heading(cell)) and known.kind in NAME_KINDS:
@@ -177,18 +261,24 @@ def _check_unused(found: Guess, headings: Sequence[str], columns: Rows) -> None:
             if rivals:  # they differ only in their brackets
                 unsure = all(map(BRACKETED.search, rivals))
                 (found.doubts if unsure else found.notes).append(f"{about} has names too.")
-        elif known or len(set(values)) < len(values) or not used:
+        elif known or _is_label(cell) or len(set(values)) <= len(values) / 2:  # a class, say
             continue
-        elif half and uses <= {"first", "last"} and {n - 1, n + 1} & set(used):
-            found.doubts.append(f"{about} may be the rest of each name.")
-        elif not cell or (half and {n - 1, n + 1} & set(used)):
+        elif len(uses) == 1 and sum(map(_is_name, values)) > len(names) / 2 and n in beside:
+            if not cell and used == [n - 1]:  # one heading over two columns
+                found.uses[n - 1 : n + 1] = ["first", "last"]
+                found.doubts.append(
+                    f"{about} has no heading. It was taken as the rest of each name."
+                )
+            elif short or "name" not in uses:
+                found.doubts.append(f"{about} may be the rest of each name.")
+        elif not cell:
             found.notes.append(f"{about} is not used. It may hold names.")
 
 
 def _without_headings(columns: Rows) -> Guess:
     found = Guess([""] * len(columns))
     filled = {n: values for n, column in enumerate(columns) if (values := [*filter(None, column)])}
-    worded = [n for n, values in filled.items() if _mostly(map(_is_words, values))]
+    worded = [n for n, values in filled.items() if mostly(map(_is_words, values))]
     if not (worded := list(filled) if len(filled) == 1 else worded):
         return found
     found.uses[worded[0]] = "name"
@@ -212,15 +302,21 @@ def _without_headings(columns: Rows) -> Guess:
 def _holds(name: str, part: str) -> bool:
     """As whole words, and with more beside it: "Amelia" does not hold "Li"."""
     words, own = ([*map(plain, re.split(r"[\s,]+", text))] for text in (name, part))
-    if not any(map(str.isascii, name + part)) and len(part) < len(name):  # as 王芳 holds 王
-        unspaced = all(ord(sign) >= 0x3000 for sign in name)
-        if unspaced and (name.startswith(part) or name.endswith(part)):
-            return True
+    if is_east_asian(name) and part != name and (name.startswith(part) or name.endswith(part)):
+        return True  # as 王芳 holds 王
     return set(own) <= set(words) and len(own) < len(words)
 
 
 def _is_words(cell: str) -> bool:
     return sum(map(str.isalpha, cell)) > cell.isascii() and not re.search(r"[\d@]", cell)
+
+
+def _is_label(cell: str) -> bool:
+    return bool(heading(cell)) or mentions(cell, "details") or mentions(cell, "relatives")
+
+
+def _is_name(cell: str) -> bool:
+    return _is_words(cell) and not cell.split()[-1].islower() and not _is_label(cell)
 
 
 def _is_code(cell: str) -> bool:
@@ -231,8 +327,3 @@ def _is_long_code(cell: str) -> bool:
     return (
         _is_code(cell) and cell.isalnum() and (len(cell) >= MIN_ID_CHARACTERS or cell[:2] == "00")
     )
-
-
-def _mostly(answers: Iterable[bool]) -> bool:
-    every = list(answers)
-    return sum(every) > len(every) / 2

@@ -1,6 +1,7 @@
 """What became of one row of a roster."""
 
 from dataclasses import dataclass
+from string import ascii_uppercase
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,14 @@ class Line:
     fixed: bool = False  # it cannot be added as it stands
     note: str = ""  # on somebody who is added
     whole: bool = True  # no part of the name was empty
+    written: str = ""  # the name, before "Bell, Sam" was turned round
+    table: tuple[int, int] = (0, 0)  # which list it is in: the row of its headings, its column
+    serial: int | None = None  # a number before the name, which may count the rows
+    filled: frozenset[int] = frozenset()  # its list's columns that are not empty, besides the name
+
+    @property
+    def row(self) -> int:
+        return int(self.place.lstrip(ascii_uppercase))
 
     @property
     def text(self) -> str:

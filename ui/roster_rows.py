@@ -19,8 +19,10 @@ from ui.roster_columns import (
     letter,
 )
 from ui.roster_line import Line
+from ui.roster_members import membership
+from ui.roster_strays import without_strays
 from ui.roster_summaries import SUMMARY, is_summary, without_summaries
-from ui.roster_words import heading, listed, plain, words_of
+from ui.roster_words import heading, is_east_asian, listed, plain, words_of
 
 MAX_REFERENCE_CHARACTERS = 100
 NUMBERING = re.compile(r"\A(?:\d{1,3}[.)] ?|[-*•] )(?=[^\W\d])")
@@ -36,6 +38,7 @@ def lines(
     *,
     keep: Collection[str],
     leave: Collection[str],
+    hidden: Collection[int],
     separated: bool,
     typed: bool,
 ) -> list[Line]:
@@ -45,6 +48,12 @@ def lines(
     found = without_summaries(list(_below(rows, top, headings, uses, separated)))
     if not (top or typed):
         found = _without_unknown_heading(found)
+    found = [
+        replace(line, why="It is hidden in the workbook", doubtful=False)
+        if line.row in hidden
+        else line
+        for line in without_strays(found)
+    ]
     for n, line in enumerate(found):
         if line.place in keep and not line.fixed:
             found[n] = replace(line, why="", doubtful=False)
@@ -56,8 +65,9 @@ def lines(
 def _below(
     rows: Rows, top: int, headings: Sequence[str], uses: Sequence[Use], separated: bool
 ) -> Iterator[Line]:
-    first_headings = headings
+    first_headings, headed = headings, top
     lists = blocks(uses)
+    not_a_member = membership(headings, rows[top:])
     filled = [(number, row) for number, row in enumerate(rows[top:], top + 1) if any(row)]
     for (number, row), (_, following) in zip(filled, [*filled[1:], (0, [])], strict=False):
         own = Line(str(number), tuple(row), fixed=True)
@@ -65,15 +75,21 @@ def _below(
             same = all(a == b for a, b in zip_longest(row, first_headings, fillvalue=""))
             headings = first_headings if same else row
             lists = blocks(uses if same else _uses(row, rows[number:]))
+            if not same:
+                headed, not_a_member = number, membership(headings, rows[number : number + 20])
             yield replace(own, why="Headings again")
         elif top and separated and any(row[len(headings) :]):
             why = "It has more cells than there are headings. Put a name with a comma in quotes"
             yield replace(own, why=why, doubtful=True)
         else:
-            found = [_line(number, row, columns, n > 0) for n, columns in enumerate(lists)]
+            starts = [0, *(min(columns.values(), default=0) for columns in lists[1:]), len(row)]
+            found = [
+                _line(number, row, columns, range(*starts[n : n + 2]), headed)
+                for n, columns in enumerate(lists)
+            ]
             for line in [*filter(None, found)] or [replace(own, why="It has no name")]:
-                if not line.why and _is_staff(row, headings):
-                    line = replace(line, why="Their role is not a learner's")
+                if not line.why and (verdict := not_a_member(row, line)):
+                    line = verdict
                 elif not line.why and _is_title(row) and _heads_a_list(following, headings, lists):
                     line = replace(line, why="A title")
                 yield line
@@ -94,26 +110,30 @@ def _uses(headings: list[str], rows: Rows) -> list[Use]:
     return guess(headings, rows[:20], len(headings)).uses
 
 
-def _is_staff(row: Sequence[str], headings: Sequence[str]) -> bool:
-    pairs = zip(row, headings, strict=False)
-    return any(kinds([h]) == {"role"} and plain(c) in listed("words", "staff") for c, h in pairs)
-
-
 def _is_title(row: Sequence[str]) -> bool:
     cells = [cell for cell in row if cell]
     return len(cells) == 1 and any(map(str.isdigit, cells[0]))
 
 
-def _line(number: int, row: list[str], columns: dict[Use, int], beside: bool) -> Line | None:
+def _line(
+    number: int, row: list[str], columns: dict[Use, int], span: range, headed: int
+) -> Line | None:
+    """`span` is the columns of its list, and `headed` the row of that list's headings."""
     cells = {use: _as_typed(row[n]) if n < len(row) else "" for use, n in columns.items()}
     reference = _reference(cells.get("id", "")) or _reference(cells.get("email", ""))
     name = _name(cells)
     if not (name or reference):
         return None
-    start = min(columns.values())
+    named = {n for use, n in columns.items() if use not in ("id", "email")}
+    before = range(max(span.start - 1, 0), min([*named, len(row)]))
+    serials = (re.fullmatch(r"(\d{1,4})[.)]?", row[n]) for n in before if n != columns.get("id"))
     line = Line(
-        place=f"{letter(start) if beside else ''}{number}",
-        cells=tuple(row[start if beside else 0 :]),
+        place=f"{letter(span.start) if span.start else ''}{number}",
+        cells=tuple(row[span.start :]),
+        written=cells.get("name", ""),
+        table=(headed, span.start),
+        serial=next((int(serial[1]) for serial in serials if serial), None),
+        filled=frozenset(n for n in span if n < len(row) and row[n] and n not in named),
         name=name,
         reference=reference,
         whole=all(cells[use] for use in cells.keys() & {"first", "last"}),
@@ -140,7 +160,7 @@ def _reference(cell: str) -> str | None:
 
 def _name(cells: dict[Use, str]) -> str:
     order: tuple[Use, ...] = ("first", "before_last", "last", "second_last")
-    parts = " ".join(cell for use in order if (cell := cells.get(use)))
+    parts = _joined([cell for use in order if (cell := cells.get(use))])
     whole = NUMBERING.sub("", cells.get("name") or cells.get("first_last", ""))
     if not whole or (cells.get("first") and cells.get("last")):
         return parts
@@ -149,7 +169,13 @@ def _name(cells: dict[Use, str]) -> str:
     pieces = [piece for piece in pieces if piece not in suffixes]
     if len(pieces) > 2 or (len(pieces) == 2 and re.search(r"[\d@]", pieces[1])):
         return whole
-    return " ".join([*(pieces[::-1] if cells.get("name") else pieces), *suffixes])
+    return " ".join([_joined(pieces[::-1] if cells.get("name") else pieces), *suffixes])
+
+
+def _joined(parts: list[str]) -> str:
+    """Given the first name first. Katakana spells foreign names, which keep that order."""
+    turned = is_east_asian("".join(parts)) and not re.fullmatch("[ァ-ー]+", parts[-1])
+    return " ".join(parts[::-1] if turned else parts)
 
 
 def _not_a_person(line: Line, as_written: list[str]) -> str:
@@ -183,7 +209,7 @@ def _unfit(line: Line) -> str:
 def _doubt(line: Line) -> str:
     if GARBLED.search(line.name):
         return 'Some letters seem to be spoilt. Save the list as "CSV UTF-8" or as .xlsx'
-    if re.search(r"[,;|@]", line.name):
+    if re.search(r"[,;|@&]| and ", line.name):
         return "This may be more than one name"
     if not any(unicodedata.category(sign).startswith("L") for sign in line.name):
         return "The name has no letters"
@@ -197,7 +223,7 @@ def _without_unknown_heading(found: list[Line]) -> list[Line]:
     if len(found) < 3 or found[0].why:
         return found
     spaced = [" " in line.name for line in found]
-    top, second, third = (int(re.sub(r"\D", "", line.place)) for line in found[:3])
+    top, second, third = (line.row for line in found[:3])
     if (not spaced[0] and all(spaced[1:])) or second - top > third - second == 1:
         why = "This may be a person or a heading"
         return [replace(found[0], why=why, doubtful=True), *found[1:]]

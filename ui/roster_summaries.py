@@ -7,7 +7,7 @@ from statistics import fmean
 
 from ui.roster_columns import MIN_ID_CHARACTERS
 from ui.roster_line import Line
-from ui.roster_words import listed, words_of
+from ui.roster_words import listed, plain, words_of
 
 SUMMARY = "A total or a note, not a person"
 SHORT_WORD_CHARACTERS = 4
@@ -19,7 +19,7 @@ def is_summary(name: str, reference: str | None) -> bool:
     if not _summary_words(name):
         return False
     words = words_of(name)
-    if listed("summaries", "certain").intersection(words):
+    if listed("summaries", "certain").intersection([*words, plain(name)]):
         return len(reference or "") < MIN_ID_CHARACTERS  # a count may stand in the ID's column
     phrase = len(words) > 1 and max(map(len, words)) > SHORT_WORD_CHARACTERS
     return not reference and (phrase or bool(re.search(r"[\d:=]", name)))
@@ -51,7 +51,7 @@ def _judged(edge: list[Line], people: list[Line]) -> Iterator[Line]:
             among_summaries
             or (all_have_ids and not line.reference)
             or (all_have_both_parts and not line.whole)
-            or (all_have_two_words and _sums_up(line, people))
+            or (all_have_two_words and summed_columns(line, people, len(people)))
         ):
             yield replace(line, why=SUMMARY)
         else:
@@ -60,20 +60,22 @@ def _judged(edge: list[Line], people: list[Line]) -> Iterator[Line]:
 
 def _summary_words(name: str) -> bool:
     words = set(words_of(name)) - listed("summaries", "with_these")
-    return bool(words) and words <= listed("summaries", "certain") | listed("summaries", "or_names")
+    known = listed("summaries", "certain") | listed("summaries", "or_names")
+    return (bool(words) and words <= known) or plain(name) in listed("summaries", "certain")
 
 
-def _sums_up(line: Line, people: Sequence[Line]) -> bool:
-    """Whether a figure in it is the count, the sum or the mean of those above it."""
+def summed_columns(line: Line, people: Sequence[Line], *counts: int) -> int:
+    """How many of its figures are the sum or the mean of their column, or one of `counts`."""
+    found = 0
     for column, cell in enumerate(line.cells):
-        cells = (one.cells[column] for one in people if column < len(one.cells))
-        above = [figure for figure in map(_figure, cells) if figure is not None]
-        summaries = [len(people), *([sum(above), fmean(above)] if above else [])]
-        if (own := _figure(cell)) and any(abs(own - one) < ROUNDING for one in summaries):
-            return True
-    return False
+        if own := figure(cell):
+            cells = (one.cells[column] for one in people if column < len(one.cells))
+            above = [value for value in map(figure, cells) if value is not None]
+            summaries = [*counts, *([sum(above), fmean(above)] if above else [])]
+            found += any(abs(own - one) < ROUNDING for one in summaries)
+    return found
 
 
-def _figure(cell: str) -> float | None:
+def figure(cell: str) -> float | None:
     number = re.fullmatch(r"(\d+(?:[.,]\d+)?) ?%?", cell)
     return float(number[1].replace(",", ".")) if number else None

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from engine.text_files import TomlTable, read_toml, validated
 
 FILE = Path(__file__).parent / "data/roster_words.toml"
 MAX_HEADING_CHARACTERS = 80
+MIN_ABBREVIATION_LETTERS = 4
 BRACKETED = re.compile(r"\(.*?\)|\[.*?]|（.*?）")
 
 
@@ -31,9 +33,20 @@ class OtherWords(TomlTable):
     headings_or_names: list[str]
     suffixes: list[str]
     no_id: list[str]
-    staff: list[str]
+    asking: list[str]
+    details: list[str]
+    relatives: list[str]
+    honorifics: list[str]
     test_students: list[str]
     groups: list[str]
+
+
+class MemberWords(TomlTable):
+    learners: list[str]
+    staff: list[str]
+    status: list[str]
+    current: list[str]
+    former: list[str]
 
 
 class SummaryWords(TomlTable):
@@ -45,7 +58,9 @@ class SummaryWords(TomlTable):
 class RosterWords(TomlTable):
     headings: HeadingWords
     words: OtherWords
+    members: MemberWords
     summaries: SummaryWords
+    encodings: dict[str, list[str]]
 
 
 class Heading(NamedTuple):
@@ -68,12 +83,33 @@ def listed(table: str, name: str) -> frozenset[str]:
     return frozenset(map(plain, _tables()[table][name]))
 
 
+def mentions(cell: str, name: str) -> bool:
+    """Whether one of its words is in that list of [words]."""
+    return not listed("words", name).isdisjoint(words_of(re.sub(r"['’]s\b|_", " ", cell)))
+
+
+def encodings_of(headings: Iterable[str]) -> set[str]:
+    """Those that go with the language of these headings."""
+    words = {word for cell in headings for word in words_of(cell)}
+    return {name for name in _tables()["encodings"] if words & listed("encodings", name)}
+
+
+def is_east_asian(text: str) -> bool:
+    """In Chinese, Japanese or Korean script, where the last name comes first."""
+    return bool(text) and all(unicodedata.east_asian_width(s) == "W" for s in text if s != " ")
+
+
+def mostly(answers: Iterable[object]) -> bool:
+    every = [*map(bool, answers)]
+    return sum(every) > len(every) / 2
+
+
 @lru_cache(maxsize=4096)
 def heading(cell: str) -> Heading | None:
     if len(cell) > MAX_HEADING_CHARACTERS:
         return None
     bare = re.sub(r"['’]s\b", "", BRACKETED.sub("", cell))
-    found = _headings().get(plain(bare)) or _both_names(bare)
+    found = _headings().get(plain(bare)) or _both_names(bare) or _asked(bare) or _abbreviated(bare)
     if found is None and (translated := re.fullmatch(r"([^/]+)/([^/]+)", bare)):  # "氏名 / Name"
         one, other = (_headings().get(plain(half)) for half in translated.groups())
         found = one if one and other and one.kind == other.kind else None
@@ -82,6 +118,23 @@ def heading(cell: str) -> Heading | None:
         inside = (_both_names(words[1:-1]) for words in BRACKETED.findall(cell))
         return next(filter(None, inside), found)
     return found
+
+
+def _asked(cell: str) -> Heading | None:
+    """As a form does: "What is your name?"."""
+    letters = plain(cell)
+    rests = (letters[len(s) :] for s in sorted(listed("words", "asking")) if letters.startswith(s))
+    return next(filter(None, (_headings().get(rest) or _both_names(rest) for rest in rests)), None)
+
+
+def _abbreviated(cell: str) -> Heading | None:
+    """As in "Prén." or "Nachn."."""
+    if not cell.endswith(".") or len(start := plain(cell)) < MIN_ABBREVIATION_LETTERS:
+        return None
+    parts = [
+        k for k in ("first", "last") if any(w.startswith(start) for w in listed("headings", k))
+    ]
+    return Heading(parts[0], len(_headings())) if len(parts) == 1 else None
 
 
 def _both_names(cell: str) -> Heading | None:

@@ -40,11 +40,11 @@ def short(value):
         "\ufeffSTUDENT ID;Full Name;\r\n007;Zoe\u0308  O'Brien ;\r\n;;\r\n12;李\u3000伟;\r\n",
         "sep=|\rStudents\r\rPupil|Student No.\rZoë O'Brien|007\r李 伟|12\r",
         "Class 7B, spring\nName:\tMs Lee\n\n"
-        "Surname\tFirst name\tEmail\tID\nO'Brien\tZoë\tz@x\t007\n伟\t李\t\t12",
-        'Name, Surname, ID\n"Zoë", "O\'Brien", 007\nName, Surname, ID\n李, 伟, 12\nTotal: 2,,',
+        "Surname\tFirst name\tEmail\tID\nO'Brien\tZoë\tz@x\t007\n李\t伟\t\t12",
+        'Name, Surname, ID\n"Zoë", "O\'Brien", 007\nName, Surname, ID\n伟, 李, 12\nTotal: 2,,',
         "First Name [Required],Last Name [Required],Name,id\nZoë,O'Brien,Z,007\n,,李 伟,12",
         'Name,ID\n\u200bZoë O\'Brien,="007"\n李 伟,12.0',
-        "ID,Student,\n,First,Last\n007,Zoë,O'Brien\n12,李,伟",
+        "ID,Student,\n,First,Last\n007,Zoë,O'Brien\n12,伟,李",
         "Name\tID\r\nZoë O'Brien\t007\r\n李 伟\t12".encode("utf-16"),
         xlsx(Notes=[["See over"]], Class=CELLS),
         ods(CELLS),
@@ -83,6 +83,15 @@ def test_a_roster_as_people_save_it(content):
         ("Student,Name\n1041,Sam Bell", "Sam Bell=1041"),
         ("Name,Name (teacher)\nSam Bell,Ms Oh", "Sam Bell"),
         ("Name\n'=A1", "=A1"),
+        ("名,姓\n花子,鈴木\nサム,ベル\nBo,Ek", "鈴木 花子; サム ベル; Bo Ek"),
+        ("Name\n박, 지민", "박 지민"),
+        ("Name;Vorn.\nWeiß;Jörg", "Jörg Weiß"),
+        ("Time,Please enter your full name:\n9:00,Bo Ek", "Bo Ek"),
+        ("Ruiz Gil, Ana María\nSanz Mora, Eva", "Ana María Ruiz Gil; Eva Sanz Mora"),
+        ("Name\nRuiz Gil, Ana María", "Ana María Ruiz Gil"),
+        ("de la Rosa, Juan Luis", "Juan Luis de la Rosa"),
+        ("Name,Country\nBo,Sweden\nCy,Peru", "Bo; Cy"),
+        ("Name,Oral Test,Final Exam\nBo,1,2\nCy,3,4", "Bo; Cy"),
     ],
     ids=short,
 )
@@ -98,6 +107,13 @@ def test_a_name_is_put_together_from_its_columns(content, expected):
         ("Name,Student ID,SIS ID\nBo Ek,,09", "Bo Ek=09"),
         ("Last Name,First Name,Username,Student ID\nEk,Bo,bek,", "Bo Ek=bek"),
         ("No.,Name\n1,Bo Ek", "Bo Ek"),
+        ("Name,Guardian,Email\nBo Ek,Ulla Ek,home@x.se", "Bo Ek"),
+        ("Name,Email,Huoltaja\nBo Ek,ulla@x.se,Ulla Ek", "Bo Ek"),
+        ("Name,Guardian,Email\nSam Ek,Ulla Ek,sam@x.se", "Sam Ek=sam@x.se"),
+        ("Name,Guardian,Student email\nBo Ek,Ulla Ek,s4@x.se", "Bo Ek=s4@x.se"),
+        ("Pupil,,Parent,\nName,Year,Name,Email\nBo Ek,7,Ulla Ek,u@x.se", "Bo Ek"),
+        ("ID,Began,Ended,Email,Name\n1,9:00,9:05,b@x.se,Bo Ek", "Bo Ek=b@x.se"),
+        ("ID,Name,Email\n1,Bo Ek,b@x.se", "Bo Ek=1"),
     ],
     ids=short,
 )
@@ -110,6 +126,7 @@ def test_the_id_is_the_best_that_is_filled_in(content, expected):
     [
         "ID,Name,ID,Name\n1,Bo Ek,3,Di Wu\n2,Cy Ng,,",
         "Group A,,,Group B,\nName,ID,,Pupil,ID\nBo Ek,1,,Di Wu,3\nCy Ng,2,,,",
+        "No,Name,ID,Quiz,No,Name,ID,Quiz\n1,Bo Ek,1,4,3,Di Wu,3,\n2,Cy Ng,2,5",
         "First,Last,ID,,First,Last,ID\nBo,Ek,1,,Cy,Ng,2\n,,,,Di,Wu,3",
         "Name,ID\nBo Ek,1\n\nRoom 12,\nID,Surname,Forename\n2,Ng,Cy\n3,Wu,Di",
     ],
@@ -134,6 +151,10 @@ def test_every_list_on_a_sheet_is_read(content):
         ("Class list\nBo Ek\n1 pupils\nNumber of learners", ["1", "3", "4"]),
         ("Name,Quiz\nBo Ek,4\nMean,4.0", ["3"]),
         ("ID,Name\n5,Bo Ek\nTotal,1", ["3"]),
+        ("Name,Role\nBo Ek,Pupil\nUlla Ek,Guardian\nAl Oh,Administrator", ["3", "4"]),
+        ("Name,Kind\nBo Ek,Student\nAl Oh,Teacher", ["3"]),
+        ("Name,Status\nBo Ek,Active\nCy Ng,Withdrawn", ["3"]),
+        ("Name,Quiz\nBoys,\nBo Ek,4\nStd. Dev.,0", ["2", "4"]),
     ],
     ids=short,
 )
@@ -187,6 +208,8 @@ def test_a_list_with_no_headings(content, expected):
         ("cp1252", "N°;Nom;Prénom;€\n1;Lefèvre;Hélène;½", "Hélène Lefèvre"),
         ("cp1250", "Jméno;Příjmení\nJiří;Dvořák", "Jiří Dvořák"),
         ("cp1250", "Name\nPaweł Wąsik", "Paweł Wąsik"),
+        ("cp1250", "Név\nSzűcs Gergő", "Szűcs Gergő"),
+        ("cp1257", "Vārds;Uzvārds\nJānis;Bērziņš", "Jānis Bērziņš"),
         ("cp1251", "Фамилия;Имя\nОрлов;Олег", "Олег Орлов"),
         ("cp1254", "Öğrenci No;Adı;Soyadı\n4;Ayşe;Yılmaz", "Ayşe Yılmaz=4"),
         ("cp932", "氏名\n山田 花子", "山田 花子"),
@@ -201,6 +224,22 @@ def test_excels_plain_csv_is_read_and_its_accents_are_put_up_for_checking(
     assert people(content.encode(encoding)) == expected
     assert "check the spelling" in read(content.encode(encoding)).notes[-1]
     assert read(content).notes == []
+
+
+def test_a_heading_over_two_columns_keeps_both_parts_of_the_name():
+    found = read("Họ và tên,,Lớp\nPhạm Thu,Hà,6A\nVũ Đức,Anh,6A")
+    assert [one.name for one in found.entries] == ["Phạm Thu Hà", "Vũ Đức Anh"]
+    assert found.unclear == ["Column B has no heading. It was taken as the rest of each name."]
+
+
+def test_hidden_rows_are_passed_over_unless_they_are_ticked():
+    def hide(book):
+        book["A"].row_dimensions[3].hidden = True
+
+    rows = [["Name"], ["Bo Ek"], ["Cy Ng"], ["Di Wu"]]
+    for content in (xlsx(hide, Notes=[["x"]], A=rows), ods(rows, hidden=[3])):
+        assert people(content) == "Bo Ek; Di Wu"
+        assert people(content, keep=["3"]) == "Bo Ek; Cy Ng; Di Wu"
 
 
 def test_the_right_spelling_can_be_chosen():
@@ -230,6 +269,14 @@ def test_zeros_that_only_a_cells_format_shows_are_kept_or_warned_of():
         ),
         ("Surname,Called\nEk,Bo", "rest of each name", {"uses": ["last", "first"]}, "Bo Ek"),
         ("Name,ID,Name\nBo,1,Ms Ek", "or other people", {"uses": ["name", "id"]}, "Bo=1"),
+        ("Name,Year,Name,Phone\nBo,7,Cy,5", "or other people", {"uses": ["name"]}, "Bo"),
+        ("Name,,Quiz\nEk,Bo,4", "rest of each name", {"uses": ["last", "first"]}, "Bo Ek"),
+        ("Name,Igama\nEk,Bo", "rest of each name", {"uses": ["last", "first"]}, "Bo Ek"),
+        ("Email,Who?\nb@x.se,Bo", "No column is known", {"uses": ["", "name"]}, "Bo"),
+        ("Name,Role\nBo,Student\nCy,Mentor", "role “Mentor”", {"keep": ["3"]}, "Bo; Cy"),
+        ("Name,Status\nBo,Active\nCy,On hold", "“On hold”", {"keep": ["3"]}, "Bo; Cy"),
+        ("Name,Notes\nBo,\nCy,withdrawn", "“withdrawn”", {"keep": ["3"]}, "Bo; Cy"),
+        ("Ruiz Gil, Ana María", "two people", {"keep": ["1"]}, "Ana María Ruiz Gil"),
         ("Name (A),Name (B)\nBo,Cy", "has names too", {"uses": ["name", "name"]}, "Bo; Cy"),
         ("Name,Quiz\nBo Ek,4\nCount,3", "a person or a total", {"keep": ["3"]}, "Bo Ek; Count"),
         (
@@ -259,6 +306,9 @@ def test_what_is_ambiguous_is_named_and_a_choice_settles_it(content, cause, choi
         ("Name,ID\nBo,1\n,2", "Row 3, “2”: It has no name"),
         ("Name,ID\nEk, Bo,1", "more cells"),
         ("Bo, Cy, Di", "more than one name"),
+        ("Name\nBo Ek\nCy Ng, Di Wu\nEd Oh", "two people"),
+        ("Name,Bo Ek,Cy Ng\nLesen,1,2\nHören,3,4", "across the top"),
+        ("Name,Bo,Cy\nGrammar,1,2\nFluency,3,4", "across the top"),
         ("Name\nRenÃ©e", "spoilt"),
         ("English B2\n\nBo Ek\nCy Ng", "a person or a heading"),
         ("Name\n?ucja", "spoilt"),
