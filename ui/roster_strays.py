@@ -13,7 +13,7 @@ from itertools import pairwise
 from ui.roster_columns import MIN_ID_CHARACTERS
 from ui.roster_line import Line
 from ui.roster_summaries import SUMMARY, figure, summed_columns
-from ui.roster_words import mentions, mostly
+from ui.roster_words import mentions, mostly, words_of
 
 MAX_FOOTER_ROWS = 4  # more, after an empty row, are another group of learners
 MIN_SUMMED_ROWS = 3
@@ -21,6 +21,7 @@ MIN_SUMMED_ROWS = 3
 STRONG_SIGNS: dict[str, Callable[[str], object]] = {
     "has a figure or a sign in it": re.compile(r"[\d%*=#<>]|__|\.\.\.|…").search,
     "reads like a phrase": lambda name: name[0].isupper() and name.split()[-1].islower(),
+    "has a word that is no name": lambda name: mentions(name, "not_names"),
     "starts with a title": lambda name: " " in name and mentions(name.split()[0], "honorifics"),
 }
 
@@ -63,9 +64,7 @@ def _strays(people: list[Line], taken: set[int]) -> Iterator[tuple[str, str]]:
     full_names = mostly(" " in line.name for line in typical)
     capitals = mostly(line.name.isupper() for line in typical)
     apart, places = _apart(people, usual, taken), {line.place for line in sure}
-    # Titles of groups start above the list, and come again.
-    bare = [line for line in people if usual and not line.filled and " " not in line.name]
-    titled = len(bare) > 1 and bare[0] == people[0]
+    titles = _group_titles([line for line in people if usual and not line.filled], people[0])
     for line in people:
         if line.place in places:
             continue
@@ -83,7 +82,9 @@ def _strays(people: list[Line], taken: set[int]) -> Iterator[tuple[str, str]]:
             why = "it is not numbered"
         elif lacking and line.place in apart:
             why = "it stands apart, with cells left empty"
-        elif one_word and ((titled and not line.filled) or (at_edge and sure)):
+        elif line.place in titles and (one_word or " " in line.name):
+            why = "it is alone in its row, above a group"
+        elif one_word and at_edge and sure:
             why = "it is one word, with cells left empty"
         elif shouts and (one_word or (usual and not line.filled)):
             why = "it is in capitals"
@@ -105,6 +106,14 @@ def _totals(people: list[Line], totals: set[int]) -> Iterator[tuple[str, str]]:
             yield line.place, "This may be a total: it has the mean or the sum of the rows above"
         elif {line.row - 1, line.row + 1} <= totals:
             yield line.place, "This may be a total: it lies between two"
+
+
+def _group_titles(alone: list[Line], first: Line) -> set[str]:
+    """Of the names alone in their rows. Titles start above the list, and recur in like form."""
+    words = {line.place: set(words_of(line.name)) for line in alone}
+    top = words.get(first.place, set())
+    alike = {place for place, own in words.items() if own & top or len(own) == len(top) == 1}
+    return alike if len(alike) > 1 else set()
 
 
 def _apart(people: Sequence[Line], usual: frozenset[int], taken: set[int]) -> set[str]:

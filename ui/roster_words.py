@@ -37,6 +37,7 @@ class OtherWords(TomlTable):
     details: list[str]
     relatives: list[str]
     honorifics: list[str]
+    not_names: list[str]
     test_students: list[str]
     groups: list[str]
 

@@ -24,7 +24,9 @@ NUMBERED = "No,Name,Quiz\n1,Bo Ek,4\n2,Cy Ng,5\n3,Di Wu,7\n"
         (MARKS + "Total,16,7\nUpper Quartile,6,3\nLowest,4,2", ["between two"]),
         (IDS + "Idadi,3,", ["one word"]),
         (NUMBERED + ",Waliofaulu,2\n,Mwalimu Mkuu,", ["not numbered"] * 2),
-        ("Name,Quiz\nOwls,\nBo Ek,4\nFoxes,\nCy Ng,5\nDi Wu,7", ["one word"] * 2),
+        ("Name,Quiz\nOwls,\nBo Ek,4\nFoxes,\nCy Ng,5\nDi Wu,7", ["above a group"] * 2),
+        ("Name,ID\nRoom East,\nBo Ek,1\nRoom West,\nCy Ng,2\nDi Wu,3", ["above a group"] * 2),
+        (BARE + "Blue Team", ["no name"]),
     ],
     ids=lambda value: value[-20:] if isinstance(value, str) else "",
 )
