@@ -75,9 +75,8 @@ class Enrolment:
             known = [(member, row) for member, row in session.execute(taught)]
             here = [(member, row) for member, row in known if member.class_id == class_id]
             left = _former(session, teacher, class_id)
-            unlisted = {
-                row.id: row for member, row in (*here, *left) if member.class_id == class_id
-            }
+            both: Known = [*here, *left]
+            unlisted = {row.id: row for member, row in both if member.class_id == class_id}
             for entry in entries:
                 if member := _in_class(entry, here):
                     member.reference = member.reference or entry.reference
