@@ -257,7 +257,7 @@ def _mark(
         teacher_id=teacher.id,
         teacher=teacher.name,
         at=datetime.now(UTC),
-        first_at=last and (last.first_at or last.at),
+        first_at=(last.first_at or last.at) if last else None,
         model=(summary.score or summary.percent) if summary else None,
         model_level=summary.level if summary else None,
         bundle_fingerprint=summary.bundle_fingerprint if summary else None,

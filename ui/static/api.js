@@ -5,7 +5,8 @@ export async function request(method, path, body, signal) {
   const headers = raw ? {} : { "Content-Type": "application/json" };
   const person = document.querySelector("oracy-page")?.getAttribute("person");
   if (person) headers["X-Oracy-Person"] = person;
-  const response = await fetch(`/oracy/${path}`, { method, headers, signal, body: raw ? body : JSON.stringify(body) }).catch(() => {
+  const keepalive = method === "POST" && body === undefined; // so that a reload does not cancel it
+  const response = await fetch(`/oracy/${path}`, { method, headers, signal, keepalive, body: raw ? body : JSON.stringify(body) }).catch(() => {
     throw new Error("Oracy is not answering. Check that it is running and that you are connected, then try again on this page.");
   });
   if (response.ok) return response;

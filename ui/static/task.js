@@ -135,8 +135,7 @@ class TaskSheet extends HTMLElement {
     const id = await this.own.at(-1)?.save(); // going on would hide that nothing is being saved
     if (this.timed && id) {
       this.final.add(position);
-      this.draw();
-      await call("POST", `recordings/${id}/finish`);
+      call("POST", `recordings/${id}/finish`).catch(() => {}); // the answer is saved, so the test goes on
     }
     if (this.position !== position) return;
     if (this.last) return this.send();
