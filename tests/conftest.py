@@ -66,7 +66,7 @@ def database_url(request):
 
 
 def pytest_collection_modifyitems(items):
-    """The longest files first, so that neither of two processes is left with one at the end."""
+    """The longest files first, so that no process is left with one at the end."""
     items.sort(
         key=lambda test: (
             test.path.stem not in ("test_browser", "test_classroom", "test_cluster", "test_desktop")
