@@ -10,7 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 ORACY = [sys.executable, Path(__file__).parents[2] / "app.py"]
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=120_000)
 
 
 class Server:

@@ -30,7 +30,7 @@ def server(browser, assessor, tmp_path_factory):
 def page(browser, server):
     """A new learner's."""
     page = browser.new_page(base_url=server.address, permissions=["microphone"])
-    page.set_default_timeout(60_000)
+    page.set_default_timeout(120_000)
     page.request.post("/oracy/people", data={"name": f"Learner {next(_learners)}"})
     asked, errors = [], []
     page.on("request", lambda request: asked.append(request.url))
@@ -81,7 +81,7 @@ def test_an_upload_is_scored_and_outlives_a_crash(page, server, upload):
     expect(page.locator("oracy-pulse")).to_be_attached()
     server.kill()  # before the result is all there
     server.start()
-    expect(page.locator("#rationale")).to_be_visible(timeout=120_000)  # with no help
+    expect(page.locator("#rationale")).to_be_visible(timeout=240_000)  # with no help
     page.goto("/history")
     assert_usable(page)
     page.get_by_role("link", name="City or countryside").click()

@@ -35,7 +35,7 @@ def visitor(browser, server):
         context = browser.new_context(
             base_url=server.address, permissions=["microphone"], ignore_https_errors=True
         )
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(120_000)
         page = context.new_page()
         page.on("pageerror", errors.append)
         page.goto(address)

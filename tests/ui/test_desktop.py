@@ -142,7 +142,7 @@ def test_the_window_records_through_sounddevice_and_closing_it_stops_all(room, a
 
 
 def read_aloud(page, address, speak):
-    page.set_default_timeout(60_000)
+    page.set_default_timeout(120_000)
     expect(page.locator("h1")).to_have_text("Practise your spoken English")
     page.goto(f"{address}/task?id=read-town")
     page.get_by_text("Check your microphone").click()

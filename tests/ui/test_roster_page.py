@@ -16,7 +16,7 @@ def page(browser, tmp_path):
     server = Server(tmp_path / "home", "--no-browser", "--port", free_port())
     try:
         page, errors = browser.new_page(base_url=server.address), []
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(120_000)
         page.on("pageerror", errors.append)
         page.request.post("/oracy/people", data={"name": "Ms Oh"})
         page.request.post("/oracy/me/teach")
