@@ -22,8 +22,9 @@ HEADERS = {
 }
 MAX_FORM_BYTES = 1_000_000  # read before anybody is known; a PUT is read by its route, afterwards
 JOIN, DATA = "/gradio_api/queue/join", "/gradio_api/queue/data"
+RECONNECT = "/gradio_api/app_id"  # a page that lost its connection reloads once this answers
 # The rest of Gradio takes uploads, serves files, fetches URLs and replays earlier pages.
-GRADIO_PATHS = (JOIN, DATA, "/config", "/theme.css", "/favicon.ico", "/manifest.json")
+GRADIO_PATHS = (JOIN, DATA, RECONNECT, "/config", "/theme.css", "/favicon.ico", "/manifest.json")
 FOLDERS = ("/oracy/", "/assets/", "/static/", "/svelte/")
 
 

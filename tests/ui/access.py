@@ -162,5 +162,5 @@ VISITS = {
 # What of Gradio's own answers at all, besides the pages. None of it holds anybody's data.
 GRADIO_OPEN = {
     "/gradio_api/queue/join", "/gradio_api/queue/data", "/config", "/theme.css", "/favicon.ico",
-    "/manifest.json", "/static/x", "/assets/x", "/svelte/x",
+    "/manifest.json", "/static/x", "/assets/x", "/svelte/x", "/gradio_api/app_id",
 }  # fmt: skip

@@ -78,7 +78,7 @@ def test_an_upload_is_scored_and_outlives_a_crash(page, server, upload):
     answer = upload(say(RICH), "answer.mp3")
     press(page, "Send")
     page.wait_for_url(re.compile("/result"))
-    expect(page.locator("oracy-pulse")).to_be_attached()
+    expect(page.locator("#waiting, #writing")).to_be_visible()
     server.kill()  # before the result is all there
     server.start()
     expect(page.locator("#rationale")).to_be_visible(timeout=240_000)  # with no help
@@ -236,7 +236,7 @@ def test_a_mock_test_survives_a_reload_and_asks_again_for_a_part_with_no_level(p
     answer_part(4, sample(4))
     answer_part(5, sample(5), *[silence(1)] * 4)
 
-    expect(page.locator("form.notice")).to_contain_text("We need part 3 again")
+    expect(page.locator(".notice")).to_contain_text("We need part 3 again")
     expect(page.locator("#level")).to_be_hidden()
     page.get_by_role("link", name="Do part 3 again").click()
     answer_part(3, sample(3))

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass
-from itertools import count, zip_longest
+from itertools import zip_longest
 from typing import Any
 
 import gradio as gr
@@ -51,7 +51,7 @@ class Door:
 def lay_out(blocks: gr.Blocks, current: Callable[[], Services], page: Page | Door) -> None:
     gr.Navbar(visible=False)
     regions = [_region() for _ in range(REGIONS)]
-    pulse, status = _region(), _region()  # last, so that nothing moves when they go
+    status = _region()  # last, so that nothing moves when it goes
 
     def forget(request: gr.Request) -> None:
         """Gradio would keep a copy of the page."""
@@ -61,15 +61,12 @@ def lay_out(blocks: gr.Blocks, current: Callable[[], Services], page: Page | Doo
     async def show(request: gr.Request) -> AsyncIterator[list[Any]]:
         asked = (current(), page, dict(request.cookies), dict(request.query_params))
         drawn: list[str] = []
-        scorer, beats = current().worker, (views.render("pulse", beat=n) for n in count())
+        scorer = current().worker
         try:
             while True:
                 seen = scorer.changes
                 html, stale = await asyncio.to_thread(draw, *asked)
-                changed = [
-                    gr.skip() if new == old else new for new, old in zip_longest(html, drawn)
-                ]
-                yield [*changed, next(beats) if stale else ""]
+                yield [gr.skip() if new == old else new for new, old in zip_longest(html, drawn)]
                 if stale is None:
                     return
                 drawn = html
@@ -77,8 +74,7 @@ def lay_out(blocks: gr.Blocks, current: Callable[[], Services], page: Page | Doo
                     seen = await _news(scorer, seen)
                     if await asyncio.to_thread(_is_stale, stale):
                         break
-                    # Gradio notices only here that the page has gone, and the page that we have.
-                    yield [*[gr.skip()] * REGIONS, next(beats)]
+                    yield [gr.skip()] * REGIONS  # Gradio notices only here that the page has gone
         finally:
             forget(request)
 
@@ -93,7 +89,7 @@ def lay_out(blocks: gr.Blocks, current: Callable[[], Services], page: Page | Doo
         finally:
             forget(request)
 
-    for event, outputs in ((show, [*regions, pulse]), (report, status)):
+    for event, outputs in ((show, regions), (report, status)):
         blocks.load(event, None, outputs, show_progress="hidden", concurrency_limit=None)
 
 

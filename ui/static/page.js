@@ -4,7 +4,6 @@ import "./check.js";
 import "./forms.js";
 import "./pile.js";
 import "./plot.js";
-import "./pulse.js";
 import "./review.js";
 import "./roster.js";
 import "./sound.js";
