@@ -1,9 +1,9 @@
 """The `oracy` command."""
 
 from train import commands as training
-from ui import school_commands as school
-from ui.commands import cli, main
-from ui.roster_command import roster
+from ui.cli import school_commands as school
+from ui.cli.commands import cli, main
+from ui.cli.roster_command import roster
 
 COMMANDS = (
     *(school.serve, school.worker, school.move, school.backup, school.restore),

@@ -27,14 +27,16 @@ from benchmarks.served import Browser, serving
 from engine.assessor import Assessor
 from engine.bundle import Bundle
 from engine.result import Assessment
-from storage import passwords, summary, tables
-from storage.attempts import Attempts
-from storage.database import Database, default_url
-from storage.hand_ins import Mark
-from storage.person import Person
-from storage.queue import Queue
-from storage.recordings import Recordings
-from storage.tables import new_id, now
+from storage.attempts import summary
+from storage.attempts.attempts import Attempts
+from storage.attempts.hand_ins import Mark
+from storage.attempts.queue import Queue
+from storage.attempts.recordings import Recordings
+from storage.db import tables
+from storage.db.database import Database, default_url
+from storage.db.tables import new_id, now
+from storage.people import passwords
+from storage.people.person import Person
 from train.progress import progress
 from ui.pages import frame
 from ui.pages.index import PAGES

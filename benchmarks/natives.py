@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from engine.audio import SAMPLE_RATE, Samples
+from engine.audio.samples import SAMPLE_RATE, Samples
 from engine.bundle import Bundle
-from engine.voice import Voice
+from engine.tts.voice import Voice
 from train import metrics
 from train.cache import cached
 from train.corpora import speechocean

@@ -14,8 +14,8 @@ from ctranslate2.converters import TransformersConverter
 from faster_whisper import WhisperModel
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
-from engine import backbones
-from engine.audio import SAMPLE_RATE, read_audio
+from engine.audio.samples import SAMPLE_RATE, read_audio
+from engine.runtime import backbones
 
 WHISPER = "openai/whisper-small"
 

@@ -18,7 +18,7 @@ from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
 from benchmarks.peers import FasterWhisper
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
-from engine.audio import SAMPLE_RATE
+from engine.audio.samples import SAMPLE_RATE
 from train import takes
 from train.corpora import speechocean
 from train.progress import progress

@@ -12,16 +12,16 @@ from pathlib import Path
 import numpy as np
 import typer
 
+from engine.answer.listener import Heard
+from engine.answer.timing import timing, total
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
-from engine.audio import SAMPLE_RATE, read_audio
+from engine.audio.samples import SAMPLE_RATE, read_audio
 from engine.bundle import Bundle
 from engine.casa.estimator import Estimator, delivery_level
-from engine.listener import Heard
+from engine.marks.scale import ASPECTS
 from engine.phones.scorer import Pronounced
 from engine.result import Word
-from engine.scale import ASPECTS
-from engine.timing import timing, total
 from train import metrics, takes
 from train.casa.evaluation import MAX_WORDS, MIN_WORDS
 from train.corpora import jle, speechocean

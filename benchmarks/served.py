@@ -16,9 +16,9 @@ import httpx
 import psutil
 
 from benchmarks.learners import Sent
-from storage.accounts import Accounts, NewAccount
-from storage.classes import Classes
-from storage.database import Database, default_url
+from storage.classes.classes import Classes
+from storage.db.database import Database, default_url
+from storage.people.accounts import Accounts, NewAccount
 from ui.services import SESSION
 
 ORACY = [sys.executable, str(Path(__file__).parents[1] / "app.py")]

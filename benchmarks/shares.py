@@ -13,14 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from engine import scale
-from engine.audio import SAMPLE_RATE, as_wav
+from engine.audio.samples import SAMPLE_RATE, as_wav
 from engine.bundle import Bundle
+from engine.marks import scale
 from engine.phones.scorer import PhoneScorer
 from engine.research import predictions
 from engine.research.runs import Run
 from engine.research.table import Table
-from engine.voice import Voice
+from engine.tts.voice import Voice
 from train import running
 from train.corpora import jle
 from train.progress import progress

@@ -21,21 +21,21 @@ import typer
 from benchmarks.learners import Learner, Sent, learners
 from benchmarks.peers import FasterWhisper, PlainWhisper, timed
 from benchmarks.served import SCORES, Browser, serving
-from engine import answers, listener
+from engine.answer import listener, scorer
 from engine.assessor import Assessor
 from engine.casa.estimator import Estimator
-from engine.encoder import Encoder
-from engine.explainer import Explainer
+from engine.feedback.explainer import Explainer
 from engine.grammar import served
 from engine.grammar.corrector import Corrector
 from engine.phones.scorer import PhoneScorer
-from engine.recogniser import Recogniser
 from engine.relevance.check import Relevance
 from engine.speechllm import writer
+from engine.whisper.encoder import Encoder
+from engine.whisper.recogniser import Recogniser
 from train.progress import progress
 
 STAGES: dict[str, list[tuple[object, str]]] = {
-    "read and cut": [(answers, "read_audio"), (listener, "cut")],
+    "read and cut": [(scorer, "read_audio"), (listener, "cut")],
     "encoder": [(Encoder, "encode")],
     "decoder": [(Recogniser, "languages"), (Recogniser, "transcribe")],
     "phones": [(PhoneScorer, "hear"), (PhoneScorer, "match")],

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from engine.audio import SAMPLE_RATE, Samples, read_audio
+from engine.audio.samples import SAMPLE_RATE, Samples, read_audio
 from engine.bundle import Bundle
 from engine.result import Word
 from train import augment, metrics, takes

@@ -6,19 +6,20 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from engine import adapters, memory, screening
-from engine.answers import MIN_WORDS, AnswerScorer, Scored
+from engine.answer.listener import Piece
+from engine.answer.scorer import MIN_WORDS, AnswerScorer, Scored
 from engine.attempt import READ_ALOUD, Attempt
+from engine.audio import screening
+from engine.audio.refusal import Refusal
 from engine.bundle import Bundle, BundleError
 from engine.casa.estimator import Estimator
 from engine.casa.evidence import Evidence
-from engine.explainer import Explainer, Scores
+from engine.feedback.explainer import Explainer, Scores
 from engine.feedback.findings import Findings
 from engine.feedback.tips import advise
-from engine.listener import Piece
-from engine.refusal import Refusal
 from engine.relevance.check import Relevance
 from engine.result import Assessment
+from engine.runtime import adapters, memory
 from engine.speechllm.excerpt import Excerpt, heard_in, needing_work
 
 # By recording, what was heard of it while it was being made.

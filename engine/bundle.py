@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
-from engine import head_checksum
 from engine.errors import OracyError, explain
-from engine.upgrades import manifest_from_format_1
+from engine.runtime import head_checksum
+from engine.runtime.upgrades import manifest_from_format_1
 
-FRONT_END = 1  # the version of `engine.windows`
+FRONT_END = 1  # the version of `engine.audio.windows`
 STARTER = Path(__file__).parent / "starter"
 MANIFEST = "manifest.json"
 MODEL_CARD = "MODEL_CARD.md"

@@ -5,8 +5,8 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from engine.attempt import Part, Seconds
-from engine.refusal import Reason
-from engine.scale import Label
+from engine.audio.refusal import Reason
+from engine.marks.scale import Label
 
 Status = Literal["scored", "refused"]
 Issue = Literal["mispronounced", "stress", "omitted", "inserted", "replaced"]

@@ -9,8 +9,8 @@ from hypothesis import settings
 
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
-from storage import passwords
-from storage.database import Database
+from storage.db.database import Database
+from storage.people import passwords
 from tests import servers, speech
 from tests.school import School
 

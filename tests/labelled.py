@@ -3,8 +3,8 @@
 import torch
 from hypothesis import strategies
 
-from engine import scale
 from engine.feedback.findings import Findings
+from engine.marks import scale
 from engine.phones.lexicon import dictionary
 from engine.result import Phone, Word
 from engine.speechllm.excerpt import TIMING, Excerpt

@@ -6,7 +6,7 @@ from engine.phones.arpabet import BLANK, CLASSES, PHONE_IDS, bare
 from engine.phones.lexicon import look_up
 from engine.phones.sounds import Sounds
 from engine.phones.speech import Speech
-from engine.transcript import Written
+from engine.whisper.transcript import Written
 
 SKIP_NATS = 5
 

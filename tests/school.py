@@ -6,19 +6,19 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import select, update
 
-from engine import scale
+from engine.marks import scale
 from engine.result import Assessment, Feedback, Tip
 from engine.task import Task
-from storage.accounts import Accounts, NewAccount
-from storage.assignments import Assignments
-from storage.attempts import Attempts
-from storage.classes import Classes
-from storage.enrolment import Enrolment, Entry
-from storage.hand_ins import Rules
-from storage.marking import Marking
-from storage.queue import Queue
-from storage.recordings import Recordings
-from storage.tables import JobRow, Table
+from storage.attempts.attempts import Attempts
+from storage.attempts.hand_ins import Rules
+from storage.attempts.queue import Queue
+from storage.attempts.recordings import Recordings
+from storage.classes.assignments import Assignments
+from storage.classes.classes import Classes
+from storage.classes.enrolment import Enrolment, Entry
+from storage.classes.marking import Marking
+from storage.db.tables import JobRow, Table
+from storage.people.accounts import Accounts, NewAccount
 from tests.labelled import word
 from tests.ui.attempts import answer
 

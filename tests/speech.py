@@ -6,9 +6,9 @@ from functools import cache
 import av
 import numpy as np
 
-from engine.audio import SAMPLE_RATE
+from engine.audio.samples import SAMPLE_RATE
 from engine.phones.lexicon import look_up
-from engine.voice import Voice
+from engine.tts.voice import Voice
 
 QUESTION = "Is it better to live in a big city or in the countryside?"
 QUESTION += " Give your opinion, with reasons and examples."

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import signal
 
-from engine.audio import SAMPLE_RATE, Samples, decode
+from engine.audio.samples import SAMPLE_RATE, Samples, decode
 
 
 def faster(samples: Samples, factor: float, *, keep_pitch: bool) -> Samples:

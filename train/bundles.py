@@ -6,8 +6,8 @@ from pathlib import Path
 from jinja2 import Template
 from torch import nn
 
-from engine import weights
 from engine.bundle import MANIFEST, MODEL_CARD, Bundle, Head
+from engine.runtime import weights
 
 CARD = Path(__file__).parent / "model_card.md.jinja"
 

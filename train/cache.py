@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
-from engine import weights
-from engine.audio import Samples
-from engine.backbones import cache_folder
-from engine.encoder import Encoder, States
-from engine.recogniser import Recogniser, Steps
+from engine.audio.samples import Samples
+from engine.runtime import weights
+from engine.runtime.backbones import cache_folder
+from engine.whisper.encoder import Encoder, States
+from engine.whisper.recogniser import Recogniser, Steps
 
 
 class CachedEncoder(Encoder):

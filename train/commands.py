@@ -50,10 +50,10 @@ def train(
     from train.recipe import load_recipe
 
     settings, base = load_recipe(recipe, overrides or (), ablation or ()), Bundle.open(bundle)
-    from train import running, world
+    from train import distributed, running
 
     report = running.run(head.value, settings, data, base, out)
-    if world.state().is_main_process:
+    if distributed.state().is_main_process:
         typer.echo(f"Wrote {out}. On the dev speakers:")
         _print(report["dev"])
         if report.get("test"):
@@ -76,11 +76,11 @@ def ablate(
 ) -> None:
     """Train CASA as it is and with each ablation, or those given, and compare them."""
     from engine.bundle import Bundle
-    from train import running, world
+    from train import distributed, running
 
     base = Bundle.open(bundle)
     done = list(running.ablate(recipe, overrides or (), ablation or (), seeds, data, base, out))
-    if world.state().is_main_process:
+    if distributed.state().is_main_process:
         compare(done)
 
 

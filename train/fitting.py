@@ -12,8 +12,8 @@ import torch
 from torch import Tensor, nn
 from transformers import get_cosine_schedule_with_warmup
 
-from engine.weights import own_state
-from train import run_folder, world
+from engine.runtime.weights import own_state
+from train import distributed, run_folder
 from train.progress import progress
 from train.recipe import RecipeError, Schedule
 
@@ -63,11 +63,11 @@ def fit(
                 if (step := step + 1) <= done.steps:
                     continue
                 together, total = range(len(todo))[start : start + schedule.accumulate], 0.0
-                for place in world.share(together):
+                for place in distributed.share(together):
                     torch.manual_seed(hash((seed, number, place)) % 2**32)
                     (share := loss(todo[place]) / len(together)).backward()
                     total += share.item()
-                total = world.add_up(trained, total)
+                total = distributed.add_up(trained, total)
                 if step == 1:
                     _check_adapters(network)
                 nn.utils.clip_grad_norm_(trained, 1.0)
@@ -97,7 +97,7 @@ class _Progress:
             for one, state in zip(stateful, saved["states"], strict=True):
                 one.load_state_dict(state)
             log.info("%s: resuming after step %d", name, self.steps)
-        world.state().wait_for_everyone()  # all have read it before the first writes it again
+        distributed.state().wait_for_everyone()  # all have read it before the first writes it again
 
     def step(self, loss: float) -> None:
         if not math.isfinite(loss):

@@ -19,8 +19,8 @@ from engine.bundle import (
     SpeechLlmSettings,
 )
 from engine.errors import OracyError
+from engine.files.text_files import Location, describe, first_mistake, read_toml, validated
 from engine.research.runs import BASELINE
-from engine.text_files import Location, describe, first_mistake, read_toml, validated
 
 RECIPES = Path(__file__).parent / "recipes"
 ABLATIONS = Path(__file__).parent / "ablations.toml"

@@ -14,11 +14,11 @@ from typing import Any
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from engine import adapters
 from engine.bundle import MANIFEST, BundleError
 from engine.research.run_files import read_json
 from engine.research.runs import CURVES, REPORT, RUN, SETTINGS, VERSIONS
-from train import world
+from engine.runtime import adapters
+from train import distributed
 
 PACKAGES = ("oracy", "torch", "transformers", "peft", "accelerate", "numpy")
 CHECKPOINTS = "checkpoint-*.pt"
@@ -29,7 +29,7 @@ class RunFolder:
 
     def __init__(self, out: Path, settings: dict[str, Any]) -> None:
         self.out, self.folder, self._settings = out, out / RUN, json.loads(json.dumps(settings))
-        self._writes = world.state().is_main_process
+        self._writes = distributed.state().is_main_process
         self._board: SummaryWriter | None = None
 
     @property
@@ -44,7 +44,7 @@ class RunFolder:
     def open(self) -> Iterator[None]:
         """Checks before training that an hour's work has somewhere to go."""
         self._check()
-        world.state().wait_for_everyone()
+        distributed.state().wait_for_everyone()
         try:
             if self._writes:
                 self.folder.mkdir(parents=True, exist_ok=True)
@@ -123,4 +123,8 @@ current: ContextVar[RunFolder | None] = ContextVar("run", default=None)
 
 def _versions() -> dict[str, Any]:
     machine = {"python": platform.python_version(), "device": adapters.device_name()}
-    return machine | {"processes": world.state().num_processes} | {p: version(p) for p in PACKAGES}
+    return (
+        machine
+        | {"processes": distributed.state().num_processes}
+        | {p: version(p) for p in PACKAGES}
+    )

@@ -6,10 +6,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from engine import adapters
 from engine.bundle import Bundle
 from engine.research.runs import BASELINE
-from train import world
+from engine.runtime import adapters
+from train import distributed
 from train.bundles import write_bundle
 from train.casa import report
 from train.recipe import Recipe, RecipeError, ablations, load_recipe
@@ -23,7 +23,7 @@ def run(head: str, recipe: Recipe, data: Path, base: Bundle, out: Path) -> dict[
     """Takes up a stopped run with the same settings. Gives the report."""
     if (own := getattr(recipe, head)) is None:
         raise RecipeError(f"The recipe has no [{head}] table")
-    if world.state().num_processes > 1 and head not in SHARED:
+    if distributed.state().num_processes > 1 and head not in SHARED:
         raise RecipeError(f"{head} trains in one process: start it without a launcher")
     folder, start = _folder(head, recipe, data, base, out), base
     if head == "casa" and own.speech:
@@ -35,10 +35,10 @@ def run(head: str, recipe: Recipe, data: Path, base: Bundle, out: Path) -> dict[
         if not folder.has_bundle:
             trainer = import_module(f"train.{head}.trainer")
             trained, network = trainer.train(own, recipe.seed, data, start)
-            if world.state().is_main_process:
+            if distributed.state().is_main_process:
                 write_bundle(start, head, trained, network, out)
             del network  # the report loads it afresh, as the app will
-        world.state().wait_for_everyone()
+        distributed.state().wait_for_everyone()
         bundle = Bundle.open(out)
         found = {"dev": getattr(bundle.manifest, head).dev}
         if head == "casa":

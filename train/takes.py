@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.audio import Samples, read_audio
-from engine.windows import FRAME_SAMPLES
+from engine.audio.samples import Samples, read_audio
+from engine.audio.windows import FRAME_SAMPLES
 from train import augment
 from train.corpora.speechocean import Sentence
 

@@ -4,24 +4,24 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from engine.bundle import Bundle
-from storage.accounts import Accounts
-from storage.assignments import Assignments
-from storage.attempts import Attempts
-from storage.classes import Classes
-from storage.database import Database
-from storage.enrolment import Enrolment
-from storage.marking import Marking
-from storage.mock_tests import MockTests
-from storage.people import People
-from storage.person import Person
-from storage.queue import Queue
-from storage.recordings import Recordings
-from storage.research import Research
-from storage.written_tasks import WrittenTasks
-from ui.guesses import Guesses
-from ui.inspections import Inspections
-from ui.model_voice import ModelVoice
+from storage.attempts.attempts import Attempts
+from storage.attempts.mock_tests import MockTests
+from storage.attempts.queue import Queue
+from storage.attempts.recordings import Recordings
+from storage.classes.assignments import Assignments
+from storage.classes.classes import Classes
+from storage.classes.enrolment import Enrolment
+from storage.classes.marking import Marking
+from storage.classes.written_tasks import WrittenTasks
+from storage.db.database import Database
+from storage.people.accounts import Accounts
+from storage.people.login_throttle import Guesses
+from storage.people.people import People
+from storage.people.person import Person
+from storage.reports.research import Research
 from ui.scoring.dispatcher import Dispatcher
+from ui.scoring.inspections import Inspections
+from ui.scoring.model_voice import ModelVoice
 from ui.scoring.worker import Worker
 
 COOKIE, SESSION = "oracy_person", "oracy_session"

@@ -13,13 +13,13 @@ from urllib.parse import quote
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from engine.attempt import MAX_ANSWERS, MAX_TEXT_CHARACTERS, OPINION, READ_ALOUD, Part
-from engine.data_files import data
 from engine.errors import OracyError, explain
 from engine.feedback.content import PROCESS
 from engine.feedback.wording import symbol
+from engine.files.data_files import data
+from engine.files.text_files import TextFileError, TomlTable, read_toml, validated
 from engine.phones.readings import spoken_words
 from engine.task import OWN, Task
-from engine.text_files import TextFileError, TomlTable, read_toml, validated
 
 DATA = Path(__file__).parent / "data"
 PICTURES = DATA / "pictures"

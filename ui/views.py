@@ -8,11 +8,15 @@ from zoneinfo import ZoneInfo, available_timezones
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
-from engine import scale
 from engine.attempt import READ_ALOUD
 from engine.feedback.wording import counted, data, ipa, quoted, symbol
+from engine.marks import scale
+from storage.reports.review_queue import REFUSALS
 from engine.task import OWN
-from ui import class_plots, plots, research_plots, standing, tasks, transcript, word_tries, wording
+from storage.reports import standing
+from ui import tasks, wording
+from ui.components import class_plots, plots, research_plots, transcript
+from ui.scoring import word_tries
 
 ZONE_COOKIE = "oracy_zone"  # set by `page.js`
 _zones = cache(available_timezones)
@@ -37,6 +41,7 @@ _templates = Environment(
 _templates.globals.update(
     READ_ALOUD=READ_ALOUD,
     OWN=OWN,
+    REFUSALS=REFUSALS,
     wording=wording,
     scale=scale,
     plots=plots,

@@ -1,8 +1,8 @@
 """The words that learners see for the engine's terms."""
 
 from engine.feedback.wording import data, symbol
+from engine.marks.scale import Label
 from engine.result import Assessment, Caution, Issue, Tip, Word
-from engine.scale import Label
 
 LABELS: dict[Label, str] = {
     "Excellent": "Excellent",
@@ -37,14 +37,6 @@ KINDS = {
     1: "Short questions about themselves",
     5: "Short questions on a topic",
     2: "Read aloud",
-}
-REFUSALS: dict[object, str] = {
-    "missing": "Missing file",
-    "unreadable": "Unreadable file",
-    "no_speech": "No speech",
-    "too_short": "Too short",
-    "too_long": "Too long",
-    "not_english": "Not in English",
 }
 SCALE = "Delivery and content are on the level's scale: A2 is 2, B1 is 3 and B2 is 4."
 UNPLAYABLE = ("missing", "unreadable", "too_short", "too_long")

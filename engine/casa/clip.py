@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from engine.windows import Window
+from engine.audio.windows import Window
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from engine import adapters, scale, weights
+from engine.answer.timing import Timing
 from engine.bundle import Bundle, DeliveryScale, Knots, Spread, Weights
 from engine.casa.clip import Audio
 from engine.casa.network import Acoustics, CasaNetwork, Prompt
 from engine.casa.script import Turn, passages, word_count
+from engine.marks import scale
 from engine.result import Contribution
-from engine.timing import Timing
+from engine.runtime import adapters, weights
 
 PASSAGES_AT_ONCE = 4
 FULL_ANSWER_WORDS = 100

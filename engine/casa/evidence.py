@@ -7,14 +7,14 @@ from typing import Self
 
 import numpy as np
 
-from engine.answers import MIN_WORDS, Scored
+from engine.answer.scorer import MIN_WORDS, Scored
+from engine.answer.timing import Timing, timing, total
 from engine.attempt import Attempt
+from engine.audio.windows import FRAME_RATE
 from engine.casa.clip import Clip
 from engine.casa.own_words import own_words
 from engine.casa.script import Turn
 from engine.phones.readings import spoken_words
-from engine.timing import Timing, timing, total
-from engine.windows import FRAME_RATE
 
 
 @dataclass(frozen=True)

@@ -11,16 +11,17 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
-from engine import adapters, backbones, ears
+from engine.answer.timing import Timing
 from engine.attempt import OPINION
+from engine.audio.windows import FRAME_RATE
 from engine.bundle import CasaSettings
 from engine.casa import script
 from engine.casa.aggregator import PARTS, Aggregator, stretches
 from engine.casa.clip import Audio, Clip
 from engine.casa.script import Passage
-from engine.encoder import encoder_width
-from engine.timing import Timing
-from engine.windows import FRAME_RATE
+from engine.runtime import adapters, backbones
+from engine.whisper import torch_encoder
+from engine.whisper.encoder import encoder_width
 
 MAX_TEXT_TOKENS = 1024
 MID_SCALE = 3.0
@@ -101,7 +102,7 @@ class CasaNetwork(nn.Module):
         if self.ears is None:
             return clip.states
         each = self.ears([window.samples for window in clip.windows], self.settings.layers)
-        return torch.cat([states[: -ears.PADDING_FRAMES] for states in each])
+        return torch.cat([states[: -torch_encoder.PADDING_FRAMES] for states in each])
 
     def listen(
         self, audio: Sequence[Audio], part: int | None, timing: Timing, blocked: Blocked = None
@@ -166,8 +167,8 @@ class CasaNetwork(nn.Module):
 
 
 def _ears(settings: CasaSettings) -> nn.Module:
-    kind = ears.WhisperEars if settings.family == "whisper" else ears.Wav2VecEars
-    made = kind(ears.source(settings.backbone, settings.family))
+    kind = torch_encoder.WhisperEars if settings.family == "whisper" else torch_encoder.Wav2VecEars
+    made = kind(torch_encoder.source(settings.backbone, settings.family))
     if settings.encoder_lora:
         adapters.add_lora(made.model, settings.encoder_lora)
     return made

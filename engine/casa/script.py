@@ -7,9 +7,9 @@ from itertools import groupby
 
 import numpy as np
 
+from engine.answer.timing import Timing
 from engine.bundle import CasaSettings
 from engine.phones.readings import spoken_words
-from engine.timing import Timing
 
 
 @dataclass(frozen=True)

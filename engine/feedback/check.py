@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from engine.feedback.claims import Claim, claims, says
 from engine.feedback.findings import POORLY, WELL, Findings
 from engine.feedback.wording import MAX_NAMED, data, ipa, name
+from engine.marks.scale import Label
 from engine.result import MISCUES, Word
-from engine.scale import Label
 
 # The labels that each tone is true of. Of a word or sound, "not clear" is also true below Average.
 FITS: dict[Label, tuple[Label, ...]] = {

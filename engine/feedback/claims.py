@@ -7,7 +7,7 @@ from typing import cast
 
 from engine.feedback.rationale import NAMED
 from engine.feedback.wording import data
-from engine.scale import Label
+from engine.marks.scale import Label
 
 PLACE = "\0"  # stands for a named word or sound, which may be any text at all
 CLAUSE_END = re.compile(r"[.!?;\n]+|\b(?:but|while|although|though|however)\b")

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from engine import scale
 from engine.feedback.wording import MAX_NAMED, name
+from engine.marks import scale
+from engine.marks.scale import ASPECTS, WRONG_PHONE, Label
 from engine.result import MISCUES, AnswerResult, Phone, Word
-from engine.scale import ASPECTS, WRONG_PHONE, Label
 
 WELL: tuple[Label, ...] = ("Good", "Excellent")
 POORLY: tuple[Label, ...] = ("Worst", "Bad")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from engine.answer.timing import timing, total
 from engine.attempt import Seconds
 from engine.feedback.wording import name
 from engine.result import Tip, Word
-from engine.timing import timing, total
 
 Said = Sequence[Sequence[Word]]  # each answer's spoken words, with their times
 

@@ -6,8 +6,8 @@ from operator import itemgetter
 
 from engine.feedback.findings import POORLY, Findings, wrong_sound
 from engine.feedback.wording import data, listed, name, sound, symbol
+from engine.marks.scale import ASPECTS
 from engine.result import AnswerResult, Assessment
-from engine.scale import ASPECTS
 
 NAMED = re.compile(r'"(?P<word>[^"]*)"|/(?P<sound>[^/"]*)/')
 

@@ -2,11 +2,11 @@
 
 import math
 
-from engine import scale
 from engine.attempt import READ_ALOUD
 from engine.feedback import content, flow, pronunciation
 from engine.feedback.findings import Findings
 from engine.feedback.strength import strengths
+from engine.marks import scale
 from engine.phones.readings import spoken_words
 from engine.result import Assessment, Feedback, Tip
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from string import punctuation
 
-from engine.data_files import data
+from engine.files.data_files import data
 from engine.result import Phone, Word
 
 MAX_NAMED = 3

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-from engine import adapters, backbones
 from engine.bundle import GrammarSettings, Tags
 from engine.grammar.edits import MAX_TOKEN_CHARACTERS, Token
+from engine.runtime import adapters, backbones
 
 
 class Tagged(NamedTuple):

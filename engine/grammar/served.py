@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoConfig
 
-from engine import adapters, backbones, weights
 from engine.bundle import Bundle, GrammarHead
 from engine.grammar.network import Tagger
-from engine.graphs.bert import bert_graph, is_plain_bert
-from engine.graphs.graph import Weights, session
+from engine.runtime import adapters, backbones, weights
+from engine.runtime.graphs.bert import bert_graph, is_plain_bert
+from engine.runtime.graphs.graph import Weights, session
 
 GRAPH = "tagger-1"
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from engine.data_files import data
+from engine.files.data_files import data
 from engine.phones.arpabet import Pronunciation, with_ed, with_s
 
 _DATA = data("accents")

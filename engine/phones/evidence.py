@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from engine.audio.windows import FRAME_RATE
 from engine.phones.alignment import Placed
 from engine.phones.arpabet import BLANK, CLASSES, is_vowel, phone_ids
 from engine.phones.miscues import distance
 from engine.phones.readings import spoken_words
 from engine.phones.sounds import Sounds
 from engine.phones.speech import Speech
-from engine.windows import FRAME_RATE
 
 BY_CLASS = 2 * CLASSES  # the first measures: each class's odds, and its peak
 GOODNESS = BY_CLASS + 7

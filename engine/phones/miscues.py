@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel, Levenshtein
 
-from engine.hesitations import is_filler
+from engine.answer.hesitations import is_filler
 from engine.phones.alignment import FORCED_NATS, STRAY_NATS, Placed, align, misfit
 from engine.phones.arpabet import Pronunciation, bare
 from engine.phones.lexicon import Entry

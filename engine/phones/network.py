@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from engine import scale
 from engine.bundle import PhoneSettings
+from engine.marks import scale
 from engine.phones.arpabet import BLANK, CLASSES, CONSONANTS, VOWELS, Pronunciation
 from engine.phones.evidence import BY_CLASS, MEASURES, PHRASE_MEASURES, Evidence
 

@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from engine import scale
+from engine.marks import scale
 from engine.phones.alignment import Placed
 from engine.phones.evidence import gather
 from engine.phones.network import Ratings

@@ -6,10 +6,10 @@ from typing import Self
 
 import torch
 
-from engine import scale, weights
+from engine.answer.hesitations import is_filler
+from engine.audio.windows import Window
 from engine.bundle import Bundle, PhoneHead
-from engine.encoder import States, encoder_width, stack
-from engine.hesitations import is_filler
+from engine.marks import scale
 from engine.phones import lexicon, verdicts
 from engine.phones.alignment import Placed
 from engine.phones.lexicon import Entry
@@ -20,8 +20,9 @@ from engine.phones.slips import with_plain_slip
 from engine.phones.sounds import Sounds
 from engine.phones.speech import Speech, spread
 from engine.result import Rating, Word
-from engine.transcript import Written
-from engine.windows import Window
+from engine.runtime import weights
+from engine.whisper.encoder import States, encoder_width, stack
+from engine.whisper.transcript import Written
 
 CLEARLY_SAID = 6.5  # Good: below this, the other word is Whisper's guess at a garbled one
 EVERYONE = slice(None)

@@ -3,7 +3,7 @@
 The raters often pass these, as the experts did. On dev, flagging them costs 0.2% of perfect words.
 """
 
-from engine import scale
+from engine.marks import scale
 from engine.phones.alignment import Placed
 from engine.phones.arpabet import bare
 from engine.phones.lexicon import UNSTRESSED_WORDS

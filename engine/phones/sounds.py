@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.attempt import Seconds
+from engine.audio.pitch import pitch
+from engine.audio.windows import FRAME_RATE, Window
 from engine.phones.arpabet import BLANK
-from engine.pitch import pitch
-from engine.windows import FRAME_RATE, Window
 
 FAINTEST_DB = -25.0
 

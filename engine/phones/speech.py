@@ -14,7 +14,7 @@ from engine.phones.arpabet import BLANK, bare, phone_ids
 from engine.phones.lexicon import Guess, look_up
 from engine.phones.readings import readings, spelling
 from engine.phones.sounds import Sounds
-from engine.transcript import Written
+from engine.whisper.transcript import Written
 
 NOBODY = -1
 MIN_STRAY_PHONES = 2  # one alone is more likely the tail of a word

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from engine import scale
 from engine.bundle import Thresholds
+from engine.marks import scale
+from engine.marks.scale import WRONG_PHONE
 from engine.phones.alignment import Placed
 from engine.phones.arpabet import BLANK, PHONE_IDS, is_vowel, unstressed
 from engine.phones.lexicon import Entry
 from engine.phones.panel import Opinion
 from engine.phones.sounds import Sounds
 from engine.result import Issue, Phone, Word
-from engine.scale import WRONG_PHONE
 
 MAX_WITH_ISSUE = scale.WORD_STEPS[2] - 0.1  # never above Average
 ADDED_WORD_COST = 0.5  # to accuracy, where a skipped or replaced word costs 1

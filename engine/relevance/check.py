@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from torch import nn
 
-from engine import weights
 from engine.bundle import Bundle, RelevanceHead, RelevanceSettings
 from engine.casa.script import Turn
 from engine.phones.readings import spoken_words
 from engine.relevance.judge import Judge
 from engine.relevance.similarity import Similarity
 from engine.relevance.topics import topic_words
+from engine.runtime import weights
 
 MIN_WORDS = 15  # fewer were never measured
 

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from engine import adapters, backbones
 from engine.feedback.wording import data
+from engine.runtime import adapters, backbones
 
 MAX_CHARACTERS = 2_000
 

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
-from engine import backbones
+from engine.runtime import backbones
 
 MAX_TOKENS = 256  # the most that MiniLM was trained on
 TEXTS_AT_ONCE = 32

@@ -1,6 +1,6 @@
 """The words of a question that say what it is about."""
 
-from engine.data_files import data
+from engine.files.data_files import data
 from engine.phones.readings import spoken_words
 
 

@@ -9,8 +9,7 @@ from typing import Literal, Self
 import numpy as np
 import torch
 
-from engine import scale
-from engine.answers import MIN_WORDS, typed
+from engine.answer.scorer import MIN_WORDS, typed
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
 from engine.casa.evidence import Evidence
@@ -18,6 +17,7 @@ from engine.casa.network import Acoustics
 from engine.casa.script import Turn
 from engine.errors import OracyError
 from engine.feedback.findings import Findings
+from engine.marks import scale
 from engine.research.table import Table
 from engine.speechllm import reply
 from engine.speechllm.excerpt import MAX_PHONES, MAX_WHOLE_WORDS, Excerpt, heard_in

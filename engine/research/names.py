@@ -5,7 +5,7 @@ import re
 from functools import cache
 from importlib.metadata import distribution
 
-from engine.data_files import data
+from engine.files.data_files import data
 
 MASK = "X"
 # The lexicon has only words that inflect. It is read as a file, since its package imports spaCy.

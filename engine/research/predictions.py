@@ -12,8 +12,8 @@ import scipy  # its statistics take a second to import, and are left until they 
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
-from engine import scale
 from engine.errors import OracyError, explain
+from engine.marks import scale
 from engine.research.table import Table
 from engine.result import Record
 

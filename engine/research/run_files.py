@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import OracyError
+from engine.files.text_files import read_text
 from engine.research import predictions
 from engine.research.predictions import Prediction
-from engine.text_files import read_text
 
 Curves = dict[str, list[tuple[int, float]]]  # by name, each value with its step
 

@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
-from engine import adapters
 from engine.bundle import SpeechLlmSettings
-from engine.encoder import encoder_width
+from engine.runtime import adapters
 from engine.speechllm.context import Context
 from engine.speechllm.excerpt import Excerpt
 from engine.speechllm.network import END, SpeechLlm
 from engine.speechllm.projector import Projector
+from engine.whisper.encoder import encoder_width
 
 
 class Compact(SpeechLlm):

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import Cache
 
-from engine import adapters
+from engine.runtime import adapters
 
 
 class Decoding(Protocol):

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from engine.audio import SAMPLE_RATE
+from engine.answer.listener import Heard
+from engine.audio.samples import SAMPLE_RATE
+from engine.audio.windows import FRAME_RATE
 from engine.bundle import SpeechLlmSettings
 from engine.feedback.findings import Findings
-from engine.listener import Heard
 from engine.result import Phone, Word
-from engine.windows import FRAME_RATE
 
 MAX_WHOLE_WORDS = 12
 NEIGHBOURS = 2  # either side of a word that needs work

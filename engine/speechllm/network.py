@@ -9,11 +9,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import parameters_to_vector
 
-from engine import adapters, scale
 from engine.bundle import SpeechLlmSettings
 from engine.feedback.findings import Findings
+from engine.marks import scale
+from engine.marks.scale import ASPECTS, LABELS, Label
 from engine.result import Rating
-from engine.scale import ASPECTS, LABELS, Label
+from engine.runtime import adapters
 from engine.speechllm import reply as form
 from engine.speechllm.context import Context, Decoding
 from engine.speechllm.excerpt import Excerpt

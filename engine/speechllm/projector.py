@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from engine.marks.scale import ASPECTS, LABELS
 from engine.phones.arpabet import BLANK, CLASSES, PHONE_IDS
-from engine.scale import ASPECTS, LABELS
 from engine.speechllm.excerpt import MAX_PHONES, TIMING, Excerpt
 
 

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from engine.bundle import SpeechLlmSettings
-from engine.graphs.graph import Weights, session
-from engine.graphs.llama import head_graph, llama_graph
-from engine.graphs.reader import Reader, Values
+from engine.runtime.graphs.graph import Weights, session
+from engine.runtime.graphs.llama import head_graph, llama_graph
+from engine.runtime.graphs.reader import Reader, Values
 from engine.speechllm.compact import Compact
 from engine.speechllm.excerpt import Excerpt
 from engine.speechllm.network import SpeechLlm

@@ -8,10 +8,10 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import AutoProcessor, BitsAndBytesConfig, Qwen2AudioForConditionalGeneration
 
-from engine import adapters
-from engine.audio import SAMPLE_RATE
+from engine.audio.samples import SAMPLE_RATE
 from engine.bundle import SpeechLlmSettings
 from engine.errors import OracyError
+from engine.runtime import adapters
 from engine.speechllm.context import Context
 from engine.speechllm.excerpt import Excerpt
 from engine.speechllm.network import SpeechLlm

@@ -17,12 +17,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self, cast
 
-from engine import scale
 from engine.bundle import Granularity
 from engine.feedback.findings import WELL, Findings, wrong_sound
 from engine.feedback.wording import name, sound
+from engine.marks import scale
+from engine.marks.scale import ASPECTS, LABELS, Label
 from engine.result import Word
-from engine.scale import ASPECTS, LABELS, Label
 from engine.speechllm.excerpt import MAX_PHONES, Excerpt
 
 MAX_NAME_CHARACTERS = 40

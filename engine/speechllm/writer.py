@@ -5,11 +5,11 @@ from pathlib import Path
 
 from transformers import AutoConfig
 
-from engine import adapters, backbones, weights
 from engine.bundle import Bundle, SpeechLlmHead, SpeechLlmSettings
 from engine.feedback.findings import Findings
 from engine.feedback.rationale import for_learners
-from engine.graphs.llama import is_plain_llama
+from engine.runtime import adapters, backbones, weights
+from engine.runtime.graphs.llama import is_plain_llama
 from engine.speechllm import quick
 from engine.speechllm.compact import Compact
 from engine.speechllm.excerpt import Excerpt

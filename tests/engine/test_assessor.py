@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from rapidfuzz.distance import Levenshtein
 
-from engine import recogniser
 from engine.attempt import Answer, Attempt
-from engine.audio import SAMPLE_RATE
-from engine.encoder import Encoder
+from engine.audio.samples import SAMPLE_RATE
+from engine.audio.windows import cut
 from engine.phones.readings import spoken_words
-from engine.windows import cut
+from engine.whisper import recogniser
+from engine.whisper.encoder import Encoder
 from tests.speech import QUESTION, RICH, SENTENCE, SIMPLE, say, silence, write
 from train import augment
 from train.corpora import speechocean

@@ -6,13 +6,14 @@ import pytest
 import torch
 from safetensors.torch import load_file, save, save_file
 
-from engine import head_checksum, scale, weights
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
 from engine.bundle import STARTER, Bundle, BundleError
 from engine.casa.estimator import Estimator
+from engine.marks import scale
 from engine.phones.evidence import MEASURES, PHRASE_MEASURES, Evidence
 from engine.phones.scorer import PhoneScorer
+from engine.runtime import head_checksum, weights
 from tests.speech import QUESTION, SIMPLE, say, write
 
 RELEASED = Path(__file__).with_name("released")

@@ -2,13 +2,13 @@ from datetime import timedelta
 
 import pytest
 
-from storage import accounts, passwords
-from storage.accounts import Accounts, NewAccount
-from storage.classes import Classes
-from storage.database import Database
+from storage.classes.classes import Classes
+from storage.db.database import Database
+from storage.db.tables import now
 from storage.errors import NotFoundError, StorageError
-from storage.people import People
-from storage.tables import now
+from storage.people import accounts, passwords
+from storage.people.accounts import Accounts, NewAccount
+from storage.people.people import People
 from tests.school import PASSWORD
 
 NEW = NewAccount("Cleo", "cleo", PASSWORD)

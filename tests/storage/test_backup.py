@@ -7,12 +7,12 @@ from zipfile import ZipFile
 
 import pytest
 
-from storage.accounts import Accounts
-from storage.attempts import Attempts
-from storage.backup import Contents, back_up, restore
-from storage.database import Database, held
+from storage.attempts.attempts import Attempts
+from storage.db.backup import Contents, back_up, restore
+from storage.db.database import Database, held
 from storage.errors import StorageError
-from storage.people import People
+from storage.people.accounts import Accounts
+from storage.people.people import People
 from tests.school import PASSWORD, embedded, result
 
 pytestmark = embedded

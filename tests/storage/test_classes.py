@@ -3,15 +3,16 @@ from datetime import timedelta
 
 import pytest
 
-from storage import classes, recordings
-from storage.classes import Classes
-from storage.database import Database
-from storage.enrolment import Enrolment, Entry
+from storage.attempts import recordings
+from storage.attempts.recordings import Recordings
+from storage.classes import classes
+from storage.classes.classes import Classes
+from storage.classes.enrolment import Enrolment, Entry
+from storage.classes.written_tasks import WrittenTasks
+from storage.db.database import Database
+from storage.db.tables import now
 from storage.errors import NotFoundError, StorageError
-from storage.people import People
-from storage.recordings import Recordings
-from storage.tables import now
-from storage.written_tasks import WrittenTasks
+from storage.people.people import People
 from tests.school import TALK, result, stored
 
 

@@ -10,11 +10,11 @@ from itertools import count
 import pytest
 from sqlalchemy import event
 
-from storage.attempts import Attempts
-from storage.database import Database
+from storage.attempts.attempts import Attempts
+from storage.attempts.queue import Queue
+from storage.attempts.recordings import Recordings
+from storage.db.database import Database
 from storage.errors import DiskError, StorageError
-from storage.queue import Queue
-from storage.recordings import Recordings
 from tests.school import FINGERPRINT, embedded, result
 
 pytestmark = embedded

@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import event, select
 
-from engine.adjustment import Adjustment, Line
+from engine.marks.adjustment import Adjustment, Line
+from storage.db.tables import AttemptRow, EditRow
 from storage.errors import ChangedError, NotFoundError, StorageError
-from storage.tables import AttemptRow, EditRow
 from tests.school import FINGERPRINT, READING, REFUSED, reading, result, said
 
 

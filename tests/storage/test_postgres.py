@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
-from storage import backup, moving
-from storage.database import Database, held
+from storage.attempts.queue import Load, Queue
+from storage.db import backup, moving
+from storage.db.database import Database, held
 from storage.errors import StorageError, UnavailableError
-from storage.person import Person
-from storage.queue import Load, Queue
-from storage.research import Research
+from storage.people.person import Person
+from storage.reports.research import Research
 from tests.school import FINGERPRINT, TALK, School, embedded, lapse, result, shared
 
 pytestmark = shared

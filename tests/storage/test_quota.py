@@ -3,11 +3,12 @@ from collections import namedtuple
 
 import pytest
 
-from storage import quota, sqlite
+from storage.attempts.mock_tests import MockTests
+from storage.attempts.recordings import Recordings
+from storage.classes.written_tasks import WrittenTasks
+from storage.db import sqlite
 from storage.errors import DiskError, StorageError, TooLargeError
-from storage.mock_tests import MockTests
-from storage.recordings import Recordings
-from storage.written_tasks import WrittenTasks
+from storage.people import quota
 from tests.school import PASSWORD, TALK, embedded
 
 MB = 10**6

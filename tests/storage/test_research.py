@@ -10,12 +10,12 @@ from zoneinfo import ZoneInfo
 import pytest
 from sqlalchemy import select, update
 
-from storage.database import Database
+from storage.db.database import Database
+from storage.db.tables import AttemptRow, PersonRow
 from storage.errors import NotFoundError, StorageError
-from storage.people import People
-from storage.person import Person
-from storage.research import Research
-from storage.tables import AttemptRow, PersonRow
+from storage.people.people import People
+from storage.people.person import Person
+from storage.reports.research import Research
 from tests.school import TALK, result
 from ui import tasks
 

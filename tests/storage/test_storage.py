@@ -10,22 +10,22 @@ from alembic.runtime.migration import MigrationContext
 
 from engine.result import Assessment
 from engine.task import Task
-from storage import recordings
-from storage.accounts import Accounts
-from storage.attempts import Attempts
-from storage.classes import Classes
-from storage.database import Database
-from storage.enrolment import Enrolment
+from storage.attempts import recordings
+from storage.attempts.attempts import Attempts
+from storage.attempts.mock_tests import MockTests
+from storage.attempts.queue import MAX_TRIES, Queue, Scored
+from storage.attempts.recordings import Recordings
+from storage.classes.classes import Classes
+from storage.classes.enrolment import Enrolment
+from storage.classes.marking import Marking
+from storage.classes.written_tasks import WrittenTasks
+from storage.db.database import Database
+from storage.db.tables import Table
 from storage.errors import NotFoundError, StorageError, TooLargeError
-from storage.marking import Marking
-from storage.mock_tests import MockTests
-from storage.people import People
-from storage.person import Person
-from storage.queue import MAX_TRIES, Queue, Scored
-from storage.recordings import Recordings
-from storage.research import Research
-from storage.tables import Table
-from storage.written_tasks import WrittenTasks
+from storage.people.accounts import Accounts
+from storage.people.people import People
+from storage.people.person import Person
+from storage.reports.research import Research
 from tests.school import PASSWORD, embedded, lapse, stored
 
 TASK = Task(id="t", part=1, title="Two questions", prompts=("One?", "Two?"))

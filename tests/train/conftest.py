@@ -26,9 +26,9 @@ from transformers import (
     WhisperModel,
 )
 
-from engine import backbones
 from engine.bundle import Bundle
 from engine.phones.lexicon import dictionary
+from engine.runtime import backbones
 from tests.speech import RICH, SIMPLE, say, write
 
 TEXTS = ("we like green tea", "the dog runs home")

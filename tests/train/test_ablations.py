@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 import torch
 
-from engine import adapters
+from engine.answer.timing import Timing
+from engine.audio.windows import cut
 from engine.bundle import BundleError
 from engine.casa.clip import Clip
 from engine.casa.network import Prompt
 from engine.casa.script import Turn
 from engine.errors import OracyError
-from engine.timing import Timing
-from engine.windows import cut
+from engine.runtime import adapters
 from tests.speech import SENTENCE, say
 from train.casa import losses, trainer
 from train.casa.examples import Example

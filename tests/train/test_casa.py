@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
+from engine.answer.timing import Timing
 from engine.bundle import Bundle, CasaSettings, Lora
 from engine.casa.estimator import Estimator, half_width
 from engine.casa.network import MAX_TEXT_TOKENS, CasaNetwork, Prompt
 from engine.casa.script import Turn
-from engine.timing import Timing
 from train.bundles import write_bundle
 from train.casa import calibration, losses
 from train.casa.examples import Example

@@ -14,13 +14,13 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from typer.testing import CliRunner
 
 from app import cli
-from engine import backbones
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
 from engine.bundle import Bundle, BundleError
 from engine.research.inside import Inside
 from engine.research.runs import Run
 from engine.research.table import Table
+from engine.runtime import backbones
 from tests.servers import free_port
 from tests.ui.running import ORACY
 from train import fitting

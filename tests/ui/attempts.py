@@ -6,8 +6,8 @@ from pathlib import Path
 
 from engine.result import AnswerResult, Assessment, Rating, Word
 from engine.task import Task
-from storage.recordings import Recording
-from storage.saved_attempt import SavedAttempt
+from storage.attempts.recordings import Recording
+from storage.attempts.saved_attempt import SavedAttempt
 
 _days = count()
 

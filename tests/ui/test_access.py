@@ -14,13 +14,13 @@ from fastapi import APIRouter
 from fastapi.routing import iter_route_contexts
 from fastapi.testclient import TestClient
 
-from engine.audio import as_wav
+from engine.audio.samples import as_wav
 from engine.bundle import Bundle
 from engine.research.inside import Outcome
-from storage.database import Database
-from storage.mock_tests import MockTests
-from storage.people import People
-from storage.written_tasks import WrittenTasks
+from storage.attempts.mock_tests import MockTests
+from storage.classes.written_tasks import WrittenTasks
+from storage.db.database import Database
+from storage.people.people import People
 from tests.school import PASSWORD, TALK, School, result
 from tests.ui.access import (
     ANA,
@@ -36,10 +36,11 @@ from tests.ui.access import (
     TEACHER,
     VISITS,
 )
-from ui import guard, server
-from ui.inspections import VIEWS
 from ui.pages.index import PAGES
 from ui.routes.acting import check_rules
+from ui.scoring.inspections import VIEWS
+from ui.server.app import build
+from ui.server import guard
 from ui.services import SESSION, Services
 
 ADDRESS = "https://school.test"
@@ -111,7 +112,7 @@ def client(world, tmp_path_factory):
     services = Services(Database(home), Bundle.open(), ADDRESS)
     services.voice, services.worker._ready = Voice(), True
     services.inspections = Inspections()
-    app = server.build(services, lambda: None, window_agent="testclient")
+    app = build(services, lambda: None, window_agent="testclient")
     with TestClient(app, base_url=ADDRESS, raise_server_exceptions=False) as client:
         yield client
 

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
-from engine.audio import as_wav
+from engine.audio.samples import as_wav
 from tests.servers import free_port
 from tests.speech import RICH, SENTENCE, say, silence, write
 from tests.ui.running import Server, assert_usable, press

@@ -17,16 +17,19 @@ from engine.errors import OracyError
 from engine.research import predictions
 from engine.research.inside import Outcome
 from engine.research.predictions import Prediction
-from storage.people import People
-from storage.research import Research
+from storage.people.people import People
+from storage.reports import class_standing, review_queue
+from storage.reports.agreement import Agreement, Proposal
+from storage.reports.research import Research
 from tests.school import FINGERPRINT, READING, REFUSED, TALK, reading, result, said
 from tests.servers import until
 from tests.speech import say, write
 from train.corpora import layouts
-from ui import class_standing, corpus_export, gradebook, inspections, review_queue, server
-from ui.agreement import Agreement, Proposal
+from ui.files import corpus_export, gradebook
 from ui.pages import frame, review
 from ui.pages.index import PAGES
+from ui.scoring import inspections
+from ui.server.app import build
 from ui.services import SESSION, Services
 
 
@@ -39,7 +42,7 @@ def services(school):
 
 @pytest.fixture(scope="module")
 def app():
-    return server.build(None, lambda: None)
+    return build(None, lambda: None)
 
 
 @pytest.fixture

@@ -11,10 +11,10 @@ import psutil
 import pytest
 
 from engine.bundle import Bundle
-from storage.attempts import Attempts
-from storage.database import Database
-from storage.queue import MAX_TRIES, Queue
-from storage.tables import JobRow
+from storage.attempts.attempts import Attempts
+from storage.attempts.queue import MAX_TRIES, Queue
+from storage.db.database import Database
+from storage.db.tables import JobRow
 from tests import servers
 from tests.school import TALK, School, lapse, shared
 from tests.servers import free_port, until

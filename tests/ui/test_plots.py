@@ -1,7 +1,7 @@
 import pytest
 
 from engine.result import AnswerResult, Word
-from ui import plots
+from ui.components import plots
 
 
 def test_pace_is_words_a_minute_and_falls_to_nothing_in_a_long_pause():

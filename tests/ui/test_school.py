@@ -12,10 +12,12 @@ from fastapi.testclient import TestClient
 
 from engine.bundle import Bundle
 from engine.errors import OracyError
+from storage.people import login_throttle
 from tests.school import PASSWORD
 from tests.servers import free_port
-from ui import certificate, guesses, server, site
-from ui.school import Network, serve
+from ui.server.app import build
+from ui.server import certificate, site
+from ui.server.school import Network, serve
 from ui.services import COOKIE, SESSION, Services
 
 ADDRESS = "https://school.test"
@@ -26,7 +28,7 @@ network = partial(
 
 @pytest.fixture(scope="module")
 def app():
-    return server.build(None, lambda: None)
+    return build(None, lambda: None)
 
 
 @pytest.fixture
@@ -57,7 +59,7 @@ def test_guesses_are_throttled_without_shutting_out_the_class(browser, school, m
     assert "Wait 5 minutes" in sign_in(browser(), "ana").json()["message"]
     assert [sign_in(browser(), "ben").status_code for _ in range(50)] == [200] * 50
     assert sign_in(own, "ana").status_code == sign_in(browser("10.0.0.2"), "ana").status_code == 200
-    monkeypatch.setattr(guesses.time, "monotonic", lambda real=time.monotonic: real() + 301)
+    monkeypatch.setattr(login_throttle.time, "monotonic", lambda real=time.monotonic: real() + 301)
     assert sign_in(browser(), "ana").status_code == 200
 
 
@@ -71,11 +73,11 @@ def test_guesses_from_many_addresses_are_throttled_until_the_teacher_helps(brows
 
 
 def test_guesses_made_at_once_count_at_once():
-    limits = guesses.Guesses()
+    limits = login_throttle.Guesses()
     under_way = [limits.password("ana", "here", known=False) for _ in range(9)]
     for guess in under_way[:8]:
         guess.__enter__()
-    with pytest.raises(guesses.TooManyGuessesError):
+    with pytest.raises(login_throttle.TooManyGuessesError):
         under_way[8].__enter__()
 
 

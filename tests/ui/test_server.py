@@ -11,19 +11,20 @@ import soundfile
 from fastapi.testclient import TestClient
 
 from engine.bundle import Bundle
-from engine.encoder import Encoder
-from engine.explainer import Scores
+from engine.feedback.explainer import Scores
 from engine.result import AnswerResult, Assessment, Feedback
-from storage import pace
-from storage.database import Database
-from storage.queue import Queue
-from storage.tables import now
+from engine.whisper.encoder import Encoder
+from storage.attempts.queue import Queue
+from storage.db.database import Database
+from storage.db.tables import now
+from storage.people import rate_limits
 from tests.labelled import findings, word
 from tests.speech import RICH, SENTENCE, say, silence, write
 from tests.ui.attempts import answer, levelled
-from ui import server, tasks
+from ui import tasks
 from ui.pages import frame
 from ui.pages.index import PAGES
+from ui.server.app import build
 from ui.services import COOKIE, Services
 
 BREAD = tasks.find("bread").task.model_dump()
@@ -36,7 +37,7 @@ def services(tmp_path):
 
 @pytest.fixture(scope="module")
 def app():
-    return server.build(None, lambda: None, window_agent="the window")
+    return build(None, lambda: None, window_agent="the window")
 
 
 @pytest.fixture
@@ -158,9 +159,9 @@ def test_past_the_limit_for_a_minute_an_attempt_waits_and_is_not_lost(
         reply = client.post("/oracy/attempts", json=new)
     assert (reply.status_code, "30 attempts a minute" in reply.json()["message"]) == (429, True)
     assert len(services.attempts.history(me(services), 0, 99)) == 30
-    monkeypatch.setattr(pace, "MAX_RECORDINGS", 31)
+    monkeypatch.setattr(rate_limits, "MAX_RECORDINGS", 31)
     assert client.post("/oracy/recordings", json={"name": "", "media_type": ""}).status_code == 429
-    monkeypatch.setattr(pace, "now", lambda: now() + timedelta(seconds=61))
+    monkeypatch.setattr(rate_limits, "now", lambda: now() + timedelta(seconds=61))
     assert client.post("/oracy/attempts", json=new).status_code == 200
 
 
@@ -307,7 +308,7 @@ def test_an_export_has_every_recording_and_result(client, services):
 
 
 def test_only_the_window_reaches_the_computers_microphone(client, monkeypatch):
-    monkeypatch.setattr("ui.microphone.devices", lambda: {"Headset": 0})
+    monkeypatch.setattr("ui.desktop.microphone.devices", lambda: {"Headset": 0})
     assert client.post("/oracy/microphone", json={"device": ""}).status_code == 404
     assert client.get("/oracy/microphone").status_code == 404
     assert client.get("/oracy/microphone", headers={"user-agent": "the window"}).json() == [

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.result import AnswerResult, Correction, Stretch, Word
-from ui.transcript import in_order, with_fix
+from ui.components.transcript import in_order, with_fix
 
 
 def words(text):

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
-from engine import scale
 from engine.bundle import Knots, Spread
 from engine.casa.estimator import FULL_ANSWER_WORDS
+from engine.marks import scale
 
 COVERAGE = 0.8
 IDENTITY: Knots = ((scale.MIN_SCORE, scale.MIN_SCORE), (scale.MAX_SCORE, scale.MAX_SCORE))

@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from engine.answer.timing import Timing
 from engine.assessor import Assessor
 from engine.attempt import OPINION, Answer, Attempt
+from engine.audio.windows import cut
 from engine.bundle import Bundle
 from engine.casa.clip import Clip
 from engine.casa.estimator import Estimator
@@ -16,8 +18,6 @@ from engine.research import predictions
 from engine.research.predictions import Prediction
 from engine.research.runs import PREDICTIONS, RUN
 from engine.result import Assessment
-from engine.timing import Timing
-from engine.windows import cut
 from train import metrics, takes
 from train.cache import CachedEncoder
 from train.casa import examples

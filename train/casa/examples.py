@@ -11,15 +11,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from engine.answer.timing import Timing
+from engine.audio.windows import Window, cut
 from engine.bundle import CasaSettings
 from engine.casa.clip import Audio
 from engine.casa.estimator import along
 from engine.casa.own_words import own_words
 from engine.casa.script import Passage, Turn, passages, word_count
-from engine.encoder import Encoder, stack
 from engine.research.predictions import Prediction
-from engine.timing import Timing
-from engine.windows import Window, cut
+from engine.whisper.encoder import Encoder, stack
 from train import takes
 from train.casa.heard import Heard, Sounds
 from train.corpora.jle import Interview

@@ -11,17 +11,17 @@ import numpy as np
 import torch
 from pydantic import BaseModel
 
-from engine import encoder
-from engine.answers import AnswerScorer
+from engine.answer.scorer import AnswerScorer
+from engine.answer.timing import Timing
 from engine.attempt import Attempt
-from engine.audio import read_audio
+from engine.audio.samples import read_audio
+from engine.audio.windows import cut
 from engine.bundle import FRONT_END, Bundle, CasaSettings
 from engine.casa.clip import Clip
 from engine.casa.evidence import Evidence
 from engine.casa.script import Turn
-from engine.timing import Timing
-from engine.windows import cut
-from train import world
+from engine.whisper import encoder
+from train import distributed
 from train.cache import CachedEncoder, cached
 from train.corpora.marked import Marked
 
@@ -54,7 +54,7 @@ class Hearer:
         self._key = (HEARING, FRONT_END, encoder.in_torch(), alone.speech, alone.phones, phones)
 
     def hear(self, attempts: Sequence[Marked]) -> list[Heard]:
-        found = world.mapped(self._cached, [one.attempt for one in attempts], "Transcribing")
+        found = distributed.mapped(self._cached, [one.attempt for one in attempts], "Transcribing")
         if none := [
             one.attempt.id for one, own in zip(attempts, found, strict=True) if not own.cuts
         ]:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from engine import scale
 from engine.bundle import Bundle
 from engine.casa.estimator import Estimator
+from engine.marks import scale
 from engine.research.predictions import Prediction
-from train import world
+from train import distributed
 from train.casa.heard import Heard, Hearer, Sounds
 from train.corpora.marked import Marked
 
@@ -28,7 +28,7 @@ def predict(bundle: Bundle, attempts: Sequence[Marked]) -> list[Prediction]:
             **(_scores(estimator, sounds, one) if one.transcribed.cuts else {}),
         )
 
-    return world.mapped(predicted, heard, "Scoring")
+    return distributed.mapped(predicted, heard, "Scoring")
 
 
 def _scores(estimator: Estimator, sounds: Sounds, heard: Heard) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from engine.bundle import Bundle
 from engine.research import paired, predictions
 from engine.research.predictions import Prediction
-from train import metrics, world
+from train import distributed, metrics
 from train.casa import evaluation, trainer
 from train.casa.predicting import predict
 from train.corpora import speak_and_improve
@@ -26,7 +26,7 @@ def on_test(
         if corpus
         else evaluation.of_sections(bundle, data, "test")
     )
-    if world.state().is_main_process:
+    if distributed.state().is_main_process:
         evaluation.save(found, bundle, folder)
     report: dict[str, Any] = {"test": evaluation.measured(found)}
     if corpus:

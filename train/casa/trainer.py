@@ -12,13 +12,15 @@ import torch
 from torch import Tensor
 from transformers import AutoConfig
 
-from engine import adapters, backbones, ears, scale
 from engine.bundle import Bundle, CasaHead, CasaSettings, DeliveryScale
 from engine.casa.estimator import Estimator
 from engine.casa.network import CasaNetwork
 from engine.casa.script import word_count
+from engine.marks import scale
 from engine.research import predictions
-from train import metrics, world
+from engine.runtime import adapters, backbones
+from engine.whisper import torch_encoder
+from train import distributed, metrics
 from train.cache import CachedEncoder
 from train.casa import calibration, examples, losses, weighing
 from train.casa.examples import MIN_WORDS, Example
@@ -156,7 +158,7 @@ def _from_one_side_each(recipe: CasaRecipe, seed: int, data: Path) -> tuple[Casa
 def _counted_forwards(settings: CasaSettings) -> CasaSettings:
     """A recipe may count layers from the end, so that it fits a backbone of any depth."""
     sources = {
-        "layers": ears.source(settings.backbone, settings.family),
+        "layers": torch_encoder.source(settings.backbone, settings.family),
         "llm_layers": backbones.download(settings.llm),
     }
     changes = {}
@@ -235,4 +237,4 @@ def learning_rates(
 
 @torch.no_grad()
 def _scores(network: CasaNetwork, dev: Sequence[Example]) -> list[float]:
-    return world.mapped(lambda e: losses.predict(network, *examples.loaded([e])).item(), dev)
+    return distributed.mapped(lambda e: losses.predict(network, *examples.loaded([e])).item(), dev)

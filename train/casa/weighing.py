@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import nnls
 
-from engine import scale
+from engine.answer.timing import Timing
 from engine.bundle import CasaHead, DeliveryScale, Weights
 from engine.casa.estimator import Estimator, along, delivery_level
 from engine.casa.script import passages, word_count
-from engine.timing import Timing
-from train import metrics, world
+from engine.marks import scale
+from train import distributed, metrics
 from train.casa import calibration
 from train.casa.heard import Heard, Sounds
 
@@ -61,7 +61,7 @@ def weigh(
             heard.marked.mark or 0,
         )
 
-    every = world.mapped(measured, [*training, *dev], "Scoring each side")
+    every = distributed.mapped(measured, [*training, *dev], "Scoring each side")
     taught, aside = every[: len(training)], every[len(training) :]
     tried = (_fusion(taught, _reweighed(taught, base.delivery, pull), pull) for pull in PULLS)
     best = min(tried, key=lambda one: metrics.rmse(one.scores(aside), _marks(aside)))

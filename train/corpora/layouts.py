@@ -4,8 +4,8 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-from engine import scale
 from engine.attempt import Answer, Attempt
+from engine.marks import scale
 from train.corpora import jle, manifest, marked, speak_and_improve, speechocean
 from train.corpora.errors import NoCorpusError
 from train.corpora.marked import SPLITS, Corpus, Marked

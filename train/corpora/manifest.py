@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from engine.attempt import READ_ALOUD, Attempt
-from engine.manifest import Row, with_rows
+from engine.files.manifest import Row, with_rows
 from train.corpora import marked
 from train.corpora.errors import CorpusError, NoCorpusError
 from train.corpora.marked import SPLITS, Corpus, Marked

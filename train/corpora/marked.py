@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Self
 
-from engine import scale
 from engine.attempt import Attempt
+from engine.marks import scale
 from train.cache import digest
 from train.corpora.errors import CorpusError
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from engine.attempt import Answer, Attempt, Part
 from engine.errors import explain
-from engine.text_files import read_text
+from engine.files.text_files import read_text
 from train.corpora import marked, speak_and_improve_questions
 from train.corpora.errors import CorpusError, NoCorpusError
 from train.corpora.marked import Corpus, Marked

@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from engine.attempt import MAX_TEXT_CHARACTERS
-from engine.text_files import read_text
+from engine.files.text_files import read_text
 from train.corpora.errors import CorpusError
 from train.corpora.warnings import warn
 

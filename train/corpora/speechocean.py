@@ -10,8 +10,8 @@ from typing import Annotated
 from pydantic import BaseModel, Field, ValidationError
 
 from engine.errors import explain
+from engine.files.text_files import read_text
 from engine.phones.arpabet import Pronunciation
-from engine.text_files import read_text
 from train.corpora.errors import CorpusError, NoCorpusError
 from train.corpora.marked import check_apart
 from train.corpora.warnings import warn

@@ -7,10 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from engine.audio import SAMPLE_RATE, Samples
+from engine.answer.listener import Heard
+from engine.audio.samples import SAMPLE_RATE, Samples
 from engine.bundle import Bundle
-from engine.listener import Heard
-from engine.voice import Voice
+from engine.tts.voice import Voice
 from train.cache import cached
 from train.corpora.jle import Utterance
 from train.phones.served import Served

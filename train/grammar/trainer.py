@@ -11,11 +11,11 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from engine import adapters
 from engine.bundle import Bundle, GrammarHead, Tags
 from engine.grammar.edits import OTHER, passages, tokenise
 from engine.grammar.network import Tagger
 from engine.grammar.proposals import propose, sure_enough
+from engine.runtime import adapters
 from train import cache, metrics
 from train.corpora import jle
 from train.corpora.errors import CorpusError

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine import scale
 from engine.bundle import PhoneHead, Thresholds
+from engine.marks import scale
 from engine.phones.arpabet import BLANK
 from engine.phones.network import Ratings
 from train import metrics

@@ -7,13 +7,13 @@ from itertools import chain, islice, pairwise
 import numpy as np
 import torch
 
-from engine.audio import SAMPLE_RATE
-from engine.encoder import Encoder, stack
+from engine.audio.samples import SAMPLE_RATE
+from engine.audio.windows import FRAME_RATE, cut
 from engine.phones.lexicon import Entry, Guess, look_up
 from engine.phones.network import Projection
 from engine.phones.sounds import Sounds
-from engine.transcript import Written
-from engine.windows import FRAME_RATE, cut
+from engine.whisper.encoder import Encoder, stack
+from engine.whisper.transcript import Written
 from train import augment, takes
 from train.cache import CachedRecogniser
 from train.corpora.speechocean import RatedWord, Sentence

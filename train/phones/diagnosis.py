@@ -5,11 +5,11 @@ from functools import partial
 
 from rapidfuzz.distance import Levenshtein
 
+from engine.marks.scale import WRONG_PHONE
 from engine.phones.arpabet import bare
 from engine.phones.scorer import PhoneScorer, Pronounced
 from engine.phones.speech import Speech
 from engine.result import Word
-from engine.scale import WRONG_PHONE
 from train.corpora.speechocean import RatedWord, Sentence
 from train.phones import slips
 from train.phones.misreadings import Misreader

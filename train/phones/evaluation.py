@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from engine import scale
-from engine.audio import read_audio
+from engine.audio.samples import read_audio
 from engine.bundle import Bundle
+from engine.marks import scale
 from engine.phones.readings import readings
 from engine.phones.scorer import PhoneScorer, Pronounced
 from engine.phones.speech import Speech

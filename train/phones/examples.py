@@ -10,8 +10,8 @@ import torch
 from rapidfuzz.distance import Levenshtein
 from torch import Tensor
 
-from engine import scale
-from engine.hesitations import is_filler
+from engine.answer.hesitations import is_filler
+from engine.marks import scale
 from engine.phones.alignment import Placed
 from engine.phones.arpabet import BLANK, PHONE_IDS, bare
 from engine.phones.evidence import Evidence, gather

@@ -1,12 +1,12 @@
 """A bundle's phone scorer as a learner meets it, with the backbone's work cached."""
 
-from engine.audio import Samples
+from engine.answer.listener import Heard, Listener
+from engine.audio.quality import Quality
+from engine.audio.refusal import Refusal
+from engine.audio.samples import Samples
 from engine.bundle import Bundle
-from engine.listener import Heard, Listener
 from engine.phones.scorer import PhoneScorer
 from engine.phones.speech import Speech
-from engine.quality import Quality
-from engine.refusal import Refusal
 from train.cache import CachedEncoder, CachedRecogniser
 
 

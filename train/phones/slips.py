@@ -13,9 +13,9 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from tokenizers import Tokenizer
 
-from engine import backbones
 from engine.phones.arpabet import CONSONANTS, Pronunciation, bare, is_vowel, unstressed
 from engine.phones.lexicon import dictionary
+from engine.runtime import backbones
 from train.corpora.speechocean import RatedWord
 
 T = TypeVar("T")

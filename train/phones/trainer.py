@@ -12,10 +12,10 @@ import numpy as np
 import torch
 
 from engine.bundle import Bundle, PhoneHead
-from engine.encoder import encoder_width
 from engine.phones.lexicon import Guess
 from engine.phones.network import PhoneNetwork, PhoneRecogniser, Ratings
 from engine.phones.speech import Speech
+from engine.whisper.encoder import encoder_width
 from train import cache
 from train.corpora import speechocean
 from train.corpora.errors import CorpusError

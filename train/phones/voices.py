@@ -9,12 +9,12 @@ from functools import partial
 
 import numpy as np
 
-from engine.audio import SAMPLE_RATE, Samples
+from engine.audio.samples import SAMPLE_RATE, Samples
+from engine.audio.windows import FRAME_SAMPLES
 from engine.phones import accents
 from engine.phones.arpabet import Pronunciation, bare
 from engine.phones.lexicon import UNSTRESSED_WORDS, Entry, dictionary
-from engine.voice import Voice
-from engine.windows import FRAME_SAMPLES
+from engine.tts.voice import Voice
 from train import augment
 from train.cache import cached
 from train.corpora.speechocean import RatedWord, Sentence

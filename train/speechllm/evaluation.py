@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.audio import SAMPLE_RATE, read_audio
+from engine.audio.samples import SAMPLE_RATE, read_audio
 from engine.bundle import Bundle, BundleError, SpeechLlmSettings
 from engine.speechllm import writer
 from engine.speechllm.network import SpeechLlm

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.feedback.findings import Findings
 from engine.feedback.rationale import compose
-from engine.scale import ASPECTS, LABELS, Label
+from engine.marks.scale import ASPECTS, LABELS, Label
 from engine.speechllm import reply as form
 from engine.speechllm.excerpt import Excerpt
 from engine.speechllm.network import Marks, SpeechLlm

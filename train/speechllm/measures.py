@@ -11,8 +11,8 @@ from engine.feedback.check import FITS, faults
 from engine.feedback.claims import Claim, claims
 from engine.feedback.findings import WELL, Findings
 from engine.feedback.wording import ipa, name
+from engine.marks.scale import ASPECTS, LABELS, Label
 from engine.result import Rating
-from engine.scale import ASPECTS, LABELS, Label
 from engine.speechllm import reply as form
 from engine.speechllm.excerpt import MAX_PHONES
 from engine.speechllm.network import NEAREST, SpeechLlm

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor
 
-from engine import scale
-from engine.audio import read_audio
+from engine.answer.listener import Heard
+from engine.audio.samples import read_audio
 from engine.bundle import SpeechLlmSettings
 from engine.feedback.findings import Findings
-from engine.listener import Heard
+from engine.marks import scale
+from engine.marks.scale import ASPECTS, Label
 from engine.phones.scorer import PhoneScorer, Pronounced
 from engine.result import Word
-from engine.scale import ASPECTS, Label
 from engine.speechllm.excerpt import MAX_PHONES, Excerpt, heard_in, needing_work
 from train.corpora.speechocean import RatedWord, Sentence, folds
 from train.phones.matching import expert_scores

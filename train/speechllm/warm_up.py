@@ -8,8 +8,8 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from engine.marks.scale import ASPECTS, LABELS
 from engine.phones.arpabet import BLANK
-from engine.scale import ASPECTS, LABELS
 from engine.speechllm.excerpt import TIMING, Excerpt
 from engine.speechllm.projector import Projector
 from train.fitting import batches, fit

@@ -1,8 +1,8 @@
 """How far the model agrees with a teacher, and adjusting their classes' levels."""
 
-from engine import adjustment
-from storage.person import Person
-from ui.agreement import Agreement, Proposal
+from engine.marks import adjustment
+from storage.people.person import Person
+from storage.reports.agreement import Agreement, Proposal
 from ui.pages.frame import Query, View
 from ui.services import Services
 

@@ -2,8 +2,8 @@
 
 import time
 
-from storage.classes import work_at
-from storage.person import Person
+from storage.classes.classes import work_at
+from storage.people.person import Person
 from ui.pages.frame import Query, View
 from ui.services import Services
 

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from storage.person import Person
+from storage.people.person import Person
 from ui.pages.frame import Query, View
 from ui.services import Services
 

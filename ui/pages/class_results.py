@@ -1,7 +1,7 @@
 """A class's levels and change, delivery against content, and its hardest sounds."""
 
-from storage.person import Person
-from ui import class_standing
+from storage.people.person import Person
+from storage.reports import class_standing
 from ui.pages.frame import Query, View
 from ui.services import Services
 

@@ -1,8 +1,8 @@
 """A teacher's classes, and making one."""
 
-from storage.classes import Register
-from storage.person import Person
-from ui import review_queue
+from storage.classes.classes import Register
+from storage.people.person import Person
+from storage.reports import review_queue
 from ui.pages.frame import Query, View
 from ui.services import Services
 

@@ -10,7 +10,7 @@ import gradio as gr
 
 from engine.errors import OracyError
 from storage.errors import UnavailableError
-from storage.person import Person
+from storage.people.person import Person
 from ui import views
 from ui.pages import menu
 from ui.routes.acting import Rule

@@ -1,6 +1,6 @@
 """The pages in each person's header."""
 
-from storage.person import Person
+from storage.people.person import Person
 from ui.services import Services
 
 PRACTICE = {"/": "Practice", "/mock": "Mock test", "/progress": "Progress", "/history": "History"}

@@ -1,9 +1,9 @@
 """The mock test: its start, whichever part is next, and its report."""
 
-from storage.attempts import Progress
-from storage.mock_tests import MockTest
-from storage.person import Person
-from ui import standing
+from storage.attempts.attempts import Progress
+from storage.attempts.mock_tests import MockTest
+from storage.people.person import Person
+from storage.reports import standing
 from ui.pages.frame import Query, View
 from ui.pages.task import sheet
 from ui.services import Services

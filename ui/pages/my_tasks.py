@@ -1,6 +1,6 @@
 """Writing and editing a teacher's own tasks."""
 
-from storage.person import Person
+from storage.people.person import Person
 from ui.pages.frame import Query, View
 from ui.services import Services
 

@@ -1,6 +1,6 @@
 """Who is practising, their account, and what they can do with their data."""
 
-from storage.person import Person
+from storage.people.person import Person
 from ui.pages.frame import Query, View
 from ui.services import Services
 

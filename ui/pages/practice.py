@@ -1,6 +1,6 @@
 """The first page: one suggested task, and all the others."""
 
-from storage.person import Person
+from storage.people.person import Person
 from ui import tasks
 from ui.pages.frame import Query, View
 from ui.services import Services

@@ -1,7 +1,8 @@
 """The level over time and by part, and the sounds that most need work."""
 
-from storage.person import Person
-from ui import standing, tasks
+from storage.people.person import Person
+from storage.reports import standing
+from ui import tasks
 from ui.pages.frame import Query, View
 from ui.services import Services
 

@@ -2,10 +2,10 @@
 
 from engine.research import predictions
 from engine.research.table import Table
-from storage.person import Person
-from ui.inspections import VIEWS
+from storage.people.person import Person
 from ui.pages.frame import Query, View
 from ui.pages.history import PER_PAGE, page_number
+from ui.scoring.inspections import VIEWS
 from ui.services import Services
 
 CHARTED = 5_000

@@ -2,9 +2,11 @@
 
 import time
 
-from storage.person import Person
-from ui import change, tasks, word_tries
+from storage.people.person import Person
+from storage.reports import change
+from ui import tasks
 from ui.pages.frame import Query, View
+from ui.scoring import word_tries
 from ui.services import Services
 
 CALM_PLACES, MAX_CALM_SECONDS = 10, 5

@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from storage.classes import Register
-from storage.hand_ins import Assignment
-from storage.person import Person
-from ui import review_queue
+from storage.attempts.hand_ins import Assignment
+from storage.classes.classes import Register
+from storage.people.person import Person
+from storage.reports import review_queue
+from storage.reports.review_queue import Waiting
 from ui.pages.classes import registers
 from ui.pages.frame import Query, View
-from ui.review_queue import Waiting
 from ui.services import Services
 
 LISTED = 300

@@ -9,7 +9,7 @@ from engine.research.predictions import Prediction
 from engine.research.run_files import Curves
 from engine.research.runs import Run
 from engine.research.table import Table
-from storage.person import Person
+from storage.people.person import Person
 from ui.pages.frame import Query, View
 from ui.services import Services
 

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from storage.classes import NO_WORK
-from storage.person import Person
-from ui import review_queue
+from storage.classes.classes import NO_WORK
+from storage.people.person import Person
+from storage.reports import review_queue
 from ui.pages.frame import Query, View
 from ui.services import Services
 

@@ -5,8 +5,9 @@ from typing import Any
 from engine.feedback.wording import data
 from engine.task import Task
 from storage.errors import NotFoundError, StorageError
-from storage.person import Person
-from ui import standing, tasks
+from storage.people.person import Person
+from storage.reports import standing
+from ui import tasks
 from ui.pages.frame import Query, View
 from ui.services import Services
 

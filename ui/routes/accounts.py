@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Depends, Request, Response
 from pydantic import BaseModel, Field
 
-from storage.accounts import NewAccount, as_username
 from storage.errors import StorageError
-from storage.passwords import MAX_CHARACTERS
+from storage.people.accounts import NewAccount, as_username
+from storage.people.passwords import MAX_CHARACTERS
 from ui import views
-from ui.guard import LOCAL_NAMES
 from ui.pages import menu
 from ui.routes.acting import App, Somebody, Teacher, anybody
+from ui.server.guard import LOCAL_NAMES
 from ui.services import COOKIE, SESSION, Services
 
 KNOWN_BROWSER, A_YEAR = "oracy_browser", 365 * 24 * 3600

@@ -11,9 +11,9 @@ from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
 
 from engine.errors import OracyError
+from storage.db.tables import Role
 from storage.errors import StorageError
-from storage.person import Person
-from storage.tables import Role
+from storage.people.person import Person
 from ui.services import Services
 
 PRIVATE = {"Cache-Control": "no-store"}

@@ -5,9 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
-from storage.classes import NO_WORK
-from storage.hand_ins import Rules
-from ui import pile, tasks, views
+from storage.attempts.hand_ins import Rules
+from storage.classes.classes import NO_WORK
+from ui import tasks, views
+from ui.files import match_recordings
 from ui.routes.acting import App, Teacher
 from ui.routes.recordings import check_lengths
 
@@ -52,14 +53,15 @@ def delete(assignment_id: str, services: App, teacher: Teacher) -> dict[str, str
 def match(
     assignment_id: str,
     files: Annotated[
-        list[Annotated[str, Field(max_length=300)]], Body(embed=True, max_length=pile.MAX_FILES)
+        list[Annotated[str, Field(max_length=300)]],
+        Body(embed=True, max_length=match_recordings.MAX_FILES),
     ],
     services: App,
     teacher: Teacher,
 ) -> dict[str, str]:
     assignment = services.assignments.get(teacher, assignment_id)
     learners = services.classes.register(teacher, assignment.class_id, NO_WORK).learners
-    matches = pile.matched(files, learners, assignment.task)
+    matches = match_recordings.matched(files, learners, assignment.task)
     return {
         "html": views.render("matches", matches=matches, learners=learners, task=assignment.task)
     }
@@ -69,7 +71,7 @@ def match(
 def hand_in(assignment_id: str, new: Uploaded, services: App, teacher: Teacher) -> dict[str, str]:
     task = services.assignments.get(teacher, assignment_id).task
     if len(new.recordings) == 1:
-        task = tasks.checked(pile.in_one(task))
+        task = tasks.checked(match_recordings.in_one(task))
     check_lengths(services, teacher, new.recordings)
     name = services.assignments.hand_in_for(
         teacher, assignment_id, new.learner, task, new.recordings

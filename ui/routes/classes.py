@@ -6,12 +6,12 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Response
 
-from engine.adjustment import Adjustment
+from engine.marks.adjustment import Adjustment
 from storage.errors import StorageError
-from ui import gradebook
-from ui.agreement import Proposal
+from storage.reports.agreement import Proposal
+from ui.cli.school_commands import MAX_KEEP_DAYS
+from ui.files import gradebook
 from ui.routes.acting import PRIVATE, App, Teacher
-from ui.school_commands import MAX_KEEP_DAYS
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 

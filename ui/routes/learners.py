@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Request
 
-from storage.classes import NO_WORK
-from storage.person import Person
+from storage.classes.classes import NO_WORK
+from storage.people.person import Person
 from ui import views
 from ui.routes.accounts import school_address
 from ui.routes.acting import App, Teacher

@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Depends, Header, HTTPException
 from fastapi.responses import StreamingResponse
 
-from ui import microphone
+from ui.desktop import microphone
 from ui.routes.acting import PRIVATE, on_one_computer
 
 

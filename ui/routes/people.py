@@ -7,7 +7,8 @@ from fastapi import APIRouter, Body, Depends, Request, Response
 from fastapi.responses import StreamingResponse
 
 from storage.errors import NotFoundError
-from ui import export, views
+from ui import views
+from ui.files import export
 from ui.pages import menu
 from ui.routes.accounts import address, leave, remember
 from ui.routes.acting import PRIVATE, App, Learner, Somebody, Speaker, Teacher, on_one_computer

@@ -12,17 +12,18 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field, model_validator
 
-from engine import screening
 from engine.attempt import MAX_ANSWERS, MAX_SECONDS
-from engine.audio import SAMPLE_RATE, as_wav, read_audio
+from engine.audio import screening
+from engine.audio.refusal import Refusal
+from engine.audio.samples import SAMPLE_RATE, as_wav, read_audio
 from engine.feedback.wording import data
-from engine.refusal import Refusal
 from engine.task import Task
+from storage.attempts.recordings import Recording
 from storage.errors import NotFoundError
-from storage.person import Person
-from storage.recordings import Recording
-from ui import guard, tasks
+from storage.people.person import Person
+from ui import tasks
 from ui.routes.acting import PRIVATE, App, Speaker
+from ui.server import guard
 from ui.services import Services
 
 MAX_CHUNK_BYTES = 8_000_000

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from engine.attempt import MAX_TEXT_CHARACTERS, MAX_TRANSCRIPT_CHARACTERS
 from engine.errors import OracyError
 from engine.research.table import Table
-from storage.research import Case
+from storage.reports.research import Case
 from ui import views
 from ui.routes.acting import App, Researcher
 from ui.routes.recordings import Sound

@@ -7,11 +7,12 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
 from engine.attempt import MAX_TRANSCRIPT_CHARACTERS
+from engine.marks.scale import Label
 from engine.phones.readings import spoken_words
-from engine.scale import Label
-from storage.classes import work_of
+from storage.classes.classes import work_of
 from storage.errors import StorageError
-from ui import review_queue, views
+from storage.reports import review_queue
+from ui import views
 from ui.pages.review import backlog
 from ui.routes.acting import PRIVATE, App, Teacher
 from ui.routes.recordings import Sound

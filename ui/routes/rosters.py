@@ -6,16 +6,18 @@ from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
 from pydantic import Field, ValidationError
 
 from engine.errors import explain
-from engine.spreadsheet import ENCODINGS
-from storage.classes import MAX_LEARNERS
-from storage.enrolment import Entry
+from engine.files.spreadsheet import ENCODINGS
+from storage.classes.classes import MAX_LEARNERS
+from storage.classes.enrolment import Entry
 from storage.errors import StorageError
-from storage.person import tidy
-from ui import guard, roster, views
-from ui.roster_columns import USES
-from ui.roster_rows import MAX_REFERENCE_CHARACTERS
+from storage.people.person import tidy
+from ui import views
+from ui.files.rosters import roster
+from ui.files.rosters.read_columns import USES
+from ui.files.rosters.read_rows import MAX_REFERENCE_CHARACTERS
 from ui.routes.accounts import remember
 from ui.routes.acting import App, Teacher
+from ui.server import guard
 
 router = APIRouter(prefix="/classes/{class_id}")
 Reference = Annotated[str, Field(max_length=MAX_REFERENCE_CHARACTERS)]

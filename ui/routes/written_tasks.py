@@ -5,8 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import BaseModel, Field
 
-from ui import guard, pictures, tasks
+from ui import tasks
+from ui.files import pictures
 from ui.routes.acting import PRIVATE, App, Speaker, Teacher
+from ui.server import guard
 
 router = APIRouter()
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import psutil
 
-from engine import memory
 from engine.bundle import Bundle
 from engine.errors import OracyError
-from storage.database import Database, default_home, default_url
-from storage.postgres import MARKER, URL_VARIABLE
-from storage.queue import LONGEST_JOB, Queue
+from engine.runtime import memory
+from storage.attempts.queue import LONGEST_JOB, Queue
+from storage.db.database import Database, default_home, default_url
+from storage.db.postgres import MARKER, URL_VARIABLE
 from ui.scoring.scorer import load
 from ui.scoring.tickets import REDIS_VARIABLE, TASK, Tickets, default_redis
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from engine.bundle import Bundle
-from storage.database import Database
-from storage.queue import Load, Queue
+from storage.attempts.queue import Load, Queue
+from storage.db.database import Database
 from ui.scoring.scorer import Scorer, T, load
 from ui.scoring.tickets import Tickets
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from storage.recordings import Recording
+from storage.attempts.recordings import Recording
 
 if TYPE_CHECKING:
+    from engine.answer.listener import Listener
+    from engine.answer.live import Growing
     from engine.assessor import Ahead
-    from engine.growing import Growing
-    from engine.listener import Listener
 
 KEPT_SECONDS = 600
 MAX_FRAMES = 20_000  # of speech in all, which take 200 MB
@@ -36,7 +36,7 @@ class Expected:
         self._arrivals[recording.path] = Arrival(recording.size, whole, time.monotonic())
 
     def hear_next(self, listener: "Listener", interrupted: Callable[[], bool]) -> bool:
-        from engine.growing import Growing
+        from engine.answer.live import Growing
 
         oldest = time.monotonic() - KEPT_SECONDS
         self.take(

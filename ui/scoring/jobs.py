@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from engine.assessor import NOTHING_AHEAD, Ahead, Assessor
-from engine.explainer import Scores
+from engine.feedback.explainer import Scores
+from storage.attempts.queue import LEASE, LONGEST_JOB, Job, Queue, Scored
 from storage.errors import StorageError
-from storage.queue import LEASE, LONGEST_JOB, Job, Queue, Scored
 
 log = logging.getLogger("oracy")
 

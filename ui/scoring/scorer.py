@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from engine.bundle import Bundle
-from storage.queue import Queue
-from storage.recordings import Recording
+from storage.attempts.queue import Queue
+from storage.attempts.recordings import Recording
 
 if TYPE_CHECKING:
     from engine.assessor import Assessor

@@ -9,8 +9,8 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from engine.errors import OracyError
-from storage.database import Database
-from storage.postgres import URL_VARIABLE
+from storage.db.database import Database
+from storage.db.postgres import URL_VARIABLE
 
 REDIS_VARIABLE = "ORACY_REDIS_URL"
 TASK = "oracy.take_a_job"

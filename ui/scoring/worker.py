@@ -10,11 +10,11 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from engine import backbones, memory
 from engine.bundle import Bundle
 from engine.errors import OracyError
-from storage.queue import Queue
-from storage.recordings import Recording
+from engine.runtime import backbones, memory
+from storage.attempts.queue import Queue
+from storage.attempts.recordings import Recording
 from ui.scoring.expected import Expected
 from ui.scoring.scorer import Scorer, T, load
 
@@ -148,8 +148,8 @@ class Worker(Scorer):
 
     def _download(self) -> None:
         def fetch() -> None:
-            from engine import narrator, voice
-            from engine.explainer import Explainer
+            from engine.feedback.explainer import Explainer
+            from engine.tts import narrator, voice
 
             with suppress(OracyError):  # tried again when it is first asked to speak
                 voice.download(narrator.VOICE)

@@ -1,6 +1,6 @@
 from hypothesis import given, strategies
 
-from engine.scale import LABELS
+from engine.marks.scale import LABELS
 from engine.speechllm import reply as form
 from engine.speechllm.excerpt import needing_work
 from engine.speechllm.reply import Reply

@@ -1,0 +1,1 @@
+"""One answer, live or uploaded: its words, pauses and fillers."""

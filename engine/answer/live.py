@@ -1,0 +1,37 @@
+"""A recording that is still being made, heard as far as it goes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine.answer.listener import Listener, Piece
+from engine.audio.refusal import Refusal
+from engine.audio.samples import SAMPLE_RATE, read_audio
+from engine.audio.windows import cut_so_far
+
+
+@dataclass
+class Growing:
+    path: Path
+    pieces: list[Piece] = field(default_factory=list)
+    wanted_bytes: float = 0  # about the size at which another window will be settled
+
+    @property
+    def frames(self) -> int:
+        return sum(len(piece.window.frames) for piece in self.pieces)
+
+    def hear(self, listener: Listener, *, whole: bool, enough: Callable[[], bool]) -> bool:
+        """Stops between windows once there is `enough`. False if it has not caught up."""
+        try:
+            size, samples = self.path.stat().st_size, read_audio(self.path)
+        except (OSError, Refusal):  # scoring will say why, if that is still so by then
+            return True
+        windows, settling = cut_so_far(samples, whole=whole)
+        before = self.pieces
+        for number, piece in enumerate(listener.pieces(windows, before)):
+            if number >= len(before) or piece is not before[number]:
+                self.pieces = [*self.pieces[:number], piece]
+                if enough() and number + 1 < len(windows):
+                    return False
+        self.wanted_bytes = size * settling * SAMPLE_RATE / len(samples)
+        return True

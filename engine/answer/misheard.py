@@ -1,0 +1,40 @@
+"""An answer whose speaker has put right some words that the recogniser misheard."""
+
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from engine.answer.listener import Heard
+from engine.feedback.wording import name
+from engine.phones.readings import spoken_words
+from engine.phones.scorer import PhoneScorer, Pronounced
+from engine.result import Word
+
+CERTAIN = 0.0  # a log probability
+
+
+def as_meant(meant: str, heard: Heard, scorer: PhoneScorer) -> tuple[Pronounced, list[float]]:
+    """The fixed words are judged as if read aloud, and all the others keep their labels.
+
+    Also gives how sure we are of each word.
+    """
+    spoken = scorer.score_spoken(heard.speech)
+    read = scorer.score_read(scorer.look_up(meant), heard.speech).of_the_text
+    typed = meant.split()
+    # By how each is read, since new punctuation or a capital fixes no word.
+    before, after = (
+        [tuple(spoken_words(text)) for text in texts]
+        for texts in ([word.text for word in spoken.words], typed)
+    )
+    changes = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    words: list[Word] = []
+    certainties = []
+    for change, start, end, new_start, new_end in changes:
+        if change == "equal":
+            pairs = zip(spoken.words[start:end], typed[new_start:new_end], strict=True)
+            words += (word.but(text=text) for word, text in pairs)
+            certainties += heard.certainties[start:end]
+        else:
+            misheard = " ".join(map(name, spoken.words[start:end]))
+            words += (word.but(misheard=misheard) for word in read[new_start:new_end])
+            certainties += [CERTAIN] * (new_end - new_start)
+    return replace(spoken, words=tuple(words)), certainties

@@ -1,0 +1,1 @@
+"""Read the files that people edit: text, TOML, spreadsheets and manifests."""

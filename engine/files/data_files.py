@@ -1,0 +1,175 @@
+"""The editable files in `engine/data`, each checked against what the engine expects of it."""
+
+import re
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from engine.files.text_files import TomlTable, read_text, read_toml, validated
+from engine.marks.scale import LABELS, Label
+from engine.phones.arpabet import CONSONANTS, PHONE_IDS, VOWELS
+
+DATA = Path(__file__).parents[1] / "data"
+ISSUES = ("omitted", "replaced", "inserted", "stress")
+STRESSED = {f"{vowel}{stress}" for vowel in VOWELS for stress in "012"}
+
+
+def _keys(required: Collection[str], optional: Collection[str] = ()) -> AfterValidator:
+    def check(table: dict[str, Any]) -> dict[str, Any]:
+        if extra := [key for key in table if key not in required and key not in optional]:
+            raise ValueError(f"`{extra[0]}` is an extra key, misspelt or under the wrong heading")
+        if missing := [key for key in required if key not in table]:
+            raise ValueError(f"the key `{missing[0]}` is missing")
+        return table
+
+    return AfterValidator(check)
+
+
+def _pronunciation(phones: str) -> str:
+    if not phones.split() or set(phones.split()) - STRESSED - set(CONSONANTS):
+        raise ValueError(f"expected ARPAbet with a stress digit on each vowel, found {phones!r}")
+    return phones
+
+
+def _pattern(pattern: str, replacement: str = "") -> str:
+    try:
+        re.sub(pattern, replacement, "")
+    except (re.error, IndexError) as error:
+        raise ValueError(f"expected a regular expression: {error}") from error
+    return pattern
+
+
+def _rewriting(rule: tuple[str, str]) -> tuple[str, str]:
+    return _pattern(*rule), rule[1]
+
+
+def _lower_case(word: str) -> str:
+    if word != word.lower():
+        raise ValueError("write it in lower case, or it never matches")
+    return word
+
+
+def _fillable(sentence: str) -> str:
+    try:
+        sentence.format(word="", sound="")
+    except (LookupError, ValueError, AttributeError) as error:
+        raise ValueError("only {word} and {sound} can stand in braces") from error
+    return sentence
+
+
+Text = Annotated[str, Field(pattern=r"\S")]
+Texts = Annotated[list[Text], Field(min_length=1)]
+Lower = Annotated[Text, AfterValidator(_lower_case)]
+Number = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
+Phones = Annotated[str, AfterValidator(_pronunciation)]
+Pattern = Annotated[Text, AfterValidator(_pattern)]
+ByLabel = Annotated[dict[str, Texts], _keys(LABELS)]
+WordSentence = Annotated[Text, AfterValidator(_fillable)]
+
+
+class Accents(TomlTable):
+    broad: Pattern
+    spellings: list[Annotated[tuple[str, str], AfterValidator(_rewriting)]]
+    words: dict[Lower, list[Phones]]
+
+
+class ContentLevel(TomlTable):
+    start: Number = Field(alias="from")
+    words_a_minute: Number
+    links: list[Lower]
+    steps: list[Lower]
+
+
+class ContentGuide(TomlTable):
+    seconds: Annotated[dict[str, Number], _keys(("1", "3", "4", "5"))]
+    reasons: list[Lower]
+    ambiguous: list[Lower]
+    set_phrases: Annotated[list[Annotated[Lower, AfterValidator(_pattern)]], Field(min_length=1)]
+    levels: dict[Annotated[str, Field(pattern=r"^[ABC][12]\+?$")], ContentLevel]
+    instead: Annotated[dict[Lower, Texts], Field(min_length=1)]
+
+
+class Heteronym(TomlTable):
+    say: tuple[Phones, Phones]
+    after: str
+    before: Lower | None = None
+
+
+class Heteronyms(TomlTable):
+    cues: dict[str, str]
+    words: dict[Lower, Heteronym]
+
+    @model_validator(mode="after")
+    def _cues_exist(self) -> Self:
+        for word, rule in self.words.items():
+            if rule.after not in self.cues:
+                raise ValueError(f"words.{word}.after: expected one of {', '.join(self.cues)}")
+        return self
+
+
+class JudgeExample(TomlTable):
+    question: Text
+    answer: Text
+    verdict: Literal["Yes", "No"]
+
+
+class JudgePrompt(TomlTable):
+    instruction: Text
+    examples: list[JudgeExample]
+
+
+class RationaleSentences(TomlTable):
+    accuracy: ByLabel
+    reading: dict[Label, Texts]
+    fluency: ByLabel
+    prosody: ByLabel
+    word: Annotated[
+        dict[str, Annotated[list[WordSentence], Field(min_length=1)]],
+        _keys((*ISSUES, "sound", "mispronounced", "best")),
+    ]
+
+
+class SoundAdvice(TomlTable):
+    ipa: Text
+    how: Text
+    practise: Texts
+
+
+class ToneCues(TomlTable):
+    banned: Pattern
+    neutral: Pattern
+    aspects: dict[Literal["accuracy", "fluency", "prosody"], Pattern]
+    tones: Annotated[dict[str, Pattern], _keys(LABELS)]
+    issues: Annotated[dict[str, Pattern], _keys(ISSUES)]
+
+
+SHAPES: dict[str, Any] = {
+    "accents": Accents,
+    "content": ContentGuide,
+    "heteronyms": Heteronyms,
+    "judge": JudgePrompt,
+    "rationale": RationaleSentences,
+    "sounds": Annotated[dict[str, SoundAdvice], _keys(PHONE_IDS, STRESSED)],
+    "tone": ToneCues,
+}
+
+
+def data(name: str) -> dict[str, Any]:
+    """The fields of `engine/data/NAME.toml`; or for `topicless`, its `words`."""
+    return _every_file()[name]
+
+
+@cache
+def _every_file() -> dict[str, dict[str, Any]]:
+    """All are read together, so that a mistake is told at the start and not in a learner's turn."""
+    files = {}
+    for name, shape in SHAPES.items():
+        path = DATA / f"{name}.toml"
+        files[name] = read_toml(path)
+        validated(path, files[name], shape)
+    lines = read_text(DATA / "topicless.txt").lower().splitlines()
+    words = (word for line in lines if not line.lstrip().startswith("#") for word in line.split())
+    return files | {"topicless": {"words": frozenset(words)}}

@@ -1,0 +1,185 @@
+"""The table of attempts that `oracy batch` and training read: a CSV file or a workbook."""
+
+import csv
+import io
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from engine.attempt import (
+    MAX_ANSWERS,
+    MAX_TRANSCRIPT_CHARACTERS,
+    OPINION,
+    READ_ALOUD,
+    Answer,
+    Attempt,
+)
+from engine.errors import OracyError, explain
+from engine.files import spreadsheet
+
+COLUMNS = ("id", "audio", "part", "question", "text", "transcript")
+MAX_BYTES, MAX_ROWS = 50_000_000, 100_000
+MAX_TITLE_LINES = 20
+PART = re.compile(r"(?:p(?:art)?\s*)?([1-5])(?:[.,]0+)?", re.IGNORECASE)
+NO_HEADER = "expected a header row with an `audio` or `transcript` column"
+
+Row = dict[str, str]
+Line = tuple[int, list[str]]  # its number and its cells
+
+
+class ManifestError(OracyError):
+    pass
+
+
+def read_manifest(path: Path) -> list[Attempt]:
+    """Attempts in the order of their first rows. The whole file is checked before any is scored."""
+    return [attempt for attempt, _ in with_rows(path)]
+
+
+def with_rows(path: Path) -> list[tuple[Attempt, list[tuple[int, Row]]]]:
+    """Each attempt with its rows and their line numbers, for their other columns."""
+    groups: dict[str | int, list[tuple[int, Row]]] = defaultdict(list)
+    rows = list(islice(_rows(path), MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise ManifestError(f"{path} has over {MAX_ROWS:,} rows: split it")
+    for line, row in rows:
+        groups[row.get("id") or line].append((line, row))
+    if not groups:
+        raise ManifestError(f"{path}: there are no rows under the header")
+    return [(_attempt(path, own), own) for own in groups.values()]
+
+
+def _attempt(path: Path, rows: list[tuple[int, Row]]) -> Attempt:
+    if len(rows) > MAX_ANSWERS:
+        raise ManifestError(
+            f"{path}, line {rows[MAX_ANSWERS][0]}: an attempt has at most {MAX_ANSWERS} answers"
+        )
+    answers, parts = [], set()
+    try:
+        for line, row in rows:  # noqa: B007 - the error names the line
+            audio = path.parent / row["audio"] if "audio" in row else None
+            answers.append(
+                Answer(
+                    audio=audio,
+                    question=row.get("question"),
+                    text=row.get("text"),
+                    transcript=row.get("transcript"),
+                )
+            )
+            if "part" in row:
+                if not (part := PART.fullmatch(row["part"])):
+                    raise ValueError(f"expected a part from 1 to 5, found {row['part']!r}")
+                parts.add(int(part[1]))
+            if len(parts) > 1:
+                raise ValueError(
+                    f"the rows of {row['id']!r} are one attempt, but name different parts"
+                )
+        line, first = rows[0]
+        chosen = parts.pop() if parts else READ_ALOUD if "text" in first else OPINION
+        name = first.get("id") or first.get("audio") or f"line {line}"
+        return Attempt.model_validate({"id": name, "part": chosen, "answers": answers})
+    except ValueError as error:
+        why = explain(error) if isinstance(error, ValidationError) else error
+        raise ManifestError(f"{path}, line {line}: {why}") from error
+
+
+def _rows(path: Path) -> Iterator[tuple[int, Row]]:
+    """Each row that is not empty, with its line number and without its empty cells."""
+    if path.stat().st_size > MAX_BYTES:
+        raise ManifestError(f"{path} is over {MAX_BYTES // 10**6} MB: split it")
+    content = path.read_bytes()
+    read = _workbook_lines if spreadsheet.is_workbook(content) else _text_lines
+    try:
+        lines = read(path, content)
+        header = _header(path, *next(lines))
+        for line, cells in lines:
+            cells = [cell.strip() for cell in cells]
+            row = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
+            if row and _names(cells) != header:
+                yield line, row
+    except spreadsheet.SpreadsheetError as error:
+        raise ManifestError(f"{path}: {error}") from error
+
+
+def _workbook_lines(path: Path, content: bytes) -> Iterator[Line]:
+    """From the header on, in the one sheet that has one."""
+    sheets = spreadsheet.read_workbook(content).sheets
+    headers = {
+        name: max(found, key=_known_columns)
+        for name, rows in sheets.items()
+        if (found := _possible_headers(enumerate(rows[:MAX_TITLE_LINES], 1)))
+    }
+    if not headers:
+        raise ManifestError(f"{path}: {NO_HEADER}")
+    if len(headers) > 1:
+        raise ManifestError(
+            f"{path}: several sheets list attempts ({', '.join(headers)}): save one by itself"
+        )
+    ((name, (start, _)),) = headers.items()
+    return enumerate(sheets[name][start - 1 :], start)
+
+
+def _text_lines(path: Path, content: bytes) -> Iterator[Line]:
+    """From the header on."""
+    (encoding, text), *others = spreadsheet.decode(content).items()
+    lines = io.StringIO(text, newline=None).readlines()
+    found = [
+        (header, separator)
+        for separator in reversed(spreadsheet.SEPARATORS)
+        for header in _possible_headers(
+            (number, next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True)))
+            for number, line in enumerate(lines[:MAX_TITLE_LINES], 1)
+        )
+    ]
+    if not found:
+        raise ManifestError(f"{path}: {NO_HEADER}")
+    if others:
+        logging.getLogger("oracy").warning(
+            f"{path} is not Unicode, and was read as {spreadsheet.ENCODINGS[encoding]}. "
+            'If its accents come out wrong, save it as "CSV UTF-8".'
+        )
+    (start, header), separator = max(found, key=lambda one: (_known_columns(one[0]), -one[0][0]))
+    yield start, header
+    # With one column there is no separator, and a comma is part of the text.
+    separator = separator if len(header) > 1 else "\t"
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+    line = start + 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells[len(header) :])):
+                raise csv.Error(
+                    f"more cells than columns; put quotes around text with {separator!r}"
+                )
+            yield line, cells
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        long = f"a cell is over {MAX_TRANSCRIPT_CHARACTERS:,} characters, or a quote is not closed"
+        raise ManifestError(
+            f"{path}, line {line}: {long if 'field limit' in str(error) else error}"
+        ) from error
+
+
+def _possible_headers(lines: Iterable[Line]) -> list[Line]:
+    return [line for line in lines if {"audio", "transcript"} & set(_names(line[1]))]
+
+
+def _known_columns(line: Line) -> int:
+    return len(set(_names(line[1])) & set(COLUMNS))
+
+
+def _header(path: Path, number: int, cells: list[str]) -> list[str]:
+    names = _names(cells)
+    if twice := [name for name in COLUMNS if names.count(name) > 1]:
+        raise ManifestError(f"{path}, line {number}: the column `{twice[0]}` is there twice")
+    if plural := [name for name in COLUMNS if f"{name}s" in names and name not in names]:
+        raise ManifestError(f"{path}, line {number}: name the column `{plural[0]}s` `{plural[0]}`")
+    return names
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [cell.strip().lower() for cell in cells]

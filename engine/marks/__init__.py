@@ -1,0 +1,1 @@
+"""The scale, a teacher's labels and adjustment, and the change between two tries."""

@@ -1,0 +1,83 @@
+"""A result with some words labelled by a teacher, and its feedback made true of those labels."""
+
+from collections.abc import Sequence
+
+from engine.attempt import READ_ALOUD, Seconds
+from engine.feedback import rationale
+from engine.feedback.findings import WELL, Findings
+from engine.feedback.tips import advise
+from engine.marks import scale
+from engine.marks.scale import Label
+from engine.result import MISCUES, AnswerResult, Assessment, Phone, Record, Word
+
+SCORES = dict(zip(scale.LABELS, (0.0, *scale.WORD_STEPS), strict=True))  # the lowest of each
+SAME_START: Seconds = 0.08  # aligned again, a word can move by a frame or two
+
+
+class WordLabel(Record):
+    answer: int
+    place: int
+    text: str
+    start: Seconds | None
+    label: Label
+
+    def is_for(self, answer: int, place: int, word: Word) -> bool:
+        """By its time and its letters: a corrected transcript moves words and punctuation."""
+        if (self.answer, _letters(self.text)) != (answer, _letters(word.text)):
+            return False
+        if self.start is None or word.start is None:
+            return (self.start, self.place) == (word.start, place)
+        return abs(self.start - word.start) < SAME_START
+
+
+def relabelled(result: Assessment, labels: Sequence[WordLabel]) -> Assessment:
+    answers = tuple(_answer(number, answer, labels) for number, answer in enumerate(result.answers))
+    if answers == result.answers:
+        return result
+    result = result.but(answers=answers)
+    rated = [answer for answer in answers if answer.is_judged]
+    findings = Findings.of(rated, read=result.part == READ_ALOUD)
+    if findings is None:
+        return result
+    said = [[word for word in answer.words if word.start is not None] for answer in rated]
+    return rationale.composed(result.but(feedback=advise(result, findings, said)), findings)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).casefold()
+
+
+def _answer(number: int, answer: AnswerResult, labels: Sequence[WordLabel]) -> AnswerResult:
+    words = list(answer.words)
+    for place, word in enumerate(answer.words):
+        for given in labels:
+            if given.is_for(number, place, word):
+                words[place] = _word(word, given.label)
+    changed = answer.but(words=tuple(words))
+    if answer.percent_correct is None or changed == answer:
+        return changed
+    before, now = (_right(each) for each in (answer, changed))
+    pace = answer.words_correct_per_minute or 0
+    return changed.but(
+        percent_correct=round(100 * sum(now) / len(now), 1),
+        words_correct_per_minute=round(pace * sum(now) / sum(before), 1) if any(before) else None,
+    )
+
+
+def _right(answer: AnswerResult) -> list[bool]:
+    return [w.issue is None for w in answer.words if w.label and w.issue != "inserted"]
+
+
+def _word(word: Word, label: Label) -> Word:
+    if label == word.label:
+        return word
+    labelled = word.but(label=label, score=SCORES[label])
+    if label in WELL:
+        return labelled.but(issue=None, heard=None, phones=tuple(map(_good, word.phones)))
+    return labelled if word.issue in MISCUES else labelled.but(issue=word.issue or "mispronounced")
+
+
+def _good(phone: Phone) -> Phone:
+    if phone.score >= scale.WRONG_PHONE:
+        return phone
+    return phone.but(score=scale.WRONG_PHONE, label="Good", heard=None, dropped=False)

@@ -1,0 +1,1 @@
+"""Download, check, convert and run the models."""

@@ -1,0 +1,80 @@
+"""Frozen language models, and the LoRA adapters that are trained on them."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from engine.bundle import BundleError, Lora
+from engine.runtime import backbones, head_checksum, weights
+
+# On a CPU, torch's fused attention takes two to three times as long in bfloat16.
+SHORT_TEXT_ATTENTION = "eager"
+
+
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def device_name() -> str:
+    return f"CUDA ({torch.cuda.get_device_name()})" if device().type == "cuda" else "the CPU"
+
+
+def quick_dtype() -> torch.dtype:
+    """bfloat16 is nearly three times as fast where the hardware has it, and crawls elsewhere."""
+    native = torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    native |= device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+def dtype(adapted: bool) -> torch.dtype | str:
+    """A model whose layers are served by a graph stays as its file has it, and mostly unread."""
+    return quick_dtype() if adapted else "auto"
+
+
+def exported(
+    backbone: str, graph: str, trained: Path, lora: Lora, export: Callable[[Path], None]
+) -> Path:
+    """The folder that `export` fills once for each file of `trained` weights."""
+    weights.check(trained)
+    content = head_checksum.removed(trained.read_bytes())
+    name = hashlib.sha256(content + repr(lora).encode()).hexdigest()[:16]
+    return backbones.converted(backbone, f"{graph}-{name}", lambda _, folder: export(folder))
+
+
+def mixed_precision() -> torch.autocast:
+    return torch.autocast(device().type, torch.bfloat16, quick_dtype() == torch.bfloat16)
+
+
+def add_lora(model: nn.Module, lora: Lora, name: str = "default") -> None:
+    import peft  # takes seconds to import
+
+    layers = {f".{name}" for name, _ in model.named_modules()}
+    for target in lora.targets:  # peft complains only if none of them is there
+        if not any(layer.endswith(f".{target}") for layer in layers):
+            raise BundleError(f"{type(model).__name__} has no layer {target} to put an adapter on")
+    config = peft.LoraConfig(
+        r=lora.rank,
+        lora_alpha=lora.alpha,
+        lora_dropout=lora.dropout,
+        target_modules=list(lora.targets),
+    )
+    peft.inject_adapter_in_model(config, model, name)
+    for layer in model.modules():
+        if isinstance(layer, peft.tuners.lora.LoraLayer):
+            layer.cast_input_dtype_enabled = False  # `mixed_precision` would only cast it back
+    for parameter in model.parameters():
+        if parameter.requires_grad:
+            parameter.data = parameter.data.float()  # a small step is lost in 16 bits
+
+
+def merge_lora(model: nn.Module) -> None:
+    """Folds the adapter into the weights: quicker to run, and no longer trainable."""
+    from peft.tuners.lora import LoraLayer
+
+    for name, layer in list(model.named_modules()):
+        if isinstance(layer, LoraLayer):
+            layer.merge()
+            model.set_submodule(name, layer.get_base_layer())

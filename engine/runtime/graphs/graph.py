@@ -1,0 +1,127 @@
+"""An ONNX graph under construction, and the session that runs a finished one."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import onnxruntime
+import torch
+from numpy.typing import NDArray
+from onnx import helper, numpy_helper
+
+from engine.runtime import memory
+
+FUSED = "com.microsoft"
+# Seven bits: with eight, CPUs without VNNI overflow, and scores would depend on the computer.
+MAX_WEIGHT = 63
+
+
+class Weights:
+    """A module's, by name. Each is turned into float32 only when it is asked for."""
+
+    def __init__(self, module: torch.nn.Module) -> None:
+        self._tensors = module.state_dict()
+
+    def __getitem__(self, name: str) -> NDArray[np.float32]:
+        return self._tensors[name].float().numpy()
+
+    def get(self, name: str, otherwise: NDArray[np.float32]) -> NDArray[np.float32]:
+        return self[name] if name in self._tensors else otherwise
+
+
+class Graph:
+    """Values are named by strings. All inputs and outputs are float32."""
+
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[onnx.TensorProto] = []
+        self._inputs: list[onnx.ValueInfoProto] = []
+        self._outputs: list[onnx.ValueInfoProto] = []
+
+    def input(self, name: str, *shape: int | str) -> str:
+        self._inputs.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape))
+        return name
+
+    def output(self, name: str, x: str) -> None:
+        self._nodes.append(helper.make_node("Identity", [x], [name]))
+        self._outputs.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
+
+    def constant(self, array: NDArray[Any]) -> str:
+        self._constants.append(numpy_helper.from_array(array, f"constant{len(self._constants)}"))
+        return str(self._constants[-1].name)
+
+    def whole(self, *numbers: int) -> str:
+        return self.constant(np.array(numbers, np.int64))
+
+    def node(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        return self.nodes(1, kind, *inputs, **attributes)[0]
+
+    def nodes(self, count: int, kind: str, *inputs: str, **attributes: Any) -> list[str]:
+        """One node with `count` outputs."""
+        outputs = [f"value{len(self._nodes)}.{number}" for number in range(count)]
+        self._nodes.append(helper.make_node(kind, inputs, outputs, **attributes))
+        return outputs
+
+    def affine(self, kind: str, x: str, name: str, **attributes: Any) -> str:
+        weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        return self.node(kind, x, self.constant(weight), self.constant(bias), **attributes)
+
+    def joined(self, *names: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Several linear layers of one input as one: its (out, in) weight, and its bias."""
+        each = [self.weights[f"{name}.weight"] for name in names]
+        biases = (
+            self.weights.get(f"{name}.bias", np.zeros(len(weight), np.float32))
+            for name, weight in zip(names, each, strict=True)
+        )
+        return np.concatenate(each), np.concatenate(list(biases))
+
+    def product(self, x: str, weight: NDArray[Any], *bias: NDArray[Any]) -> str:
+        """With one scale for all of `x`: the quickest for many rows."""
+        scale = np.abs(weight).max(axis=1).clip(1e-12) / MAX_WEIGHT
+        quantised = np.round(weight.T / scale).astype(np.int8)
+        inputs = map(self.constant, (quantised, scale, np.zeros_like(scale, np.int8), *bias))
+        return self.node("DynamicQuantizeMatMul", x, *inputs, domain=FUSED)
+
+    def in_blocks(self, x: str, weight: NDArray[Any], bias: NDArray[Any], block: int) -> str:
+        """With a scale for each `block` values of a row. As quick for one row, and more exact."""
+        size, width = weight.shape
+        blocks = np.pad(weight, ((0, 0), (0, -width % block))).reshape(size, -1, block)
+        scales = np.abs(blocks).max(axis=2).clip(1e-12) / 127
+        quantised = (np.round(blocks / scales[..., None]) + 128).astype(np.uint8)
+        return self.node(
+            "MatMulNBits",
+            *(x, self.constant(quantised), self.constant(scales)),
+            *(("", "", self.constant(bias)) if bias.any() else ()),
+            domain=FUSED,
+            K=width,
+            N=size,
+            bits=8,
+            block_size=block,
+            accuracy_level=4,  # the input is int8 too
+        )
+
+    def last(self, x: str) -> str:
+        """(1, tokens, width) to (1, 1, width)."""
+        return self.node("Gather", x, self.whole(-1), axis=1)
+
+    def save(self, path: Path) -> None:
+        graph = helper.make_graph(
+            self._nodes, path.stem, self._inputs, self._outputs, self._constants
+        )
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
+        onnx.save(helper.make_model(graph, opset_imports=versions, ir_version=9), path)
+
+
+def session(path: Path) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()  # Windows has a channel of its own
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    # Idle threads would spin on the cores that torch or another graph needs next.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.enable_mem_pattern = False  # no two inputs have the same length
+    options.enable_cpu_mem_arena = False  # each graph would keep the most that it ever needed
+    made = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+    memory.release()
+    return made

@@ -1,0 +1,75 @@
+"""A head's weights on disk: half precision, and without its backbone's."""
+
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from safetensors.torch import save as serialise
+from torch import Tensor, nn
+from torch.nn import functional
+
+from engine.bundle import BundleError
+from engine.runtime import checksums, head_checksum
+
+BACKBONES = ("llm.", "ears.")
+
+
+def own_state(network: nn.Module) -> dict[str, torch.Tensor]:
+    """A copy of what training changes."""
+    return {
+        name: tensor.detach().cpu().clone()
+        for name, tensor in network.state_dict().items()
+        if _is_own(name)
+    }
+
+
+def save(network: nn.Module, path: Path) -> None:
+    tensors = {name: tensor.half().contiguous() for name, tensor in own_state(network).items()}
+    content = serialise(tensors)
+    path.write_bytes(head_checksum.added(content) if tensors else content)
+
+
+def is_damaged(path: Path) -> bool:
+    """Or missing."""
+    return not checksums.opens(path) or head_checksum.is_wrong(path.read_bytes())
+
+
+def check(path: Path) -> None:
+    if is_damaged(path):
+        raise BundleError(
+            f"{path} is {'damaged' if path.exists() else 'missing'}. Copy the bundle again or, "
+            "if it is the starter, install Oracy again."
+        )
+
+
+def load(network: nn.Module, path: Path, without: tuple[str, ...] = ()) -> None:
+    """`without` begins the names of tensors that were merged into a graph."""
+    check(path)
+    try:
+        kept = {name: one for name, one in load_file(path).items() if not name.startswith(without)}
+        tensors = _from_format_1(kept, network)
+        missing, extra = network.load_state_dict(tensors, strict=False)
+    except (OSError, SafetensorError, RuntimeError) as error:
+        raise BundleError(f"{path} is missing, damaged or not the manifest's: {error}") from error
+    # A layer left at its random start must never give a score.
+    if wrong := [*filter(_is_own, missing), *extra]:
+        raise BundleError(f"{path} does not match the manifest: see {wrong[0]}")
+    network.eval()
+
+
+def _from_format_1(tensors: dict[str, Tensor], network: nn.Module) -> dict[str, Tensor]:
+    """Its raters give later measures no weight, and their one word output serves as all three."""
+    if len(tensors.get("raters.0.word_score.3.bias", ())) != 1:
+        return tensors
+    shapes, upgraded = network.state_dict(), dict(tensors)
+    for name, tensor in tensors.items():
+        if ".word_score.3." in name:
+            upgraded[name] = torch.cat([tensor] * 3)
+        elif name in shapes and name.endswith((".measures.weight", ".sentence_score.1.weight")):
+            upgraded[name] = functional.pad(tensor, (0, shapes[name].shape[1] - tensor.shape[1]))
+    return upgraded
+
+
+def _is_own(name: str) -> bool:
+    return not name.startswith(BACKBONES) or "lora_" in name

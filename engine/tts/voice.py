@@ -1,0 +1,98 @@
+"""A Piper voice, reading the dictionary's pronunciations aloud."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import torch
+from scipy.signal import resample_poly
+
+from engine.audio.samples import SAMPLE_RATE, Samples
+from engine.phones.arpabet import VOWELS, Pronunciation, unstressed
+from engine.phones.lexicon import UNSTRESSED_WORDS, Entry
+from engine.phones.readings import spelling
+from engine.runtime import backbones
+
+# The spelling of each sound in the phonemes that Piper's voices were trained on.
+AMERICAN = dict(
+    pair.split(":")
+    for pair in """AA:ɑː AE:æ AH:ʌ AH0:ə AO:ɔː AW:aʊ AY:aɪ EH:ɛ ER:ɜː ER0:ɚ EY:eɪ IH:ɪ IY:iː IY0:i
+    OW:oʊ OY:ɔɪ UH:ʊ UW:uː B:b CH:tʃ D:d DH:ð F:f G:ɡ HH:h JH:dʒ K:k L:l M:m N:n NG:ŋ P:p R:ɹ S:s
+    SH:ʃ T:t TH:θ V:v W:w Y:j Z:z ZH:ʒ""".split()
+)
+BRITISH = AMERICAN | {"AE": "a", "AA": "ɒ", "ER0": "ə", "OW": "əʊ"}
+BRITISH_BEFORE_R = {"AA": "ɑː", "EH": "eə", "IH": "iə", "IY": "iə", "UH": "ʊə", "AY": "aɪə"}
+STRESS_MARKS = {"1": "ˈ", "2": "ˌ"}
+VOICES = "rhasspy/piper-voices"
+
+
+def download(name: str) -> Path:
+    """`name` is a voice of rhasspy/piper-voices, such as en_US-ljspeech-medium."""
+    locale, speaker, quality = name.split("-")
+    model = f"{locale[:2]}/{locale}/{speaker}/{quality}/{name}.onnx"
+    return backbones.download(VOICES, (model, f"{model}.json")) / model
+
+
+class Voice:
+    def __init__(self, name: str) -> None:
+        model = download(name)
+        config = json.loads(model.with_suffix(".onnx.json").read_bytes())
+        self.name = name
+        self.accent: str = config["espeak"]["voice"]
+        # Some American voices were trained on British phonemes, and garble American ones.
+        self._british = self.accent != "en-us"
+        self._ids: dict[str, list[int]] = config["phoneme_id_map"]
+        self._rate: int = config["audio"]["sample_rate"]
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = torch.get_num_threads()
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+
+    def say(self, sentence: Sequence[Entry], pace: float = 1.0, variety: float = 0.0) -> Samples:
+        """Each word in its first pronunciation. With no `variety`, the same sound each time."""
+        return self.speak(" ".join(map(self._phonemes, sentence)), pace, variety)
+
+    def say_alone(self, word: Entry, pace: float) -> Samples:
+        """As a dictionary would: even a small word such as "that" is stressed."""
+        return self.speak(f"{self._phonemes(word, alone=True)}.", pace)
+
+    def speak(self, phonemes: str, pace: float = 1.0, variety: float = 0.0) -> Samples:
+        """`phonemes` are in IPA, as eSpeak NG writes it."""
+        ids = [n for symbol in f"^{phonemes}" for n in self._ids[symbol] + self._ids["_"]]
+        ids += self._ids["$"]
+        inputs = {
+            "input": np.array([ids], np.int64),
+            "input_lengths": np.array([len(ids)], np.int64),
+            "scales": np.array([variety, 1 / pace, variety], np.float32),
+        }
+        audio = resample_poly(self._session.run(None, inputs)[0].ravel(), SAMPLE_RATE, self._rate)
+        return np.asarray(0.7 * audio / np.abs(audio).max(), np.float32)
+
+    def _phonemes(self, word: Entry, *, alone: bool = False) -> str:
+        bare = spelling(word.text)
+        phones = word.pronunciations[0] if word.pronunciations else ()
+        # CMUdict has one vowel for "hot" and "father"; the spelling tells them apart.
+        short = re.search("o|wh?a|qua", bare) is not None
+        sounds = "".join(
+            ("" if bare in UNSTRESSED_WORDS and not alone else STRESS_MARKS.get(phone[-1], ""))
+            + self._sound(phone, phones[place + 1 :]).replace("ɒ", "ɒ" if short else "ɑː")
+            for place, phone in enumerate(phones)
+        )
+        return sounds + (word.text[-1] if word.text[-1] in ",.?!" else "")
+
+    def _sound(self, phone: str, rest: Pronunciation) -> str:
+        def starts_with_vowel(phones: Pronunciation) -> bool:
+            return bool(phones) and unstressed(phones[0]) in VOWELS
+
+        table = BRITISH if self._british else AMERICAN
+        sound = table.get(phone) or table[unstressed(phone)]
+        if not self._british:
+            return sound
+        if phone == "R" and not starts_with_vowel(rest):
+            return ""
+        if rest[:1] == ("R",) and not starts_with_vowel(rest[1:]):
+            return BRITISH_BEFORE_R.get(unstressed(phone), sound)
+        return sound + ("ɹ" if phone.startswith("ER") and starts_with_vowel(rest) else "")

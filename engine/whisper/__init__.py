@@ -1,0 +1,1 @@
+"""Whisper's encoder and decoder, and the transcript that they give."""

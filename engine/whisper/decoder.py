@@ -1,0 +1,85 @@
+"""Whisper's decoder: given a window's states and the tokens so far, the odds of the next."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from transformers import DynamicCache, EncoderDecoderCache, WhisperConfig, WhisperModel
+
+from engine.runtime import adapters, backbones
+from engine.runtime.graphs.decoder import listening_graph, reading_graph
+from engine.runtime.graphs.graph import Weights, session
+from engine.runtime.graphs.reader import Reader, length
+
+GRAPH = "decoder-2"
+
+# Adds tokens to a text in progress, and gives the next one's logits.
+Read = Callable[[Sequence[int]], NDArray[np.float32]]
+# Starts a new text about one window.
+Begin = Callable[[], Read]
+
+
+class GraphDecoder:
+    """For a CPU, where a token costs what it takes to fetch the weights from memory."""
+
+    def __init__(self, backbone: str) -> None:
+        folder = backbones.converted(backbone, GRAPH, _export)
+        self._listening = session(folder / "listening.onnx")
+        self._reader = Reader(folder / "reading.onnx", "logits")
+        self._tokens = np.load(folder / "tokens.npy", mmap_mode="r")  # few rows are ever read
+        self._positions = np.load(folder / "positions.npy")
+
+    def listen(self, states: NDArray[np.float32]) -> Begin:
+        names = [output.name for output in self._listening.get_outputs()]
+        heard = dict(zip(names, self._listening.run(names, {"states": states[None]}), strict=True))
+
+        def begin() -> Read:
+            past = self._reader.nothing
+
+            def read(tokens: Sequence[int]) -> NDArray[np.float32]:
+                nonlocal past
+                places = self._positions[length(past) :][: len(tokens)]
+                logits, past = self._reader.read(self._tokens[list(tokens)] + places, past, **heard)
+                return logits
+
+            return read
+
+        return begin
+
+
+class TorchDecoder:
+    """For a GPU, which has no kernels for the int8 graphs."""
+
+    def __init__(self, backbone: str) -> None:
+        whisper = WhisperModel.from_pretrained(backbones.download(backbone), dtype=torch.float32)
+        self._model = whisper.decoder.to(adapters.device())
+
+    def listen(self, states: NDArray[np.float32]) -> Begin:
+        model = self._model
+        heard = torch.from_numpy(states[None]).to(model.device)
+
+        def begin() -> Read:
+            past = EncoderDecoderCache(DynamicCache(), DynamicCache())
+
+            @torch.inference_mode()
+            def read(tokens: Sequence[int]) -> NDArray[np.float32]:
+                given = torch.tensor([tokens], device=model.device)
+                found = model(given, encoder_hidden_states=heard, cache=past)
+                return (model.embed_tokens.weight @ found.last_hidden_state[0, -1]).cpu().numpy()
+
+            return read
+
+        return begin
+
+
+def _export(source: Path, folder: Path) -> None:
+    decoder = WhisperModel.from_pretrained(source, dtype=torch.float32).decoder
+    weights = Weights(decoder)
+    config = WhisperConfig.from_pretrained(source)
+    sizes = config.decoder_layers, config.decoder_attention_heads
+    listening_graph(weights, *sizes).save(folder / "listening.onnx")
+    reading_graph(weights, *sizes).save(folder / "reading.onnx")
+    np.save(folder / "tokens.npy", weights["embed_tokens.weight"].astype(np.float16))
+    np.save(folder / "positions.npy", weights["embed_positions.weight"])

@@ -1,0 +1,71 @@
+"""The one pass of Whisper's encoder that recognition, delivery and phones all read."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from transformers import AutoConfig, WhisperConfig, WhisperFeatureExtractor, WhisperModel
+
+from engine.audio.samples import Samples
+from engine.runtime import adapters, backbones
+from engine.runtime.graphs.encoder import encoder_graph
+from engine.runtime.graphs.graph import Weights, session
+from engine.whisper import torch_encoder
+from engine.whisper.torch_encoder import PADDING_FRAMES
+
+# Layer number, from 1, to (frames, width). Half precision, so that cached states equal served ones.
+States = dict[int, NDArray[np.float16]]
+
+GRAPH = "encoder-1"  # names the converted model, and with it cached states
+
+
+class Encoder:
+    """An int8 ONNX graph on a CPU. CUDA has no kernels for that graph, so there it is torch's."""
+
+    def __init__(self, backbone: str) -> None:
+        source = backbones.download(backbone, weights=in_torch())
+        self.backbone, self.kind = backbone, "torch" if in_torch() else GRAPH
+        self.last_layer: int = WhisperConfig.from_pretrained(source).encoder_layers
+        self._mel = WhisperFeatureExtractor.from_pretrained(source)
+        self._ears = torch_encoder.WhisperEars(source).to(adapters.device()) if in_torch() else None
+        self._session = None if self._ears else session(_graph(backbone))
+
+    def mel(self, samples: Samples) -> NDArray[np.float32]:
+        return torch_encoder.mel(self._mel, samples)
+
+    @torch.no_grad()
+    def encode(self, samples: Samples, layers: Iterable[int]) -> States:
+        """The states end with `PADDING_FRAMES` that belong to no audio."""
+        layers = sorted(set(layers))
+        if self._ears:
+            outputs = self._ears([samples], layers)[0].transpose(0, 1)[:, None].cpu().numpy()
+        elif self._session:
+            outputs = self._session.run([f"layer{n}" for n in layers], {"mel": self.mel(samples)})
+        return {n: states[0].astype(np.float16) for n, states in zip(layers, outputs, strict=True)}
+
+
+def in_torch() -> bool:
+    return adapters.device().type == "cuda"
+
+
+def encoder_width(backbone: str, family: str = "whisper") -> int:
+    source = torch_encoder.source(backbone, family, weights=False)
+    return int(AutoConfig.from_pretrained(source).hidden_size)
+
+
+def stack(states: States, layers: Iterable[int]) -> torch.Tensor:
+    """A window's own frames as a head takes them: (frames, layers, width)."""
+    return torch.from_numpy(np.stack([states[n][:-PADDING_FRAMES] for n in layers], axis=1))
+
+
+def _graph(backbone: str) -> Path:
+    return backbones.converted(backbone, GRAPH, _export) / "encoder.onnx"
+
+
+def _export(source: Path, folder: Path) -> None:
+    encoder = WhisperModel.from_pretrained(source, dtype=torch.float32).encoder
+    config = encoder.config
+    graph = encoder_graph(Weights(encoder), config.encoder_layers, config.encoder_attention_heads)
+    graph.save(folder / "encoder.onnx")

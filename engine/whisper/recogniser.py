@@ -1,0 +1,122 @@
+"""Whisper's decoder, reading the shared encoder states."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+from tokenizers import Tokenizer
+from transformers import GenerationConfig
+
+from engine.audio.windows import FRAME_RATE, FRAME_SAMPLES
+from engine.runtime import backbones
+from engine.whisper import decoder
+from engine.whisper.encoder import PADDING_FRAMES, Encoder, States
+from engine.whisper.token_rules import TokenRules
+from engine.whisper.transcript import Written
+
+# Timestamps are left on, though unused: without them Whisper skips whole sentences of hard speech.
+PROMPT = ("<|startoftranscript|>", "<|en|>", "<|transcribe|>")
+EARLIER_TOKENS = 100  # of the answer so far; worth a point of word error rate
+WHISPER_FRAMES = 30 * FRAME_RATE
+# The decoder only ever saw 30 s of states. Given a short window's alone, it says them over and
+# over; if the states of silence follow, it stops where it should.
+SILENCE_FRAMES = 250
+MAX_TOKENS_PER_SECOND = 9  # the fastest talkers reach about 7, timestamps included
+SPARE_TOKENS = 12
+CHOICES = 24  # the likeliest tokens that are kept at each step
+
+# (steps, 2, CHOICES): each step's likeliest tokens, the one written first, and their probabilities.
+Steps = NDArray[np.float32]
+
+
+class Recogniser:
+    def __init__(self, encoder: Encoder) -> None:
+        def hear_nothing(_: Path, folder: Path) -> None:
+            nothing = np.zeros((WHISPER_FRAMES - PADDING_FRAMES) * FRAME_SAMPLES, np.float32)
+            np.save(folder / "silence.npy", encoder.encode(nothing, [self._layer])[self._layer])
+
+        name, self._layer = encoder.backbone, encoder.last_layer
+        folder = backbones.converted(name, f"silence-{encoder.kind}", hear_nothing)
+        self._silence = np.load(folder / "silence.npy")  # (1500, width)
+        source = backbones.download(name, weights=False)
+        self._tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
+        self._vocabulary = self._tokenizer.get_vocab()
+        config = GenerationConfig.from_pretrained(source)
+        self._languages = {mark.strip("<|>"): token for mark, token in config.lang_to_id.items()}
+        self._rules = TokenRules(
+            config.eos_token_id, config.no_timestamps_token_id + 1, config.suppress_tokens or []
+        )
+        self.kind = "torch" if encoder.kind == "torch" else decoder.GRAPH
+        self._decoder = (decoder.TorchDecoder if self.kind == "torch" else decoder.GraphDecoder)(
+            name
+        )
+        self._latest: tuple[States, decoder.Begin] | None = None
+
+    def transcribe(self, window: States, earlier: str = "") -> list[Written]:
+        """Greedy, and always in English. `earlier` is what the answer has said so far."""
+        limit = SPARE_TOKENS + MAX_TOKENS_PER_SECOND * len(window[self._layer]) // FRAME_RATE
+        prompt = list(PROMPT)
+        if earlier:
+            said = self._tokenizer.encode(f" {earlier}", add_special_tokens=False).tokens
+            prompt = ["<|startofprev|>", *said[-EARLIER_TOKENS:], *PROMPT]
+        steps = self._decode(window, prompt, limit, ban=0)
+        if len(steps) >= limit:
+            # More words than anyone could say: a loop. Learners do repeat themselves, so repeats
+            # are banned only now.
+            steps = self._decode(window, list(PROMPT), limit, ban=4)
+        steps = steps[steps[:, 0, 0] < self._rules.end]
+        starts = [n for n, step in enumerate(steps) if self._text(step[0, :1])[:1].isspace()]
+        return [word for tokens in np.split(steps, starts) for word in self._written(tokens)]
+
+    def languages(self, window: States) -> dict[str, float]:
+        """The probability of each language, by its code."""
+        logits = self._begin(window)(self._ids(PROMPT[:1]))[list(self._languages.values())]
+        return dict(zip(self._languages, softmax(logits).tolist(), strict=True))
+
+    def _decode(self, window: States, prompt: list[str], limit: int, ban: int) -> Steps:
+        read, tokens = self._begin(window), self._ids(prompt)
+        steps = np.zeros((limit, 2, CHOICES), np.float32)
+        written: list[int] = []
+        for step in steps:
+            chances = self._rules.chances(read(written[-1:] or tokens), written, ban)
+            best = np.argpartition(-chances, CHOICES)[:CHOICES]
+            best = best[np.argsort(-chances[best], kind="stable")]
+            if best[0] == self._rules.end:
+                break
+            step[:] = best, chances[best]
+            written.append(int(best[0]))
+        return steps[: len(written)]
+
+    def _begin(self, window: States) -> decoder.Read:
+        """A window's keys and values are made once, for its language and its text."""
+        if not self._latest or self._latest[0] is not window:
+            self._latest = None  # 90 MB, which the next can have
+            self._latest = window, self._decoder.listen(self._with_silence(window))
+        return self._latest[1]()
+
+    def _ids(self, tokens: Sequence[str]) -> list[int]:
+        return [self._vocabulary[token] for token in tokens]
+
+    def _written(self, steps: Steps) -> Iterator[Written]:
+        """One word, unless its tokens hold a line break or nothing at all."""
+        choices: list[dict[str, float]] = []
+        for tokens, chances in steps:
+            choices.append(defaultdict(float))
+            for token, chance in zip(tokens, chances.tolist(), strict=True):
+                choices[-1][self._text(token[None]).strip().lower()] += chance
+        lettered = [c for c in choices if any(map(str.isalnum, next(iter(c))))] or choices
+        certainty = sum(math.log(next(iter(choice.values()))) for choice in lettered)
+        for text in self._text(steps[:, 0, 0]).split():
+            yield Written(text, certainty, dict(lettered[0]))
+
+    def _text(self, tokens: NDArray[np.float32]) -> str:
+        return str(self._tokenizer.decode(tokens.astype(int).tolist()))
+
+    def _with_silence(self, window: States) -> NDArray[np.float32]:
+        states = window[self._layer]
+        tail = np.linspace(len(states), WHISPER_FRAMES - 1, SILENCE_FRAMES).astype(int)
+        return np.concatenate([states, self._silence[tail]], dtype=np.float32)

@@ -1,0 +1,90 @@
+"""Speech encoders in torch: to train an adapter, to serve one, and to use a GPU."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoFeatureExtractor, AutoModel, WhisperFeatureExtractor, WhisperModel
+
+from engine.audio.samples import SAMPLE_RATE, Samples
+from engine.audio.windows import FRAME_SAMPLES
+from engine.runtime import backbones
+
+# Windows are not padded to 30 s. This much silence tells the encoder that the speech has ended.
+PADDING_FRAMES = 25
+# WavLM and XLS-R are published only as pickles, which transformers reads as weights alone.
+WAV2VEC_FILES = (*backbones.MODEL_FILES, "pytorch_model.bin")
+
+
+def padded(samples: Samples) -> Samples:
+    return np.pad(samples, (0, PADDING_FRAMES * FRAME_SAMPLES))
+
+
+def mel(extractor: WhisperFeatureExtractor, samples: Samples) -> NDArray[np.float32]:
+    with torch.autocast("cpu", enabled=False):  # the extractor's spectrogram is torch's
+        features = extractor(padded(samples), sampling_rate=SAMPLE_RATE, padding="longest")
+    return np.asarray(features["input_features"], np.float32)  # (1, bins, 2 x frames)
+
+
+def source(backbone: str, family: str, *, weights: bool = True) -> Path:
+    files = WAV2VEC_FILES if family == "wav2vec2" else backbones.MODEL_FILES
+    return backbones.download(backbone, files, weights=weights)
+
+
+class WhisperEars(nn.Module):
+    """transformers' own forward pass takes only 30 s, so its layers are called here."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self._extractor = WhisperFeatureExtractor.from_pretrained(folder)
+        self.model = WhisperModel.from_pretrained(folder, dtype=torch.float32).encoder
+        self.requires_grad_(False)
+
+    def forward(self, windows: Sequence[Samples], layers: Sequence[int]) -> list[Tensor]:
+        """(frames, layers, width) for each, ending with `PADDING_FRAMES`."""
+        model = self.model
+        mels = [torch.from_numpy(mel(self._extractor, window)[0]).T for window in windows]
+        x = pad_sequence(mels, batch_first=True).mT.to(model.device)  # (windows, bins, 2 x frames)
+        x = functional.gelu(model.conv2(functional.gelu(model.conv1(x)))).mT
+        x = x + model.embed_positions.weight[: x.shape[1]]  # (windows, frames, width)
+        lengths = [len(own) // 2 for own in mels]
+        past = torch.arange(x.shape[1]) >= torch.tensor(lengths)[:, None]
+        mask = x.new_zeros(past.shape).masked_fill(past.to(x.device), -torch.inf)[:, None, None]
+        states = {}
+        for number, layer in enumerate(model.layers[: max(layers)], 1):
+            x = layer(x, mask)
+            if number in layers:
+                states[number] = model.layer_norm(x) if number == len(model.layers) else x
+        stacked = torch.stack([states[number] for number in layers], dim=2)
+        return [row[:length] for row, length in zip(stacked, lengths, strict=True)]
+
+
+class Wav2VecEars(nn.Module):
+    """wav2vec 2.0, XLS-R, HuBERT or WavLM. They have Whisper's 50 frames a second."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self._extractor = AutoFeatureExtractor.from_pretrained(folder)
+        # Their own masking draws on numpy's global generator, and a dropped layer has no states.
+        steady = {"apply_spec_augment": False, "layerdrop": 0.0}
+        self.model = AutoModel.from_pretrained(folder, dtype=torch.float32, **steady)
+        self.model.feature_extractor._freeze_parameters()  # or its input would get a gradient
+        self.requires_grad_(False)
+
+    def forward(self, windows: Sequence[Samples], layers: Sequence[int]) -> list[Tensor]:
+        """As Whisper's. One at a time, since some normalise over time and would hear padding."""
+        each = []
+        for window in map(padded, windows):
+            # Its first frame takes 25 ms, so a little more is needed for the last.
+            longer = np.pad(window, (0, FRAME_SAMPLES // 2))
+            given = self._extractor(longer, sampling_rate=SAMPLE_RATE, return_tensors="pt")
+            found = self.model(
+                given["input_values"].to(self.model.device), output_hidden_states=True
+            )
+            each.append(torch.stack([found.hidden_states[number][0] for number in layers], dim=1))
+        return each

@@ -1,0 +1,1 @@
+"""Recordings, attempts, and the queue that scores them."""

@@ -1,0 +1,295 @@
+"""Attempts: a task, the recordings sent for it and, once it is scored, the result."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, Select, delete, func, select
+from sqlalchemy.orm import Session
+
+from engine.result import Assessment
+from engine.task import Task
+from storage.attempts import hand_ins, recordings
+from storage.attempts.saved_attempt import SavedAttempt
+from storage.db.database import Database
+from storage.db.tables import AttemptRow, EditRow, HandInRow, JobRow, MockTestRow, RecordingRow, now
+from storage.errors import DiskError, NotFoundError, StorageError, UnavailableError
+from storage.people import permissions, rate_limits
+from storage.people.person import Person
+
+TASK_ID = AttemptRow.task["id"].as_string()
+AT_ONCE = 500  # a statement takes only so many values
+
+
+@dataclass(frozen=True)
+class Progress:
+    scored: bool  # or given up
+    finished: bool
+    ahead: int  # attempts that will be scored first
+
+
+class Attempts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def submit(
+        self,
+        person: Person,
+        task: Task,
+        recording_ids: Sequence[str | None],
+        *,
+        mock_test_id: str | None = None,
+        parent_id: str | None = None,
+        assignment_id: str | None = None,
+    ) -> str:
+        """Saves and queues an attempt: one recording, or None, for each prompt. Returns its id."""
+        with self._database.transaction() as session:
+            rows = to_send(session, person, task, recording_ids)
+            if sent := already_sent(rows):
+                return sent
+            rate_limits.check_attempts(session, person.id)
+            if parent_id:
+                _owned(session, person, parent_id)
+            if mock_test_id:
+                _check_part(session, self._database, person, mock_test_id, task, rows)
+            hand_in = _hand_in(session, person, assignment_id) if assignment_id else None
+            slots = {row.slot for row in rows.values()}
+            belongs = {"mock_test_id": mock_test_id, "parent_id": parent_id, "hand_in": hand_in}
+            name = add(session, person.id, task, rows, **belongs)
+        # Only now, so that a failure above loses none of them. Any that stay are forgotten later.
+        with suppress(DiskError, UnavailableError), self._database.transaction() as session:
+            retakes = (RecordingRow.person_id == person.id) & RecordingRow.slot.in_(slots)
+            recordings.erase(session, self._database, retakes)
+        return name
+
+    def get(self, person: Person, attempt_id: str) -> SavedAttempt:
+        with self._database.reading() as session:
+            return describe(_owned(session, person, attempt_id), self._database)
+
+    def progress(self, person: Person, attempt_id: str) -> Progress:
+        """Cheap enough to ask again and again."""
+        own = select(JobRow).join(AttemptRow).filter_by(id=attempt_id, person_id=person.id)
+        with self._database.reading() as session:
+            if (job := session.scalar(own)) is None:
+                raise NotFoundError("There is no such attempt.")
+            if job.state != "waiting":
+                return Progress(job.state != "running", job.state in ("done", "failed"), 0)
+            before = (JobRow.state == "waiting") & (JobRow.queued_at < job.queued_at)
+            ahead = select(func.count()).where(before | (JobRow.state == "running"))
+            return Progress(False, False, session.execute(ahead).scalar_one())
+
+    def history(self, person: Person, skip: int, count: int) -> list[SavedAttempt]:
+        """Newest first, and without tries at one word."""
+        return self._described(_newest(person).offset(skip).limit(count))
+
+    def before(self, person: Person, attempt: SavedAttempt, count: int) -> list[SavedAttempt]:
+        """Earlier attempts at the same task, newest first."""
+        earlier = AttemptRow.created_at < attempt.created_at.replace(tzinfo=None)
+        query = _newest(person).where(earlier, attempt.task.id == TASK_ID).limit(count)
+        return [a for a in self._described(query) if a.task.prompts == attempt.task.prompts]
+
+    def tries(self, person: Person, attempt_id: str) -> list[SavedAttempt]:
+        """At single words of that attempt, oldest first."""
+        return self._described(_newest(person, attempt_id))[::-1]
+
+    def tried(self, person: Person) -> dict[str, datetime]:
+        """When each task was last attempted, by its id."""
+        query = select(TASK_ID, func.max(AttemptRow.created_at)).group_by(TASK_ID)
+        with self._database.reading() as session:
+            rows = session.execute(query.where(AttemptRow.person_id == person.id))
+            return dict(rows.all())
+
+    def fix(self, person: Person, attempt_id: str, number: int, meant: str | None) -> None:
+        """Scores it again with that answer's transcript as `meant`, or as heard if None."""
+        with self._database.transaction() as session:
+            row = _owned(session, person, attempt_id)
+            if not describe(row, self._database).can_be_fixed:
+                raise StorageError("Words can be fixed only in a practice answer to a question.")
+            score_again(row, number, meant)
+
+    def delete(self, person: Person, attempt_id: str) -> None:
+        with self._database.transaction() as session:
+            if (row := _owned(session, person, attempt_id)).hand_in:
+                raise StorageError("This was handed in, so only your teacher can delete it.")
+            if row.mock_test_id:
+                raise StorageError("A mock test's report needs this part. Delete the whole test.")
+            erase(session, self._database, AttemptRow.id == attempt_id)
+
+    def overrule_topic(self, person: Person, attempt_id: str) -> None:
+        with self._database.transaction() as session:
+            row = _owned(session, person, attempt_id)
+            row.topic_overruled_at = row.topic_overruled_at or now()
+
+    def retry(self, person: Person, attempt_id: str) -> None:
+        with self._database.transaction() as session:
+            retry(_owned(session, person, attempt_id))
+
+    def _described(self, query: Select[AttemptRow]) -> list[SavedAttempt]:
+        with self._database.reading() as session:
+            return [describe(row, self._database) for row in session.scalars(query)]
+
+
+def to_send(
+    session: Session, person: Person, task: Task, recording_ids: Sequence[str | None]
+) -> dict[int, RecordingRow]:
+    """By the prompt that each answers."""
+    given = {place: name for place, name in enumerate(recording_ids) if name}
+    if len(recording_ids) != len(task.prompts) or len(set(given.values())) != len(given):
+        raise StorageError(
+            f"Expected a different recording, or none, for each of {len(task.prompts)} prompts."
+        )
+    if not given:
+        raise StorageError("Record or upload an answer first.")
+    rows = {
+        place: recordings.owned(session, person, name, locked=True) for place, name in given.items()
+    }
+    if any(row.whole_size not in (None, row.size) for row in rows.values()):
+        raise StorageError("Only part of a file has arrived. Upload it again.")
+    return rows
+
+
+def already_sent(rows: dict[int, RecordingRow]) -> str | None:
+    """Their attempt's id, on a second press of the button."""
+    sent, *others = {row.attempt_id for row in rows.values()}
+    if others:
+        raise StorageError("One of these recordings was already sent. Record it again.")
+    return sent
+
+
+def add(
+    session: Session, person_id: str, task: Task, rows: dict[int, RecordingRow], **belongs: object
+) -> str:
+    _claim(person_id, rows)
+    attempt = AttemptRow(
+        person_id=person_id,
+        task=task.model_dump(mode="json"),
+        recordings=list(rows.values()),
+        job=JobRow(),
+        **belongs,
+    )
+    session.add(attempt)
+    session.flush()
+    return attempt.id
+
+
+def extend(attempt: AttemptRow, rows: dict[int, RecordingRow]) -> None:
+    """Gives it answers to prompts that had none, and scores it again."""
+    _claim(attempt.person_id, rows)
+    attempt.recordings = [*attempt.recordings, *rows.values()]
+    attempt.result = attempt.first_result = attempt.first_fingerprint = None
+    _queue_again(attempt)
+
+
+def erase(session: Session, database: Database, which: ColumnElement[bool]) -> None:
+    """With their tries, jobs, marks and recordings."""
+    # Read first, since `which` may depend on rows that go before the attempts do.
+    every = session.scalars(select(AttemptRow.id).where(which)).all()
+    for chosen in (every[n : n + AT_ONCE] for n in range(0, len(every), AT_ONCE)):
+        for names in (select(AttemptRow.id).where(AttemptRow.parent_id.in_(chosen)), chosen):
+            recordings.erase(session, database, RecordingRow.attempt_id.in_(names))
+            for table in (JobRow, EditRow, HandInRow):
+                session.execute(delete(table).where(table.attempt_id.in_(names)))
+            session.execute(delete(AttemptRow).where(AttemptRow.id.in_(names)))
+
+
+def score_again(row: AttemptRow, number: int, meant: str | None) -> None:
+    if not 0 <= number < len(row.recordings):
+        raise NotFoundError("There is no such answer.")
+    if not any(recording.meant for recording in row.recordings):
+        row.first_result, row.first_fingerprint = row.result, row.bundle_fingerprint
+    row.recordings[number].meant, row.result = meant, None
+    if not any(recording.meant for recording in row.recordings):
+        row.first_result = row.first_fingerprint = None
+    _queue_again(row)
+
+
+def retry(row: AttemptRow) -> None:
+    if row.job.state == "failed":
+        _queue_again(row)
+
+
+def describe(row: AttemptRow, database: Database, *, for_learner: bool = True) -> SavedAttempt:
+    result, hand_in = Assessment.model_validate(row.result) if row.result else None, None
+    if row.hand_in:
+        result, hand_in = hand_ins.seen(row, row.hand_in, result, for_learner=for_learner)
+    return SavedAttempt(
+        row.id,
+        row.created_at.replace(tzinfo=UTC),
+        Task.model_validate(row.task),
+        tuple(recordings.describe(recording, database) for recording in row.recordings),
+        row.job.state,
+        result,
+        row.bundle_fingerprint,
+        row.topic_overruled_at is not None,
+        row.mock_test_id,
+        row.parent_id,
+        hand_in,
+    )
+
+
+def mock_slot(test_id: str, part: int) -> str:
+    """Where that part's unsent answers wait."""
+    return f"{test_id}/{part}"
+
+
+def owned_test(session: Session, person: Person, test_id: str) -> MockTestRow:
+    row = session.get(MockTestRow, test_id)
+    if row is None or row.person_id != person.id:
+        raise NotFoundError("There is no such test.")
+    return row
+
+
+def _claim(person_id: str, rows: dict[int, RecordingRow]) -> None:
+    for place, row in rows.items():
+        row.person_id, row.position, row.slot, row.task = person_id, place, None, None
+
+
+def _check_part(
+    session: Session,
+    database: Database,
+    person: Person,
+    test_id: str,
+    task: Task,
+    rows: dict[int, RecordingRow],
+) -> None:
+    """A part is sent once, unless it gave no level, and with every answer that was final."""
+    sent = [
+        row
+        for row in owned_test(session, person, test_id).attempts
+        if row.task["part"] == task.part
+    ]
+    if sent and not describe(sent[-1], database).needs_repeating:
+        raise StorageError("This part was already sent. Reload the page to go on.")
+    waiting = select(RecordingRow).filter_by(person_id=person.id, final=True)
+    for final in session.scalars(waiting.filter_by(slot=mock_slot(test_id, task.part))):
+        if rows.get(final.position or 0) is not final:
+            raise StorageError(recordings.ANSWERED)
+
+
+def _hand_in(session: Session, person: Person, assignment_id: str) -> HandInRow:
+    limit = permissions.assignment(session, person, assignment_id, "learner").max_attempts
+    own = (AttemptRow.person_id == person.id) & (HandInRow.assignment_id == assignment_id)
+    if limit and sum(one.uses_an_attempt for one in hand_ins.listed(session, own)) >= limit:
+        raise StorageError("You have no attempts left at this assignment.")
+    return HandInRow(assignment_id=assignment_id, uploaded=False)
+
+
+def _newest(person: Person, parent_id: str | None = None) -> Select[AttemptRow]:
+    own = select(AttemptRow).filter_by(person_id=person.id, parent_id=parent_id)
+    return own.order_by(AttemptRow.created_at.desc())
+
+
+def _queue_again(row: AttemptRow) -> None:
+    if any(recording.expired_at for recording in row.recordings):
+        raise StorageError("This recording has expired, so it cannot be scored again.")
+    row.job.state, row.job.tries, row.job.queued_at = "waiting", 0, now()
+    row.job.lease = row.job.notes = None
+    hand_ins.summarise(row)
+
+
+def _owned(session: Session, person: Person, attempt_id: str) -> AttemptRow:
+    row = session.get(AttemptRow, attempt_id)
+    if row is None or row.person_id != person.id:
+        raise NotFoundError("There is no such attempt.")
+    return row

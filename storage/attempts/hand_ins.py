@@ -1,0 +1,290 @@
+"""Attempts at assignments: the model's figure, the teacher's mark, and which attempt counts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from operator import itemgetter
+from typing import Annotated, Literal, Self
+
+from pydantic import AwareDatetime, Field, field_validator
+from sqlalchemy import ColumnElement, Text, cast, select
+from sqlalchemy.orm import Session
+
+from engine.attempt import READ_ALOUD
+from engine.feedback.content import without_level
+from engine.feedback.tips import OFF_TOPIC
+from engine.marks import scale
+from engine.marks.adjustment import Adjustment
+from engine.marks.relabel import WordLabel, relabelled
+from engine.result import Assessment, Record
+from engine.task import Task
+from storage.attempts.summary import Summary, stored
+from storage.db.tables import AssignmentRow, AttemptRow, Counts, HandInRow, JobRow, JobState
+
+Kind = Literal["blind", "edited", "accepted"]
+MAX_ATTEMPTS = 99
+YEARS = range(2000, 3000)
+LEVEL_FIELDS = ("score", "level", "range", "delivery", "content", "contribution")
+
+
+class Rules(Record):
+    due_at: AwareDatetime | None = None
+    max_attempts: Annotated[int, Field(ge=1, le=MAX_ATTEMPTS)] | None = None
+    counts: Counts = "best"
+    hidden: bool = False
+
+    @field_validator("due_at")
+    @classmethod
+    def _is_likely(cls, due_at: datetime | None) -> datetime | None:
+        if due_at and due_at.year not in YEARS:
+            raise ValueError(f"Check the due date: its year is {due_at.year}.")
+        return due_at
+
+
+class Mark(Record):
+    value: float | None  # a half step or, for a reading, a percentage; None for no mark
+    comment: str
+    kind: Kind
+    teacher_id: str
+    teacher: str  # their name
+    at: datetime
+    first_at: datetime | None = None  # of the attempt's first mark, if this replaced one
+    # What the model gave at the time, unadjusted.
+    model: float | None
+    model_level: str | None
+    bundle_fingerprint: str | None
+
+    @property
+    def is_blind(self) -> bool:
+        return self.kind == "blind" and self.value is not None
+
+
+@dataclass(frozen=True)
+class Assignment:
+    id: str
+    class_id: str
+    class_name: str
+    task: Task
+    rules: Rules
+    created_at: datetime
+    adjustment: Adjustment | None = None
+
+    @classmethod
+    def of(cls, row: AssignmentRow) -> Self:
+        due_at, adjustment = (
+            row.due_at and row.due_at.replace(tzinfo=UTC),
+            row.school_class.adjustment,
+        )
+        return cls(
+            row.id,
+            row.class_id,
+            row.school_class.name,
+            Task.model_validate(row.task),
+            Rules(
+                due_at=due_at, max_attempts=row.max_attempts, counts=row.counts, hidden=row.hidden
+            ),
+            row.created_at.replace(tzinfo=UTC),
+            Adjustment.model_validate(adjustment) if adjustment else None,
+        )
+
+    @property
+    def reading(self) -> bool:
+        return self.task.part == READ_ALOUD
+
+    def written(self, value: float | None) -> str:
+        """A mark, as people write it."""
+        if value is None:
+            return "No mark"
+        return f"{value:.0f}%" if self.reading else scale.level(value)
+
+
+@dataclass(frozen=True)
+class HandIn:
+    id: str  # the attempt's
+    learner_id: str
+    created_at: datetime
+    state: JobState
+    assignment: Assignment
+    summary: Summary | None
+    mark: Mark | None = None
+    uploaded: bool = False
+    hidden_no_mark: bool = False  # all that its learner is told of a hidden mark, to try again
+
+    @property
+    def scoring(self) -> bool:
+        return self.summary is None and self.state != "failed"
+
+    @property
+    def uses_an_attempt(self) -> bool:
+        """Not if the microphone was dead, the scorer failed, or its teacher gave it no mark."""
+        scored = self.summary is not None and self.summary.status == "scored"
+        return (self.scoring or scored) and not self.dismissed
+
+    @property
+    def dismissed(self) -> bool:
+        """Its teacher gave it no mark."""
+        return self.mark.value is None if self.mark else self.hidden_no_mark
+
+    @property
+    def stands(self) -> bool:
+        """As the learner's answer to the assignment."""
+        return not self.dismissed and (self.uses_an_attempt or self.mark is not None)
+
+    @property
+    def late(self) -> bool:
+        due_at = self.assignment.rules.due_at
+        return bool(due_at and self.created_at > due_at and not self.uploaded)
+
+    @property
+    def off_topic(self) -> bool:
+        return bool(self.summary and self.summary.on_topic is False)
+
+    @property
+    def adjustment(self) -> Adjustment | None:
+        found, summary = self.assignment.adjustment, self.summary
+        fits = found and summary and found.bundle_fingerprint == summary.bundle_fingerprint
+        return found if fits and not self.assignment.reading else None
+
+    def figure(self, side: str) -> float | None:
+        """The model's `score`, `delivery` or `content`, as adjusted for the class."""
+        value = getattr(self.summary, side, None)
+        return self.adjustment.line(value) if value and self.adjustment else value
+
+    @property
+    def estimate(self) -> float | None:
+        if self.summary and self.assignment.reading:
+            return self.summary.corrected_percent
+        return self.figure("score")
+
+    @property
+    def written_estimate(self) -> str | None:
+        if self.summary is None or self.estimate is None:
+            return None
+        if self.summary.score is None:
+            return self.assignment.written(self.estimate)
+        return self.adjustment.level(self.summary.score) if self.adjustment else self.summary.level
+
+    @property
+    def acceptable(self) -> float | None:
+        """The estimate, as a mark."""
+        if (written := self.written_estimate) is None:
+            return None
+        return float(written.rstrip("%")) if self.assignment.reading else scale.half_step(written)
+
+    @property
+    def value(self) -> float | None:
+        """What the gradebook holds."""
+        if self.mark:
+            return self.mark.value
+        return None if self.off_topic else self.estimate
+
+    @property
+    def written(self) -> str | None:
+        if self.mark:
+            return self.assignment.written(self.mark.value)
+        return None if self.off_topic else self.written_estimate
+
+    def without_estimate(self) -> Self:
+        gone = dict.fromkeys(
+            ("score", "level", "delivery", "content", "percent", "corrected_percent")
+        )
+        return replace(self, summary=self.summary and self.summary.but(**gone))
+
+    def for_learner(self) -> Self:
+        if not self.assignment.rules.hidden:
+            return self
+        return replace(self.without_estimate(), mark=None, hidden_no_mark=self.dismissed)
+
+
+def leading(own: Sequence[HandIn], value: Callable[[HandIn], float | None]) -> HandIn | None:
+    """Of one learner's at one assignment, oldest first: the one that its rule picks."""
+    if not (real := [one for one in own if one.stands]):
+        return own[-1] if own else None
+    counts = real[0].assignment.rules.counts
+    if counts == "best":
+        return max(real, key=lambda one: (value(one) is not None, value(one) or 0, bool(one.mark)))
+    return real[0 if counts == "first" else -1]
+
+
+def counting(own: Sequence[HandIn]) -> HandIn | None:
+    """No estimate takes the place of a teacher's mark: it waits in their queue."""
+    return leading([one for one in own if one.mark and one.stands] or own, lambda one: one.value)
+
+
+def listed(session: Session, which: ColumnElement[bool]) -> list[HandIn]:
+    """Oldest first, in a fixed number of queries, and without reading any result."""
+    # As text, which pydantic reads in a tenth of the time, passing over a summary's sounds.
+    texts = (cast(HandInRow.summary, Text), cast(HandInRow.mark, Text))
+    about = (AttemptRow.id, AttemptRow.person_id, AttemptRow.created_at, JobRow.state)
+    query = select(*about, HandInRow.assignment_id, *texts, HandInRow.uploaded)
+    query = query.select_from(HandInRow).join(AttemptRow).join(JobRow).where(which)
+    rows = sorted(session.connection().execute(query).all(), key=itemgetter(2))
+    named = select(AssignmentRow).where(AssignmentRow.id.in_({row[4] for row in rows}))
+    assignments = {row.id: Assignment.of(row) for row in session.scalars(named)}
+    return [
+        HandIn(
+            name,
+            learner_id,
+            created_at.replace(tzinfo=UTC),
+            state,
+            assignments[assignment_id],
+            Summary.model_validate_json(summary) if summary else None,
+            Mark.model_validate_json(mark) if mark else None,
+            uploaded,
+        )
+        for name, learner_id, created_at, state, assignment_id, summary, mark, uploaded in rows
+    ]
+
+
+def seen(
+    attempt: AttemptRow, row: HandInRow, result: Assessment | None, *, for_learner: bool
+) -> tuple[Assessment | None, HandIn]:
+    """With the teacher's labels and adjustment, less what its learner may not see yet."""
+    about = (attempt.person_id, attempt.created_at, attempt.job.state)
+    hand_in = _describe(row, Assignment.of(row.assignment), *about)
+    if result:
+        result = relabelled(result, _labels(row))
+        result = hand_in.adjustment.of(result) if hand_in.adjustment else result
+        hidden = for_learner and hand_in.assignment.rules.hidden
+        if result.feedback and (hidden or hand_in.mark or hand_in.adjustment):
+            settled = [OFF_TOPIC] if hand_in.mark else []
+            tips = tuple(without_level(tip) for tip in result.feedback.tips if tip not in settled)
+            # A reading's strength can be that every word was right.
+            strength = None if hidden and hand_in.assignment.reading else result.feedback.strength
+            result = result.but(feedback=result.feedback.but(tips=tips, strength=strength))
+        if hidden:
+            unread = {"percent_correct": None, "words_correct_per_minute": None}
+            answers = tuple(answer.but(**unread) for answer in result.answers)
+            result = result.but(**dict.fromkeys(LEVEL_FIELDS), answers=answers)
+    return result, hand_in.for_learner() if for_learner else hand_in
+
+
+def summarise(attempt: AttemptRow) -> None:
+    """After any change to its result or its labels."""
+    if (row := attempt.hand_in) is None:
+        return
+    row.summary = attempt.result and stored(
+        Assessment.model_validate(attempt.result),
+        attempt.bundle_fingerprint or "",
+        attempt.task["prompts"],
+        _labels(row),
+    )
+
+
+def _labels(row: HandInRow) -> list[WordLabel]:
+    return [WordLabel.model_validate(label) for label in row.labels]
+
+
+def _describe(
+    row: HandInRow, assignment: Assignment, learner_id: str, created_at: datetime, state: JobState
+) -> HandIn:
+    return HandIn(
+        row.attempt_id,
+        learner_id,
+        created_at.replace(tzinfo=UTC),
+        state,
+        assignment,
+        Summary.model_validate(row.summary) if row.summary else None,
+        Mark.model_validate(row.mark) if row.mark else None,
+        row.uploaded,
+    )

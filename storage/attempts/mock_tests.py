@@ -1,0 +1,83 @@
+"""Mock tests: a task for each part, and the attempts at them so far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy import select
+
+from engine.attempt import READ_ALOUD
+from engine.task import Task
+from storage.attempts import attempts, recordings
+from storage.attempts.attempts import owned_test
+from storage.attempts.saved_attempt import SavedAttempt
+from storage.db.database import Database
+from storage.db.tables import AttemptRow, MockTestRow, RecordingRow
+from storage.people import quota
+from storage.people.person import Person
+
+
+@dataclass(frozen=True)
+class MockTest:
+    id: str
+    created_at: datetime
+    tasks: dict[int, Task]  # by part
+    attempts: dict[int, SavedAttempt]  # the latest at each
+
+    @property
+    def next_part(self) -> int | None:
+        return next((part for part in self.tasks if part not in self.attempts), None)
+
+    @property
+    def to_repeat(self) -> list[int]:
+        return [part for part, attempt in self.attempts.items() if attempt.needs_repeating]
+
+    @property
+    def levelled(self) -> list[SavedAttempt]:
+        """What the overall level is the mean of; nothing until every such part has one."""
+        each = [self.attempts.get(part) for part in self.tasks if part != READ_ALOUD]
+        found = [attempt for attempt in each if attempt and attempt.has_level]
+        return found if len(found) == len(each) else []
+
+    def slot(self, part: int) -> str:
+        return attempts.mock_slot(self.id, part)
+
+
+class MockTests:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def begin(self, person: Person, tasks: Sequence[Task]) -> str:
+        row = MockTestRow(person_id=person.id, tasks=[t.model_dump(mode="json") for t in tasks])
+        with self._database.transaction() as session:
+            quota.check(session, self._database, person, quota.ROW_BYTES)
+            session.add(row)
+            session.flush()
+            return row.id
+
+    def get(self, person: Person, test_id: str) -> MockTest:
+        with self._database.reading() as session:
+            return self._describe(owned_test(session, person, test_id))
+
+    def latest(self, person: Person, count: int | None) -> list[MockTest]:
+        own = select(MockTestRow).filter_by(person_id=person.id)
+        with self._database.reading() as session:
+            rows = session.scalars(own.order_by(MockTestRow.created_at.desc()).limit(count))
+            return [self._describe(row) for row in rows]
+
+    def delete(self, person: Person, test_id: str) -> None:
+        with self._database.transaction() as session:
+            test = self._describe(row := owned_test(session, person, test_id))
+            unsent = RecordingRow.slot.in_([test.slot(part) for part in test.tasks])
+            recordings.erase(session, self._database, unsent)
+            attempts.erase(session, self._database, AttemptRow.mock_test_id == test_id)
+            session.delete(row)
+
+    def _describe(self, row: MockTestRow) -> MockTest:
+        sent = (attempts.describe(attempt, self._database) for attempt in row.attempts)
+        return MockTest(
+            row.id,
+            row.created_at.replace(tzinfo=UTC),
+            {task.part: task for task in map(Task.model_validate, row.tasks)},
+            {attempt.task.part: attempt for attempt in sent},
+        )

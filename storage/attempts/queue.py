@@ -1,0 +1,142 @@
+"""The scoring queue. It lives in the database, so no failure loses an attempt.
+
+A job is `waiting`, `running`, `scored` (waiting again, for its feedback), `explaining`, and `done`.
+Whoever takes it gets a lease, and only the latest lease can save anything.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy.orm import Session
+
+from engine.attempt import Attempt
+from engine.result import Assessment
+from storage.attempts.attempts import describe
+from storage.attempts.hand_ins import summarise
+from storage.db.database import Database
+from storage.db.tables import AttemptRow, JobRow, JobState, new_id
+
+MAX_TRIES = 3  # an attempt that keeps crashing the scorer must not block the others for ever
+LEASE, LONGEST_JOB = timedelta(seconds=30), timedelta(minutes=30)
+TAKEN: dict[JobState, JobState] = {"waiting": "running", "scored": "explaining"}  # in this order
+HELD = JobRow.state.in_(TAKEN.values())
+
+
+@dataclass(frozen=True)
+class Scored:
+    result: Assessment
+    bundle_fingerprint: str | None
+    notes: bytes
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str  # the attempt's
+    lease: str
+    attempt: Attempt | None  # to score; None if it is past that, or could not be put together
+    wants_feedback: bool
+    scored: Scored | None
+
+
+@dataclass(frozen=True)
+class Load:
+    waiting: int
+    held: int
+    lapsed: int  # of those held
+
+
+class Queue:
+    """For the scorer, which acts for nobody in particular."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def recover(self) -> None:
+        """For a scorer that holds no job. On SQLite it is the only one, so none is held at all."""
+        if not self._database.is_shared:
+            with self._database.transaction() as session:
+                _put_back_all(session, HELD)
+
+    def load(self) -> Load:
+        with self._database.reading() as session:
+            kinds = (JobRow.state.in_(TAKEN), HELD, _lapsed(_clock(session)))
+            waiting, held, lapsed = (func.count().filter(kind) for kind in kinds)
+            query = select(waiting, held, lapsed).where(JobRow.state.in_([*TAKEN, *TAKEN.values()]))
+            return Load(*session.execute(query).one())
+
+    def take(self, *, feedback: bool = True) -> Job | None:
+        """Everybody's scores come before anybody's feedback."""
+        oldest = select(JobRow).order_by(JobRow.queued_at).limit(1)
+        with self._database.transaction() as session:
+            _put_back_all(session, _lapsed(clock := _clock(session)))
+            each = (session.scalar(oldest.filter_by(state=s)) for s in list(TAKEN)[: 1 + feedback])
+            if (job := next(filter(None, each), None)) is None:
+                return None
+            job.state, job.tries, job.lease = TAKEN[job.state], job.tries + 1, new_id()
+            job.held_until = clock + LEASE
+            row = session.get_one(AttemptRow, job.attempt_id)
+            attempt = scored = None
+            # One that cannot be read must use up its tries, or it would head the queue for ever.
+            with suppress(ValueError):
+                if job.notes is None:
+                    attempt = describe(row, self._database).for_scoring
+                else:
+                    result = Assessment.model_validate(row.result)
+                    scored = Scored(result, row.bundle_fingerprint, job.notes)
+            return Job(row.id, job.lease, attempt, row.parent_id is None, scored)
+
+    def hold(self, job: Job) -> None:
+        """Renews its lease."""
+        own = update(JobRow).filter_by(attempt_id=job.id, lease=job.lease)
+        with self._database.transaction(one_row=True) as session:
+            session.execute(own.values(held_until=_clock(session) + LEASE))
+
+    def save(
+        self, job: Job, result: Assessment, bundle_fingerprint: str, notes: bytes | None = None
+    ) -> None:
+        """With `notes`, the scores are shown and the job waits for its feedback."""
+        with self._database.transaction() as session:
+            if (row := _held(session, job)) is None:
+                return
+            row.result = result.model_dump(mode="json")
+            row.bundle_name, row.bundle_fingerprint = result.bundle, bundle_fingerprint
+            summarise(row)
+            row.job.state = "done" if notes is None else "scored"
+            row.job.notes, row.job.tries, row.job.lease, row.job.error = notes, 0, None, None
+
+    def fail(self, job: Job, error: str, *, again: bool = True) -> None:
+        with self._database.transaction() as session:
+            if row := _held(session, job):
+                _put_back(session, row.job, error, again=again)
+
+
+def _clock(session: Session) -> datetime:
+    """The database's, since the workers' may differ."""
+    return session.execute(select(func.now())).scalar_one().replace(tzinfo=None)
+
+
+def _lapsed(clock: datetime) -> ColumnElement[bool]:
+    return HELD & (JobRow.held_until.is_(None) | (JobRow.held_until < clock))
+
+
+def _held(session: Session, job: Job) -> AttemptRow | None:
+    """None if it was deleted meanwhile, put back in line with a word fixed, or given to another."""
+    row = session.get(AttemptRow, job.id)
+    return row if row and row.job.lease == job.lease else None
+
+
+def _put_back_all(session: Session, which: ColumnElement[bool]) -> None:
+    for job in session.scalars(select(JobRow).where(which)).all():
+        _put_back(session, job, "Its scorer stopped")
+
+
+def _put_back(session: Session, job: JobRow, error: str, *, again: bool = True) -> None:
+    """It keeps its place. Scores that were saved stand, even if the feedback fails every time."""
+    if again and job.tries < MAX_TRIES:
+        job.state = "waiting" if job.notes is None else "scored"
+    else:
+        has_scores = session.get_one(AttemptRow, job.attempt_id).result
+        job.state, job.notes = "done" if has_scores else "failed", None
+    job.error, job.lease = error, None

@@ -1,0 +1,97 @@
+"""An attempt as it is read back, and what counts of it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from engine.attempt import READ_ALOUD, Attempt
+from engine.marks import scale
+from engine.result import AnswerResult, Assessment
+from engine.task import Task
+from storage.attempts.hand_ins import HandIn, Mark
+from storage.attempts.recordings import Recording
+from storage.db.tables import JobState
+
+
+@dataclass(frozen=True)
+class SavedAttempt:
+    id: str
+    created_at: datetime
+    task: Task
+    recordings: tuple[Recording, ...]
+    state: JobState
+    result: Assessment | None
+    bundle_fingerprint: str | None
+    topic_overruled: bool = False
+    mock_test_id: str | None = None
+    parent_id: str | None = None
+    hand_in: HandIn | None = None
+
+    @property
+    def for_scoring(self) -> Attempt:
+        answers = [self.task.answer(r.position, r.path, r.meant) for r in self.recordings]
+        return self.task.attempt(self.id, answers)
+
+    @property
+    def finished(self) -> bool:
+        return self.state in ("done", "failed")
+
+    @property
+    def expired(self) -> bool:
+        return any(recording.expired for recording in self.recordings)
+
+    @property
+    def can_be_fixed(self) -> bool:
+        """By its learner. A test or an assignment stands as it was heard."""
+        return self.task.part != READ_ALOUD and not (
+            self.mock_test_id or self.hand_in or self.expired
+        )
+
+    @property
+    def mark(self) -> Mark | None:
+        return self.hand_in.mark if self.hand_in else None
+
+    @property
+    def hidden(self) -> bool:
+        """Its teacher has not yet released the levels."""
+        return bool(self.hand_in and self.hand_in.assignment.rules.hidden)
+
+    @property
+    def counted(self) -> Assessment | None:
+        """The result with the level that counts, if one does. A teacher's mark has no range."""
+        if self.result is None or self.task.part == READ_ALOUD or self.off_topic:
+            return None
+        if self.mark is None:
+            return self.result if self.result.score else None
+        if (value := self.mark.value) is None:
+            return None
+        return self.result.but(score=value, level=scale.level(value), range=(value, value))
+
+    @property
+    def judged(self) -> dict[int, AnswerResult]:
+        """By position, the answers whose labels say something of the learner."""
+        each = zip(self.recordings, self.result.answers if self.result else (), strict=False)
+        return {r.position: answer for r, answer in each if answer.is_judged}
+
+    @property
+    def readings(self) -> dict[int, AnswerResult]:
+        return self.judged if self.task.part == READ_ALOUD and not self.hidden else {}
+
+    @property
+    def has_level(self) -> bool:
+        return self.counted is not None
+
+    @property
+    def needs_repeating(self) -> bool:
+        """As a part of a mock test: it was scored, and gave no level that counts."""
+        return bool(self.task.part != READ_ALOUD and self.result and not self.has_level)
+
+    @property
+    def fixed(self) -> bool:
+        """Somebody has corrected its transcript."""
+        return any(recording.meant for recording in self.recordings)
+
+    @property
+    def off_topic(self) -> bool:
+        """It may not answer its question, and nobody has overruled that or marked it."""
+        settled = self.topic_overruled or self.mark
+        return bool(self.result and self.result.on_topic is False and not settled)

@@ -1,0 +1,68 @@
+"""The little of a result that a class's pages need."""
+
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+from engine.attempt import READ_ALOUD
+from engine.audio.refusal import Reason
+from engine.feedback.pronunciation import by_sound, worst_first
+from engine.feedback.wording import names
+from engine.marks.relabel import WordLabel, relabelled
+from engine.phones.readings import spoken_words
+from engine.result import AnswerResult, Assessment, Caution, Record, Status
+
+COPIED = ("status", "reason", "on_topic", "warnings", "score", "level", "delivery", "content")
+
+
+class SoundCount(TypedDict):
+    said: int
+    wrong: int
+    words: list[str]  # where it was worst
+
+
+class Summary(Record):
+    bundle_fingerprint: str
+    status: Status
+    reason: Reason | None
+    on_topic: bool | None
+    warnings: tuple[Caution, ...]
+    words: int
+    score: float | None
+    level: str | None
+    delivery: float | None
+    content: float | None
+    percent: float | None  # of a reading, by the model's labels
+    corrected_percent: float | None  # and by the teacher's
+
+
+def stored(
+    result: Assessment, fingerprint: str, texts: Sequence[str], labels: Sequence[WordLabel]
+) -> dict[str, Any]:
+    """A `Summary`, with a `SoundCount` for each of its `sounds`. `texts` are the task's prompts."""
+    corrected = relabelled(result, labels)
+    words = [word for answer in _judged(corrected) for word in answer.words]
+    sounds = {}
+    for sound, each in by_sound(words).items():
+        wrong = [word for word, _ in worst_first(each)]
+        sounds[sound] = SoundCount(said=len(each), wrong=len(wrong), words=list(names(wrong)))
+    summary = Summary(
+        **{name: getattr(result, name) for name in COPIED},
+        bundle_fingerprint=fingerprint,
+        words=len(words),
+        percent=_percent(result, texts),
+        corrected_percent=_percent(corrected, texts),
+    )
+    return summary.model_dump(mode="json") | {"sounds": sounds}
+
+
+def _judged(result: Assessment) -> list[AnswerResult]:
+    return [answer for answer in result.answers if answer.is_judged]
+
+
+def _percent(result: Assessment, texts: Sequence[str]) -> float | None:
+    """Of the whole task, or one sentence read well would be full marks."""
+    too_poor = any(answer.status == "scored" and not answer.fluency for answer in result.answers)
+    if result.part != READ_ALOUD or too_poor or not _judged(result):
+        return None
+    right = sum(bool(w.label and not w.issue) for answer in _judged(result) for w in answer.words)
+    return round(100 * right / sum(bool(spoken_words(w)) for t in texts for w in t.split()), 1)

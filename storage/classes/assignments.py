@@ -1,0 +1,177 @@
+"""Setting work for a class, and what has been handed in for it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import UTC
+from functools import cached_property
+
+from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy.orm import Session
+
+from engine.task import Task
+from storage.attempts import attempts, hand_ins
+from storage.attempts.hand_ins import Assignment, HandIn, Rules
+from storage.classes import marking, written_tasks
+from storage.db.database import Database
+from storage.db.tables import AssignmentRow, AttemptRow, HandInRow, RecordingRow
+from storage.people import permissions
+from storage.people.person import Person
+
+
+@dataclass(frozen=True)
+class Work:
+    """One learner's, at one assignment."""
+
+    assignment: Assignment
+    hand_ins: Sequence[HandIn]  # oldest first
+
+    @property
+    def used(self) -> int:
+        return sum(one.uses_an_attempt for one in self.hand_ins)
+
+    @property
+    def handed_in(self) -> bool:
+        return any(one.stands for one in self.hand_ins)
+
+    @property
+    def left(self) -> int | None:
+        limit = self.assignment.rules.max_attempts
+        return limit and max(limit - self.used, 0)
+
+    @cached_property
+    def counting(self) -> HandIn | None:
+        return hand_ins.counting(self.hand_ins)
+
+    @property
+    def to_review(self) -> HandIn | None:
+        """The attempt that would count, of those that no mark has settled."""
+        own = self.hand_ins
+        if self.assignment.rules.counts == "best" and self.handed_in:
+            marked = [one for one in own if one.mark and one.stands]
+            own = [
+                one
+                for one in own
+                if one.stands and not (one.mark or any(_settles(m, one) for m in marked))
+            ]
+        found = hand_ins.leading(own, lambda one: one.estimate)
+        return found if found and not found.mark and not found.scoring else None
+
+
+class Assignments:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def set(self, teacher: Person, class_id: str, task: Task, rules: Rules) -> str:
+        with self._database.transaction() as session:
+            permissions.taught(session, teacher, class_id)
+            row = AssignmentRow(class_id=class_id, task=task.model_dump(mode="json"))
+            _apply(rules, row)
+            session.add(row)
+            session.flush()
+            return row.id
+
+    def get(self, teacher: Person, assignment_id: str) -> Assignment:
+        with self._database.reading() as session:
+            return Assignment.of(permissions.assignment(session, teacher, assignment_id, "teacher"))
+
+    def change(self, teacher: Person, assignment_id: str, rules: Rules) -> None:
+        with self._database.transaction() as session:
+            _apply(rules, permissions.assignment(session, teacher, assignment_id, "teacher"))
+
+    def release(self, teacher: Person, assignment_id: str) -> None:
+        with self._database.transaction() as session:
+            permissions.assignment(session, teacher, assignment_id, "teacher").hidden = False
+
+    def delete(self, teacher: Person, assignment_id: str) -> None:
+        with self._database.transaction() as session:
+            permissions.assignment(session, teacher, assignment_id, "teacher")
+            erase(session, self._database, AssignmentRow.id == assignment_id)
+
+    def hand_in_for(
+        self,
+        teacher: Person,
+        assignment_id: str,
+        learner_id: str,
+        task: Task,
+        recording_ids: Sequence[str | None],
+    ) -> str:
+        """Recordings that the teacher uploaded become the learner's, whatever the limit.
+
+        Further answers join those that were uploaded before.
+        """
+        with self._database.transaction() as session:
+            class_id = permissions.assignment(session, teacher, assignment_id, "teacher").class_id
+            permissions.learner(session, teacher, class_id, learner_id)
+            again = select(HandInRow.attempt_id).filter_by(assignment_id=assignment_id)
+            again = again.join(RecordingRow, RecordingRow.attempt_id == HandInRow.attempt_id)
+            if sent := session.scalar(again.where(RecordingRow.id.in_(recording_ids))):
+                return sent  # the reply to the first call was lost
+            rows = attempts.to_send(session, teacher, task, recording_ids)
+            if sent := attempts.already_sent(rows):
+                return sent
+            if half := _half_done(session, assignment_id, learner_id, task, rows):
+                marking.add_answers(session, teacher, half, rows)
+                return half.id
+            hand_in = HandInRow(assignment_id=assignment_id, uploaded=True)
+            return attempts.add(session, learner_id, task, rows, hand_in=hand_in)
+
+    def set_for(self, learner: Person) -> list[Work]:
+        """Newest first."""
+        with self._database.reading() as session:
+            return _work(
+                session, learner, AssignmentRow.class_id.in_(permissions.class_ids(learner))
+            )
+
+    def work(self, learner: Person, assignment_id: str) -> Work:
+        with self._database.reading() as session:
+            permissions.assignment(session, learner, assignment_id, "learner")
+            return _work(session, learner, AssignmentRow.id == assignment_id)[0]
+
+
+def erase(session: Session, database: Database, which: ColumnElement[bool]) -> None:
+    """With all that was handed in for them."""
+    handed_in = select(HandInRow.attempt_id).join(AssignmentRow).where(which)
+    attempts.erase(session, database, AttemptRow.id.in_(handed_in))
+    gone = session.scalars(delete(AssignmentRow).where(which).returning(AssignmentRow.task))
+    written_tasks.forget_pictures(session, *(task["picture"] for task in gone))
+
+
+def _work(session: Session, learner: Person, which: ColumnElement[bool]) -> list[Work]:
+    rows = session.scalars(select(AssignmentRow).where(which).order_by(AssignmentRow.created_at))
+    assignments = [Assignment.of(row) for row in rows]
+    own: dict[str, list[HandIn]] = {assignment.id: [] for assignment in assignments}
+    theirs = (AttemptRow.person_id == learner.id) & HandInRow.assignment_id.in_(own)
+    for one in hand_ins.listed(session, theirs):
+        own[one.assignment.id].append(one.for_learner())
+    return [Work(assignment, own[assignment.id]) for assignment in reversed(assignments)]
+
+
+def _settles(marked: HandIn, other: HandIn) -> bool:
+    """The teacher had both to choose from, and the marked one was the better.
+
+    It is estimate against estimate, or a strict teacher would get every attempt to mark.
+    """
+    promise = marked.value if marked.off_topic or marked.estimate is None else marked.estimate
+    was_there = marked.mark is not None and other.created_at < (
+        marked.mark.first_at or marked.mark.at
+    )
+    return was_there and (other.estimate or 0) <= (promise or 0)
+
+
+def _half_done(
+    session: Session, assignment_id: str, learner_id: str, task: Task, positions: Collection[int]
+) -> AttemptRow | None:
+    """The learner's last upload, if it has answers to none of these prompts."""
+    own = select(AttemptRow).filter_by(person_id=learner_id).order_by(AttemptRow.created_at.desc())
+    own = own.join(HandInRow).filter_by(assignment_id=assignment_id, uploaded=True)
+    last = session.scalar(own.limit(1))
+    if last is None or len(last.task["prompts"]) != len(task.prompts):
+        return None
+    mark = last.hand_in and last.hand_in.mark
+    clashes = any(row.position in positions or row.expired_at for row in last.recordings)
+    return None if clashes or (mark and mark["value"] is None) else last
+
+
+def _apply(rules: Rules, row: AssignmentRow) -> None:
+    row.due_at = rules.due_at and rules.due_at.astimezone(UTC).replace(tzinfo=None)
+    row.max_attempts, row.counts, row.hidden = rules.max_attempts, rules.counts, rules.hidden

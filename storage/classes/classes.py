@@ -1,0 +1,280 @@
+"""Classes: their teachers, their join codes, and everything in one at once."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+from pydantic_core import from_json
+from sqlalchemy import ColumnElement, Text, cast, delete, false, func, select, true
+from sqlalchemy.orm import Session
+
+from engine.marks.adjustment import Adjustment
+from storage.attempts import hand_ins
+from storage.attempts.hand_ins import Assignment, HandIn
+from storage.attempts.summary import SoundCount
+from storage.classes import assignments
+from storage.classes.assignments import Work
+from storage.db.database import Database
+from storage.db.tables import (
+    AssignmentRow,
+    AttemptRow,
+    ClassRow,
+    FormerLearnerRow,
+    HandInRow,
+    MemberRow,
+    PersonRow,
+    Role,
+)
+from storage.errors import NotFoundError, StorageError
+from storage.people import consent, passwords, people, permissions
+from storage.people.person import Person, checked_name, unaccented
+
+MAX_LEARNERS = 500
+CODE_GROUP = 5
+
+Scope = ColumnElement[bool]
+ALL_WORK, NO_WORK = true(), false()
+
+
+def work_of(learner_id: str) -> Scope:
+    return AttemptRow.person_id == learner_id
+
+
+def work_at(assignment_id: str) -> Scope:
+    return HandInRow.assignment_id == assignment_id
+
+
+@dataclass(frozen=True)
+class SchoolClass:
+    id: str
+    name: str
+    code: str | None
+    children: bool
+    keep_days: int | None
+    adjustment: Adjustment | None
+
+
+@dataclass(frozen=True)
+class Member:
+    person: Person
+    reference: str | None
+    has_password: bool
+    has_signed_in: bool
+    namesake: bool = False  # of another in the class
+
+    @property
+    def label(self) -> str:
+        apart = self.namesake and (self.reference or self.person.username)
+        return f"{self.person.name} ({apart})" if apart else self.person.name
+
+
+@dataclass(frozen=True)
+class Register:
+    """A class as its teacher sees it."""
+
+    about: SchoolClass
+    teachers: list[Person]
+    learners: list[Member]  # by name
+    assignments: list[Assignment]  # oldest first
+    hand_ins: list[HandIn]  # oldest first
+
+    def work(self, learner_id: str, assignment: Assignment) -> Work:
+        return self._works.get((learner_id, assignment.id)) or Work(assignment, ())
+
+    @property
+    def counting(self) -> list[HandIn | None]:
+        each = product(self.learners, self.assignments)
+        return [self.work(member.person.id, assignment).counting for member, assignment in each]
+
+    def label(self, learner_id: str) -> str:
+        return next((m.label for m in self.learners if m.person.id == learner_id), "")
+
+    @cached_property
+    def _works(self) -> dict[tuple[str, str], Work]:
+        own = defaultdict(list)
+        for one in self.hand_ins:
+            own[one.learner_id, one.assignment.id].append(one)
+        return {key: Work(each[0].assignment, each) for key, each in own.items()}
+
+
+class Classes:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def make(self, teacher: Person, name: str, *, children: bool) -> str:
+        if teacher.role != "teacher":
+            raise StorageError("Only a teacher can make a class.")
+        with self._database.transaction() as session:
+            session.add(row := ClassRow(name=checked_name(name), code=_code(), children=children))
+            session.flush()
+            session.add(MemberRow(class_id=row.id, person_id=teacher.id))
+            return row.id
+
+    def of(self, person: Person) -> list[SchoolClass]:
+        own = select(ClassRow).where(ClassRow.id.in_(permissions.class_ids(person)))
+        with self._database.reading() as session:
+            return [_describe(row) for row in session.scalars(own.order_by(ClassRow.created_at))]
+
+    def register(self, teacher: Person, class_id: str, work: Scope = ALL_WORK) -> Register:
+        """A class's work grows all year, so ask only for what is needed."""
+        members = (
+            select(PersonRow, MemberRow.reference).join(MemberRow).filter_by(class_id=class_id)
+        )
+        set_work = select(AssignmentRow).filter_by(class_id=class_id)
+        with self._database.reading() as session:
+            about = _describe(permissions.taught(session, teacher, class_id))
+            every = [
+                Member(Person.of(row), reference, bool(row.password_hash), bool(row.signed_in_at))
+                for row, reference in session.execute(members)
+            ]
+            names = Counter(member.person.name.casefold() for member in every)
+            every = [replace(m, namesake=names[m.person.name.casefold()] > 1) for m in every]
+            every.sort(key=lambda member: (unaccented(member.person.name), member.reference or ""))
+            rows = session.scalars(set_work.order_by(AssignmentRow.created_at)).all()
+            ids = set_work.with_only_columns(AssignmentRow.id)
+            return Register(
+                about,
+                [member.person for member in every if member.person.role == "teacher"],
+                [member for member in every if member.person.role == "learner"],
+                [Assignment.of(row) for row in rows],
+                hand_ins.listed(session, HandInRow.assignment_id.in_(ids) & work),
+            )
+
+    def sounds(
+        self, teacher: Person, class_id: str, attempt_ids: Collection[str]
+    ) -> dict[str, dict[str, SoundCount]]:
+        """By attempt, for those that are scored."""
+        own = select(HandInRow.attempt_id, cast(HandInRow.summary, Text)).join(AssignmentRow)
+        own = own.filter_by(class_id=class_id).where(HandInRow.summary.is_not(None))
+        with self._database.reading() as session:
+            permissions.taught(session, teacher, class_id)
+            rows = session.execute(own.where(HandInRow.attempt_id.in_(attempt_ids)))
+            return {name: from_json(summary)["sounds"] for name, summary in rows}
+
+    def change(self, teacher: Person, class_id: str, name: str, keep_days: int | None) -> None:
+        with self._database.transaction() as session:
+            row = permissions.taught(session, teacher, class_id)
+            row.name, row.keep_days = checked_name(name), keep_days
+
+    def renew_code(self, teacher: Person, class_id: str, *, closed: bool) -> None:
+        with self._database.transaction() as session:
+            permissions.taught(session, teacher, class_id).code = None if closed else _code()
+
+    def join(self, learner: Person, code: str) -> None:
+        if learner.role != "learner":
+            raise StorageError("A join code is for learners.")
+        with self._database.transaction() as session:
+            admit(session, with_code(session, code), session.get_one(PersonRow, learner.id))
+
+    def colleagues(self, teacher: Person) -> list[Person]:
+        """Those who sign in as this teacher does, or do not."""
+        alike = PersonRow.username.is_(None) == (teacher.username is None)
+        others = (
+            select(PersonRow).filter_by(role="teacher").where(alike, PersonRow.id != teacher.id)
+        )
+        with self._database.reading() as session:
+            return [Person.of(row) for row in session.scalars(others.order_by(PersonRow.name))]
+
+    def share(self, teacher: Person, class_id: str, colleague_id: str) -> None:
+        known = (colleague.id for colleague in self.colleagues(teacher))
+        if colleague_id not in known:
+            raise NotFoundError("There is no such teacher.")
+        with self._database.transaction() as session:
+            permissions.taught(session, teacher, class_id)
+            session.merge(MemberRow(class_id=class_id, person_id=colleague_id))
+
+    def unshare(self, teacher: Person, class_id: str, teacher_id: str) -> None:
+        teachers = (
+            select(MemberRow).filter_by(class_id=class_id).join(PersonRow).filter_by(role="teacher")
+        )
+        with self._database.transaction() as session:
+            permissions.taught(session, teacher, class_id)
+            rows = {row.person_id: row for row in session.scalars(teachers)}
+            if rows.keys() == {teacher_id}:
+                raise StorageError("A class needs a teacher. Add another first, or delete it.")
+            if teacher_id in rows:
+                session.delete(rows[teacher_id])
+                agreed = select(PersonRow).filter_by(agreed_in=class_id, agreed_by_id=teacher_id)
+                for child in session.scalars(agreed).all():
+                    consent.end(child)
+
+    def adjust(self, teacher: Person, adjustment: Adjustment | None) -> None:
+        """All of their classes. No stored result changes, so None undoes it."""
+        with self._database.transaction() as session:
+            for class_id in session.scalars(permissions.class_ids(teacher)).all():
+                row = permissions.taught(session, teacher, class_id)
+                row.adjustment = adjustment.model_dump(mode="json") if adjustment else None
+
+    def delete(self, teacher: Person, class_id: str) -> None:
+        """With all its work. Its learners keep their accounts and their own practice."""
+        with self._database.transaction() as session:
+            row = permissions.taught(session, teacher, class_id)
+            assignments.erase(session, self._database, AssignmentRow.class_id == class_id)
+            for learner in _members(session, class_id, "learner"):
+                release(session, class_id, learner)
+                people.erase_if_unused(session, self._database, learner.id)
+            session.execute(delete(MemberRow).filter_by(class_id=class_id))
+            session.delete(row)
+
+
+def with_code(session: Session, typed: str) -> ClassRow:
+    letters = re.sub(r"[\W_]", "", typed).lower()
+    code = f"{letters[:CODE_GROUP]}-{letters[CODE_GROUP:]}"
+    if (row := session.scalar(select(ClassRow).filter_by(code=code))) is None:
+        raise NotFoundError("No class has that code. Check it with your teacher.")
+    return row
+
+
+def check_newcomer(session: Session, school_class: ClassRow, name: str) -> None:
+    """Or a learner who has lost their slip would be in the class twice."""
+    names = select(PersonRow.name).join(MemberRow).filter_by(class_id=school_class.id)
+    if unaccented(name) in map(unaccented, session.scalars(names)):
+        raise StorageError(
+            f"{name} is already in this class. If that is you, ask your teacher for a password. "
+            "If it is not, add another of your names."
+        )
+
+
+def admit(
+    session: Session, school_class: ClassRow, learner: PersonRow, reference: str | None = None
+) -> None:
+    if session.get(MemberRow, (school_class.id, learner.id)):
+        return
+    size = select(func.count()).select_from(MemberRow).filter_by(class_id=school_class.id)
+    if (session.scalar(size.join(PersonRow).filter_by(role="learner")) or 0) >= MAX_LEARNERS:
+        raise StorageError(f"A class can have at most {MAX_LEARNERS} learners.")
+    session.add(MemberRow(class_id=school_class.id, person_id=learner.id, reference=reference))
+    session.execute(
+        delete(FormerLearnerRow).filter_by(class_id=school_class.id, person_id=learner.id)
+    )
+    if school_class.children and not learner.child:
+        learner.child = True
+        consent.end(learner)
+
+
+def release(session: Session, class_id: str, learner: PersonRow) -> None:
+    """Takes a learner out of a class, and remembers them for its teachers."""
+    member = session.get_one(MemberRow, (class_id, learner.id))
+    left = {"person_id": learner.id, "class_id": class_id, "reference": member.reference}
+    for teacher in _members(session, class_id, "teacher"):
+        session.merge(FormerLearnerRow(teacher_id=teacher.id, **left))
+    if learner.agreed_in == class_id:
+        consent.end(learner)
+    session.delete(member)
+
+
+def _members(session: Session, class_id: str, role: Role) -> Sequence[PersonRow]:
+    own = select(PersonRow).filter_by(role=role).join(MemberRow).filter_by(class_id=class_id)
+    return session.scalars(own).all()
+
+
+def _code() -> str:
+    return passwords.legible(2, CODE_GROUP)
+
+
+def _describe(row: ClassRow) -> SchoolClass:
+    adjustment = Adjustment.model_validate(row.adjustment) if row.adjustment else None
+    return SchoolClass(row.id, row.name, row.code, row.children, row.keep_days, adjustment)

@@ -1,0 +1,300 @@
+"""A teacher's marks and corrections, each with who made it and when."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Text, cast, exists, select, update
+from sqlalchemy.orm import Session, aliased
+
+from engine.attempt import READ_ALOUD
+from engine.marks import scale
+from engine.marks.relabel import WordLabel
+from engine.marks.scale import Label
+from storage.attempts import attempts, hand_ins
+from storage.attempts.hand_ins import HandIn, Kind, Mark
+from storage.attempts.saved_attempt import SavedAttempt
+from storage.db.database import Database
+from storage.db.tables import AssignmentRow, AttemptRow, Edited, EditRow, HandInRow, RecordingRow
+from storage.errors import ChangedError, NotFoundError, StorageError
+from storage.people import permissions
+from storage.people.person import Person
+
+MAX_COMMENT_CHARACTERS = 5_000
+MODELS_OWN = ("model", "model_level", "bundle_fingerprint")  # fields of a mark
+LATER = aliased(EditRow)
+OF_THE_WHOLE = ~exists().where(  # an edit after which no answers were added
+    LATER.attempt_id == EditRow.attempt_id, LATER.number > EditRow.number, LATER.what == "answers"
+)
+
+
+@dataclass(frozen=True)
+class Edit:
+    teacher: str  # their name
+    at: datetime
+    what: Edited
+    detail: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Script:
+    """An attempt, as it lies before its marker."""
+
+    attempt: SavedAttempt
+    hand_in: HandIn
+    edits: list[Edit]  # oldest first
+    blind: bool  # nothing of the model's judgement may be shown
+
+
+@dataclass(frozen=True)
+class Given:
+    """One of a teacher's own marks."""
+
+    learner_id: str
+    reading: bool
+    mark: Mark
+
+
+class Marking:
+    """`seen` is how many edits the teacher's page showed. With any more, nothing is changed."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, teacher: Person, attempt_id: str) -> Script:
+        with self._database.reading() as session:
+            return self._script(
+                session, teacher, permissions.handed_in(session, teacher, attempt_id)
+            )
+
+    def show(self, teacher: Person, attempt_id: str) -> Script:
+        """Whoever is shown the model's result can no longer mark it blind."""
+        with self._database.transaction() as session:
+            row = permissions.handed_in(session, teacher, attempt_id)
+            script, hand_in = self._script(session, teacher, row), _hand_in(row)
+            if not script.blind:
+                _shown(teacher, hand_in)
+            return script
+
+    def list_estimates(self, teacher: Person, listed: Iterable[HandIn | None]) -> None:
+        """The same goes for a table of them, unless the teacher is marking blind."""
+        shown = [one for one in listed if one and not one.mark and one.estimate is not None]
+        if teacher.blind or not shown:
+            return
+        unseen = select(HandInRow.attempt_id, HandInRow.shown_to).join(AssignmentRow)
+        unseen = unseen.where(
+            AssignmentRow.class_id.in_(permissions.class_ids(teacher)),
+            AssignmentRow.id.in_({one.assignment.id for one in shown}),
+            ~cast(HandInRow.shown_to, Text).contains(teacher.id),
+        )
+        ids = {one.id for one in shown}
+        with self._database.transaction() as session:
+            changes = [
+                {"attempt_id": name, "shown_to": [*others, teacher.id]}
+                for name, others in session.execute(unseen)
+                if name in ids
+            ]
+            session.execute(update(HandInRow), changes)
+
+    def accept(
+        self, teacher: Person, attempt_id: str, seen: int, value: float | None, comment: str
+    ) -> None:
+        """`value` is the estimate that they were shown."""
+        with self._database.transaction() as session:
+            row, script = self._to_edit(session, teacher, attempt_id, seen)
+            if script.blind or value is None:
+                raise StorageError("There is no level to accept. Give your own mark.")
+            if value != script.hand_in.acceptable:
+                raise ChangedError("The model's estimate has changed. Look at it again.")
+            _mark(session, teacher, row, script, value, comment)
+
+    def mark(
+        self, teacher: Person, attempt_id: str, seen: int, value: float | None, comment: str
+    ) -> None:
+        with self._database.transaction() as session:
+            row, script = self._to_edit(session, teacher, attempt_id, seen)
+            if script.hand_in.assignment.reading:
+                if value is not None and value not in range(101):
+                    raise StorageError("Give a whole percentage, from 0 to 100.")
+            elif value not in (None, *scale.HALF_STEPS):
+                raise StorageError("Give a level in half steps, from A1 to C1+.")
+            _mark(session, teacher, row, script, value, comment)
+
+    def correct_transcript(
+        self, teacher: Person, attempt_id: str, seen: int, number: int, meant: str | None
+    ) -> None:
+        """It is scored again; as it was first heard, if `meant` is None."""
+        with self._database.transaction() as session:
+            row, script = self._to_edit(session, teacher, attempt_id, seen)
+            answers = script.attempt.result.answers if script.attempt.result else ()
+            before = answers[number].transcript if 0 <= number < len(answers) else None
+            if before is None or script.attempt.task.part == READ_ALOUD:
+                raise StorageError("This answer has no transcript to correct.")
+            if meant == before:
+                return
+            detail = {"answer": number, "before": before, "after": meant}
+            detail["estimate"] = script.hand_in.written_estimate
+            _note(session, teacher, row, "transcript", detail).replaced = row.result
+            attempts.score_again(row, number, meant)
+
+    def label_word(
+        self, teacher: Person, attempt_id: str, seen: int, number: int, place: int, label: Label
+    ) -> None:
+        with self._database.transaction() as session:
+            row, script = self._to_edit(session, teacher, attempt_id, seen)
+            answers = script.attempt.result.answers if script.attempt.result else ()
+            words = answers[number].words if 0 <= number < len(answers) else ()
+            word = words[place] if 0 <= place < len(words) else None
+            if not (word and word.label) or word.issue == "inserted":
+                raise NotFoundError("This word has no label to change.")
+            if label == word.label:
+                return
+            given = WordLabel(
+                answer=number, place=place, text=word.text, start=word.start, label=label
+            )
+            hand_in = _hand_in(row)
+            others = (
+                one for one in hand_in.labels if not WordLabel(**one).is_for(number, place, word)
+            )
+            hand_in.labels = [*others, given.model_dump(mode="json")]
+            detail = {"answer": number, "word": word.text, "before": word.label, "after": label}
+            _note(session, teacher, row, "word", detail)
+            hand_ins.summarise(row)
+
+    def retry(self, teacher: Person, attempt_id: str) -> None:
+        with self._database.transaction() as session:
+            attempts.retry(permissions.handed_in(session, teacher, attempt_id))
+
+    def delete(self, teacher: Person, attempt_id: str) -> None:
+        with self._database.transaction() as session:
+            permissions.handed_in(session, teacher, attempt_id)
+            attempts.erase(session, self._database, AttemptRow.id == attempt_id)
+
+    def given(self, teacher: Person) -> list[Given]:
+        """One for each attempt: the last, unless one was blind, which second thoughts leave so."""
+        first = AttemptRow.first_result
+        query = select(
+            EditRow.attempt_id,
+            EditRow.detail,
+            AttemptRow.person_id,
+            AttemptRow.task["part"].as_integer(),
+            first["score"].as_float(),
+            first["level"].as_string(),
+            AttemptRow.first_fingerprint,
+        )
+        query = query.filter_by(teacher_id=teacher.id, what="mark").where(OF_THE_WHOLE)
+        query = query.join(AttemptRow)
+        found: dict[str, Given] = {}
+        with self._database.reading() as session:
+            for name, detail, learner_id, part, *own in session.execute(
+                query.order_by(EditRow.number)
+            ):
+                if own[-1]:  # the mark may have been given beside a corrected transcript's score
+                    detail = detail | dict(zip(MODELS_OWN, own, strict=True))
+                if name not in found or not found[name].mark.is_blind:
+                    found[name] = Given(learner_id, part == READ_ALOUD, Mark(**detail))
+        return list(found.values())
+
+    def _to_edit(
+        self, session: Session, teacher: Person, attempt_id: str, seen: int
+    ) -> tuple[AttemptRow, Script]:
+        row = permissions.handed_in(session, teacher, attempt_id)
+        script = self._script(session, teacher, row)
+        if script.edits and seen != len(script.edits):
+            raise ChangedError(
+                f"{script.edits[-1].teacher} changed this after you opened it, so yours was not "
+                "saved. Look at their change below, then save again if you still want to."
+            )
+        return row, script
+
+    def _script(self, session: Session, teacher: Person, row: AttemptRow) -> Script:
+        attempt = attempts.describe(row, self._database, for_learner=False)
+        (hand_in,) = hand_ins.listed(session, HandInRow.attempt_id == row.id)
+        edits = session.scalars(
+            select(EditRow).filter_by(attempt_id=row.id).order_by(EditRow.number)
+        )
+        return Script(
+            attempt,
+            hand_in,
+            [Edit(e.teacher_name, e.at.replace(tzinfo=UTC), e.what, e.detail) for e in edits],
+            teacher.blind and not hand_in.mark and teacher.id not in _hand_in(row).shown_to,
+        )
+
+
+def add_answers(
+    session: Session, teacher: Person, row: AttemptRow, rows: dict[int, RecordingRow]
+) -> None:
+    """Its mark was for less than it now is, so that stays only among its edits."""
+    hand_in, before = _hand_in(row), [recording.position or 0 for recording in row.recordings]
+    after = sorted([*before, *rows])
+    hand_in.labels = [
+        one | {"answer": after.index(before[one["answer"]])} for one in hand_in.labels
+    ]
+    if hand_in.mark:
+        hand_in.shown_to = sorted({*hand_in.shown_to, hand_in.mark["teacher_id"]})
+    _note(
+        session, teacher, row, "answers", {"positions": sorted(rows), "marked": bool(hand_in.mark)}
+    )
+    hand_in.mark = None
+    attempts.extend(row, rows)
+
+
+def _mark(
+    session: Session,
+    teacher: Person,
+    row: AttemptRow,
+    script: Script,
+    value: float | None,
+    typed: str,
+) -> None:
+    comment, summary = typed.strip(), script.hand_in.summary
+    if len(comment) > MAX_COMMENT_CHARACTERS:
+        raise StorageError(f"Keep the comment to {MAX_COMMENT_CHARACTERS} characters.")
+    if (last := script.hand_in.mark) and (last.value, last.comment) == (value, comment):
+        return
+    mark = Mark(
+        value=value,
+        comment=comment,
+        kind=_kind(teacher, script, value),
+        teacher_id=teacher.id,
+        teacher=teacher.name,
+        at=datetime.now(UTC),
+        first_at=(last.first_at or last.at) if last else None,
+        model=(summary.score or summary.percent) if summary else None,
+        model_level=summary.level if summary else None,
+        bundle_fingerprint=summary.bundle_fingerprint if summary else None,
+    )
+    _hand_in(row).mark = mark.model_dump(mode="json")
+    _note(session, teacher, row, "mark", mark.model_dump(mode="json"))
+
+
+def _kind(teacher: Person, script: Script, value: float | None) -> Kind:
+    """The model's own level, once seen, is accepted whichever key gave it."""
+    last = script.hand_in.mark
+    if last and (last.teacher_id, last.value) == (teacher.id, value):  # only the comment is new
+        return last.kind
+    if script.blind:
+        return "blind"
+    return "accepted" if value is not None and value == script.hand_in.acceptable else "edited"
+
+
+def _note(
+    session: Session, teacher: Person, row: AttemptRow, what: Edited, detail: dict[str, Any]
+) -> EditRow:
+    hand_in = _hand_in(row)
+    hand_in.edits += 1
+    edit = EditRow(attempt_id=row.id, number=hand_in.edits, what=what, detail=detail)
+    edit.teacher_id, edit.teacher_name = teacher.id, teacher.name
+    session.add(edit)
+    return edit
+
+
+def _shown(teacher: Person, row: HandInRow) -> None:
+    if teacher.id not in row.shown_to:
+        row.shown_to = [*row.shown_to, teacher.id]
+
+
+def _hand_in(row: AttemptRow) -> HandInRow:
+    assert row.hand_in, "permissions.handed_in gives no other"
+    return row.hand_in

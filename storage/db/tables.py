@@ -1,0 +1,263 @@
+"""The database's tables. Any change here needs a migration in `storage/db/migrations/versions`."""
+
+from datetime import UTC, datetime
+from typing import Any, Literal
+from uuid import uuid4
+
+from sqlalchemy import JSON, ForeignKey, Index, MetaData, String, false
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+JobState = Literal["waiting", "running", "scored", "explaining", "done", "failed"]
+Role = Literal["learner", "teacher", "researcher"]
+Counts = Literal["best", "first", "last"]  # which of a learner's attempts at an assignment
+Edited = Literal["mark", "transcript", "word", "answers"]
+
+
+def now() -> datetime:
+    """In UTC, with no zone attached: SQLite would drop it."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def new_id() -> str:
+    return uuid4().hex
+
+
+class Table(DeclarativeBase):
+    # SQLite can alter only a constraint that has a name.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_name)s",
+        }
+    )
+
+
+class SchoolRow(Table):
+    """On PostgreSQL, the one row that pairs the database with its folder."""
+
+    __tablename__ = "school"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True)
+
+
+class PersonRow(Table):
+    __tablename__ = "people"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
+    name: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    role: Mapped[Role] = mapped_column(String(16), default="learner", server_default="learner")
+    username: Mapped[str | None] = mapped_column(index=True, unique=True)
+    password_hash: Mapped[str | None]
+    signed_in_at: Mapped[datetime | None]  # last, with that password
+    child: Mapped[bool] = mapped_column(default=False, server_default=false())
+    agreed_at: Mapped[datetime | None]  # to research
+    agreed_by: Mapped[str | None]  # their own name, or their teacher's
+    agreed_in: Mapped[str | None] = mapped_column(String(32))  # that teacher's class
+    agreed_by_id: Mapped[str | None] = mapped_column(String(32))  # that teacher
+    stopped_at: Mapped[datetime | None]  # they said no themselves, which no teacher can undo
+    blind: Mapped[bool] = mapped_column(default=False, server_default=false())
+
+
+class MockTestRow(Table):
+    __tablename__ = "mock_tests"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
+    person_id: Mapped[str] = mapped_column(ForeignKey("people.id"), index=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    tasks: Mapped[list[dict[str, Any]]] = mapped_column(JSON)  # copies, one for each part
+
+    attempts: Mapped[list["AttemptRow"]] = relationship(
+        order_by="AttemptRow.created_at", lazy="selectin", viewonly=True
+    )
+
+
+class AttemptRow(Table):
+    __tablename__ = "attempts"
+    # A row is mostly its result, so lists of attempts are made from these alone.
+    __table_args__ = (
+        Index(None, "person_id", "created_at"),
+        Index(None, "parent_id", "person_id", "created_at"),
+        Index(None, "id", "person_id", "created_at"),
+        Index(None, "created_at"),
+    )
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
+    person_id: Mapped[str] = mapped_column(ForeignKey("people.id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    task: Mapped[dict[str, Any]] = mapped_column(JSON)  # a copy: the task bank can be edited
+    result: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    bundle_name: Mapped[str | None]
+    bundle_fingerprint: Mapped[str | None]
+    # The model's own result, while `result` is from a corrected transcript.
+    first_result: Mapped[dict[str, Any] | None] = mapped_column(
+        JSON(none_as_null=True), deferred=True
+    )
+    first_fingerprint: Mapped[str | None]
+    topic_overruled_at: Mapped[datetime | None]  # the result keeps what the model said
+    mock_test_id: Mapped[str | None] = mapped_column(ForeignKey("mock_tests.id"), index=True)
+    # Set on a try at one word of another attempt.
+    parent_id: Mapped[str | None] = mapped_column(ForeignKey("attempts.id"))
+
+    recordings: Mapped[list["RecordingRow"]] = relationship(
+        order_by="RecordingRow.position", lazy="selectin"
+    )
+    job: Mapped["JobRow"] = relationship(lazy="joined")
+    hand_in: Mapped["HandInRow | None"] = relationship(lazy="joined")
+
+
+class RecordingRow(Table):
+    """Its bytes are in `recordings/<id>`. It has no attempt until it is sent."""
+
+    __tablename__ = "recordings"
+    __table_args__ = (Index(None, "person_id", "created_at"),)
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
+    person_id: Mapped[str] = mapped_column(ForeignKey("people.id"))
+    attempt_id: Mapped[str | None] = mapped_column(ForeignKey("attempts.id"), index=True)
+    position: Mapped[int | None]  # which of the task's prompts it answers, from 0
+    slot: Mapped[str | None] = mapped_column(index=True)  # the page that it waits on until then
+    task: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))  # of that page
+    final: Mapped[bool] = mapped_column(default=False, server_default=false())  # in a mock test
+    meant: Mapped[str | None]  # its transcript, if somebody has fixed a word
+    name: Mapped[str]
+    media_type: Mapped[str]
+    size: Mapped[int] = mapped_column(default=0)
+    whole_size: Mapped[int | None]  # of an upload, which is of no use until it has all arrived
+    expired_at: Mapped[datetime | None]  # its bytes are gone
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class JobRow(Table):
+    __tablename__ = "jobs"
+    __table_args__ = (Index(None, "state", "queued_at"),)
+
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
+    state: Mapped[JobState] = mapped_column(String(16), default="waiting")
+    tries: Mapped[int] = mapped_column(default=0)
+    error: Mapped[str | None]
+    queued_at: Mapped[datetime] = mapped_column(default=now)
+    lease: Mapped[str | None] = mapped_column(String(32))
+    held_until: Mapped[datetime | None]
+    notes: Mapped[bytes | None] = mapped_column(deferred=True)  # the engine's, for the feedback
+
+
+class SessionRow(Table):
+    """A browser that is signed in."""
+
+    __tablename__ = "sessions"
+
+    digest: Mapped[str] = mapped_column(String(64), primary_key=True)  # of the cookie
+    person_id: Mapped[str] = mapped_column(ForeignKey("people.id"), index=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    used_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class InvitationRow(Table):
+    __tablename__ = "invitations"
+
+    digest: Mapped[str] = mapped_column(String(64), primary_key=True)  # of the link's token
+    role: Mapped[Role] = mapped_column(String(16))
+    first: Mapped[bool]  # printed by the server, for the first teacher
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class ClassRow(Table):
+    __tablename__ = "classes"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
+    name: Mapped[str]
+    code: Mapped[str | None] = mapped_column(index=True, unique=True)  # None while nobody may join
+    children: Mapped[bool]
+    keep_days: Mapped[int | None]  # the recordings handed in; None for ever
+    adjustment: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class MemberRow(Table):
+    """A teacher or a learner of a class, according to their role."""
+
+    __tablename__ = "members"
+
+    class_id: Mapped[str] = mapped_column(ForeignKey("classes.id"), primary_key=True)
+    person_id: Mapped[str] = mapped_column(ForeignKey("people.id"), primary_key=True, index=True)
+    reference: Mapped[str | None]  # the roster's student number or email address
+
+
+class FormerLearnerRow(Table):
+    """A learner who has left a class, so that adding them again finds their account."""
+
+    __tablename__ = "former_learners"
+
+    person_id: Mapped[str] = mapped_column(ForeignKey("people.id"), primary_key=True)
+    class_id: Mapped[str] = mapped_column(String(32), primary_key=True)  # it may have been deleted
+    teacher_id: Mapped[str] = mapped_column(ForeignKey("people.id"), primary_key=True)
+    reference: Mapped[str | None]
+
+
+class PictureRow(Table):
+    __tablename__ = "pictures"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
+    person_id: Mapped[str] = mapped_column(String(32))  # an assignment's outlives its author
+    webp: Mapped[bytes] = mapped_column(deferred=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class WrittenTaskRow(Table):
+    __tablename__ = "written_tasks"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
+    person_id: Mapped[str] = mapped_column(ForeignKey("people.id"), index=True)
+    task: Mapped[dict[str, Any]] = mapped_column(JSON)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class AssignmentRow(Table):
+    __tablename__ = "assignments"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
+    class_id: Mapped[str] = mapped_column(ForeignKey("classes.id"), index=True)
+    task: Mapped[dict[str, Any]] = mapped_column(JSON)  # a copy
+    due_at: Mapped[datetime | None]
+    max_attempts: Mapped[int | None]
+    counts: Mapped[Counts] = mapped_column(String(16))
+    hidden: Mapped[bool]  # levels and marks, until they are released
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    school_class: Mapped[ClassRow] = relationship(lazy="joined")
+
+
+class HandInRow(Table):
+    """An attempt at an assignment, with what its teachers have made of it."""
+
+    __tablename__ = "hand_ins"
+
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
+    assignment_id: Mapped[str] = mapped_column(ForeignKey("assignments.id"), index=True)
+    uploaded: Mapped[bool]  # by a teacher
+    # Of the result, which is too large to read for a whole class.
+    summary: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    mark: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    labels: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list)
+    shown_to: Mapped[list[str]] = mapped_column(JSON, default=list)  # they cannot mark it blind
+    edits: Mapped[int] = mapped_column(default=0)  # the number of the last
+
+    assignment: Mapped[AssignmentRow] = relationship(lazy="selectin")
+
+
+class EditRow(Table):
+    """Who changed what, and when. Rows are never altered."""
+
+    __tablename__ = "edits"
+
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    teacher_id: Mapped[str] = mapped_column(String(32), index=True)  # the row outlives the account
+    teacher_name: Mapped[str]
+    at: Mapped[datetime] = mapped_column(default=now)
+    what: Mapped[Edited] = mapped_column(String(16))
+    detail: Mapped[dict[str, Any]] = mapped_column(JSON)
+    # The model's result from before a transcript was corrected.
+    replaced: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True), deferred=True)

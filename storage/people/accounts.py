@@ -1,0 +1,220 @@
+"""Signing in to a school: accounts, sessions and invitations."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import count
+
+from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy.orm import Session
+
+from storage.classes import classes
+from storage.db.database import Database
+from storage.db.tables import InvitationRow, PersonRow, Role, SessionRow, now
+from storage.errors import NotFoundError, StorageError
+from storage.people import passwords, people
+from storage.people.person import Person, checked_name, tidy, unaccented
+
+IDLE, LONGEST = timedelta(hours=2), timedelta(hours=12)
+NOTE_USE_EVERY = timedelta(minutes=5)
+INVITATIONS_LAST = timedelta(days=7)
+USERNAME = re.compile(r"[\w.@+-]{2,60}")
+WRONG = "That username or password is wrong."
+
+
+@dataclass(frozen=True)
+class NewAccount:
+    name: str
+    username: str
+    password: str
+
+
+@dataclass(frozen=True)
+class Invitation:
+    role: Role
+    without_account: list[Person]  # whom the first teacher may say that they are
+
+
+class Accounts:
+    """A method that signs somebody in returns their session's token."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def signed_in(self, token: str) -> Person | None:
+        own = select(SessionRow).filter_by(digest=passwords.digest(token)).where(~_is_over())
+        with self._database.reading() as session:
+            if (row := session.scalar(own)) is None:
+                return None
+            person = Person.of(session.get_one(PersonRow, row.person_id))
+        if row.used_at < now() - NOTE_USE_EVERY:
+            with self._database.transaction(one_row=True) as session:
+                session.execute(
+                    update(SessionRow).filter_by(digest=row.digest).values(used_at=now())
+                )
+        return person
+
+    def sign_in(self, username: str, password: str) -> str:
+        with self._database.reading() as session:
+            row = _named(session, username)
+        # Outside any transaction, since it is slow by design.
+        stored, ways = (
+            row.password_hash if row else None,
+            dict.fromkeys([password, _as_on_a_slip(password)]),
+        )
+        if not (any(passwords.matches(stored, way) for way in ways) and row):
+            raise StorageError(WRONG)
+        with self._database.transaction() as session:
+            still = session.get(PersonRow, row.id)
+            if still is None or still.password_hash != row.password_hash:
+                raise StorageError(WRONG)
+            return _open_session(session, still)
+
+    def sign_out(self, token: str) -> None:
+        with self._database.transaction() as session:
+            session.execute(delete(SessionRow).filter_by(digest=passwords.digest(token)))
+
+    def browser_proof(self, username: str) -> str:
+        """Only a browser that has signed in with the present password has been given this."""
+        with self._database.reading() as session:
+            row = _named(session, username)
+            return passwords.digest((row and row.password_hash) or passwords.token())
+
+    def change_password(self, person: Person, password: str) -> str:
+        """Signs out every other browser."""
+        hashed = passwords.chosen(password, person.username or "")
+        with self._database.transaction() as session:
+            set_password(session, row := session.get_one(PersonRow, person.id), hashed)
+            return _open_session(session, row)
+
+    def reset_password(self, username: str) -> str:
+        """For whoever runs the server. Returns the new one."""
+        hashed = passwords.hashed(password := new_password())
+        with self._database.transaction() as session:
+            if (row := _named(session, username)) is None:
+                raise NotFoundError(f"Nobody has the username {username}.")
+            set_password(session, row, hashed)
+        return password
+
+    def first_invitation(self) -> str | None:
+        """None once there is a teacher. Each replaces the last."""
+        teachers = (
+            select(PersonRow.id).filter_by(role="teacher").where(PersonRow.username.is_not(None))
+        )
+        with self._database.transaction() as session:
+            session.execute(delete(InvitationRow).filter_by(first=True))
+            return None if session.scalar(teachers) else _invite(session, "teacher", first=True)
+
+    def invite(self, teacher: Person, role: Role) -> str:
+        if not (teacher.role == "teacher" and teacher.username):
+            raise StorageError("Only a teacher who has signed in can invite somebody.")
+        with self._database.transaction() as session:
+            return _invite(session, role, first=False)
+
+    def invitation(self, token: str) -> Invitation:
+        with self._database.reading() as session:
+            row = _invitation(session, token)
+            return Invitation(row.role, list(map(Person.of, _claimable(session, row))))
+
+    def accept(self, token: str, new: NewAccount, person_id: str | None = None) -> str:
+        """With `person_id`, the first teacher keeps what they did here with no sign-in."""
+        self.invitation(token)
+        columns = _columns(new)
+        with self._database.transaction() as session:
+            invitation = _invitation(session, token)
+            _check_free(session, columns["username"])
+            claimed = (row for row in _claimable(session, invitation) if row.id == person_id)
+            row = next(claimed, None) or people.add(session, name="")
+            for name, value in (columns | {"role": invitation.role}).items():
+                setattr(row, name, value)
+            session.delete(invitation)
+            return _open_session(session, row)
+
+    def join(self, code: str, new: NewAccount) -> str:
+        with self._database.reading() as session:
+            classes.with_code(session, code)
+        columns = _columns(new)
+        with self._database.transaction() as session:
+            _check_free(session, columns["username"])
+            classes.check_newcomer(
+                session, joined := classes.with_code(session, code), columns["name"]
+            )
+            classes.admit(session, joined, row := people.add(session, **columns))
+            return _open_session(session, row)
+
+
+def new_password() -> str:
+    return passwords.legible(3, 4)
+
+
+def _as_on_a_slip(typed: str) -> str:
+    """A child copies it in capitals, or without its hyphens."""
+    group = f"([{passwords.LEGIBLE}]{{4}})"
+    found = re.fullmatch(group * 3, re.sub(r"[\s-]", "", typed.lower()))
+    return "-".join(found.groups()) if found else typed
+
+
+def set_password(session: Session, row: PersonRow, hashed: str) -> None:
+    row.password_hash, row.signed_in_at = hashed, None
+    session.execute(delete(SessionRow).filter_by(person_id=row.id))
+
+
+def new_username(session: Session, name: str) -> str:
+    """One that any keyboard can type."""
+    words = re.sub(r"[^a-z ]", "", unaccented(name)).split()
+    stem = ".".join(words[:1] + words[1:][-1:])[:24].rstrip(".")
+    stem = stem if len(stem) > 1 else "learner"
+    taken = set(
+        session.scalars(select(PersonRow.username).where(PersonRow.username.startswith(stem)))
+    )
+    return next(free for n in count(1) if (free := stem + str(n) * (n > 1)) not in taken)
+
+
+def as_username(typed: str) -> str:
+    return tidy(typed).casefold()
+
+
+def _columns(new: NewAccount) -> dict[str, str]:
+    name, username = checked_name(new.name), as_username(new.username)
+    if not USERNAME.fullmatch(username):
+        raise StorageError("Use a username of 2 to 60 letters, numbers or dots, with no spaces.")
+    hashed = passwords.chosen(new.password, username)
+    return {"name": name, "username": username, "password_hash": hashed}
+
+
+def _named(session: Session, username: str) -> PersonRow | None:
+    return session.scalar(select(PersonRow).filter_by(username=as_username(username)))
+
+
+def _check_free(session: Session, username: str) -> None:
+    if _named(session, username):
+        raise StorageError("Somebody already has that username. Choose another.")
+
+
+def _is_over() -> ColumnElement[bool]:
+    return (SessionRow.used_at < now() - IDLE) | (SessionRow.created_at < now() - LONGEST)
+
+
+def _open_session(session: Session, row: PersonRow) -> str:
+    session.execute(delete(SessionRow).where(_is_over()))
+    token, row.signed_in_at = passwords.token(), now()
+    session.add(SessionRow(digest=passwords.digest(token), person_id=row.id))
+    return token
+
+
+def _invite(session: Session, role: Role, *, first: bool) -> str:
+    token = passwords.token()
+    session.add(InvitationRow(digest=passwords.digest(token), role=role, first=first))
+    return token
+
+
+def _invitation(session: Session, token: str) -> InvitationRow:
+    row = session.get(InvitationRow, passwords.digest(token))
+    if row is None or row.created_at < now() - INVITATIONS_LAST:
+        raise NotFoundError("This link was already used, or is too old. Ask for a new one.")
+    return row
+
+
+def _claimable(session: Session, invitation: InvitationRow) -> list[PersonRow]:
+    teachers = people.WITHOUT_ACCOUNT.filter_by(role="teacher")
+    return list(session.scalars(teachers)) if invitation.first else []

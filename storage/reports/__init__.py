@@ -1,0 +1,1 @@
+"""Figures over many attempts, for learners, teachers and researchers."""

@@ -1,0 +1,111 @@
+"""Where a class stands: each learner's change, the class over time, and its hardest sounds."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from storage.attempts.hand_ins import HandIn
+from storage.attempts.summary import SoundCount
+from storage.classes.classes import Register
+from storage.reports import standing
+from storage.reports.change import LEVEL_NOISE, Change, widening
+
+MARK_NOISE = 0.5  # two marks a half step apart may be either side of one line
+NAMED_WORDS = 3
+MAX_SOUND_ATTEMPTS = 1500
+MIN_WRONG_SHARE = 0.04  # lower than for one learner, since only some of a class have each fault
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    cells: list[HandIn | None]  # the attempt that counts, for each assignment
+    levelled: list[HandIn]  # those with a level that this teacher may see
+
+    @property
+    def change(self) -> Change | None:
+        """From the first to the latest: between marks or between estimates, never one of each."""
+        marks = [one.mark.value for one in self.levelled if one.mark and one.mark.value]
+        if len(marks) > 1:
+            return Change("marks", marks[0], marks[-1], MARK_NOISE)
+        each = [
+            (one.estimate, one.summary.words)
+            for one in self.levelled
+            if one.summary and one.estimate
+        ]
+        if len(each) < 2:
+            return None
+        (before, now), words = zip(each[0], each[-1], strict=True)
+        return Change("estimates", before, now, LEVEL_NOISE["score"] * widening(*words))
+
+
+@dataclass(frozen=True)
+class ClassSound(standing.Sound):
+    learners: int  # who got it wrong
+
+
+def rows(register: Register, *, blind: bool) -> list[Row]:
+    found = []
+    for member in register.learners:
+        cells = [register.work(member.person.id, a).counting for a in register.assignments]
+        shown = (one for one in cells if one and (one.mark or not blind))
+        levelled = [one for one in shown if one.value and not one.assignment.reading]
+        found.append(Row(member.label, cells, levelled))
+    return found
+
+
+def over_time(register: Register, every: Sequence[Row]) -> dict[str, dict[int, list[float]]]:
+    """Marks apart from estimates, by the assignment's place. Where few have one, it is left out."""
+    places = {assignment.id: n for n, assignment in enumerate(register.assignments)}
+    levelled = [one for row in every for one in row.levelled]
+    enough = max(Counter(one.assignment.id for one in levelled).values(), default=0) / 2
+    series: dict[str, dict[int, list[float]]] = {"Marks": {}, "The model's estimates": {}}
+    for one in levelled:
+        for own, value in zip(
+            series.values(), (one.value if one.mark else None, one.estimate), strict=True
+        ):
+            if value:
+                own.setdefault(places[one.assignment.id], []).append(value)
+    kept = {
+        name: {place: own[place] for place in sorted(own) if len(own[place]) >= enough}
+        for name, own in series.items()
+    }
+    return kept if any(len(own) > 1 for own in kept.values()) else {}
+
+
+def sides(every: Sequence[Row]) -> list[tuple[str, float, float]]:
+    """Each learner's name, and their mean delivery and content over their last few."""
+    found = []
+    for row in every:
+        each = [(one.figure("delivery"), one.figure("content")) for one in row.levelled]
+        if last := [(d, c) for d, c in each if d and c][-standing.ROLLING :]:
+            delivery, content = (sum(side) / len(last) for side in zip(*last, strict=True))
+            found.append((row.name, delivery, content))
+    return found
+
+
+def recent(every: Sequence[Row]) -> list[HandIn]:
+    """Those that the hardest sounds are counted in: each learner's last few."""
+    each = min(standing.RECENT, MAX_SOUND_ATTEMPTS // max(len(every), 1))
+    return [one for row in every for one in [one for one in row.cells if one][-each:]]
+
+
+def hard_sounds(
+    attempts: Sequence[HandIn], sounds: Mapping[str, Mapping[str, SoundCount]]
+) -> list[ClassSound]:
+    counts: dict[str, list[tuple[str, SoundCount]]] = defaultdict(list)
+    for one in attempts:
+        for name, count in sounds.get(one.id, {}).items():
+            counts[name].append((one.learner_id, count))
+    return standing.hardest((_pooled(name, each) for name, each in counts.items()), MIN_WRONG_SHARE)
+
+
+def _pooled(name: str, each: Sequence[tuple[str, SoundCount]]) -> ClassSound:
+    words = Counter(word.lower() for _, count in each for word in count["words"])
+    return ClassSound(
+        name,
+        sum(count["said"] for _, count in each),
+        sum(count["wrong"] for _, count in each),
+        tuple(word for word, _ in words.most_common(NAMED_WORDS)),
+        len({learner for learner, count in each if count["wrong"]}),
+    )

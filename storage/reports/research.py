@@ -1,0 +1,179 @@
+"""What a researcher may see: attempts that were agreed to, with nothing that names anybody."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, tzinfo
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import JSON, ColumnElement, false, func, select
+
+from engine.attempt import READ_ALOUD, Attempt
+from engine.research.names import without_names
+from engine.research.predictions import Prediction
+from engine.result import Assessment
+from engine.task import OWN, Task
+from storage.attempts import recordings
+from storage.attempts.attempts import TASK_ID
+from storage.attempts.hand_ins import Kind
+from storage.classes.marking import OF_THE_WHOLE
+from storage.db.database import Database
+from storage.db.tables import (
+    AssignmentRow,
+    AttemptRow,
+    EditRow,
+    HandInRow,
+    PersonRow,
+    RecordingRow,
+    new_id,
+)
+from storage.errors import NotFoundError
+from storage.people import passwords, permissions
+from storage.people.person import Person
+
+AGREED = AttemptRow.person_id.in_(select(PersonRow.id).where(PersonRow.agreed_at.is_not(None)))
+# What a learner typed can name anybody, and a drill takes its words from that too.
+SHARED = AGREED & ~TASK_ID.startswith(OWN) & AttemptRow.task["sound"].as_string().is_(None)
+# The model's own result is the one from before anybody corrected a transcript.
+RESULT = func.coalesce(AttemptRow.first_result, AttemptRow.result, type_=JSON)
+SCORED = AttemptRow.parent_id.is_(None) & (
+    AttemptRow.first_result.is_not(None)
+    | (AttemptRow.result.is_not(None) & ~AttemptRow.recordings.any(RecordingRow.meant.is_not(None)))
+)
+# A blind mark stands here whatever came after it, or second thoughts would flatter the model.
+BLIND = select(EditRow.detail).where(
+    OF_THE_WHOLE,
+    EditRow.attempt_id == AttemptRow.id,
+    EditRow.detail["kind"].as_string() == "blind",
+    EditRow.detail["value"].as_float().is_not(None),
+)
+MARK = func.coalesce(
+    BLIND.order_by(EditRow.number).limit(1).scalar_subquery(), HandInRow.mark, type_=JSON
+)
+NEWEST = AttemptRow.created_at.desc()
+WRITTEN_ID_LENGTH = len(new_id())  # of a task that a teacher wrote
+
+
+@dataclass(frozen=True)
+class Case:
+    """No names of people, classes or files, no comments, and no time of day."""
+
+    id: str
+    speaker: str  # the same for all of one learner's
+    _at: datetime
+    task: Task
+    result: Assessment  # the model's own
+    bundle_fingerprint: str | None
+    corrected: bool  # its transcript was, after that result
+    sounds: dict[int, Path | None]  # by the prompt that each answers; None once it has expired
+    attempt: Attempt | None  # to score again; None once a recording is gone
+    mark: float | None
+    mark_kind: Kind | None
+
+    def day(self, zone: tzinfo | None) -> date:
+        """With no zone, in this computer's."""
+        return self._at.astimezone(zone).date()
+
+
+class Research:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def cases(self, person: Person, skip: int, count: int) -> list[Case]:
+        """Newest first."""
+        return self._cases(_open_to(person), skip, count)
+
+    def case(self, person: Person, attempt_id: str) -> Case:
+        return self._one(_open_to(person), attempt_id)
+
+    def predictions(self, person: Person, count: int) -> list[Prediction]:
+        """The latest levels, each with its mark unless that was merely accepted."""
+        columns = {
+            "id": AttemptRow.id,
+            "speaker": AttemptRow.person_id,
+            "part": RESULT["part"].as_integer(),
+            **{side: RESULT[side].as_float() for side in ("score", "delivery", "content")},
+            **{f"from_{s}": RESULT["contribution", s].as_float() for s in ("delivery", "content")},
+        }
+        query = select(MARK, *columns.values()).select_from(AttemptRow).outerjoin(HandInRow)
+        query = query.where(_open_to(person), columns["score"].is_not(None)).order_by(NEWEST)
+        found = []
+        with self._database.reading() as session:
+            for mark, *values in session.execute(query.limit(count)):
+                own = dict(zip(columns, values, strict=True))
+                if mark and mark["value"] is not None:
+                    own["kind"] = mark["kind"]
+                    own["mark"] = None if mark["kind"] == "accepted" else mark["value"]
+                found.append(Prediction.model_validate(own | {"speaker": _speaker(own["speaker"])}))
+        return found
+
+    def marked(self) -> Iterator[Case]:
+        """For whoever runs the server: levels that a teacher gave, and did not merely accept."""
+        own = MARK["kind"].as_string() != "accepted"
+        query = (
+            select(AttemptRow.id).join(HandInRow).where(SHARED, SCORED, own).order_by(AttemptRow.id)
+        )
+        with self._database.reading() as session:
+            ids = session.scalars(query).all()
+        for attempt_id in ids:  # one at a time, to hold one result in memory
+            with suppress(NotFoundError):
+                case = self._one(SHARED & SCORED, attempt_id)
+                if case.mark and case.task.part != READ_ALOUD:
+                    yield case
+
+    def _one(self, allowed: ColumnElement[bool], attempt_id: str) -> Case:
+        if not (found := self._cases(allowed & (AttemptRow.id == attempt_id), 0, 1)):
+            raise NotFoundError("There is no such attempt.")
+        return found[0]
+
+    def _cases(self, which: ColumnElement[bool], skip: int, count: int) -> list[Case]:
+        query = select(AttemptRow, MARK).outerjoin(HandInRow).where(which).order_by(NEWEST)
+        with self._database.reading() as session:
+            rows = session.execute(query.offset(skip).limit(count)).all()
+            return [self._describe(row, mark or {}) for row, mark in rows]
+
+    def _describe(self, row: AttemptRow, mark: dict[str, Any]) -> Case:
+        task = _without_names(Task.model_validate(row.task))
+        each = [recordings.describe(recording, self._database) for recording in row.recordings]
+        sounds = {one.position: one.path if one.path.exists() else None for one in each}
+        answers = [task.answer(one.position, one.path) for one in each]
+        corrected = any(one.meant for one in each)
+        return Case(
+            row.id,
+            _speaker(row.person_id),
+            row.created_at.replace(tzinfo=UTC),
+            task,
+            Assessment.model_validate(row.first_result if corrected else row.result),
+            row.first_fingerprint if corrected else row.bundle_fingerprint,
+            corrected,
+            sounds,
+            task.attempt(row.id, answers) if all(sounds.values()) else None,
+            mark.get("value"),
+            mark.get("kind"),
+        )
+
+
+def _open_to(person: Person) -> ColumnElement[bool]:
+    """With no sign-in, anybody may do research, and on their own practice too."""
+    if person.username:
+        return SCORED & SHARED if person.role == "researcher" else false()
+    # But it must not show a learner what is hidden, or a teacher what they may yet mark blind.
+    withheld: ColumnElement[bool] = HandInRow.assignment.has(hidden=True)
+    if person.role == "teacher":
+        taught = AssignmentRow.class_id.in_(permissions.class_ids(person))
+        withheld |= HandInRow.mark.is_(None) & HandInRow.assignment.has(taught)
+    own = (AttemptRow.person_id == person.id) & ~AttemptRow.hand_in.has()
+    return SCORED & (own | (SHARED & ~AttemptRow.hand_in.has(withheld)))
+
+
+def _without_names(task: Task) -> Task:
+    """A teacher's question can name anybody. A text is read aloud, names and all."""
+    if len(task.id) != WRITTEN_ID_LENGTH or task.part == READ_ALOUD:
+        return task
+    texts = {"title": without_names(task.title), "description": without_names(task.description)}
+    return task.model_copy(update=texts | {"prompts": tuple(map(without_names, task.prompts))})
+
+
+def _speaker(person_id: str) -> str:
+    return passwords.digest(person_id)[:8]

@@ -1,0 +1,27 @@
+import pytest
+
+from engine.answer.hesitations import fillers, is_filler, pauses
+from engine.phones.verdicts import timed
+from engine.result import Stretch, Word
+from tests import planted
+
+
+def test_long_pauses_lie_between_words_and_may_follow_overlapping_ones():
+    times = [(2, 4), (2.5, 3), (4.5, 5), (None, None), (6.5, 7)]
+    words = [Word(text="so", start=start, end=end) for start, end in times]
+    assert pauses(words) == (Stretch(start=5, end=6.5),)
+
+
+def test_which_written_words_are_fillers():
+    assert all(map(is_filler, "Um, uh... erm Hmm. ah".split()))
+    assert not any(map(is_filler, "a am I'm her err umbrella".split()))
+
+
+@pytest.mark.parametrize(
+    ("between", "found"),
+    [("AH" + " ~" * 19, True), ("AH ~ ~", False), ("S - T - AA - P" + " -" * 13, False)],
+)
+def test_a_held_vowel_that_whisper_left_out_is_a_filler(between, found):
+    speech = planted.speech("see dogs", frames=f"S IY - . . . . . {between} . . . . . D AA G Z")
+    words = [timed(word, speech.sounds) for word in speech.words]
+    assert fillers(words, speech) == (Stretch(start=0.16, end=0.56),) * found

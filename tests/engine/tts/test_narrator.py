@@ -1,0 +1,30 @@
+import pytest
+
+from engine.bundle import Bundle
+from engine.phones.lexicon import look_up
+from engine.phones.readings import spoken_words
+from engine.tts.narrator import Narrator, in_context
+
+
+@pytest.mark.parametrize(
+    ("text", "phones"),
+    [
+        ("Where do you live?", "L IH1 V"),
+        ("It was a live", "L AY1 V"),
+        ("allowed to use", "Y UW1 Z"),
+        ("It is no use.", "Y UW1 S"),
+        ("I like to read", "R IY1 D"),
+        ("I’ve read", "R EH1 D"),
+    ],
+)
+def test_the_word_before_chooses_between_two_pronunciations(text, phones):
+    assert " ".join(in_context(look_up(text, None))[-1].pronunciations[0]) == phones
+
+
+def test_the_model_voice_is_understood(assess):
+    narrator, text = Narrator(Bundle.open()), "Where do you live? Do you often use the 7 bus?"
+    (answer,) = assess(narrator.read(text)).answers
+    assert spoken_words(answer.transcript) == spoken_words(text)
+    (alone,) = assess(narrator.say(answer.words[6]), text="often").answers
+    assert (alone.words[0].issue, alone.words[0].label) == (None, "Excellent")
+    assert not narrator.read("— 你好").any()

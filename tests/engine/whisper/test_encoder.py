@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+import torch
+from transformers import AutoTokenizer, WhisperForConditionalGeneration, WhisperModel
+
+from engine.audio.windows import FRAME_SAMPLES, cut
+from engine.runtime import backbones
+from engine.whisper.decoder import GraphDecoder, TorchDecoder
+from engine.whisper.encoder import PADDING_FRAMES, Encoder
+from engine.whisper.recogniser import Recogniser
+from tests.speech import RICH, SENTENCE, say
+
+WHISPER = "openai/whisper-small"
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    return Encoder(WHISPER)
+
+
+def test_int8_states_and_those_of_a_gpus_path_match_transformers(encoder, monkeypatch):
+    samples = np.resize(say(RICH), (1500 - PADDING_FRAMES) * FRAME_SAMPLES)  # torch needs 30 s
+    reference = WhisperModel.from_pretrained(backbones.download(WHISPER)).encoder
+    with torch.no_grad():
+        expected = reference(torch.tensor(encoder.mel(samples)), output_hidden_states=True)
+    monkeypatch.setattr("engine.whisper.encoder.in_torch", lambda: True)
+    exact = Encoder(WHISPER).encode(samples, [4, 8, 12])
+    for layer, states in encoder.encode(samples, [4, 8, 12]).items():
+        assert np.allclose(exact[layer], expected.hidden_states[layer][0], rtol=2e-3, atol=2e-3)
+        ours, theirs = torch.tensor(states).float(), expected.hidden_states[layer][0]
+        assert torch.cosine_similarity(ours - ours.mean(0), theirs - theirs.mean(0)).mean() > 0.99
+
+
+def test_the_int8_decoder_and_that_of_a_gpus_path_match_transformers(encoder):
+    states = encoder.encode(cut(say(SENTENCE))[0].samples, [12])[12].astype(np.float32)
+    source = backbones.download(WHISPER)
+    tokens = AutoTokenizer.from_pretrained(source, language="en").encode(f" {SENTENCE}")
+    with torch.no_grad():
+        expected = WhisperForConditionalGeneration.from_pretrained(source)(
+            encoder_outputs=(torch.tensor(states[None]),), decoder_input_ids=torch.tensor([tokens])
+        ).logits[0, 2:]
+    for decoder, error in ((TorchDecoder, 1e-4), (GraphDecoder, 0.08)):
+        begin = decoder(WHISPER).listen(states)
+        begin()(tokens[:5])  # another text about the window leaves no trace
+        read = begin()
+        logits = np.stack([read(tokens[:3]), *(read([token]) for token in tokens[3:])])
+        assert (torch.tensor(logits).softmax(1) - expected.softmax(1)).abs().max() < error
+
+
+def test_a_short_window_is_said_once(encoder):
+    states = encoder.encode(cut(say(SENTENCE))[0].samples, [12])
+    written = Recogniser(encoder).transcribe(states)
+    assert " ".join(word.text for word in written).replace("9", "nine") == SENTENCE
+    assert all(-2 < word.certainty <= 0 for word in written)

@@ -1,0 +1,244 @@
+"""The commands that learners use. Models are imported late, to keep `--help` quick."""
+
+import csv
+import gc
+import io
+import logging
+import os
+import sys
+import threading
+from datetime import datetime
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from pydantic import ValidationError
+from tqdm import tqdm
+
+from engine.attempt import OPINION, READ_ALOUD, Answer, Attempt
+from engine.errors import OracyError, explain
+from engine.files.manifest import read_manifest
+from ui.cli import printing
+
+if TYPE_CHECKING:
+    from engine.assessor import Assessor
+    from engine.result import Assessment
+
+REFUSED, WRONG_CALL = 1, 2
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+BundleOption = Annotated[
+    Path | None, typer.Option(help="The folder of the models to use.", show_default="the starter")
+]
+RunsOption = Annotated[
+    Path | None,
+    typer.Option(exists=True, file_okay=False, help="Training runs, for the research page."),
+]
+PartOption = Annotated[int | None, typer.Option(min=1, max=5, show_default="2 with --text, else 3")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the whole result.")]
+ScoresOnly = Annotated[
+    bool, typer.Option("--scores-only", help="Leave out the rationale and corrections.")
+]
+
+
+def main() -> None:
+    log = logging.getLogger("oracy")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # results hold IPA, wherever they are sent
+    # Starting makes millions of objects and little garbage. Collecting as usual takes it a second.
+    gc.set_threshold(50_000)
+    try:
+        cli(prog_name="oracy")
+    except OracyError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(WRONG_CALL)
+    except SystemExit as ending:
+        # Python's own shutdown aborts if a thread is inside a model. All that matters is on disk.
+        if any(thread.name == "scorer" for thread in threading.enumerate()):
+            sys.stdout.flush()
+            os._exit(ending.code if isinstance(ending.code, int) else 0)
+        raise
+
+
+@cli.callback(invoke_without_command=True)
+def open_app(
+    context: typer.Context,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, show_default="7860, or the next free one")
+    ] = None,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Do not open a browser.")
+    ] = False,
+    bundle: BundleOption = None,
+    runs: RunsOption = None,
+) -> None:
+    """Assess spoken English, offline. With no command, opens the app on this computer."""
+    if context.invoked_subcommand is None:
+        from ui.server import site
+
+        site.open_app(port, bundle, runs, browser=not no_browser)
+    elif bundle or runs or port or no_browser:
+        raise typer.BadParameter(f"put options after `{context.invoked_subcommand}`")
+
+
+@cli.command()
+def desktop(bundle: BundleOption = None) -> None:
+    """Open the app in its own window."""
+    from ui.desktop.launch import run
+
+    run(bundle)
+
+
+@cli.command()
+def doctor(bundle: BundleOption = None) -> None:
+    """Show the devices, models and microphones that Oracy would use, and any damaged model."""
+    from engine.bundle import Bundle
+    from ui.cli.doctor import findings
+
+    for heading, lines in findings(Bundle.open(bundle)).items():
+        typer.echo("\n  ".join([heading, *lines]))
+
+
+@cli.command()
+def record(
+    part: PartOption = None,
+    question: Annotated[str | None, typer.Option(help="The question to answer.")] = None,
+    text: Annotated[str | None, typer.Option(help="What to read aloud.")] = None,
+    seconds: Annotated[float, typer.Option(min=1, max=595, help="When to stop by itself.")] = 60,
+    device: Annotated[str | None, typer.Option(help="A microphone's name, or part of it.")] = None,
+    devices: Annotated[bool, typer.Option("--devices", help="List the microphones.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(help="A new WAV file.", show_default="recording-DATE-TIME.wav")
+    ] = None,
+    as_json: AsJson = False,
+    scores_only: ScoresOnly = False,
+    bundle: BundleOption = None,
+) -> None:
+    """Record one answer, keep it in a file, and score it. Exits as `score` does."""
+    from engine.bundle import Bundle
+    from ui.cli import terminal_recorder
+    from ui.desktop import microphone
+
+    if devices:
+        typer.echo("\n".join(microphone.devices()) or "No microphone was found.")
+        return
+    path = out or Path(f"recording-{datetime.now():%Y-%m-%d-%H%M%S}.wav")
+    attempt = _attempt([path], part, [question] if question else None, [text] if text else None)
+    Bundle.open(bundle)  # every wrong call is told before the learner speaks
+    if text or question:
+        typer.echo(text or question, err=True)
+    terminal_recorder.record(path, device, seconds)
+    _print_assessment(attempt, bundle, as_json=as_json, scores_only=scores_only)
+
+
+@cli.command()
+def score(
+    audio: Annotated[
+        list[Path], typer.Argument(exists=True, dir_okay=False, help="A file for each answer.")
+    ],
+    part: PartOption = None,
+    question: Annotated[
+        list[str] | None, typer.Option(help="One for all, or one for each answer.")
+    ] = None,
+    text: Annotated[
+        list[str] | None, typer.Option(help="What was to be read aloud, for each answer.")
+    ] = None,
+    as_json: AsJson = False,
+    scores_only: ScoresOnly = False,
+    bundle: BundleOption = None,
+) -> None:
+    """Score one attempt. Exits 0 if scored, 1 if refused, 2 for a wrong call."""
+    attempt = _attempt(audio, part, question, text)
+    _print_assessment(attempt, bundle, as_json=as_json, scores_only=scores_only)
+
+
+@cli.command()
+def batch(
+    manifest: Annotated[
+        Path,
+        typer.Argument(
+            exists=True, dir_okay=False, help="A CSV file or a workbook, a row for each answer."
+        ),
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one whole result a line.")] = False,
+    scores_only: ScoresOnly = False,
+    bundle: BundleOption = None,
+) -> None:
+    """Score many attempts, and print a CSV row for each."""
+    attempts = read_manifest(manifest)
+    scorer = Scorer(bundle)
+    table = csv.DictWriter(sys.stdout, printing.COLUMNS, lineterminator="\n")
+    if not as_json:
+        table.writeheader()
+    for attempt in tqdm(attempts, "Scoring", unit="attempt"):
+        result = scorer.assess(attempt, scores_only=scores_only)
+        with tqdm.external_write_mode():
+            for answer, outcome in zip(attempt.answers, result.answers, strict=True):
+                if outcome.reason == "missing":  # its message leaves out the folder
+                    typer.echo(f"There is no file at {answer.audio}", err=True)
+            if as_json:
+                typer.echo(result.model_dump_json())
+            else:
+                table.writerow(printing.row(result))
+                sys.stdout.flush()
+
+
+def _attempt(
+    audio: list[Path], part: int | None, question: list[str] | None, text: list[str] | None
+) -> Attempt:
+    questions, texts = _for_each(question, audio, "--question"), _for_each(text, audio, "--text")
+    try:
+        answers = [
+            Answer(audio=a, question=q, text=t)
+            for a, q, t in zip_longest(audio, questions[: len(audio)], texts[: len(audio)])
+        ]
+        return Attempt.model_validate(
+            {
+                "id": audio[0].stem,
+                "answers": answers,
+                "part": part or (READ_ALOUD if texts else OPINION),
+                "unanswered": max(len(questions), len(texts), len(audio)) - len(audio),
+            }
+        )
+    except ValidationError as error:
+        raise typer.BadParameter(explain(error)) from error
+
+
+def _print_assessment(
+    attempt: Attempt, bundle: Path | None, *, as_json: bool, scores_only: bool
+) -> None:
+    result = Scorer(bundle).assess(attempt, scores_only=scores_only)
+    typer.echo(result.model_dump_json() if as_json else printing.summary(result))
+    raise typer.Exit(REFUSED if result.status == "refused" else 0)
+
+
+def _for_each(given: list[str] | None, audio: list[Path], option: str) -> list[str]:
+    if given and 1 < len(given) < len(audio):
+        raise typer.BadParameter(f"got {len(given)} for {len(audio)} recordings", param_hint=option)
+    return given * len(audio) if given and len(given) == 1 else given or []
+
+
+class Scorer:
+    """Loads the models for the first attempt that needs them."""
+
+    def __init__(self, folder: Path | None) -> None:
+        from engine.bundle import Bundle
+
+        self._bundle = Bundle.open(folder)
+        self._assessor: Assessor | None = None
+
+    def assess(self, attempt: Attempt, *, scores_only: bool) -> "Assessment":
+        from engine.audio.screening import screened
+
+        if not self._assessor:
+            if refused := screened(attempt, self._bundle.manifest.name):
+                return refused
+            logging.getLogger("oracy").info("Loading the models")
+            from engine.assessor import Assessor
+
+            self._assessor = Assessor(self._bundle)
+        return self._assessor.assess(attempt, scores_only=scores_only)

@@ -1,0 +1,1 @@
+"""Files that people bring or take away: rosters, gradebooks, exports and pictures."""

@@ -1,0 +1,71 @@
+"""`oracy export`: marked attempts that were agreed to, as a corpus to train on."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+
+import soundfile
+
+from engine.audio.refusal import Refusal
+from engine.audio.samples import SAMPLE_RATE, read_audio
+from engine.errors import OracyError
+from engine.research.table import Table
+from storage.people.passwords import digest
+from storage.reports.research import Case, Research
+
+NOTHING = (
+    "There is nothing to export. An attempt needs its recording, a level that a teacher gave and "
+    "did not merely accept, and its learner's agreement to research."
+)
+
+
+@dataclass(frozen=True)
+class Exported:
+    attempts: int
+    speakers: int
+
+
+def export(research: Research, out: Path) -> Exported:
+    """The folder appears whole, and only its owner can open it."""
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise OracyError(f"{out} is already in use: give a new or empty folder")
+    draft = None
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        (draft := Path(mkdtemp(prefix=".oracy-", dir=out.parent))).joinpath("audio").mkdir()
+        table = Table.of(row for case in research.marked() for row in _rows(case, draft))
+        if not table.rows:
+            raise OracyError(NOTHING)
+        (draft / "manifest.csv").write_text(table.csv(), "utf-8-sig")
+        if out.exists():
+            out.rmdir()
+        draft.rename(out)
+    except (OSError, soundfile.SoundFileError) as error:
+        raise OracyError(f"Cannot write {out}: {error}") from error
+    finally:
+        if draft:
+            shutil.rmtree(draft, ignore_errors=True)
+    return Exported(len(set(table.column("id"))), len(set(table.column("speaker"))))
+
+
+def _rows(case: Case, folder: Path) -> Iterator[dict[str, object]]:
+    """The sound is written afresh, since a file's name and tags could name its speaker."""
+    name = f"attempt-{digest(case.id)[:12]}"
+    for number, answer in enumerate(case.attempt.answers if case.attempt else (), 1):
+        try:
+            samples = read_audio(answer.audio or Path())
+        except Refusal:
+            continue
+        audio = f"audio/{name}-{number}.flac"
+        soundfile.write(folder / audio, samples.clip(-1, 1), SAMPLE_RATE)
+        yield {
+            "id": name,
+            "audio": audio,
+            "part": case.task.part,
+            "question": answer.question,
+            "speaker": f"speaker-{case.speaker}",
+            "score": case.mark,
+            "kind": case.mark_kind,
+        }

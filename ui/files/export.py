@@ -1,0 +1,111 @@
+"""All of one person's data, as a zip file that ordinary programs open."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from datetime import tzinfo
+from itertools import count
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from engine.research.table import inert
+from storage.attempts.recordings import Recording
+from storage.attempts.saved_attempt import SavedAttempt
+from storage.people.person import Person
+from ui.cli import printing
+from ui.services import Services
+
+AT_ONCE = 50
+CHUNK_BYTES = 1_000_000
+MARK = {"value", "comment", "teacher", "at", "kind"}
+
+File = tuple[str, Path | bytes]  # its name in the archive
+
+
+class Outlet(io.RawIOBase):
+    """Holds what is written to it until that is taken."""
+
+    def __init__(self) -> None:
+        self._held = bytearray()
+
+    def write(self, data: Any) -> int:
+        self._held += data
+        return len(data)
+
+    def take(self) -> bytes:
+        taken, self._held = bytes(self._held), bytearray()
+        return taken
+
+
+def archive(services: Services, person: Person, zone: tzinfo | None) -> Iterator[bytes]:
+    """Sent as it is made, so that it needs no room on a disk that may be full."""
+    outlet = Outlet()
+    # Some programs cannot open a streamed entry that is merely stored.
+    with ZipFile(outlet, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
+        for name, content in _files(services, person, zone):
+            if isinstance(content, bytes):
+                zipped.writestr(name, content)
+            elif content.exists():
+                with content.open("rb") as source, zipped.open(name, "w") as target:
+                    while chunk := source.read(CHUNK_BYTES):
+                        target.write(chunk)
+                        yield outlet.take()
+            yield outlet.take()
+    yield outlet.take()
+
+
+def _files(services: Services, person: Person, zone: tzinfo | None) -> Iterator[File]:
+    columns = ("date", "task", "folder", *printing.COLUMNS, "mark", "kind")
+    rows = csv.DictWriter(table := io.StringIO(), columns)
+    rows.writeheader()
+    for attempt in _every(services, person):
+        folder = f"attempts/{_folder(attempt, zone)}"
+        yield from _of_attempt(folder, attempt, person)
+        for word_try in services.attempts.tries(person, attempt.id):
+            yield from _of_attempt(f"{folder}/words/{_folder(word_try, zone)}", word_try, person)
+        date = f"{attempt.created_at.astimezone(zone):%Y-%m-%d %H:%M}"
+        own = {"date": date, "task": inert(attempt.task.title), "folder": folder}
+        if attempt.hand_in and attempt.mark:
+            own |= {"mark": attempt.hand_in.written, "kind": attempt.mark.kind}
+        rows.writerow(own | (printing.row(attempt.result) if attempt.result else {}))
+    yield "attempts.csv", table.getvalue().encode("utf-8-sig")  # as Excel needs it
+    for recording in services.recordings.unsent(person):
+        yield f"unsent/{recording.id}{_suffix(recording)}", recording.path
+
+
+def _every(services: Services, person: Person) -> Iterator[SavedAttempt]:
+    for skip in count(0, AT_ONCE):
+        if not (some := services.attempts.history(person, skip, AT_ONCE)):
+            return
+        yield from some
+
+
+def _of_attempt(folder: str, attempt: SavedAttempt, person: Person) -> Iterator[File]:
+    files = {f"answer-{r.position + 1}{_suffix(r)}": r for r in attempt.recordings}
+    for name, recording in files.items():
+        yield f"{folder}/{name}", recording.path
+    about = {
+        "name": person.name,
+        "created_at": attempt.created_at.isoformat(),
+        "task": attempt.task.model_dump(mode="json"),
+        "mock_test": attempt.mock_test_id,
+        "topic_overruled": attempt.topic_overruled,
+        "mark": attempt.mark and attempt.mark.model_dump(mode="json", include=MARK),
+        "recordings": {name: {"name": r.name, "meant": r.meant} for name, r in files.items()},
+        "result": attempt.result and attempt.result.model_dump(mode="json"),
+    }
+    yield f"{folder}/attempt.json", json.dumps(about, ensure_ascii=False, indent=1).encode()
+
+
+def _folder(attempt: SavedAttempt, zone: tzinfo | None) -> str:
+    return f"{attempt.created_at.astimezone(zone):%Y-%m-%d-%H%M}-{attempt.id[:8]}"
+
+
+def _suffix(recording: Recording) -> str:
+    """From the name of an upload, or else from what the browser recorded."""
+    named = re.search(r"\.([A-Za-z0-9]{1,5})\Z", recording.name)
+    found = named or re.match(r"\w+/([a-z0-9]{1,5})\b", recording.media_type)
+    return f".{found[1]}" if found else ""

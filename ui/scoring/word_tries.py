@@ -1,0 +1,47 @@
+"""Saying one word of an answer again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.feedback.findings import WELL
+from engine.feedback.wording import name
+from engine.result import Word
+from storage.attempts.saved_attempt import SavedAttempt
+from storage.reports import change
+from storage.reports.change import Change
+
+SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Try:
+    number: int
+    attempt: SavedAttempt
+    word: Word | None  # None until it is scored, or if it could not be
+    change: Change | None  # from the word in the answer
+
+
+def key(word: Word) -> str:
+    """What a try at this word is given to read."""
+    return name(word).lower()
+
+
+def at(word: Word, tries: Sequence[SavedAttempt]) -> list[Try]:
+    """The latest few, newest first."""
+    own = [attempt for attempt in tries if attempt.task.title == key(word)]
+    found = [
+        Try(number, attempt, said, change.in_word(word, said) if said else None)
+        for number, (attempt, said) in enumerate(zip(own, map(_said, own), strict=True), 1)
+    ]
+    return found[::-1][:SHOWN]
+
+
+def mended(tries: Sequence[SavedAttempt]) -> set[str]:
+    """The keys of the words that were said well at the last try."""
+    last = {attempt.task.title: said for attempt in tries if (said := _said(attempt))}
+    return {text for text, said in last.items() if said.label in WELL}
+
+
+def _said(attempt: SavedAttempt) -> Word | None:
+    words = (word for answer in attempt.judged.values() for word in answer.words)
+    return next((word for word in words if word.issue != "inserted"), None)

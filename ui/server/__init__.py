@@ -1,0 +1,1 @@
+"""The web server: it joins the pages and routes, and guards them."""
