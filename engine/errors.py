@@ -7,6 +7,10 @@ class OracyError(Exception):
     """The commands print it, with no traceback, and exit with status 2."""
 
 
+class InputError(OracyError):
+    """What was typed, sent or asked for cannot be done. Nothing is wrong with Oracy."""
+
+
 def explain(error: ValidationError) -> str:
     first = error.errors()[0]
     place = ".".join(map(str, first["loc"]))

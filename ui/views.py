@@ -11,9 +11,9 @@ from jinja2.runtime import Context
 from engine.attempt import READ_ALOUD
 from engine.feedback.wording import counted, data, ipa, quoted, symbol
 from engine.marks import scale
-from storage.reports.review_queue import REFUSALS
 from engine.task import OWN
 from storage.reports import standing
+from storage.reports.review_queue import REFUSALS
 from ui import tasks, wording
 from ui.components import class_plots, plots, research_plots, transcript
 from ui.scoring import word_tries

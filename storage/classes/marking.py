@@ -77,7 +77,7 @@ class Marking:
                 _shown(teacher, hand_in)
             return script
 
-    def list_estimates(self, teacher: Person, listed: Iterable[HandIn | None]) -> None:
+    def record_shown(self, teacher: Person, listed: Iterable[HandIn | None]) -> None:
         """The same goes for a table of them, unless the teacher is marking blind."""
         shown = [one for one in listed if one and not one.mark and one.estimate is not None]
         if teacher.blind or not shown:

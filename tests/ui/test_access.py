@@ -39,8 +39,8 @@ from tests.ui.access import (
 from ui.pages.index import PAGES
 from ui.routes.acting import check_rules
 from ui.scoring.inspections import VIEWS
-from ui.server.app import build
 from ui.server import guard
+from ui.server.app import build
 from ui.services import SESSION, Services
 
 ADDRESS = "https://school.test"

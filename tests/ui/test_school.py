@@ -15,8 +15,8 @@ from engine.errors import OracyError
 from storage.people import login_throttle
 from tests.school import PASSWORD
 from tests.servers import free_port
-from ui.server.app import build
 from ui.server import certificate, site
+from ui.server.app import build
 from ui.server.school import Network, serve
 from ui.services import COOKIE, SESSION, Services
 

@@ -14,7 +14,7 @@ def page(services: Services, teacher: Person, query: Query) -> View:
     assignment = services.assignments.get(teacher, query.get("id", ""))
     register = services.classes.register(teacher, assignment.class_id, work_at(assignment.id))
     rows = [(member, register.work(member.person.id, assignment)) for member in register.learners]
-    services.marking.list_estimates(teacher, (work.counting for _, work in rows))
+    services.marking.record_shown(teacher, (work.counting for _, work in rows))
     scoring, drawn = any(one.scoring for _, work in rows for one in work.hand_ins), time.monotonic()
     stale = (lambda: time.monotonic() > drawn + REDRAW_SECONDS) if scoring else None
     return View(("assignment", "assignment_tools"), {"assignment": assignment, "rows": rows}, stale)

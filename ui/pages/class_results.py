@@ -9,7 +9,7 @@ from ui.services import Services
 def page(services: Services, teacher: Person, query: Query) -> View:
     register = services.classes.register(teacher, query.get("id", ""))
     rows = class_standing.rows(register, blind=teacher.blind)
-    services.marking.list_estimates(teacher, register.counting)
+    services.marking.record_shown(teacher, register.counting)
     recent = class_standing.recent(rows)
     sounds = services.classes.sounds(teacher, register.about.id, [one.id for one in recent])
     values = {

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from engine.errors import InputError
 from engine.feedback.wording import data
 from engine.task import Task
-from storage.errors import NotFoundError, StorageError
+from storage.errors import NotFoundError
 from storage.people.person import Person
 from storage.reports import standing
 from ui import tasks
@@ -42,7 +43,7 @@ def sheet(
 def _assigned(services: Services, person: Person, assignment_id: str) -> View:
     work = services.assignments.work(person, assignment_id)
     if work.left == 0:
-        raise StorageError("You have no attempts left at this assignment.")
+        raise InputError("You have no attempts left at this assignment.")
     values = sheet(services, person, work.assignment.task, assignment_id)
     values["setup"]["assignment"] = assignment_id
     return View(("task",), values | {"work": work}, section="/assignments")

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Depends, Request, Response
 from pydantic import BaseModel, Field
 
-from storage.errors import StorageError
+from engine.errors import InputError
 from storage.people.accounts import NewAccount, as_username
 from storage.people.passwords import MAX_CHARACTERS
 from ui import views
@@ -70,7 +70,7 @@ def change_password(
     form: NewPassword, request: Request, response: Response, services: App, person: Somebody
 ) -> dict[str, str]:
     if not person.username:
-        raise StorageError("Nobody needs a password on this computer.")
+        raise InputError("Nobody needs a password on this computer.")
     present = SignIn(username=person.username, password=form.password)
     services.accounts.sign_out(_checked(services, request, present))
     _enter(
@@ -129,7 +129,7 @@ def _enter(services: Services, request: Request, response: Response, token: str)
     """The session's cookie goes when the browser closes."""
     services.accounts.sign_out(request.cookies.get(SESSION, ""))
     if (person := services.accounts.signed_in(token)) is None:
-        raise StorageError("This account has just changed. Sign in again.")
+        raise InputError("This account has just changed. Sign in again.")
     proof, secure = (
         services.accounts.browser_proof(person.username or ""),
         request.url.scheme == "https",

@@ -10,9 +10,8 @@ from fastapi import APIRouter, Depends, Header, Request
 from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
 
-from engine.errors import OracyError
+from engine.errors import InputError, OracyError
 from storage.db.tables import Role
-from storage.errors import StorageError
 from storage.people.person import Person
 from ui.services import Services
 
@@ -52,7 +51,7 @@ class Rule:
                 "You are no longer signed in. Sign in again in another tab, then try again here."
             )
         if person is None or x_oracy_person not in (None, person.id):
-            raise StorageError(
+            raise InputError(
                 "Somebody else has been chosen since this page opened. "
                 "Choose your name in another tab, then try again here."
             )

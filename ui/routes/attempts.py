@@ -7,8 +7,8 @@ from fastapi import APIRouter, Body, Depends
 from pydantic import BaseModel, Field
 
 from engine.attempt import MAX_ANSWERS
+from engine.errors import InputError
 from engine.task import Task
-from storage.errors import StorageError
 from ui import tasks
 from ui.routes.acting import SPEAKERS, App, Speaker
 from ui.routes.recordings import NewTask, check_lengths
@@ -35,7 +35,7 @@ def own_task(
 def submit(new: NewAttempt, services: App, person: Speaker) -> dict[str, str]:
     task: Task = new.task
     if new.mock_test and new.assignment:
-        raise StorageError("An attempt is for a test or for an assignment.")
+        raise InputError("An attempt is for a test or for an assignment.")
     if new.mock_test:
         task = services.mock_tests.get(person, new.mock_test).tasks[task.part]
     if new.assignment:

@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Response
 
+from engine.errors import InputError
 from engine.marks.adjustment import Adjustment
-from storage.errors import StorageError
 from storage.reports.agreement import Proposal
 from ui.cli.school_commands import MAX_KEEP_DAYS
 from ui.files import gradebook
@@ -68,7 +68,7 @@ def download(
     class_id: str, kind: Literal["csv", "xlsx"], services: App, teacher: Teacher
 ) -> Response:
     register = services.classes.register(teacher, class_id)
-    services.marking.list_estimates(teacher, register.counting)
+    services.marking.record_shown(teacher, register.counting)
     write, media_type = (
         (gradebook.as_csv, "text/csv") if kind == "csv" else (gradebook.as_xlsx, XLSX)
     )
@@ -81,7 +81,7 @@ def download(
 def adjust(services: App, teacher: Teacher) -> None:
     fingerprint = services.worker.fingerprint
     if (line := Proposal.of(services.marking.given(teacher), fingerprint).line) is None:
-        raise StorageError("Your marks show no gain from adjusting the levels.")
+        raise InputError("Your marks show no gain from adjusting the levels.")
     adjustment = Adjustment(
         line=line, bundle_fingerprint=fingerprint, ceiling=services.ceiling, teacher=teacher.name
     )

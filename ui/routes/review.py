@@ -7,10 +7,10 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
 from engine.attempt import MAX_TRANSCRIPT_CHARACTERS
+from engine.errors import InputError
 from engine.marks.scale import Label
 from engine.phones.readings import spoken_words
 from storage.classes.classes import work_of
-from storage.errors import StorageError
 from storage.reports import review_queue
 from ui import views
 from ui.pages.review import backlog
@@ -94,7 +94,7 @@ def correct(
 ) -> None:
     text = form.text and " ".join(form.text.split())
     if text is not None and not spoken_words(text):
-        raise StorageError("Type what was said, in English letters.")
+        raise InputError("Type what was said, in English letters.")
     services.marking.correct_transcript(teacher, attempt_id, form.seen, number, text)
     services.worker.wake()
 

@@ -7,12 +7,13 @@ from fastapi import APIRouter, Body, Depends, Response
 from fastapi.responses import HTMLResponse
 
 from engine.attempt import MAX_TRANSCRIPT_CHARACTERS
+from engine.errors import InputError
 from engine.feedback.findings import wrong_sound
 from engine.feedback.wording import name, sound
 from engine.phones.readings import spoken_words
 from engine.result import Word
 from storage.attempts.saved_attempt import SavedAttempt
-from storage.errors import NotFoundError, StorageError
+from storage.errors import NotFoundError
 from ui import tasks, views
 from ui.components import transcript
 from ui.routes.acting import PRIVATE, App, Speaker
@@ -87,12 +88,12 @@ def fix(
 ) -> None:
     typed = meant.split()
     if len(meant) > MAX_MEANT_CHARACTERS or len(typed) > MAX_MEANT_WORDS:
-        raise StorageError(f"Type only the word that you meant, or at most {MAX_MEANT_WORDS}.")
+        raise InputError(f"Type only the word that you meant, or at most {MAX_MEANT_WORDS}.")
     fixed = transcript.with_fix(chosen.words, chosen.place, meant)
     if not (all(map(spoken_words, typed)) and spoken_words(fixed)):
-        raise StorageError("Type the word in English letters.")
+        raise InputError("Type the word in English letters.")
     if len(fixed) > MAX_TRANSCRIPT_CHARACTERS:
-        raise StorageError("This answer is too long to fix.")
+        raise InputError("This answer is too long to fix.")
     services.attempts.fix(person, chosen.attempt.id, chosen.number, fixed)
     services.worker.wake()
 

@@ -209,7 +209,7 @@ def _from_rows(
     width = max(map(len, rows), default=0)
     guess = read_columns.guess(headings, rows[top:], width)
     if choices.uses is not None:
-        guess = columns.Guess((choices.uses + [""] * width)[:width])
+        guess = read_columns.Guess((choices.uses + [""] * width)[:width])
     lines, problem = [], "There are no names here."
     if NAME_USES.intersection(guess.uses):
         lines = read_rows.lines(
