@@ -22,7 +22,7 @@ import typer
 from benchmarks.learners import Sent, learners
 from benchmarks.peers import FasterWhisper, timed
 from benchmarks.served import ORACY, SCORES, Browser, serving
-from ui.scoring.tickets import default_redis
+from ui.scoring.broker import default_redis
 
 SENDING_SECONDS = 10
 

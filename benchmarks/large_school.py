@@ -122,7 +122,7 @@ class Filling:
     def save(self) -> None:
         self.rows["attempts"].sort(key=lambda row: row["created_at"])
         result = literal(self.result.model_dump_json(), Text)  # written out once, not for each
-        for table in progress(tables.Table.metadata.sorted_tables, "Filling"):
+        for table in progress(tables.BaseRow.metadata.sorted_tables, "Filling"):
             statement, rows = insert(table), self.rows[table.name]
             if table.name == "attempts":
                 typed = result.cast(table.c.result.type) if self.database.is_shared else result

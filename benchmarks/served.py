@@ -94,7 +94,7 @@ def serving(home: Path, learners: int) -> Iterator[School]:
     """With ORACY_DATABASE_URL, which must name an empty database, it is served from PostgreSQL."""
     accounts = Accounts(database := Database(home, default_url()))
     tokens = []
-    if invitation := accounts.first_invitation():
+    if invitation := accounts.invite_first_teacher():
         teacher = accounts.signed_in(accounts.accept(invitation, NewAccount("T", "tt", PASSWORD)))
         assert teacher
         Classes(database).make(teacher, "A class", children=False)

@@ -10,14 +10,14 @@ from engine.marks import scale
 from engine.result import Assessment, Feedback, Tip
 from engine.task import Task
 from storage.attempts.attempts import Attempts
-from storage.attempts.hand_ins import Rules
+from storage.attempts.hand_ins import AssignmentRules
 from storage.attempts.queue import Queue
 from storage.attempts.recordings import Recordings
 from storage.classes.assignments import Assignments
 from storage.classes.classes import Classes
-from storage.classes.enrolment import Enrolment, Entry
+from storage.classes.enrolment import Enrolment, RosterEntry
 from storage.classes.marking import Marking
-from storage.db.tables import JobRow, Table
+from storage.db.tables import BaseRow, JobRow
 from storage.people.accounts import Accounts, NewAccount
 from tests.labelled import word
 from tests.ui.attempts import answer
@@ -42,7 +42,7 @@ def stored(database):
         return b"".join(path.read_bytes() for path in database.home.glob("oracy.sqlite3*"))
     with database.reading() as session:
         return repr(
-            [session.execute(select(t)).all() for t in Table.metadata.sorted_tables]
+            [session.execute(select(t)).all() for t in BaseRow.metadata.sorted_tables]
         ).encode()
 
 
@@ -79,7 +79,7 @@ class School:
         self.enrolment, self.assignments = Enrolment(database), Assignments(database)
         self.attempts, self.marking = Attempts(database), Marking(database)
         self.tokens = {}
-        self.teacher = self.account("Teacher", self.accounts.first_invitation())
+        self.teacher = self.account("Teacher", self.accounts.invite_first_teacher())
         self.class_id = self.classes.make(self.teacher, "7B", children=False)
         self.learners = self.enrol(*learners)
 
@@ -93,12 +93,12 @@ class School:
         return self.account(name, self.accounts.invite(self.teacher, role))
 
     def enrol(self, *names):
-        self.enrolment.add(self.teacher, self.class_id, [Entry(name) for name in names])
+        self.enrolment.add(self.teacher, self.class_id, [RosterEntry(name) for name in names])
         everyone = {member.person.name: member.person for member in self.register.learners}
         return [everyone[name] for name in names]
 
     def sign_in(self, learner):
-        (slip,) = self.enrolment.slips(self.teacher, self.class_id, [learner.id])
+        (slip,) = self.enrolment.give_passwords(self.teacher, self.class_id, [learner.id])
         self.tokens[learner.id] = self.accounts.sign_in(slip.username, slip.password)
 
     @property
@@ -106,7 +106,7 @@ class School:
         return self.classes.register(self.teacher, self.class_id)
 
     def set(self, task=TALK, **rules):
-        name = self.assignments.set(self.teacher, self.class_id, task, Rules(**rules))
+        name = self.assignments.set(self.teacher, self.class_id, task, AssignmentRules(**rules))
         return self.assignments.get(self.teacher, name)
 
     def record(self, person, sound=b"abc", name="a.webm", **place):

@@ -15,7 +15,7 @@ from storage.classes.marking import Marking
 from storage.classes.written_tasks import WrittenTasks
 from storage.db.database import Database
 from storage.people.accounts import Accounts
-from storage.people.login_throttle import Guesses
+from storage.people.login_throttle import LoginThrottle
 from storage.people.people import People
 from storage.people.person import Person
 from storage.reports.research import Research
@@ -52,7 +52,7 @@ class Services:
         self.assignments = Assignments(database)
         self.marking = Marking(database)
         self.research = Research(database)
-        self.guesses = Guesses()
+        self.login_throttle = LoginThrottle()
         self.worker = (
             Dispatcher(database, bundle, redis) if redis else Worker(Queue(database), bundle)
         )

@@ -112,7 +112,7 @@ def in_bank(task: Task) -> BankTask | None:
     return found if found and found.prompts == task.prompts else None
 
 
-def freshest(tasks: Sequence[BankTask], tried: Mapping[str, datetime]) -> BankTask:
+def least_recent(tasks: Sequence[BankTask], tried: Mapping[str, datetime]) -> BankTask:
     """The first that was never tried, or else the one tried longest ago."""
     return min(tasks, key=lambda task: tried.get(task.id, datetime.min))
 
@@ -123,7 +123,7 @@ def suggested(tried: Mapping[str, datetime]) -> BankTask:
     def last_tried(guide: PartGuide) -> datetime:
         return max(tried.get(task.id, datetime.min) for task in guide.tasks)
 
-    return freshest(min(bank().values(), key=last_tried).tasks, tried)
+    return least_recent(min(bank().values(), key=last_tried).tasks, tried)
 
 
 def own(typed: str, *, read: bool) -> Task:

@@ -12,11 +12,10 @@ from engine.attempt import READ_ALOUD
 from engine.feedback.wording import counted, data, ipa, quoted, symbol
 from engine.marks import scale
 from engine.task import OWN
-from storage.reports import standing
+from storage.reports import standing, word_tries
 from storage.reports.review_queue import REFUSALS
 from ui import tasks, wording
 from ui.components import class_plots, plots, research_plots, transcript
-from ui.scoring import word_tries
 
 ZONE_COOKIE = "oracy_zone"  # set by `page.js`
 _zones = cache(available_timezones)

@@ -18,20 +18,20 @@ CHANCE = 0.05
 
 
 @dataclass(frozen=True)
-class Pair:
+class MarkPair:
     learner: str
     model: float
     mark: float
 
 
-class Line(Record):
+class AdjustmentLine(Record):
     """Straight between the lowest and highest scores that were marked, and a plain shift beyond."""
 
     scores: tuple[float, float]
     shifts: tuple[float, float]
 
     @classmethod
-    def fit(cls, pairs: Sequence[Pair]) -> Self:
+    def fit(cls, pairs: Sequence[MarkPair]) -> Self:
         model, marks = np.array([(pair.model, pair.mark) for pair in pairs]).T
         centred, shifts = model - model.mean(), marks - model
         tilt = np.clip(centred @ shifts / (centred @ centred + STIFFNESS), *np.subtract(SLOPES, 1))
@@ -44,7 +44,7 @@ class Line(Record):
 
 
 class Adjustment(Record):
-    line: Line
+    line: AdjustmentLine
     bundle_fingerprint: str  # another bundle's scores need another line
     ceiling: float | None
     teacher: str  # their name
@@ -68,7 +68,7 @@ class Adjustment(Record):
 
 
 @dataclass(frozen=True)
-class Trial:
+class AdjustmentTrial:
     """Each learner's marks, predicted by a line fitted to the other learners'."""
 
     before: float  # RMSE
@@ -76,7 +76,7 @@ class Trial:
     chance: float  # of so large a gain where there is none
 
     @classmethod
-    def of(cls, pairs: Sequence[Pair]) -> Self | None:
+    def of(cls, pairs: Sequence[MarkPair]) -> Self | None:
         """None with too few marks."""
         learners = {pair.learner for pair in pairs}
         if len(pairs) < MIN_MARKS or len(learners) < MIN_LEARNERS:
@@ -92,8 +92,8 @@ class Trial:
         return self.before - self.after >= MIN_GAIN and self.chance < CHANCE
 
 
-def _squared_errors(pairs: Sequence[Pair], learner: str) -> tuple[float, float]:
-    line = Line.fit([pair for pair in pairs if pair.learner != learner])
+def _squared_errors(pairs: Sequence[MarkPair], learner: str) -> tuple[float, float]:
+    line = AdjustmentLine.fit([pair for pair in pairs if pair.learner != learner])
     own = [pair for pair in pairs if pair.learner == learner]
     return (
         sum((pair.model - pair.mark) ** 2 for pair in own),

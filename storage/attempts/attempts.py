@@ -23,7 +23,7 @@ AT_ONCE = 500  # a statement takes only so many values
 
 
 @dataclass(frozen=True)
-class Progress:
+class ScoringProgress:
     scored: bool  # or given up
     finished: bool
     ahead: int  # attempts that will be scored first
@@ -67,17 +67,17 @@ class Attempts:
         with self._database.reading() as session:
             return describe(_owned(session, person, attempt_id), self._database)
 
-    def progress(self, person: Person, attempt_id: str) -> Progress:
+    def progress(self, person: Person, attempt_id: str) -> ScoringProgress:
         """Cheap enough to ask again and again."""
         own = select(JobRow).join(AttemptRow).filter_by(id=attempt_id, person_id=person.id)
         with self._database.reading() as session:
             if (job := session.scalar(own)) is None:
                 raise NotFoundError("There is no such attempt.")
             if job.state != "waiting":
-                return Progress(job.state != "running", job.state in ("done", "failed"), 0)
+                return ScoringProgress(job.state != "running", job.state in ("done", "failed"), 0)
             before = (JobRow.state == "waiting") & (JobRow.queued_at < job.queued_at)
             ahead = select(func.count()).where(before | (JobRow.state == "running"))
-            return Progress(False, False, session.execute(ahead).scalar_one())
+            return ScoringProgress(False, False, session.execute(ahead).scalar_one())
 
     def history(self, person: Person, skip: int, count: int) -> list[SavedAttempt]:
         """Newest first, and without tries at one word."""

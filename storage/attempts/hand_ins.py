@@ -18,19 +18,19 @@ from engine.marks.adjustment import Adjustment
 from engine.marks.relabel import WordLabel, relabelled
 from engine.result import Assessment, Record
 from engine.task import Task
-from storage.attempts.summary import Summary, stored
-from storage.db.tables import AssignmentRow, AttemptRow, Counts, HandInRow, JobRow, JobState
+from storage.attempts.summary import ResultSummary, stored
+from storage.db.tables import AssignmentRow, AttemptRow, CountingRule, HandInRow, JobRow, JobState
 
-Kind = Literal["blind", "edited", "accepted"]
+MarkKind = Literal["blind", "edited", "accepted"]
 MAX_ATTEMPTS = 99
 YEARS = range(2000, 3000)
 LEVEL_FIELDS = ("score", "level", "range", "delivery", "content", "contribution")
 
 
-class Rules(Record):
+class AssignmentRules(Record):
     due_at: AwareDatetime | None = None
     max_attempts: Annotated[int, Field(ge=1, le=MAX_ATTEMPTS)] | None = None
-    counts: Counts = "best"
+    counts: CountingRule = "best"
     hidden: bool = False
 
     @field_validator("due_at")
@@ -44,7 +44,7 @@ class Rules(Record):
 class Mark(Record):
     value: float | None  # a half step or, for a reading, a percentage; None for no mark
     comment: str
-    kind: Kind
+    kind: MarkKind
     teacher_id: str
     teacher: str  # their name
     at: datetime
@@ -65,7 +65,7 @@ class Assignment:
     class_id: str
     class_name: str
     task: Task
-    rules: Rules
+    rules: AssignmentRules
     created_at: datetime
     adjustment: Adjustment | None = None
 
@@ -80,7 +80,7 @@ class Assignment:
             row.class_id,
             row.school_class.name,
             Task.model_validate(row.task),
-            Rules(
+            AssignmentRules(
                 due_at=due_at, max_attempts=row.max_attempts, counts=row.counts, hidden=row.hidden
             ),
             row.created_at.replace(tzinfo=UTC),
@@ -91,7 +91,7 @@ class Assignment:
     def reading(self) -> bool:
         return self.task.part == READ_ALOUD
 
-    def written(self, value: float | None) -> str:
+    def mark_text(self, value: float | None) -> str:
         """A mark, as people write it."""
         if value is None:
             return "No mark"
@@ -105,7 +105,7 @@ class HandIn:
     created_at: datetime
     state: JobState
     assignment: Assignment
-    summary: Summary | None
+    summary: ResultSummary | None
     mark: Mark | None = None
     uploaded: bool = False
     hidden_no_mark: bool = False  # all that its learner is told of a hidden mark, to try again
@@ -126,7 +126,7 @@ class HandIn:
         return self.mark.value is None if self.mark else self.hidden_no_mark
 
     @property
-    def stands(self) -> bool:
+    def can_count(self) -> bool:
         """As the learner's answer to the assignment."""
         return not self.dismissed and (self.uses_an_attempt or self.mark is not None)
 
@@ -157,17 +157,17 @@ class HandIn:
         return self.figure("score")
 
     @property
-    def written_estimate(self) -> str | None:
+    def estimate_text(self) -> str | None:
         if self.summary is None or self.estimate is None:
             return None
         if self.summary.score is None:
-            return self.assignment.written(self.estimate)
+            return self.assignment.mark_text(self.estimate)
         return self.adjustment.level(self.summary.score) if self.adjustment else self.summary.level
 
     @property
-    def acceptable(self) -> float | None:
+    def estimate_as_mark(self) -> float | None:
         """The estimate, as a mark."""
-        if (written := self.written_estimate) is None:
+        if (written := self.estimate_text) is None:
             return None
         return float(written.rstrip("%")) if self.assignment.reading else scale.half_step(written)
 
@@ -179,10 +179,10 @@ class HandIn:
         return None if self.off_topic else self.estimate
 
     @property
-    def written(self) -> str | None:
+    def value_text(self) -> str | None:
         if self.mark:
-            return self.assignment.written(self.mark.value)
-        return None if self.off_topic else self.written_estimate
+            return self.assignment.mark_text(self.mark.value)
+        return None if self.off_topic else self.estimate_text
 
     def without_estimate(self) -> Self:
         gone = dict.fromkeys(
@@ -198,7 +198,7 @@ class HandIn:
 
 def leading(own: Sequence[HandIn], value: Callable[[HandIn], float | None]) -> HandIn | None:
     """Of one learner's at one assignment, oldest first: the one that its rule picks."""
-    if not (real := [one for one in own if one.stands]):
+    if not (real := [one for one in own if one.can_count]):
         return own[-1] if own else None
     counts = real[0].assignment.rules.counts
     if counts == "best":
@@ -208,7 +208,7 @@ def leading(own: Sequence[HandIn], value: Callable[[HandIn], float | None]) -> H
 
 def counting(own: Sequence[HandIn]) -> HandIn | None:
     """No estimate takes the place of a teacher's mark: it waits in their queue."""
-    return leading([one for one in own if one.mark and one.stands] or own, lambda one: one.value)
+    return leading([one for one in own if one.mark and one.can_count] or own, lambda one: one.value)
 
 
 def listed(session: Session, which: ColumnElement[bool]) -> list[HandIn]:
@@ -228,7 +228,7 @@ def listed(session: Session, which: ColumnElement[bool]) -> list[HandIn]:
             created_at.replace(tzinfo=UTC),
             state,
             assignments[assignment_id],
-            Summary.model_validate_json(summary) if summary else None,
+            ResultSummary.model_validate_json(summary) if summary else None,
             Mark.model_validate_json(mark) if mark else None,
             uploaded,
         )
@@ -284,7 +284,7 @@ def _describe(
         created_at.replace(tzinfo=UTC),
         state,
         assignment,
-        Summary.model_validate(row.summary) if row.summary else None,
+        ResultSummary.model_validate(row.summary) if row.summary else None,
         Mark.model_validate(row.mark) if row.mark else None,
         row.uploaded,
     )

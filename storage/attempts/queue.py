@@ -25,7 +25,7 @@ HELD = JobRow.state.in_(TAKEN.values())
 
 
 @dataclass(frozen=True)
-class Scored:
+class SavedScores:
     result: Assessment
     bundle_fingerprint: str | None
     notes: bytes
@@ -37,11 +37,11 @@ class Job:
     lease: str
     attempt: Attempt | None  # to score; None if it is past that, or could not be put together
     wants_feedback: bool
-    scored: Scored | None
+    scored: SavedScores | None
 
 
 @dataclass(frozen=True)
-class Load:
+class QueueLoad:
     waiting: int
     held: int
     lapsed: int  # of those held
@@ -59,12 +59,12 @@ class Queue:
             with self._database.transaction() as session:
                 _put_back_all(session, HELD)
 
-    def load(self) -> Load:
+    def load(self) -> QueueLoad:
         with self._database.reading() as session:
             kinds = (JobRow.state.in_(TAKEN), HELD, _lapsed(_clock(session)))
             waiting, held, lapsed = (func.count().filter(kind) for kind in kinds)
             query = select(waiting, held, lapsed).where(JobRow.state.in_([*TAKEN, *TAKEN.values()]))
-            return Load(*session.execute(query).one())
+            return QueueLoad(*session.execute(query).one())
 
     def take(self, *, feedback: bool = True) -> Job | None:
         """Everybody's scores come before anybody's feedback."""
@@ -84,7 +84,7 @@ class Queue:
                     attempt = describe(row, self._database).for_scoring
                 else:
                     result = Assessment.model_validate(row.result)
-                    scored = Scored(result, row.bundle_fingerprint, job.notes)
+                    scored = SavedScores(result, row.bundle_fingerprint, job.notes)
             return Job(row.id, job.lease, attempt, row.parent_id is None, scored)
 
     def hold(self, job: Job) -> None:

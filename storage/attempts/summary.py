@@ -14,13 +14,13 @@ from engine.result import AnswerResult, Assessment, Caution, Record, Status
 COPIED = ("status", "reason", "on_topic", "warnings", "score", "level", "delivery", "content")
 
 
-class SoundCount(TypedDict):
+class StoredSoundCount(TypedDict):
     said: int
     wrong: int
     words: list[str]  # where it was worst
 
 
-class Summary(Record):
+class ResultSummary(Record):
     bundle_fingerprint: str
     status: Status
     reason: Reason | None
@@ -38,14 +38,14 @@ class Summary(Record):
 def stored(
     result: Assessment, fingerprint: str, texts: Sequence[str], labels: Sequence[WordLabel]
 ) -> dict[str, Any]:
-    """A `Summary`, with a `SoundCount` for each of its `sounds`. `texts` are the task's prompts."""
+    """A `ResultSummary`, with a `StoredSoundCount` for each of its `sounds`. `texts` are the task's prompts."""
     corrected = relabelled(result, labels)
     words = [word for answer in _judged(corrected) for word in answer.words]
     sounds = {}
     for sound, each in by_sound(words).items():
         wrong = [word for word, _ in worst_first(each)]
-        sounds[sound] = SoundCount(said=len(each), wrong=len(wrong), words=list(names(wrong)))
-    summary = Summary(
+        sounds[sound] = StoredSoundCount(said=len(each), wrong=len(wrong), words=list(names(wrong)))
+    summary = ResultSummary(
         **{name: getattr(result, name) for name in COPIED},
         bundle_fingerprint=fingerprint,
         words=len(words),

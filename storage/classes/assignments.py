@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from engine.task import Task
 from storage.attempts import attempts, hand_ins
-from storage.attempts.hand_ins import Assignment, HandIn, Rules
+from storage.attempts.hand_ins import Assignment, AssignmentRules, HandIn
 from storage.classes import marking, written_tasks
 from storage.db.database import Database
 from storage.db.tables import AssignmentRow, AttemptRow, HandInRow, RecordingRow
@@ -19,7 +19,7 @@ from storage.people.person import Person
 
 
 @dataclass(frozen=True)
-class Work:
+class LearnerWork:
     """One learner's, at one assignment."""
 
     assignment: Assignment
@@ -31,7 +31,7 @@ class Work:
 
     @property
     def handed_in(self) -> bool:
-        return any(one.stands for one in self.hand_ins)
+        return any(one.can_count for one in self.hand_ins)
 
     @property
     def left(self) -> int | None:
@@ -47,11 +47,11 @@ class Work:
         """The attempt that would count, of those that no mark has settled."""
         own = self.hand_ins
         if self.assignment.rules.counts == "best" and self.handed_in:
-            marked = [one for one in own if one.mark and one.stands]
+            marked = [one for one in own if one.mark and one.can_count]
             own = [
                 one
                 for one in own
-                if one.stands and not (one.mark or any(_settles(m, one) for m in marked))
+                if one.can_count and not (one.mark or any(_settles(m, one) for m in marked))
             ]
         found = hand_ins.leading(own, lambda one: one.estimate)
         return found if found and not found.mark and not found.scoring else None
@@ -61,7 +61,7 @@ class Assignments:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def set(self, teacher: Person, class_id: str, task: Task, rules: Rules) -> str:
+    def set(self, teacher: Person, class_id: str, task: Task, rules: AssignmentRules) -> str:
         with self._database.transaction() as session:
             permissions.taught(session, teacher, class_id)
             row = AssignmentRow(class_id=class_id, task=task.model_dump(mode="json"))
@@ -74,7 +74,7 @@ class Assignments:
         with self._database.reading() as session:
             return Assignment.of(permissions.assignment(session, teacher, assignment_id, "teacher"))
 
-    def change(self, teacher: Person, assignment_id: str, rules: Rules) -> None:
+    def change(self, teacher: Person, assignment_id: str, rules: AssignmentRules) -> None:
         with self._database.transaction() as session:
             _apply(rules, permissions.assignment(session, teacher, assignment_id, "teacher"))
 
@@ -115,14 +115,14 @@ class Assignments:
             hand_in = HandInRow(assignment_id=assignment_id, uploaded=True)
             return attempts.add(session, learner_id, task, rows, hand_in=hand_in)
 
-    def set_for(self, learner: Person) -> list[Work]:
+    def of_learner(self, learner: Person) -> list[LearnerWork]:
         """Newest first."""
         with self._database.reading() as session:
             return _work(
                 session, learner, AssignmentRow.class_id.in_(permissions.class_ids(learner))
             )
 
-    def work(self, learner: Person, assignment_id: str) -> Work:
+    def work(self, learner: Person, assignment_id: str) -> LearnerWork:
         with self._database.reading() as session:
             permissions.assignment(session, learner, assignment_id, "learner")
             return _work(session, learner, AssignmentRow.id == assignment_id)[0]
@@ -136,14 +136,14 @@ def erase(session: Session, database: Database, which: ColumnElement[bool]) -> N
     written_tasks.forget_pictures(session, *(task["picture"] for task in gone))
 
 
-def _work(session: Session, learner: Person, which: ColumnElement[bool]) -> list[Work]:
+def _work(session: Session, learner: Person, which: ColumnElement[bool]) -> list[LearnerWork]:
     rows = session.scalars(select(AssignmentRow).where(which).order_by(AssignmentRow.created_at))
     assignments = [Assignment.of(row) for row in rows]
     own: dict[str, list[HandIn]] = {assignment.id: [] for assignment in assignments}
     theirs = (AttemptRow.person_id == learner.id) & HandInRow.assignment_id.in_(own)
     for one in hand_ins.listed(session, theirs):
         own[one.assignment.id].append(one.for_learner())
-    return [Work(assignment, own[assignment.id]) for assignment in reversed(assignments)]
+    return [LearnerWork(assignment, own[assignment.id]) for assignment in reversed(assignments)]
 
 
 def _settles(marked: HandIn, other: HandIn) -> bool:
@@ -172,6 +172,6 @@ def _half_done(
     return None if clashes or (mark and mark["value"] is None) else last
 
 
-def _apply(rules: Rules, row: AssignmentRow) -> None:
+def _apply(rules: AssignmentRules, row: AssignmentRow) -> None:
     row.due_at = rules.due_at and rules.due_at.astimezone(UTC).replace(tzinfo=None)
     row.max_attempts, row.counts, row.hidden = rules.max_attempts, rules.counts, rules.hidden

@@ -14,9 +14,9 @@ from sqlalchemy.orm import Session
 from engine.marks.adjustment import Adjustment
 from storage.attempts import hand_ins
 from storage.attempts.hand_ins import Assignment, HandIn
-from storage.attempts.summary import SoundCount
+from storage.attempts.summary import StoredSoundCount
 from storage.classes import assignments
-from storage.classes.assignments import Work
+from storage.classes.assignments import LearnerWork
 from storage.db.database import Database
 from storage.db.tables import (
     AssignmentRow,
@@ -35,15 +35,15 @@ from storage.people.person import Person, checked_name, unaccented
 MAX_LEARNERS = 500
 CODE_GROUP = 5
 
-Scope = ColumnElement[bool]
+WorkFilter = ColumnElement[bool]
 ALL_WORK, NO_WORK = true(), false()
 
 
-def work_of(learner_id: str) -> Scope:
+def work_of(learner_id: str) -> WorkFilter:
     return AttemptRow.person_id == learner_id
 
 
-def work_at(assignment_id: str) -> Scope:
+def work_at(assignment_id: str) -> WorkFilter:
     return HandInRow.assignment_id == assignment_id
 
 
@@ -72,17 +72,17 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Register:
+class ClassRegister:
     """A class as its teacher sees it."""
 
-    about: SchoolClass
+    school_class: SchoolClass
     teachers: list[Person]
     learners: list[Member]  # by name
     assignments: list[Assignment]  # oldest first
     hand_ins: list[HandIn]  # oldest first
 
-    def work(self, learner_id: str, assignment: Assignment) -> Work:
-        return self._works.get((learner_id, assignment.id)) or Work(assignment, ())
+    def work(self, learner_id: str, assignment: Assignment) -> LearnerWork:
+        return self._works.get((learner_id, assignment.id)) or LearnerWork(assignment, ())
 
     @property
     def counting(self) -> list[HandIn | None]:
@@ -93,11 +93,11 @@ class Register:
         return next((m.label for m in self.learners if m.person.id == learner_id), "")
 
     @cached_property
-    def _works(self) -> dict[tuple[str, str], Work]:
+    def _works(self) -> dict[tuple[str, str], LearnerWork]:
         own = defaultdict(list)
         for one in self.hand_ins:
             own[one.learner_id, one.assignment.id].append(one)
-        return {key: Work(each[0].assignment, each) for key, each in own.items()}
+        return {key: LearnerWork(each[0].assignment, each) for key, each in own.items()}
 
 
 class Classes:
@@ -118,14 +118,16 @@ class Classes:
         with self._database.reading() as session:
             return [_describe(row) for row in session.scalars(own.order_by(ClassRow.created_at))]
 
-    def register(self, teacher: Person, class_id: str, work: Scope = ALL_WORK) -> Register:
+    def register(
+        self, teacher: Person, class_id: str, work: WorkFilter = ALL_WORK
+    ) -> ClassRegister:
         """A class's work grows all year, so ask only for what is needed."""
         members = (
             select(PersonRow, MemberRow.reference).join(MemberRow).filter_by(class_id=class_id)
         )
         set_work = select(AssignmentRow).filter_by(class_id=class_id)
         with self._database.reading() as session:
-            about = _describe(permissions.taught(session, teacher, class_id))
+            school_class = _describe(permissions.taught(session, teacher, class_id))
             every = [
                 Member(Person.of(row), reference, bool(row.password_hash), bool(row.signed_in_at))
                 for row, reference in session.execute(members)
@@ -135,8 +137,8 @@ class Classes:
             every.sort(key=lambda member: (unaccented(member.person.name), member.reference or ""))
             rows = session.scalars(set_work.order_by(AssignmentRow.created_at)).all()
             ids = set_work.with_only_columns(AssignmentRow.id)
-            return Register(
-                about,
+            return ClassRegister(
+                school_class,
                 [member.person for member in every if member.person.role == "teacher"],
                 [member for member in every if member.person.role == "learner"],
                 [Assignment.of(row) for row in rows],
@@ -145,7 +147,7 @@ class Classes:
 
     def sounds(
         self, teacher: Person, class_id: str, attempt_ids: Collection[str]
-    ) -> dict[str, dict[str, SoundCount]]:
+    ) -> dict[str, dict[str, StoredSoundCount]]:
         """By attempt, for those that are scored."""
         own = select(HandInRow.attempt_id, cast(HandInRow.summary, Text)).join(AssignmentRow)
         own = own.filter_by(class_id=class_id).where(HandInRow.summary.is_not(None))

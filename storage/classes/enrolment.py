@@ -29,7 +29,7 @@ ALIKE_PERCENT = 72  # "Ben Fox" and "Benjamin Fox" are 74
 
 
 @dataclass(frozen=True)
-class Entry:
+class RosterEntry:
     """A line of a roster."""
 
     name: str
@@ -37,7 +37,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Enrolled:
+class EnrolmentOutcome:
     """The names, by what became of them."""
 
     new: list[str]
@@ -47,7 +47,7 @@ class Enrolled:
 
 
 @dataclass(frozen=True)
-class Slip:
+class SignInSlip:
     name: str
     reference: str | None
     username: str
@@ -58,18 +58,22 @@ class Enrolment:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, teacher: Person, class_id: str, entries: Sequence[Entry]) -> Enrolled:
+    def add(
+        self, teacher: Person, class_id: str, entries: Sequence[RosterEntry]
+    ) -> EnrolmentOutcome:
         """All or none. If the teacher signs in, so will their learners."""
         return self._enrol(teacher, class_id, entries, store=True)
 
-    def preview(self, teacher: Person, class_id: str, entries: Sequence[Entry]) -> Enrolled:
+    def preview(
+        self, teacher: Person, class_id: str, entries: Sequence[RosterEntry]
+    ) -> EnrolmentOutcome:
         """What `add` would do, or its error. Nothing is stored."""
         return self._enrol(teacher, class_id, entries, store=False)
 
     def _enrol(
-        self, teacher: Person, class_id: str, entries: Sequence[Entry], *, store: bool
-    ) -> Enrolled:
-        enrolled = Enrolled([], [], [], {})
+        self, teacher: Person, class_id: str, entries: Sequence[RosterEntry], *, store: bool
+    ) -> EnrolmentOutcome:
+        enrolled = EnrolmentOutcome([], [], [], {})
         with self._database.transaction() as session:
             school_class = permissions.taught(session, teacher, class_id)
             taught = select(MemberRow, PersonRow).join(PersonRow).filter_by(role="learner")
@@ -77,7 +81,7 @@ class Enrolment:
             known = [(member, row) for member, row in session.execute(taught)]
             here = [(member, row) for member, row in known if member.class_id == class_id]
             left = _former(session, teacher, class_id)
-            both: Known = [*here, *left]
+            both: Memberships = [*here, *left]
             unlisted = {row.id: row for member, row in both if member.class_id == class_id}
             for entry in entries:
                 if member := _in_class(entry, here):
@@ -100,7 +104,9 @@ class Enrolment:
                 session.rollback()
         return enrolled
 
-    def slips(self, teacher: Person, class_id: str, learner_ids: Sequence[str]) -> list[Slip]:
+    def give_passwords(
+        self, teacher: Person, class_id: str, learner_ids: Sequence[str]
+    ) -> list[SignInSlip]:
         """New passwords, in place of any that they had. Only their hashes are kept."""
         if not teacher.username:
             raise StorageError("Nobody needs a password on this computer.")
@@ -116,7 +122,7 @@ class Enrolment:
                 row.username = row.username or accounts.new_username(session, row.name)
                 accounts.set_password(session, row, hashes[learner_id])
                 reference = session.get_one(MemberRow, (class_id, learner_id)).reference
-                slips.append(Slip(row.name, reference, row.username, password))
+                slips.append(SignInSlip(row.name, reference, row.username, password))
         return slips
 
     def change(
@@ -184,11 +190,11 @@ class Enrolment:
             )
 
 
-Known = Sequence[tuple[MemberRow | FormerLearnerRow, PersonRow]]
-Left = Sequence[tuple[FormerLearnerRow, PersonRow]]
+Memberships = Sequence[tuple[MemberRow | FormerLearnerRow, PersonRow]]
+FormerMemberships = Sequence[tuple[FormerLearnerRow, PersonRow]]
 
 
-def _former(session: Session, teacher: Person, class_id: str) -> Left:
+def _former(session: Session, teacher: Person, class_id: str) -> FormerMemberships:
     """Of this class, and of any that this teacher had."""
     theirs = (FormerLearnerRow.class_id == class_id) | (FormerLearnerRow.teacher_id == teacher.id)
     query = select(FormerLearnerRow, PersonRow).where(theirs, PersonRow.role == "learner")
@@ -202,7 +208,7 @@ def _left(session: Session, class_id: str) -> Sequence[PersonRow]:
     return session.scalars(own.order_by(PersonRow.name)).all()
 
 
-def _in_class(entry: Entry, here: Sequence[tuple[MemberRow, PersonRow]]) -> MemberRow | None:
+def _in_class(entry: RosterEntry, here: Sequence[tuple[MemberRow, PersonRow]]) -> MemberRow | None:
     """By reference, or else by a name that no other reference contradicts."""
     for member, row in here:
         if _same_id(member.reference, entry.reference) and _fits(entry, row):
@@ -219,7 +225,7 @@ def _in_class(entry: Entry, here: Sequence[tuple[MemberRow, PersonRow]]) -> Memb
 
 
 def _returning(
-    entry: Entry, class_id: str, left: Left
+    entry: RosterEntry, class_id: str, left: FormerMemberships
 ) -> tuple[FormerLearnerRow, PersonRow] | None:
     """As `_in_class`, but a name alone will do only for one learner who left this very class."""
     by_reference = {row: former for former, row in left if _is_known(entry, former.reference, row)}
@@ -244,13 +250,13 @@ def _alike(new: Sequence[str], others: Sequence[str]) -> Iterator[tuple[str, str
             yield name, found[0]
 
 
-def _by_reference(entry: Entry, known: Known) -> PersonRow | None:
+def _by_reference(entry: RosterEntry, known: Memberships) -> PersonRow | None:
     """With the same name too: each class may number its learners from 1."""
     return next((row for member, row in known if _is_known(entry, member.reference, row)), None)
 
 
 def _on_this_computer(
-    session: Session, teacher: Person, entry: Entry, known: Known
+    session: Session, teacher: Person, entry: RosterEntry, known: Memberships
 ) -> PersonRow | None:
     """With no sign-in a name is one person, unless two references say that it is two."""
     row = None if teacher.username else _called(session, entry.name)
@@ -258,7 +264,7 @@ def _on_this_computer(
     return row if row and row.role == "learner" and not other else None
 
 
-def _new(session: Session, teacher: Person, entry: Entry) -> PersonRow:
+def _new(session: Session, teacher: Person, entry: RosterEntry) -> PersonRow:
     name = checked_name(entry.name)
     if teacher.username:
         return people.add(session, name=name, username=accounts.new_username(session, name))
@@ -276,18 +282,18 @@ def _called(session: Session, name: str) -> PersonRow | None:
     )
 
 
-def _is_known(entry: Entry, reference: str | None, row: PersonRow) -> bool:
+def _is_known(entry: RosterEntry, reference: str | None, row: PersonRow) -> bool:
     return _same_id(reference, entry.reference) and _words(entry.name) == _words(row.name)
 
 
-def _fits(entry: Entry, row: PersonRow) -> bool:
+def _fits(entry: RosterEntry, row: PersonRow) -> bool:
     """Ana Lopez may be "Ana" or "Lopez, Ana Maria", but is not "Ben Lopez" or "Lopez"."""
     shorter, longer = sorted((entry.name, row.name), key=lambda name: len(_words(name)))
     some = _words(shorter)
     return some <= _words(longer) and (len(some) > 1 or some <= _words(longer.split()[0]))
 
 
-def _is_namesake(entry: Entry, reference: str | None, row: PersonRow) -> bool:
+def _is_namesake(entry: RosterEntry, reference: str | None, row: PersonRow) -> bool:
     same = _same(_first_name_first(row.name), _first_name_first(entry.name))
     return same and not _contradict(reference, entry.reference)
 

@@ -13,10 +13,10 @@ from engine.marks import scale
 from engine.marks.relabel import WordLabel
 from engine.marks.scale import Label
 from storage.attempts import attempts, hand_ins
-from storage.attempts.hand_ins import HandIn, Kind, Mark
+from storage.attempts.hand_ins import HandIn, Mark, MarkKind
 from storage.attempts.saved_attempt import SavedAttempt
 from storage.db.database import Database
-from storage.db.tables import AssignmentRow, AttemptRow, Edited, EditRow, HandInRow, RecordingRow
+from storage.db.tables import AssignmentRow, AttemptRow, EditKind, EditRow, HandInRow, RecordingRow
 from storage.errors import ChangedError, NotFoundError, StorageError
 from storage.people import permissions
 from storage.people.person import Person
@@ -30,25 +30,25 @@ OF_THE_WHOLE = ~exists().where(  # an edit after which no answers were added
 
 
 @dataclass(frozen=True)
-class Edit:
+class TeacherEdit:
     teacher: str  # their name
     at: datetime
-    what: Edited
+    what: EditKind
     detail: dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Script:
+class AttemptToMark:
     """An attempt, as it lies before its marker."""
 
     attempt: SavedAttempt
     hand_in: HandIn
-    edits: list[Edit]  # oldest first
+    edits: list[TeacherEdit]  # oldest first
     blind: bool  # nothing of the model's judgement may be shown
 
 
 @dataclass(frozen=True)
-class Given:
+class GivenMark:
     """One of a teacher's own marks."""
 
     learner_id: str
@@ -62,13 +62,13 @@ class Marking:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def get(self, teacher: Person, attempt_id: str) -> Script:
+    def get(self, teacher: Person, attempt_id: str) -> AttemptToMark:
         with self._database.reading() as session:
             return self._script(
                 session, teacher, permissions.handed_in(session, teacher, attempt_id)
             )
 
-    def show(self, teacher: Person, attempt_id: str) -> Script:
+    def show(self, teacher: Person, attempt_id: str) -> AttemptToMark:
         """Whoever is shown the model's result can no longer mark it blind."""
         with self._database.transaction() as session:
             row = permissions.handed_in(session, teacher, attempt_id)
@@ -105,7 +105,7 @@ class Marking:
             row, script = self._to_edit(session, teacher, attempt_id, seen)
             if script.blind or value is None:
                 raise StorageError("There is no level to accept. Give your own mark.")
-            if value != script.hand_in.acceptable:
+            if value != script.hand_in.estimate_as_mark:
                 raise ChangedError("The model's estimate has changed. Look at it again.")
             _mark(session, teacher, row, script, value, comment)
 
@@ -134,7 +134,7 @@ class Marking:
             if meant == before:
                 return
             detail = {"answer": number, "before": before, "after": meant}
-            detail["estimate"] = script.hand_in.written_estimate
+            detail["estimate"] = script.hand_in.estimate_text
             _note(session, teacher, row, "transcript", detail).replaced = row.result
             attempts.score_again(row, number, meant)
 
@@ -171,7 +171,7 @@ class Marking:
             permissions.handed_in(session, teacher, attempt_id)
             attempts.erase(session, self._database, AttemptRow.id == attempt_id)
 
-    def given(self, teacher: Person) -> list[Given]:
+    def given_marks(self, teacher: Person) -> list[GivenMark]:
         """One for each attempt: the last, unless one was blind, which second thoughts leave so."""
         first = AttemptRow.first_result
         query = select(
@@ -185,7 +185,7 @@ class Marking:
         )
         query = query.filter_by(teacher_id=teacher.id, what="mark").where(OF_THE_WHOLE)
         query = query.join(AttemptRow)
-        found: dict[str, Given] = {}
+        found: dict[str, GivenMark] = {}
         with self._database.reading() as session:
             for name, detail, learner_id, part, *own in session.execute(
                 query.order_by(EditRow.number)
@@ -193,12 +193,12 @@ class Marking:
                 if own[-1]:  # the mark may have been given beside a corrected transcript's score
                     detail = detail | dict(zip(MODELS_OWN, own, strict=True))
                 if name not in found or not found[name].mark.is_blind:
-                    found[name] = Given(learner_id, part == READ_ALOUD, Mark(**detail))
+                    found[name] = GivenMark(learner_id, part == READ_ALOUD, Mark(**detail))
         return list(found.values())
 
     def _to_edit(
         self, session: Session, teacher: Person, attempt_id: str, seen: int
-    ) -> tuple[AttemptRow, Script]:
+    ) -> tuple[AttemptRow, AttemptToMark]:
         row = permissions.handed_in(session, teacher, attempt_id)
         script = self._script(session, teacher, row)
         if script.edits and seen != len(script.edits):
@@ -208,16 +208,19 @@ class Marking:
             )
         return row, script
 
-    def _script(self, session: Session, teacher: Person, row: AttemptRow) -> Script:
+    def _script(self, session: Session, teacher: Person, row: AttemptRow) -> AttemptToMark:
         attempt = attempts.describe(row, self._database, for_learner=False)
         (hand_in,) = hand_ins.listed(session, HandInRow.attempt_id == row.id)
         edits = session.scalars(
             select(EditRow).filter_by(attempt_id=row.id).order_by(EditRow.number)
         )
-        return Script(
+        return AttemptToMark(
             attempt,
             hand_in,
-            [Edit(e.teacher_name, e.at.replace(tzinfo=UTC), e.what, e.detail) for e in edits],
+            [
+                TeacherEdit(e.teacher_name, e.at.replace(tzinfo=UTC), e.what, e.detail)
+                for e in edits
+            ],
             teacher.blind and not hand_in.mark and teacher.id not in _hand_in(row).shown_to,
         )
 
@@ -244,7 +247,7 @@ def _mark(
     session: Session,
     teacher: Person,
     row: AttemptRow,
-    script: Script,
+    script: AttemptToMark,
     value: float | None,
     typed: str,
 ) -> None:
@@ -269,18 +272,20 @@ def _mark(
     _note(session, teacher, row, "mark", mark.model_dump(mode="json"))
 
 
-def _kind(teacher: Person, script: Script, value: float | None) -> Kind:
+def _kind(teacher: Person, script: AttemptToMark, value: float | None) -> MarkKind:
     """The model's own level, once seen, is accepted whichever key gave it."""
     last = script.hand_in.mark
     if last and (last.teacher_id, last.value) == (teacher.id, value):  # only the comment is new
         return last.kind
     if script.blind:
         return "blind"
-    return "accepted" if value is not None and value == script.hand_in.acceptable else "edited"
+    return (
+        "accepted" if value is not None and value == script.hand_in.estimate_as_mark else "edited"
+    )
 
 
 def _note(
-    session: Session, teacher: Person, row: AttemptRow, what: Edited, detail: dict[str, Any]
+    session: Session, teacher: Person, row: AttemptRow, what: EditKind, detail: dict[str, Any]
 ) -> EditRow:
     hand_in = _hand_in(row)
     hand_in.edits += 1

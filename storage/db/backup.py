@@ -25,13 +25,13 @@ FAULTS = (OSError, sqlite3.Error, BadZipFile, zlib.error, EOFError, DatabaseErro
 
 
 @dataclass(frozen=True)
-class Contents:
+class BackupContents:
     attempts: int
     recordings: int
     missing: int  # recordings whose files were not there to copy
 
 
-def back_up(home: Path, target: Path, url: str | None = None) -> Contents:
+def back_up(home: Path, target: Path, url: str | None = None) -> BackupContents:
     """The app may be running, and of any earlier release: its data is not changed."""
     if not url:
         postgres.check_not_moved(home)
@@ -58,10 +58,10 @@ def back_up(home: Path, target: Path, url: str | None = None) -> Contents:
             file.flush()
             os.fsync(file.fileno())
         unfinished.rename(target)
-    return Contents(attempts, copied, len(names) - copied)
+    return BackupContents(attempts, copied, len(names) - copied)
 
 
-def restore(source: Path, home: Path) -> tuple[Contents, Path | None]:
+def restore(source: Path, home: Path) -> tuple[BackupContents, Path | None]:
     """Also gives where the data that was there has been moved. It moves only if all is well."""
     if (home / postgres.MARKER).exists():  # its apps and workers may be running, on any machine
         raise StorageError(f"{home} is a PostgreSQL school's. Set ORACY_HOME to a new folder.")
@@ -102,7 +102,7 @@ def _from_postgres(url: str, home: Path, snapshot: Path) -> None:
         target.dispose()
 
 
-def _unpack(source: Path, folder: Path) -> Contents:
+def _unpack(source: Path, folder: Path) -> BackupContents:
     with ZipFile(source) as zipped:
         members = [member for member in zipped.infolist() if MEMBER.fullmatch(member.filename)]
         if FILE_NAME not in zipped.namelist():
@@ -119,7 +119,7 @@ def _unpack(source: Path, folder: Path) -> Contents:
             connection.exec_driver_sql(f"DELETE FROM {table}")
     database.engine.dispose()
     found = sum((database.recordings / name).exists() for name in names)
-    return Contents(attempts, found, len(names) - found)
+    return BackupContents(attempts, found, len(names) - found)
 
 
 def _listed(path: Path) -> tuple[int, list[str]]:

@@ -13,7 +13,7 @@ from storage.errors import StorageError
 
 ROWS_AT_ONCE = 200  # a result can be a megabyte
 BEFORE_MOVE = "before-move.sqlite3"
-COPIED = [table for table in tables.Table.metadata.sorted_tables if table.name != "school"]
+COPIED = [table for table in tables.BaseRow.metadata.sorted_tables if table.name != "school"]
 
 
 def move(home: Path, url: str) -> tuple[int, Path]:
@@ -32,7 +32,7 @@ def move(home: Path, url: str) -> tuple[int, Path]:
                         copy(old, new)
                     source.engine.dispose()
                     postgres.mark(new, home)
-                attempts = _count(new, tables.Table.metadata.tables["attempts"])
+                attempts = _count(new, tables.BaseRow.metadata.tables["attempts"])
             return attempts, (home / FILE_NAME).replace(home / BEFORE_MOVE)
     except (OSError, DatabaseError) as error:
         raise StorageError(

@@ -9,8 +9,8 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 JobState = Literal["waiting", "running", "scored", "explaining", "done", "failed"]
 Role = Literal["learner", "teacher", "researcher"]
-Counts = Literal["best", "first", "last"]  # which of a learner's attempts at an assignment
-Edited = Literal["mark", "transcript", "word", "answers"]
+CountingRule = Literal["best", "first", "last"]  # which of a learner's attempts at an assignment
+EditKind = Literal["mark", "transcript", "word", "answers"]
 
 
 def now() -> datetime:
@@ -22,7 +22,7 @@ def new_id() -> str:
     return uuid4().hex
 
 
-class Table(DeclarativeBase):
+class BaseRow(DeclarativeBase):
     # SQLite can alter only a constraint that has a name.
     metadata = MetaData(
         naming_convention={
@@ -33,7 +33,7 @@ class Table(DeclarativeBase):
     )
 
 
-class SchoolRow(Table):
+class SchoolRow(BaseRow):
     """On PostgreSQL, the one row that pairs the database with its folder."""
 
     __tablename__ = "school"
@@ -41,7 +41,7 @@ class SchoolRow(Table):
     id: Mapped[str] = mapped_column(String(32), primary_key=True)
 
 
-class PersonRow(Table):
+class PersonRow(BaseRow):
     __tablename__ = "people"
 
     id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
@@ -60,7 +60,7 @@ class PersonRow(Table):
     blind: Mapped[bool] = mapped_column(default=False, server_default=false())
 
 
-class MockTestRow(Table):
+class MockTestRow(BaseRow):
     __tablename__ = "mock_tests"
 
     id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
@@ -73,7 +73,7 @@ class MockTestRow(Table):
     )
 
 
-class AttemptRow(Table):
+class AttemptRow(BaseRow):
     __tablename__ = "attempts"
     # A row is mostly its result, so lists of attempts are made from these alone.
     __table_args__ = (
@@ -107,7 +107,7 @@ class AttemptRow(Table):
     hand_in: Mapped["HandInRow | None"] = relationship(lazy="joined")
 
 
-class RecordingRow(Table):
+class RecordingRow(BaseRow):
     """Its bytes are in `recordings/<id>`. It has no attempt until it is sent."""
 
     __tablename__ = "recordings"
@@ -129,7 +129,7 @@ class RecordingRow(Table):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
-class JobRow(Table):
+class JobRow(BaseRow):
     __tablename__ = "jobs"
     __table_args__ = (Index(None, "state", "queued_at"),)
 
@@ -143,7 +143,7 @@ class JobRow(Table):
     notes: Mapped[bytes | None] = mapped_column(deferred=True)  # the engine's, for the feedback
 
 
-class SessionRow(Table):
+class SessionRow(BaseRow):
     """A browser that is signed in."""
 
     __tablename__ = "sessions"
@@ -154,7 +154,7 @@ class SessionRow(Table):
     used_at: Mapped[datetime] = mapped_column(default=now)
 
 
-class InvitationRow(Table):
+class InvitationRow(BaseRow):
     __tablename__ = "invitations"
 
     digest: Mapped[str] = mapped_column(String(64), primary_key=True)  # of the link's token
@@ -163,7 +163,7 @@ class InvitationRow(Table):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
-class ClassRow(Table):
+class ClassRow(BaseRow):
     __tablename__ = "classes"
 
     id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
@@ -175,7 +175,7 @@ class ClassRow(Table):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
-class MemberRow(Table):
+class MemberRow(BaseRow):
     """A teacher or a learner of a class, according to their role."""
 
     __tablename__ = "members"
@@ -185,7 +185,7 @@ class MemberRow(Table):
     reference: Mapped[str | None]  # the roster's student number or email address
 
 
-class FormerLearnerRow(Table):
+class FormerLearnerRow(BaseRow):
     """A learner who has left a class, so that adding them again finds their account."""
 
     __tablename__ = "former_learners"
@@ -196,7 +196,7 @@ class FormerLearnerRow(Table):
     reference: Mapped[str | None]
 
 
-class PictureRow(Table):
+class PictureRow(BaseRow):
     __tablename__ = "pictures"
 
     id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
@@ -205,7 +205,7 @@ class PictureRow(Table):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
-class WrittenTaskRow(Table):
+class WrittenTaskRow(BaseRow):
     __tablename__ = "written_tasks"
 
     id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
@@ -214,7 +214,7 @@ class WrittenTaskRow(Table):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
-class AssignmentRow(Table):
+class AssignmentRow(BaseRow):
     __tablename__ = "assignments"
 
     id: Mapped[str] = mapped_column(String(32), primary_key=True, default=new_id)
@@ -222,14 +222,14 @@ class AssignmentRow(Table):
     task: Mapped[dict[str, Any]] = mapped_column(JSON)  # a copy
     due_at: Mapped[datetime | None]
     max_attempts: Mapped[int | None]
-    counts: Mapped[Counts] = mapped_column(String(16))
+    counts: Mapped[CountingRule] = mapped_column(String(16))
     hidden: Mapped[bool]  # levels and marks, until they are released
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     school_class: Mapped[ClassRow] = relationship(lazy="joined")
 
 
-class HandInRow(Table):
+class HandInRow(BaseRow):
     """An attempt at an assignment, with what its teachers have made of it."""
 
     __tablename__ = "hand_ins"
@@ -247,7 +247,7 @@ class HandInRow(Table):
     assignment: Mapped[AssignmentRow] = relationship(lazy="selectin")
 
 
-class EditRow(Table):
+class EditRow(BaseRow):
     """Who changed what, and when. Rows are never altered."""
 
     __tablename__ = "edits"
@@ -257,7 +257,7 @@ class EditRow(Table):
     teacher_id: Mapped[str] = mapped_column(String(32), index=True)  # the row outlives the account
     teacher_name: Mapped[str]
     at: Mapped[datetime] = mapped_column(default=now)
-    what: Mapped[Edited] = mapped_column(String(16))
+    what: Mapped[EditKind] = mapped_column(String(16))
     detail: Mapped[dict[str, Any]] = mapped_column(JSON)
     # The model's result from before a transcript was corrected.
     replaced: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True), deferred=True)

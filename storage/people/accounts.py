@@ -96,7 +96,7 @@ class Accounts:
             set_password(session, row, hashed)
         return password
 
-    def first_invitation(self) -> str | None:
+    def invite_first_teacher(self) -> str | None:
         """None once there is a teacher. Each replaces the last."""
         teachers = (
             select(PersonRow.id).filter_by(role="teacher").where(PersonRow.username.is_not(None))

@@ -12,18 +12,18 @@ from engine.errors import OracyError
 SWEEP_SECONDS = 60
 
 
-class TooManyGuessesError(OracyError):
+class ThrottledError(OracyError):
     pass
 
 
 @dataclass(frozen=True)
-class Limit:
+class ThrottleLimit:
     about: tuple[str, ...]
     wrong: int
     seconds: int
 
 
-class Guesses:
+class LoginThrottle:
     """A guess counts from its start, so that many at once gain nothing, until it proves right."""
 
     def __init__(self) -> None:
@@ -34,23 +34,24 @@ class Guesses:
     def password(self, username: str, address: str, *, known: bool) -> AbstractContextManager[None]:
         """Never by address alone. A browser that is `known` to this account has its own count."""
         if known:
-            return self._guess(Limit(("password", username, "known"), 8, 300))
+            return self._guess(ThrottleLimit(("password", username, "known"), 8, 300))
         return self._guess(
-            Limit(("password", username, address), 8, 300), Limit(("password", username), 40, 3600)
+            ThrottleLimit(("password", username, address), 8, 300),
+            ThrottleLimit(("password", username), 40, 3600),
         )
 
     def code(self, address: str) -> AbstractContextManager[None]:
         """Generous, since a class mistypes together and a code has 49 bits."""
-        return self._guess(Limit(("code", address), 120, 60))
+        return self._guess(ThrottleLimit(("code", address), 120, 60))
 
-    def forgive(self, username: str) -> None:
+    def reset(self, username: str) -> None:
         """When it has a new password."""
         with self._lock:
             each = self._lapses.items()
             self._lapses = {key: own for key, own in each if key[:2] != ("password", username)}
 
     @contextmanager
-    def _guess(self, *limits: Limit) -> Iterator[None]:
+    def _guess(self, *limits: ThrottleLimit) -> Iterator[None]:
         with self._lock:
             now = time.monotonic()
             self._sweep(now)
@@ -58,7 +59,7 @@ class Guesses:
             each = list(zip(limits, counts, strict=True))
             if waits := [own[0] - now for limit, own in each if len(own) >= limit.wrong]:
                 minutes = math.ceil(max(waits) / 60)
-                raise TooManyGuessesError(
+                raise ThrottledError(
                     f"Too many wrong tries. Wait {minutes} minute{'s' * (minutes > 1)}, "
                     "or ask your teacher for help."
                 )

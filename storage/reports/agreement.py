@@ -6,8 +6,8 @@ from statistics import StatisticsError, correlation, fmean
 from typing import Self
 
 from engine.marks import scale
-from engine.marks.adjustment import Line, Pair, Trial
-from storage.classes.marking import Given
+from engine.marks.adjustment import AdjustmentLine, AdjustmentTrial, MarkPair
+from storage.classes.marking import GivenMark
 
 MIN_FOR_CORRELATION = 10
 HALF_STEP, FIVE_POINTS = 0.5, 5
@@ -22,7 +22,7 @@ class Agreement:
     correlation: float | None
 
     @classmethod
-    def of(cls, given: Sequence[Given], kind: str, *, reading: bool) -> Self | None:
+    def of(cls, given: Sequence[GivenMark], kind: str, *, reading: bool) -> Self | None:
         pairs = [_as_shown(one) for one in _usable(given, reading=reading) if one.mark.kind == kind]
         if not pairs:
             return None
@@ -32,38 +32,38 @@ class Agreement:
 
 
 @dataclass(frozen=True)
-class Proposal:
-    pairs: list[Pair]
-    trial: Trial | None
+class AdjustmentProposal:
+    pairs: list[MarkPair]
+    trial: AdjustmentTrial | None
     # A teacher who changes only the wrong levels leaves marks that all disagree with the model.
     overturned: int  # accepted levels that the line would move
-    line: Line | None  # None unless it may be used
+    line: AdjustmentLine | None  # None unless it may be used
 
     @classmethod
-    def of(cls, given: Sequence[Given], bundle_fingerprint: str) -> Self:
+    def of(cls, given: Sequence[GivenMark], bundle_fingerprint: str) -> Self:
         own = [one for one in given if one.mark.bundle_fingerprint == bundle_fingerprint]
         usable = _usable(own, reading=False)
         pairs = [_pair(one) for one in usable if one.mark.kind != "accepted"]
-        trial = Trial.of(pairs)
+        trial = AdjustmentTrial.of(pairs)
         if not (trial and trial.gains):
             return cls(pairs, trial, 0, None)
-        line = Line.fit(pairs)
+        line = AdjustmentLine.fit(pairs)
         accepted = (_pair(one) for one in usable if one.mark.kind == "accepted")
         overturned = sum(scale.level(line(p.model)) != scale.level(p.mark) for p in accepted)
         return cls(pairs, trial, overturned, line if overturned <= len(pairs) else None)
 
 
-def _usable(given: Sequence[Given], *, reading: bool) -> list[Given]:
+def _usable(given: Sequence[GivenMark], *, reading: bool) -> list[GivenMark]:
     return [g for g in given if g.reading == reading and None not in (g.mark.value, g.mark.model)]
 
 
-def _pair(one: Given) -> Pair:
+def _pair(one: GivenMark) -> MarkPair:
     """There is no mark below A1's, so a score below that agrees with it."""
     model, mark = one.mark.model or 0, one.mark.value or 0
-    return Pair(one.learner_id, max(model, scale.HALF_STEPS[0]), mark)
+    return MarkPair(one.learner_id, max(model, scale.HALF_STEPS[0]), mark)
 
 
-def _as_shown(one: Given) -> tuple[float, float]:
+def _as_shown(one: GivenMark) -> tuple[float, float]:
     """The model's and the teacher's. "B2+ or above" agrees with any mark from B2+ up."""
     level, mark = one.mark.model_level, one.mark.value or 0
     if level is None:

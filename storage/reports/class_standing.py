@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from storage.attempts.hand_ins import HandIn
-from storage.attempts.summary import SoundCount
-from storage.classes.classes import Register
+from storage.attempts.summary import StoredSoundCount
+from storage.classes.classes import ClassRegister
 from storage.reports import standing
 from storage.reports.change import LEVEL_NOISE, Change, widening
 
@@ -17,7 +17,7 @@ MIN_WRONG_SHARE = 0.04  # lower than for one learner, since only some of a class
 
 
 @dataclass(frozen=True)
-class Row:
+class LearnerStanding:
     name: str
     cells: list[HandIn | None]  # the attempt that counts, for each assignment
     levelled: list[HandIn]  # those with a level that this teacher may see
@@ -40,21 +40,23 @@ class Row:
 
 
 @dataclass(frozen=True)
-class ClassSound(standing.Sound):
+class ClassSoundCount(standing.SoundCount):
     learners: int  # who got it wrong
 
 
-def rows(register: Register, *, blind: bool) -> list[Row]:
+def rows(register: ClassRegister, *, blind: bool) -> list[LearnerStanding]:
     found = []
     for member in register.learners:
         cells = [register.work(member.person.id, a).counting for a in register.assignments]
         shown = (one for one in cells if one and (one.mark or not blind))
         levelled = [one for one in shown if one.value and not one.assignment.reading]
-        found.append(Row(member.label, cells, levelled))
+        found.append(LearnerStanding(member.label, cells, levelled))
     return found
 
 
-def over_time(register: Register, every: Sequence[Row]) -> dict[str, dict[int, list[float]]]:
+def over_time(
+    register: ClassRegister, every: Sequence[LearnerStanding]
+) -> dict[str, dict[int, list[float]]]:
     """Marks apart from estimates, by the assignment's place. Where few have one, it is left out."""
     places = {assignment.id: n for n, assignment in enumerate(register.assignments)}
     levelled = [one for row in every for one in row.levelled]
@@ -73,7 +75,7 @@ def over_time(register: Register, every: Sequence[Row]) -> dict[str, dict[int, l
     return kept if any(len(own) > 1 for own in kept.values()) else {}
 
 
-def sides(every: Sequence[Row]) -> list[tuple[str, float, float]]:
+def sides(every: Sequence[LearnerStanding]) -> list[tuple[str, float, float]]:
     """Each learner's name, and their mean delivery and content over their last few."""
     found = []
     for row in every:
@@ -84,25 +86,25 @@ def sides(every: Sequence[Row]) -> list[tuple[str, float, float]]:
     return found
 
 
-def recent(every: Sequence[Row]) -> list[HandIn]:
+def recent(every: Sequence[LearnerStanding]) -> list[HandIn]:
     """Those that the hardest sounds are counted in: each learner's last few."""
     each = min(standing.RECENT, MAX_SOUND_ATTEMPTS // max(len(every), 1))
     return [one for row in every for one in [one for one in row.cells if one][-each:]]
 
 
 def hard_sounds(
-    attempts: Sequence[HandIn], sounds: Mapping[str, Mapping[str, SoundCount]]
-) -> list[ClassSound]:
-    counts: dict[str, list[tuple[str, SoundCount]]] = defaultdict(list)
+    attempts: Sequence[HandIn], sounds: Mapping[str, Mapping[str, StoredSoundCount]]
+) -> list[ClassSoundCount]:
+    counts: dict[str, list[tuple[str, StoredSoundCount]]] = defaultdict(list)
     for one in attempts:
         for name, count in sounds.get(one.id, {}).items():
             counts[name].append((one.learner_id, count))
     return standing.hardest((_pooled(name, each) for name, each in counts.items()), MIN_WRONG_SHARE)
 
 
-def _pooled(name: str, each: Sequence[tuple[str, SoundCount]]) -> ClassSound:
+def _pooled(name: str, each: Sequence[tuple[str, StoredSoundCount]]) -> ClassSoundCount:
     words = Counter(word.lower() for _, count in each for word in count["words"])
-    return ClassSound(
+    return ClassSoundCount(
         name,
         sum(count["said"] for _, count in each),
         sum(count["wrong"] for _, count in each),

@@ -16,7 +16,7 @@ from engine.result import Assessment
 from engine.task import OWN, Task
 from storage.attempts import recordings
 from storage.attempts.attempts import TASK_ID
-from storage.attempts.hand_ins import Kind
+from storage.attempts.hand_ins import MarkKind
 from storage.classes.marking import OF_THE_WHOLE
 from storage.db.database import Database
 from storage.db.tables import (
@@ -56,7 +56,7 @@ WRITTEN_ID_LENGTH = len(new_id())  # of a task that a teacher wrote
 
 
 @dataclass(frozen=True)
-class Case:
+class ResearchCase:
     """No names of people, classes or files, no comments, and no time of day."""
 
     id: str
@@ -69,7 +69,7 @@ class Case:
     sounds: dict[int, Path | None]  # by the prompt that each answers; None once it has expired
     attempt: Attempt | None  # to score again; None once a recording is gone
     mark: float | None
-    mark_kind: Kind | None
+    mark_kind: MarkKind | None
 
     def day(self, zone: tzinfo | None) -> date:
         """With no zone, in this computer's."""
@@ -80,11 +80,11 @@ class Research:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def cases(self, person: Person, skip: int, count: int) -> list[Case]:
+    def cases(self, person: Person, skip: int, count: int) -> list[ResearchCase]:
         """Newest first."""
         return self._cases(_open_to(person), skip, count)
 
-    def case(self, person: Person, attempt_id: str) -> Case:
+    def case(self, person: Person, attempt_id: str) -> ResearchCase:
         return self._one(_open_to(person), attempt_id)
 
     def predictions(self, person: Person, count: int) -> list[Prediction]:
@@ -108,7 +108,7 @@ class Research:
                 found.append(Prediction.model_validate(own | {"speaker": _speaker(own["speaker"])}))
         return found
 
-    def marked(self) -> Iterator[Case]:
+    def marked(self) -> Iterator[ResearchCase]:
         """For whoever runs the server: levels that a teacher gave, and did not merely accept."""
         own = MARK["kind"].as_string() != "accepted"
         query = (
@@ -122,24 +122,24 @@ class Research:
                 if case.mark and case.task.part != READ_ALOUD:
                     yield case
 
-    def _one(self, allowed: ColumnElement[bool], attempt_id: str) -> Case:
+    def _one(self, allowed: ColumnElement[bool], attempt_id: str) -> ResearchCase:
         if not (found := self._cases(allowed & (AttemptRow.id == attempt_id), 0, 1)):
             raise NotFoundError("There is no such attempt.")
         return found[0]
 
-    def _cases(self, which: ColumnElement[bool], skip: int, count: int) -> list[Case]:
+    def _cases(self, which: ColumnElement[bool], skip: int, count: int) -> list[ResearchCase]:
         query = select(AttemptRow, MARK).outerjoin(HandInRow).where(which).order_by(NEWEST)
         with self._database.reading() as session:
             rows = session.execute(query.offset(skip).limit(count)).all()
             return [self._describe(row, mark or {}) for row, mark in rows]
 
-    def _describe(self, row: AttemptRow, mark: dict[str, Any]) -> Case:
+    def _describe(self, row: AttemptRow, mark: dict[str, Any]) -> ResearchCase:
         task = _without_names(Task.model_validate(row.task))
         each = [recordings.describe(recording, self._database) for recording in row.recordings]
         sounds = {one.position: one.path if one.path.exists() else None for one in each}
         answers = [task.answer(one.position, one.path) for one in each]
         corrected = any(one.meant for one in each)
-        return Case(
+        return ResearchCase(
             row.id,
             _speaker(row.person_id),
             row.created_at.replace(tzinfo=UTC),

@@ -9,7 +9,7 @@ from operator import attrgetter
 from statistics import fmean
 
 from storage.attempts.hand_ins import HandIn
-from storage.classes.classes import Register
+from storage.classes.classes import ClassRegister
 
 FEW_WORDS = 40
 EARLIER = 3  # assignments that a result is compared with
@@ -31,15 +31,15 @@ class Urgency(IntEnum):
 
 
 @dataclass(frozen=True)
-class Waiting:
+class WaitingHandIn:
     hand_in: HandIn
     learner: str  # their name
     reasons: dict[str, Urgency]
 
 
 def waiting(
-    registers: Iterable[Register], *, blind: bool, assignment_id: str | None = None
-) -> list[Waiting]:
+    registers: Iterable[ClassRegister], *, blind: bool, assignment_id: str | None = None
+) -> list[WaitingHandIn]:
     """Blind, it is in the order of handing in: any other would tell what the model thinks."""
     found = []
     for register in registers:
@@ -47,7 +47,7 @@ def waiting(
             own = [register.work(member.person.id, one) for one in register.assignments]
             counted = [] if blind else counting(register, member.person.id)
             found += [
-                Waiting(one, member.label, {} if blind else reasons(one, counted))
+                WaitingHandIn(one, member.label, {} if blind else reasons(one, counted))
                 for work in own
                 if assignment_id in (None, work.assignment.id) and (one := work.to_review)
             ]
@@ -56,7 +56,7 @@ def waiting(
     )
 
 
-def counting(register: Register, learner_id: str) -> list[HandIn]:
+def counting(register: ClassRegister, learner_id: str) -> list[HandIn]:
     """Those that count and have an estimate to go by, oldest first."""
     each = (register.work(learner_id, one).counting for one in register.assignments)
     return sorted(

@@ -18,7 +18,7 @@ MAX_HARD_SOUNDS = 5
 
 
 @dataclass(frozen=True)
-class Level:
+class MeanLevel:
     score: float
     range: tuple[float, float]
     delivery: float | None  # None where only a teacher gave a level
@@ -39,23 +39,23 @@ class Level:
 
 
 @dataclass(frozen=True)
-class Sound:
+class SoundCount:
     name: str  # as in sounds.toml
     said: int
     wrong: int
     words: tuple[str, ...]  # where it was worst
 
 
-AnySound = TypeVar("AnySound", bound=Sound)
+AnySound = TypeVar("AnySound", bound=SoundCount)
 
 
-def rolling(attempts: Sequence[SavedAttempt]) -> list[tuple[SavedAttempt, Level]]:
+def rolling(attempts: Sequence[SavedAttempt]) -> list[tuple[SavedAttempt, MeanLevel]]:
     """Each attempt that counts, oldest first, with the level of it and the few before it."""
     counted = sorted((a for a in attempts if a.has_level), key=lambda a: a.created_at)
     return [
         (attempt, level)
         for end, attempt in enumerate(counted, 1)
-        if (level := Level.of(counted[max(end - ROLLING, 0) : end]))
+        if (level := MeanLevel.of(counted[max(end - ROLLING, 0) : end]))
     ]
 
 
@@ -65,16 +65,16 @@ def reading(attempts: Iterable[SavedAttempt]) -> dict[str, float]:
     return {a: fmean(getattr(answer, a).score for answer in read) for a in ASPECTS if read}
 
 
-def sounds(attempts: Iterable[SavedAttempt]) -> dict[str, Sound]:
+def sounds(attempts: Iterable[SavedAttempt]) -> dict[str, SoundCount]:
     words = (w for attempt in attempts for answer in attempt.judged.values() for w in answer.words)
     found = {}
     for name, each in by_sound(words).items():
         wrong = [word for word, _ in worst_first(each)]
-        found[name] = Sound(name, len(each), len(wrong), names(wrong))
+        found[name] = SoundCount(name, len(each), len(wrong), names(wrong))
     return found
 
 
-def hard_sounds(attempts: Iterable[SavedAttempt]) -> list[Sound]:
+def hard_sounds(attempts: Iterable[SavedAttempt]) -> list[SoundCount]:
     return hardest(sounds(attempts).values(), MIN_WRONG_SHARE)
 
 

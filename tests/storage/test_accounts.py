@@ -23,14 +23,14 @@ def test_the_first_link_works_once_and_keeps_the_classes_made_with_no_sign_in(tm
     people, school = People(database), Accounts(database)
     people.teach(people.everyone()[0])
     Classes(database).make(me := people.everyone()[0], "7B", children=True)
-    old, link = school.first_invitation(), school.first_invitation()
+    old, link = school.invite_first_teacher(), school.invite_first_teacher()
     assert school.invitation(link).without_account == [me]
     teacher = school.signed_in(token := school.accept(link, NEW, me.id))
     assert [one.name for one in Classes(database).of(teacher)] == ["7B"]
     for used in (old, link):
         with pytest.raises(NotFoundError):
             school.accept(used, NewAccount("Dev", "dev", PASSWORD))
-    assert (school.first_invitation(), teacher in people.everyone()) == (None, False)
+    assert (school.invite_first_teacher(), teacher in people.everyone()) == (None, False)
     stored = (tmp_path / "oracy.sqlite3").read_bytes()
     assert b"$argon2id$v=19$m=65536,t=3" in stored
     assert not any(secret.encode() in stored for secret in (PASSWORD, token))
@@ -53,7 +53,7 @@ def test_a_guessable_password_is_refused(password):
 
 
 def test_a_password_is_the_same_however_its_accents_were_typed(school):
-    code = school.register.about.code
+    code = school.register.school_class.code
     school.accounts.join(code, NewAccount("Cleo", "Cléo", "crème brûlée"))
     token = school.accounts.sign_in("cle\u0301o ", "cre\u0300me bru\u0302le\u0301e")
     assert school.accounts.signed_in(token).role == "learner"
@@ -68,13 +68,15 @@ def test_every_failure_to_sign_in_reads_alike(school, username, password):
 
 
 def test_a_slips_password_may_be_copied_loosely(school):
-    (slip,) = school.enrolment.slips(school.teacher, school.class_id, [school.learners[0].id])
+    (slip,) = school.enrolment.give_passwords(
+        school.teacher, school.class_id, [school.learners[0].id]
+    )
     assert school.accounts.sign_in("Ana", slip.password.upper().replace("-", "") + " ")
 
 
 def test_a_learner_on_the_roster_does_not_join_a_second_time(school):
     with pytest.raises(StorageError, match="already in this class"):
-        school.accounts.join(school.register.about.code, NewAccount("ANA", "ana2", PASSWORD))
+        school.accounts.join(school.register.school_class.code, NewAccount("ANA", "ana2", PASSWORD))
 
 
 def test_a_session_ends_when_idle_and_in_any_case(school, monkeypatch):

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import pytest
 
 from storage.attempts.attempts import Attempts
-from storage.db.backup import Contents, back_up, restore
+from storage.db.backup import BackupContents, back_up, restore
 from storage.db.database import Database, held
 from storage.errors import StorageError
 from storage.people.accounts import Accounts
@@ -26,7 +26,7 @@ def stored(home):
 @pytest.fixture
 def backup(school, tmp_path):
     school.mark(school.hand_in(school.learners[0], school.set(), 3, sound=b"a voice"), 2, "Good")
-    assert back_up(school.database.home, tmp_path / "backup.zip") == Contents(1, 1, 0)
+    assert back_up(school.database.home, tmp_path / "backup.zip") == BackupContents(1, 1, 0)
     return tmp_path / "backup.zip"
 
 
@@ -40,7 +40,7 @@ def test_a_restore_brings_all_back_and_moves_the_present_data_aside(school, back
     (saved,) = school.attempts.history(ana, 0, 9)
     assert (saved.mark.comment, saved.recordings[0].path.read_bytes()) == ("Good", b"a voice")
     assert (contents, stored(aside), backup.stat().st_mode & 0o77) == (
-        Contents(1, 1, 0),
+        BackupContents(1, 1, 0),
         present,
         0,
     )
@@ -136,7 +136,7 @@ def test_an_earlier_releases_data_is_backed_up_unchanged_and_restored_migrated(t
     with closing(sqlite3.connect(old / "oracy.sqlite3")) as connection:
         connection.executescript((Path(__file__).parent / "released/0001.sql").read_text("utf-8"))
     before = stored(old)
-    assert (back_up(old, tmp_path / "a.zip"), stored(old)) == (Contents(1, 0, 1), before)
+    assert (back_up(old, tmp_path / "a.zip"), stored(old)) == (BackupContents(1, 0, 1), before)
     restore(tmp_path / "a.zip", tmp_path / "new")
     database = Database(tmp_path / "new")
     assert len(Attempts(database).history(People(database).everyone()[0], 0, 9)) == 1

@@ -7,7 +7,7 @@ from storage.attempts import recordings
 from storage.attempts.recordings import Recordings
 from storage.classes import classes
 from storage.classes.classes import Classes
-from storage.classes.enrolment import Enrolment, Entry
+from storage.classes.enrolment import Enrolment, RosterEntry
 from storage.classes.written_tasks import WrittenTasks
 from storage.db.database import Database
 from storage.db.tables import now
@@ -25,27 +25,44 @@ def files(school):
 
 
 def test_a_roster_added_again_adds_only_the_new_and_tells_namesakes_apart(school):
-    roster = [Entry("ANA", "1"), Entry("Wei Li", "2"), Entry("Wei Li", "3"), Entry("Émile")]
+    roster = [
+        RosterEntry("ANA", "1"),
+        RosterEntry("Wei Li", "2"),
+        RosterEntry("Wei Li", "3"),
+        RosterEntry("Émile"),
+    ]
     first = school.enrolment.add(school.teacher, school.class_id, roster)
-    again = school.enrolment.add(school.teacher, school.class_id, [*roster, Entry("Wei Li", "4")])
+    again = school.enrolment.add(
+        school.teacher, school.class_id, [*roster, RosterEntry("Wei Li", "4")]
+    )
     assert (first.already, len(first.new), again.new) == (["ANA"], 3, ["Wei Li"])
-    by_email = school.enrolment.add(school.teacher, school.class_id, [Entry("Ana", "a@b.test")])
+    by_email = school.enrolment.add(
+        school.teacher, school.class_id, [RosterEntry("Ana", "a@b.test")]
+    )
     assert (by_email.new, school.register.learners[-1].label) == ([], "Wei Li (4)")
     usernames = [member.person.username for member in school.register.learners]
     assert usernames == ["ana", "ben", "emile", "wei.li", "wei.li2", "wei.li3"]
 
 
 def test_classes_that_each_number_from_one_are_not_mixed_up(school):
-    school.enrolment.add(school.teacher, school.class_id, [Entry("Ana", "1"), Entry("Ben", "2")])
+    school.enrolment.add(
+        school.teacher, school.class_id, [RosterEntry("Ana", "1"), RosterEntry("Ben", "2")]
+    )
     other = school.classes.make(school.teacher, "8A", children=False)
-    added = school.enrolment.add(school.teacher, other, [Entry("Cleo", "1"), Entry("Ben", "2")])
+    added = school.enrolment.add(
+        school.teacher, other, [RosterEntry("Cleo", "1"), RosterEntry("Ben", "2")]
+    )
     assert (added.new, added.known) == (["Cleo"], ["Ben"])
 
 
 def test_a_renumbered_roster_is_refused_and_loses_nobody(school):
-    school.enrolment.add(school.teacher, school.class_id, [Entry("Ana", "1"), Entry("Ben", "2")])
+    school.enrolment.add(
+        school.teacher, school.class_id, [RosterEntry("Ana", "1"), RosterEntry("Ben", "2")]
+    )
     with pytest.raises(StorageError, match="ID 2 is Ben's"):
-        school.enrolment.add(school.teacher, school.class_id, [Entry("Zoe"), Entry("Arun", "2")])
+        school.enrolment.add(
+            school.teacher, school.class_id, [RosterEntry("Zoe"), RosterEntry("Arun", "2")]
+        )
     assert names(school.register) == [("Ana", "1"), ("Ben", "2")]
 
 
@@ -61,16 +78,16 @@ def test_a_renumbered_roster_is_refused_and_loses_nobody(school):
     ],
 )
 def test_an_id_that_is_in_the_class_needs_its_own_learners_name(school, name, same):
-    school.enrolment.add(school.teacher, school.class_id, [Entry("Ana Lopez", "007")])
+    school.enrolment.add(school.teacher, school.class_id, [RosterEntry("Ana Lopez", "007")])
     with nullcontext() if same else pytest.raises(StorageError, match="is Ana Lopez's"):
-        added = school.enrolment.add(school.teacher, school.class_id, [Entry(name, "007")])
+        added = school.enrolment.add(school.teacher, school.class_id, [RosterEntry(name, "007")])
         assert added.already == [name]
 
 
 def test_a_name_with_the_surname_first_is_the_same_name(school):
     school.enrol("Bell, Sam")
     added = school.enrolment.add(
-        school.teacher, school.class_id, [Entry("Sam Bell"), Entry("Bell Sam")]
+        school.teacher, school.class_id, [RosterEntry("Sam Bell"), RosterEntry("Bell Sam")]
     )
     assert (added.already, added.new) == (["Sam Bell"], ["Bell Sam"])
 
@@ -86,22 +103,22 @@ def test_a_name_with_the_surname_first_is_the_same_name(school):
 )
 def test_a_new_name_that_is_like_a_former_learners_is_pointed_out(school, name, alike):
     (cleo,), own = school.enrol("Cleo Marquez"), (school.teacher, school.class_id)
-    assert school.enrolment.preview(*own, [Entry(name), Entry(cleo.name)]).alike == {}
+    assert school.enrolment.preview(*own, [RosterEntry(name), RosterEntry(cleo.name)]).alike == {}
     school.sign_in(cleo)
     school.enrolment.remove(*own, cleo.id, wholly=False)
-    assert school.enrolment.preview(*own, [Entry(name)]).alike == (
+    assert school.enrolment.preview(*own, [RosterEntry(name)]).alike == (
         {name: cleo.name} if alike else {}
     )
 
 
 def test_an_id_that_has_lost_its_zeros_is_the_same_learners(school):
     for reference in ("007", "7"):
-        school.enrolment.add(school.teacher, school.class_id, [Entry("Cleo", reference)])
+        school.enrolment.add(school.teacher, school.class_id, [RosterEntry("Cleo", reference)])
     assert names(school.register)[2:] == [("Cleo", "007")]
 
 
 def test_a_preview_tells_what_adding_would_and_stores_nothing(school):
-    roster, before = [Entry("Ana", "1"), Entry("Cleo", "2")], school.register
+    roster, before = [RosterEntry("Ana", "1"), RosterEntry("Cleo", "2")], school.register
     told = school.enrolment.preview(school.teacher, school.class_id, roster)
     assert school.register == before
     assert school.enrolment.add(school.teacher, school.class_id, roster) == told
@@ -109,11 +126,11 @@ def test_a_preview_tells_what_adding_would_and_stores_nothing(school):
 
 @pytest.mark.parametrize(
     ("entry", "returns"),
-    [(Entry("Ana", "1"), True), (Entry("ana"), True), (Entry("Ana", "2"), False)],
+    [(RosterEntry("Ana", "1"), True), (RosterEntry("ana"), True), (RosterEntry("Ana", "2"), False)],
 )
 def test_a_learner_who_is_added_again_gets_their_account_back(school, entry, returns):
     ana, own = school.learners[0], (school.teacher, school.class_id)
-    school.enrolment.add(*own, [Entry("Ana", "1")])
+    school.enrolment.add(*own, [RosterEntry("Ana", "1")])
     school.sign_in(ana)
     school.enrolment.remove(*own, ana.id, wholly=False)
     assert bool(school.enrolment.add(*own, [entry]).known) == returns
@@ -123,12 +140,14 @@ def test_a_learner_who_is_added_again_gets_their_account_back(school, entry, ret
 
 def test_a_deleted_classs_learners_are_found_by_name_and_id_and_only_by_its_teacher(school):
     (ana, ben), colleague = school.learners, school.invited("Colleague")
-    school.enrolment.add(school.teacher, school.class_id, [Entry("Ana", "1")])
+    school.enrolment.add(school.teacher, school.class_id, [RosterEntry("Ana", "1")])
     school.sign_in(ana), school.sign_in(ben)
     school.classes.delete(school.teacher, school.class_id)
     for teacher, known in ((colleague, []), (school.teacher, ["Ana"])):
         class_id = school.classes.make(teacher, "8B", children=False)
-        added = school.enrolment.add(teacher, class_id, [Entry("Ana", "1"), Entry("Ben")])
+        added = school.enrolment.add(
+            teacher, class_id, [RosterEntry("Ana", "1"), RosterEntry("Ben")]
+        )
         assert added.known == known
 
 
@@ -136,7 +155,7 @@ def test_a_deleted_classs_learners_are_found_by_name_and_id_and_only_by_its_teac
 def test_two_accounts_are_merged_with_all_their_work(school, has_left):
     ana, (twin,), assignment = school.learners[0], school.enrol("Anna"), school.set()
     own = (school.teacher, school.class_id)
-    school.enrolment.add(*own, [Entry("Anna", "7")])
+    school.enrolment.add(*own, [RosterEntry("Anna", "7")])
     school.sign_in(twin)
     school.mark(school.hand_in(twin, assignment, 3), 2)
     practice = [school.hand_in(learner, None, 3) for learner in (twin, ana)]
@@ -147,7 +166,7 @@ def test_two_accounts_are_merged_with_all_their_work(school, has_left):
     school.enrolment.merge(*own, ana.id, twin.id)
     saved = school.attempts.history(ana, 0, 9)
     assert [one.id for one in saved[:2]] == practice[::-1]
-    assert [one.hand_in.written for one in saved[2:]] == ([] if has_left else ["A2"])
+    assert [one.hand_in.value_text for one in saved[2:]] == ([] if has_left else ["A2"])
     assert Recordings(school.database).get(ana, saved[1].recordings[0].id).path.exists()
     assert names(school.register) == [("Ana", None if has_left else "7"), ("Ben", None)]
     assert school.accounts.signed_in(school.tokens[twin.id]) is None
@@ -157,7 +176,7 @@ def test_two_accounts_are_merged_with_all_their_work(school, has_left):
 def test_an_account_is_not_merged_away_from_another_teacher_or_into_itself(school):
     (ana, ben), colleague = school.learners, school.invited("Colleague")
     theirs = school.classes.make(colleague, "8A", children=False)
-    school.classes.join(ben, school.classes.register(colleague, theirs).about.code)
+    school.classes.join(ben, school.classes.register(colleague, theirs).school_class.code)
     for other, message in ((ben, "another teacher's"), (ana, "different"), (colleague, "no such")):
         with pytest.raises(StorageError, match=message):
             school.enrolment.merge(school.teacher, school.class_id, ana.id, other.id)
@@ -176,10 +195,10 @@ def test_saying_that_one_teaches_is_undone_once_there_are_no_classes(tmp_path):
 
 
 def test_a_roster_never_takes_over_another_teachers_learner(school):
-    school.enrolment.add(school.teacher, school.class_id, [Entry("Ana", "1")])
+    school.enrolment.add(school.teacher, school.class_id, [RosterEntry("Ana", "1")])
     colleague = school.invited("Colleague")
     theirs = school.classes.make(colleague, "8A", children=False)
-    assert school.enrolment.add(colleague, theirs, [Entry("Ana", "1")]).new == ["Ana"]
+    assert school.enrolment.add(colleague, theirs, [RosterEntry("Ana", "1")]).new == ["Ana"]
 
 
 def test_too_long_a_roster_adds_nobody(school, monkeypatch):
@@ -195,7 +214,9 @@ def test_with_no_sign_in_a_name_is_a_person(tmp_path):
     people.teach(people.everyone()[0])
     teacher, ana = people.everyone()[0], people.add("Ana")
     class_id = Classes(database).make(teacher, "7B", children=True)
-    Enrolment(database).add(teacher, class_id, [Entry("ana"), Entry("Li", "1"), Entry("Li", "2")])
+    Enrolment(database).add(
+        teacher, class_id, [RosterEntry("ana"), RosterEntry("Li", "1"), RosterEntry("Li", "2")]
+    )
     register = Classes(database).register(teacher, class_id)
     assert names(register) == [("Ana", None), ("Li", "1"), ("Li (2)", "2")]
     assert (register.learners[0].person.id, len(people.everyone())) == (ana.id, 4)
@@ -203,7 +224,7 @@ def test_with_no_sign_in_a_name_is_a_person(tmp_path):
 
 def test_a_code_is_typed_any_way_until_it_is_changed(school):
     other, ana = school.classes.make(school.teacher, "8A", children=False), school.learners[0]
-    code = school.classes.register(school.teacher, other).about.code
+    code = school.classes.register(school.teacher, other).school_class.code
     school.classes.join(ana, f" {code.upper().replace('-', ' ')} ")
     assert [one.name for one in school.classes.of(ana)] == ["7B", "8A"]
     school.classes.renew_code(school.teacher, other, closed=True)
@@ -241,7 +262,7 @@ def test_a_learner_deletes_their_practice_and_a_teacher_their_work(school):
 
 def test_an_account_that_another_class_needs_is_not_deleted(school):
     ana, other = school.learners[0], school.classes.make(school.teacher, "8A", children=False)
-    school.classes.join(ana, school.classes.register(school.teacher, other).about.code)
+    school.classes.join(ana, school.classes.register(school.teacher, other).school_class.code)
     school.hand_in(ana, school.set(), 3)
     with pytest.raises(StorageError, match="another class"):
         school.enrolment.remove(school.teacher, school.class_id, ana.id, wholly=True)

@@ -68,7 +68,7 @@ def test_killed_at_any_step_an_acknowledged_attempt_is_there_and_is_scored_once(
             assert job.scored or job.attempt.answers[0].audio.read_bytes() == b"abc"
             queue.save(job, SCORED, FINGERPRINT)
             scorings += not job.scored
-        there = [(one.state, one.written) for one in school.register.hand_ins]
+        there = [(one.state, one.value_text) for one in school.register.hand_ins]
         assert len(school.attempts.history(ana, 0, 9)) == len(there)
         assert there == [("done", "B1")] or not (there or acknowledged.exists())
         outcomes.add((len(there), scorings))

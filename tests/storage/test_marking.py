@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import event, select
 
-from engine.marks.adjustment import Adjustment, Line
+from engine.marks.adjustment import Adjustment, AdjustmentLine
 from storage.db.tables import AttemptRow, EditRow
 from storage.errors import ChangedError, NotFoundError, StorageError
 from tests.school import FINGERPRINT, READING, REFUSED, reading, result, said
@@ -24,7 +24,7 @@ def test_which_attempt_counts(school, ana, counts, level):
     assignment = school.set(counts=counts)
     for scored in (REFUSED, 2, 4, 3, REFUSED):
         school.hand_in(ana, assignment, scored)
-    assert work(school, ana, assignment).counting.written == level
+    assert work(school, ana, assignment).counting.value_text == level
 
 
 def test_an_unmarked_attempt_never_displaces_a_mark_but_comes_up_for_review(school, ana):
@@ -32,16 +32,16 @@ def test_an_unmarked_attempt_never_displaces_a_mark_but_comes_up_for_review(scho
     school.hand_in(ana, assignment, 3.5)
     school.mark(school.hand_in(ana, assignment, 4), 2)
     assert (
-        work(school, ana, assignment).counting.written,
+        work(school, ana, assignment).counting.value_text,
         work(school, ana, assignment).to_review,
     ) == ("A2", None)
     better = school.hand_in(ana, assignment, 4.2)
     assert (
-        work(school, ana, assignment).counting.written,
+        work(school, ana, assignment).counting.value_text,
         work(school, ana, assignment).to_review.id,
     ) == ("A2", better)
     school.mark(better, 3)
-    assert work(school, ana, assignment).counting.written == "B1"
+    assert work(school, ana, assignment).counting.value_text == "B1"
 
 
 @pytest.mark.parametrize("counts", ["best", "first", "last"])
@@ -49,13 +49,13 @@ def test_no_mark_sets_an_attempt_aside_and_never_displaces_a_mark(school, ana, c
     assignment = school.set(counts=counts, max_attempts=3)
     for scored in (REFUSED, 4):
         school.mark(school.hand_in(ana, assignment, scored), None)
-    assert work(school, ana, assignment).counting.written == "No mark"
+    assert work(school, ana, assignment).counting.value_text == "No mark"
     real = school.hand_in(ana, assignment, 2)
     assert work(school, ana, assignment).to_review.id == real
     school.mark(real, 3)
     school.mark(school.hand_in(ana, assignment, 4), None)
     own = work(school, ana, assignment)
-    assert (own.counting.written, own.to_review, own.left) == ("B1", None, 2)
+    assert (own.counting.value_text, own.to_review, own.left) == ("B1", None, 2)
 
 
 @pytest.mark.parametrize("counts", ["best", "last"])
@@ -97,7 +97,7 @@ def test_answers_uploaded_apart_make_one_attempt_and_a_second_take_another(schoo
     school.score(reading(said("Three cats")))
     assert upload(school, ana, assignment, b"one", None) == (first, [b"one", b"two"])
     school.score(reading(said("I think so"), said("Three cats")))
-    assert [one.written for one in school.register.hand_ins] == ["100%"]
+    assert [one.value_text for one in school.register.hand_ins] == ["100%"]
     again, sounds = upload(school, ana, assignment, b"again", None)
     assert (again == first, sounds) == (False, [b"again"])
 
@@ -112,7 +112,7 @@ def test_a_marked_half_that_is_made_whole_keeps_its_labels_and_comes_up_again(sc
     assert upload(school, ana, assignment, b"one", None) == (half, [b"one", b"two"])
     school.score(reading(said("I think so"), said("Three cats", "TH")))
     own, edits = work(school, ana, assignment), school.marking.get(school.teacher, half).edits
-    assert (own.to_review.id, own.to_review.written, own.used) == (half, "100%", 1)
+    assert (own.to_review.id, own.to_review.value_text, own.used) == (half, "100%", 1)
     assert [edit.what for edit in edits] == ["word", "mark", "answers"]
 
 
@@ -197,7 +197,7 @@ def test_hidden_levels_and_marks_reach_the_learner_only_on_release(school, ana):
 
     def seen():
         every = (school.attempts.get(ana, attempt), school.attempts.history(ana, 0, 9))
-        text = repr((every, school.assignments.set_for(ana)))
+        text = repr((every, school.assignments.of_learner(ana)))
         return [
             part in text
             for part in ("3.37", "3.62", "3.12", "2.87", "B1+", "B2", "4.5", "Splendid")
@@ -223,7 +223,9 @@ def test_a_mark_records_whether_it_was_blind_edited_or_accepted(school, ana):
         school.mark(unseen, 4, teacher=blind),
     ]
     assert [m.kind for m in marks] == ["blind", "blind", "edited", "accepted", "edited", "edited"]
-    given = sorted((one.mark.kind, one.mark.value) for one in school.marking.given(school.teacher))
+    given = sorted(
+        (one.mark.kind, one.mark.value) for one in school.marking.given_marks(school.teacher)
+    )
     assert given == [("accepted", 3), ("blind", 3), ("edited", 2), ("edited", 4)]
 
 
@@ -281,11 +283,11 @@ def test_a_corrected_transcript_is_scored_again_and_keeps_marks_labels_and_the_o
 def test_a_readings_percentage_is_of_the_whole_task_and_follows_the_teachers_labels(school, ana):
     assignment = school.set(READING)
     attempt = school.hand_in(ana, assignment, reading(said("I think so", "TH")))
-    assert work(school, ana, assignment).counting.written == "40%"
+    assert work(school, ana, assignment).counting.value_text == "40%"
     school.marking.label_word(school.teacher, attempt, 0, 0, 1, "Excellent")
     one = work(school, ana, assignment).counting
     sounds = school.classes.sounds(school.teacher, school.class_id, [one.id])[one.id]
-    assert (one.written, one.summary.percent, sounds["TH"]["wrong"]) == ("60%", 40, 0)
+    assert (one.value_text, one.summary.percent, sounds["TH"]["wrong"]) == ("60%", 40, 0)
     assert (school.mark(attempt, 60).kind, school.mark(attempt, 0).kind) == ("accepted", "edited")
     with pytest.raises(StorageError, match="percentage"):
         school.mark(attempt, 101)
@@ -293,7 +295,7 @@ def test_a_readings_percentage_is_of_the_whole_task_and_follows_the_teachers_lab
 
 def test_an_adjustment_moves_only_the_classs_estimates_and_is_undone(school, ana):
     attempt, practice = school.hand_in(ana, school.set(), 4), school.hand_in(ana, None, 4)
-    line = Line(scores=(2, 4), shifts=(0, -1))
+    line = AdjustmentLine(scores=(2, 4), shifts=(0, -1))
 
     def levels(fingerprint):
         adjustment = (
@@ -303,7 +305,7 @@ def test_an_adjustment_moves_only_the_classs_estimates_and_is_undone(school, ana
         )
         school.classes.adjust(school.teacher, adjustment)
         own = [school.attempts.get(ana, name).result.level for name in (attempt, practice)]
-        return [school.register.hand_ins[0].written, *own]
+        return [school.register.hand_ins[0].value_text, *own]
 
     assert levels(FINGERPRINT) == ["B1", "B1", "B2"]
     with pytest.raises(ChangedError, match="estimate has changed"):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
-from storage.attempts.queue import Load, Queue
+from storage.attempts.queue import Queue, QueueLoad
 from storage.db import backup, moving
 from storage.db.database import Database, held
 from storage.errors import StorageError, UnavailableError
@@ -51,10 +51,10 @@ def test_a_scorer_that_was_given_up_on_saves_nothing_and_one_that_holds_on_keeps
     lapse(school.database)
     queue.hold(slow)
     queue.recover()  # as when another app starts
-    assert (queue.take(), queue.load()) == (None, Load(waiting=0, held=1, lapsed=0))
+    assert (queue.take(), queue.load()) == (None, QueueLoad(waiting=0, held=1, lapsed=0))
     lapse(school.database)
     later = school.hand_in(ana, None)
-    assert queue.load() == Load(waiting=1, held=1, lapsed=1)
+    assert queue.load() == QueueLoad(waiting=1, held=1, lapsed=1)
     second = queue.take()
     assert (second.id, queue.take().id) == (name, later)
     queue.save(slow, result(2), FINGERPRINT)

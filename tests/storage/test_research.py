@@ -58,7 +58,7 @@ def agree_for(school, child):
 
 def join_another(school, learner):
     other = school.classes.make(school.teacher, "2C", children=True)
-    school.classes.join(learner, school.classes.register(school.teacher, other).about.code)
+    school.classes.join(learner, school.classes.register(school.teacher, other).school_class.code)
     return other
 
 
@@ -178,7 +178,10 @@ def test_a_blind_mark_for_half_an_attempt_is_not_set_beside_the_whole(
         )
         school.score(3)
         school.mark(name, 2 if files[0] else 4, teacher=replace(school.teacher, blind=True))
-    (one,), (given,) = research.predictions(researcher, 9), school.marking.given(school.teacher)
+    (one,), (given,) = (
+        research.predictions(researcher, 9),
+        school.marking.given_marks(school.teacher),
+    )
     assert (one.mark, one.kind) == (given.mark.value, given.mark.kind) == (4, "edited")
 
 
@@ -234,7 +237,7 @@ def test_the_models_own_result_is_the_one_from_before_any_correction(
     assert [one.score for one in research.predictions(researcher, 9)] == [2]
     if by_teacher:
         school.mark(attempt, 4.5)
-        assert [one.mark.model for one in school.marking.given(school.teacher)] == [2]
+        assert [one.mark.model for one in school.marking.given_marks(school.teacher)] == [2]
     case = correct(3, None, 2.1)
     assert (case.result.score, case.corrected) == (2.1, False)
 

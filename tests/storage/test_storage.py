@@ -13,14 +13,14 @@ from engine.task import Task
 from storage.attempts import recordings
 from storage.attempts.attempts import Attempts
 from storage.attempts.mock_tests import MockTests
-from storage.attempts.queue import MAX_TRIES, Queue, Scored
+from storage.attempts.queue import MAX_TRIES, Queue, SavedScores
 from storage.attempts.recordings import Recordings
 from storage.classes.classes import Classes
 from storage.classes.enrolment import Enrolment
 from storage.classes.marking import Marking
 from storage.classes.written_tasks import WrittenTasks
 from storage.db.database import Database
-from storage.db.tables import Table
+from storage.db.tables import BaseRow
 from storage.errors import NotFoundError, StorageError, TooLargeError
 from storage.people.accounts import Accounts
 from storage.people.people import People
@@ -63,7 +63,7 @@ def restart(queue):
 
 def test_migrations_build_the_tables_that_the_code_expects(database):
     with database.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), BaseRow.metadata) == []
 
 
 def test_an_attempt_is_whole_after_a_restart(database, database_url, attempt_id):
@@ -111,15 +111,15 @@ def assert_its_school_is_whole(database, revision):
     (task,), (one,) = WrittenTasks(database).of(teacher), register.hand_ins
     assert WrittenTasks(database).picture(teacher, task.picture) == b"webp"
     assert (register.learners[0].reference, register.learners[0].person.agreed) == ("7", True)
-    assert (one.assignment.rules.max_attempts, one.written, one.written_estimate) == (2, "A2", "B1")
+    assert (one.assignment.rules.max_attempts, one.value_text, one.estimate_text) == (2, "A2", "B1")
     if revision >= "0005":
         *_, job = iter(Queue(database).take, None)  # feedback comes last
         assert (job.scored.result.score, job.scored.notes) == (3, b"notes")
     if revision >= "0006":
-        (left,) = Enrolment(database).former(teacher, register.about.id)
+        (left,) = Enrolment(database).former(teacher, register.school_class.id)
         (final,) = Recordings(database).unsent(left, "slot")
         assert (left.stopped, final.final, final.task.title) == (True, True, "A talk")
-    assert [given.mark.model for given in Marking(database).given(teacher)] == [3]
+    assert [given.mark.model for given in Marking(database).given_marks(teacher)] == [3]
     (case,) = Research(database).cases(Person("r", "R", "researcher", "r"), 0, 9)
     assert (case.id, case.corrected) == (one.id, True)
     script = Marking(database).get(teacher, one.id)
@@ -141,7 +141,7 @@ def test_scores_outlive_feedback_that_never_comes(database, me, attempt_id):
     queue.save(queue.take(), RESULT, "f00d", b"notes")
     for _ in range(MAX_TRIES):
         job = queue.take()
-        assert (job.attempt, job.scored) == (None, Scored(RESULT, "f00d", b"notes"))
+        assert (job.attempt, job.scored) == (None, SavedScores(RESULT, "f00d", b"notes"))
         restart(queue)  # the app was killed while it wrote the feedback
         assert Attempts(database).get(me, attempt_id).result == RESULT
     assert (queue.take(), Attempts(database).get(me, attempt_id).state) == (None, "done")

@@ -82,7 +82,7 @@ def world(tmp_path_factory):
     shared = school.hand_in(ben, assignment, 3, sound=SOUND, name="Ben Private.wav")
     school.mark(shared, 2, "Well done, Ben Private")
     ids = {
-        "code": school.register.about.code,
+        "code": school.register.school_class.code,
         "invitation": school.accounts.invite(teacher, "teacher"),
         "person_id": ana.id,
         "ben_id": ben.id,

@@ -19,7 +19,7 @@ from engine.research.inside import Outcome
 from engine.research.predictions import Prediction
 from storage.people.people import People
 from storage.reports import class_standing, review_queue
-from storage.reports.agreement import Agreement, Proposal
+from storage.reports.agreement import AdjustmentProposal, Agreement
 from storage.reports.research import Research
 from tests.school import FINGERPRINT, READING, REFUSED, TALK, reading, result, said
 from tests.servers import until
@@ -179,10 +179,10 @@ def test_agreement_worked_out_by_hand(school):
     for score, mark in ((3.1, 3), (3.4, 3), (3.9, 3), (4.3, 5)):
         school.mark(school.hand_in(school.learners[0], assignment, score), mark, teacher=blind)
     school.mark(school.hand_in(school.learners[0], assignment, 3), 3)
-    given = school.marking.given(school.teacher)
+    given = school.marking.given_marks(school.teacher)
     assert Agreement.of(given, "blind", reading=False) == Agreement(4, 0.5, 0.75, 0.375, None)
-    assert len(Proposal.of(given, FINGERPRINT).pairs) == 4
-    assert Proposal.of(given, "another bundle").pairs == []
+    assert len(AdjustmentProposal.of(given, FINGERPRINT).pairs) == 4
+    assert AdjustmentProposal.of(given, "another bundle").pairs == []
 
 
 def test_no_difference_is_not_called_lower(school, drawn):
@@ -272,9 +272,12 @@ def test_a_strict_teacher_adjusts_their_levels_and_undoes_it(school, client, dra
         school.mark(
             school.hand_in(learner, assignment, result(3 + n % 3 / 2, "I")), 2.5 + n % 3 / 2
         )
-    assert (school.register.hand_ins[0].written, "Undo the" in drawn("/agreement")) == ("B1", True)
+    assert (school.register.hand_ins[0].value_text, "Undo the" in drawn("/agreement")) == (
+        "B1",
+        True,
+    )
     client.post("/oracy/adjustment/undo")
-    assert school.register.hand_ins[0].written == "B1+"
+    assert school.register.hand_ins[0].value_text == "B1+"
 
     for learner in [*learners, *school.learners]:
         school.mark(school.hand_in(learner, assignment, result(3, "I")), 3)

@@ -23,7 +23,7 @@ from tests.ui.running import ORACY, Server
 from ui.pages import frame
 from ui.pages.index import PAGES
 from ui.scoring import dispatcher
-from ui.scoring.tickets import Tickets
+from ui.scoring.broker import Broker
 from ui.services import SESSION, Services
 
 
@@ -152,7 +152,7 @@ def test_a_waiting_page_comes_to_say_that_nobody_is_scoring(school, monkeypatch)
     services = Services(
         school.database, Bundle.open(), "http://localhost", redis="redis://127.0.0.1:1"
     )
-    monkeypatch.setattr(Tickets, "top_up", lambda *_: None)
+    monkeypatch.setattr(Broker, "top_up", lambda *_: None)
     name = school.hand_in(school.teacher, None)
     page = (
         services,

@@ -73,11 +73,11 @@ def test_guesses_from_many_addresses_are_throttled_until_the_teacher_helps(brows
 
 
 def test_guesses_made_at_once_count_at_once():
-    limits = login_throttle.Guesses()
+    limits = login_throttle.LoginThrottle()
     under_way = [limits.password("ana", "here", known=False) for _ in range(9)]
     for guess in under_way[:8]:
         guess.__enter__()
-    with pytest.raises(login_throttle.TooManyGuessesError):
+    with pytest.raises(login_throttle.ThrottledError):
         under_way[8].__enter__()
 
 

@@ -170,7 +170,7 @@ def batch(
 ) -> None:
     """Score many attempts, and print a CSV row for each."""
     attempts = read_manifest(manifest)
-    scorer = Scorer(bundle)
+    scorer = LazyAssessor(bundle)
     table = csv.DictWriter(sys.stdout, printing.COLUMNS, lineterminator="\n")
     if not as_json:
         table.writeheader()
@@ -211,7 +211,7 @@ def _attempt(
 def _print_assessment(
     attempt: Attempt, bundle: Path | None, *, as_json: bool, scores_only: bool
 ) -> None:
-    result = Scorer(bundle).assess(attempt, scores_only=scores_only)
+    result = LazyAssessor(bundle).assess(attempt, scores_only=scores_only)
     typer.echo(result.model_dump_json() if as_json else printing.summary(result))
     raise typer.Exit(REFUSED if result.status == "refused" else 0)
 
@@ -222,7 +222,7 @@ def _for_each(given: list[str] | None, audio: list[Path], option: str) -> list[s
     return given * len(audio) if given and len(given) == 1 else given or []
 
 
-class Scorer:
+class LazyAssessor:
     """Loads the models for the first attempt that needs them."""
 
     def __init__(self, folder: Path | None) -> None:

@@ -17,7 +17,7 @@ from storage.db import postgres, schema
 from storage.db.database import RECORDINGS, default_home, default_url
 from storage.errors import StorageError
 from ui.desktop import microphone
-from ui.scoring.tickets import default_redis
+from ui.scoring.broker import default_redis
 
 PACKAGES = ("oracy", "torch", "transformers")
 

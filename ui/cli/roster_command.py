@@ -21,10 +21,10 @@ def roster(
     encoding: Annotated[str | None, typer.Option(help="Of a CSV file, such as cp1250.")] = None,
 ) -> None:
     """Show who a class list would enrol, and store nothing. Exits 2 if it is ambiguous."""
-    from ui.files.rosters.roster import MAX_BYTES, Choices, read
+    from ui.files.rosters.roster import MAX_BYTES, RosterChoices, read
 
     with file.open("rb") as opened:
-        found = read(opened.read(MAX_BYTES + 1), Choices(sheet=sheet, encoding=encoding))
+        found = read(opened.read(MAX_BYTES + 1), RosterChoices(sheet=sheet, encoding=encoding))
     if not as_json:
         typer.echo("\n".join(_learners(found)))
     for remark in _remarks(found):

@@ -10,7 +10,7 @@ from engine.errors import OracyError
 from ui.cli.commands import BundleOption, RunsOption
 
 if TYPE_CHECKING:
-    from storage.db.backup import Contents
+    from storage.db.backup import BackupContents
 
 MAX_KEEP_DAYS = 3650
 
@@ -130,7 +130,7 @@ def reset_password(username: str) -> None:
     typer.echo(Accounts(Database.default()).reset_password(username))
 
 
-def _counted(contents: "Contents") -> str:
+def _counted(contents: "BackupContents") -> str:
     from engine.feedback.wording import counted
 
     missing = f" ({contents.missing} more had no file)" if contents.missing else ""

@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from engine.marks import scale
 from engine.result import AnswerResult
 from storage.attempts.saved_attempt import SavedAttempt
-from storage.reports.standing import Level
+from storage.reports.standing import MeanLevel
 
 # These read on both the light and the dark page. Text takes the page's own colour.
 INK, DELIVERY, CONTENT = "#7c8494", "#6d70f3", "#0d9488"
@@ -21,7 +21,7 @@ PACE_SECONDS = 4.0
 MIN_OCTAVES = 1.0  # a flat voice should look flat
 
 
-def progress(levels: Sequence[tuple[SavedAttempt, Level]]) -> go.Figure:
+def progress(levels: Sequence[tuple[SavedAttempt, MeanLevel]]) -> go.Figure:
     """The rolling level in its band, with its two sides, over each attempt's own score."""
     x = list(range(1, len(levels) + 1))
     lows, highs = zip(*(level.range for _, level in levels), strict=True)

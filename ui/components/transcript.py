@@ -13,16 +13,16 @@ Marked = list[tuple[str, bool]]
 
 
 @dataclass(frozen=True)
-class Piece:
+class TranscriptItem:
     kind: Literal["word", "pause", "filler", "better"]
     item: Word | Stretch | str
     place: int = 0  # of a word, among the answer's
     struck: bool = False  # a correction takes it out
 
 
-def in_order(answer: AnswerResult) -> Iterator[Piece]:
-    pauses = [(pause, Piece("pause", pause)) for pause in answer.pauses or ()]
-    fillers = [(filler, Piece("filler", filler)) for filler in answer.fillers or ()]
+def in_order(answer: AnswerResult) -> Iterator[TranscriptItem]:
+    pauses = [(pause, TranscriptItem("pause", pause)) for pause in answer.pauses or ()]
+    fillers = [(filler, TranscriptItem("filler", filler)) for filler in answer.fillers or ()]
     waiting = deque(sorted(pauses + fillers, key=lambda pair: pair[0].start))
     struck: set[int] = set()
     better = {}  # by the word that it comes before
@@ -33,11 +33,11 @@ def in_order(answer: AnswerResult) -> Iterator[Piece]:
             better[first + gone.stop] = " ".join(correction.better.split()[new.start : new.stop])
     for place, word in enumerate([*answer.words, None]):
         if better.get(place):
-            yield Piece("better", better[place])
+            yield TranscriptItem("better", better[place])
         while word and waiting and word.start is not None and waiting[0][0].start < word.start:
             yield waiting.popleft()[1]
         if word:
-            yield Piece("word", word, place, place in struck)
+            yield TranscriptItem("word", word, place, place in struck)
     yield from (piece for _, piece in waiting)
 
 

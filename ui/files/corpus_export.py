@@ -13,7 +13,7 @@ from engine.audio.samples import SAMPLE_RATE, read_audio
 from engine.errors import OracyError
 from engine.research.table import Table
 from storage.people.passwords import digest
-from storage.reports.research import Case, Research
+from storage.reports.research import Research, ResearchCase
 
 NOTHING = (
     "There is nothing to export. An attempt needs its recording, a level that a teacher gave and "
@@ -22,12 +22,12 @@ NOTHING = (
 
 
 @dataclass(frozen=True)
-class Exported:
+class ExportCounts:
     attempts: int
     speakers: int
 
 
-def export(research: Research, out: Path) -> Exported:
+def export(research: Research, out: Path) -> ExportCounts:
     """The folder appears whole, and only its owner can open it."""
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise OracyError(f"{out} is already in use: give a new or empty folder")
@@ -47,10 +47,10 @@ def export(research: Research, out: Path) -> Exported:
     finally:
         if draft:
             shutil.rmtree(draft, ignore_errors=True)
-    return Exported(len(set(table.column("id"))), len(set(table.column("speaker"))))
+    return ExportCounts(len(set(table.column("id"))), len(set(table.column("speaker"))))
 
 
-def _rows(case: Case, folder: Path) -> Iterator[dict[str, object]]:
+def _rows(case: ResearchCase, folder: Path) -> Iterator[dict[str, object]]:
     """The sound is written afresh, since a file's name and tags could name its speaker."""
     name = f"attempt-{digest(case.id)[:12]}"
     for number, answer in enumerate(case.attempt.answers if case.attempt else (), 1):

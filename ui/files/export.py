@@ -25,7 +25,7 @@ MARK = {"value", "comment", "teacher", "at", "kind"}
 File = tuple[str, Path | bytes]  # its name in the archive
 
 
-class Outlet(io.RawIOBase):
+class StreamBuffer(io.RawIOBase):
     """Holds what is written to it until that is taken."""
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class Outlet(io.RawIOBase):
 
 def archive(services: Services, person: Person, zone: tzinfo | None) -> Iterator[bytes]:
     """Sent as it is made, so that it needs no room on a disk that may be full."""
-    outlet = Outlet()
+    outlet = StreamBuffer()
     # Some programs cannot open a streamed entry that is merely stored.
     with ZipFile(outlet, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
         for name, content in _files(services, person, zone):
@@ -69,7 +69,7 @@ def _files(services: Services, person: Person, zone: tzinfo | None) -> Iterator[
         date = f"{attempt.created_at.astimezone(zone):%Y-%m-%d %H:%M}"
         own = {"date": date, "task": inert(attempt.task.title), "folder": folder}
         if attempt.hand_in and attempt.mark:
-            own |= {"mark": attempt.hand_in.written, "kind": attempt.mark.kind}
+            own |= {"mark": attempt.hand_in.value_text, "kind": attempt.mark.kind}
         rows.writerow(own | (printing.row(attempt.result) if attempt.result else {}))
     yield "attempts.csv", table.getvalue().encode("utf-8-sig")  # as Excel needs it
     for recording in services.recordings.unsent(person):

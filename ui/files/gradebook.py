@@ -12,14 +12,14 @@ from openpyxl.utils import get_column_letter
 
 from engine.research.table import inert
 from storage.attempts.hand_ins import HandIn
-from storage.classes.classes import Register
+from storage.classes.classes import ClassRegister
 from storage.reports.review_queue import REFUSALS
 
 ABOUT = ("", ": number", ": status", ": model", ": comment")
 Cell = str | float | None
 
 
-def table(register: Register, *, blind: bool) -> list[list[Cell]]:
+def table(register: ClassRegister, *, blind: bool) -> list[list[Cell]]:
     rows: list[list[Cell]] = [["Name", "ID", *_headings(register)]]
     for member in register.learners:
         own = (register.work(member.person.id, a).counting for a in register.assignments)
@@ -55,7 +55,7 @@ def as_xlsx(rows: list[list[Cell]]) -> bytes:
     return file.getvalue()
 
 
-def _headings(register: Register) -> Iterator[str]:
+def _headings(register: ClassRegister) -> Iterator[str]:
     times = Counter(("name", "id"))
     for assignment in register.assignments:
         title = assignment.task.title
@@ -69,10 +69,10 @@ def _cells(one: HandIn | None) -> list[Cell]:
         return [None, None, "not handed in", None, None]
     status = _status(one) + (", late" if one.late else "")
     return [
-        one.written,
+        one.value_text,
         one.value,
         status,
-        one.written_estimate,
+        one.estimate_text,
         one.mark.comment if one.mark else None,
     ]
 

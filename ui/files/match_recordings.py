@@ -28,14 +28,14 @@ NOISE = re.compile(
 
 
 @dataclass(frozen=True)
-class Match:
+class FileMatch:
     file: str
     learner_id: str | None
     position: int | Literal["all"] | None  # of the prompt that it answers
 
 
 @dataclass(frozen=True)
-class Known:
+class LearnerKeys:
     """What a learner may be called in a file's name."""
 
     id: str
@@ -44,7 +44,7 @@ class Known:
     number: str  # an ID of digits alone
 
 
-def matched(files: Sequence[str], learners: Sequence[Member], task: Task) -> list[Match]:
+def matched(files: Sequence[str], learners: Sequence[Member], task: Task) -> list[FileMatch]:
     known = [_known(member) for member in learners]
     ordinary = OF_THE_WORK | set(_words(task.title))
     stems = [_words(NOISE.sub(" ", re.sub(r"\.\w{2,4}\Z", "", file))) for file in files]
@@ -52,7 +52,7 @@ def matched(files: Sequence[str], learners: Sequence[Member], task: Task) -> lis
     counts = Counter(owners)
     ids = {m.person.id: {*map(_unpadded, _words(m.reference or ""))} for m in learners}
     return [
-        Match(
+        FileMatch(
             file,
             owner,
             _position(
@@ -69,7 +69,7 @@ def in_one(task: Task) -> Task:
 
 
 def _owner(
-    words: list[str], known: Sequence[Known], ordinary: set[str], prompts: int
+    words: list[str], known: Sequence[LearnerKeys], ordinary: set[str], prompts: int
 ) -> str | None:
     runs = _runs(words)
     others = {word for word in words if word.isalpha()} - ordinary
@@ -113,7 +113,7 @@ def _numbers(words: list[str], prompts: int, *, beside_a_name: bool) -> set[str]
     return found
 
 
-def _by_number(numbers: set[str], known: Sequence[Known]) -> list[Known]:
+def _by_number(numbers: set[str], known: Sequence[LearnerKeys]) -> list[LearnerKeys]:
     """7 is 007, since spreadsheets drop zeros. Where a class has both, only 007 is certain."""
     found = []
     for number in numbers:
@@ -124,7 +124,7 @@ def _by_number(numbers: set[str], known: Sequence[Known]) -> list[Known]:
 
 
 def _by_name(
-    words: list[str], runs: set[str], rest: set[str], known: Sequence[Known]
+    words: list[str], runs: set[str], rest: set[str], known: Sequence[LearnerKeys]
 ) -> tuple[set[str], set[str]]:
     """Those whose whole name is there, and those of whose name a part is all that is there."""
     whole = {
@@ -165,12 +165,12 @@ def _position(
     return chosen[0] - 1 if len(chosen) == 1 else None
 
 
-def _known(member: Member) -> Known:
+def _known(member: Member) -> LearnerKeys:
     reference, name = member.reference or "", _words(member.person.name)
     forms = [_words(reference), _words(reference.partition("@")[0])]
     tags = {"".join(words) for form in forms for words in (form, map(_unpadded, form))}
     number = "".join(forms[1])
-    return Known(
+    return LearnerKeys(
         member.person.id,
         name,
         {tag for tag in tags if len(tag) >= MIN_REFERENCE} - set(name),

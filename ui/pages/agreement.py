@@ -2,7 +2,7 @@
 
 from engine.marks import adjustment
 from storage.people.person import Person
-from storage.reports.agreement import Agreement, Proposal
+from storage.reports.agreement import AdjustmentProposal, Agreement
 from ui.pages.frame import Query, View
 from ui.services import Services
 
@@ -15,7 +15,7 @@ ROWS = {
 
 
 def page(services: Services, teacher: Person, _: Query) -> View:
-    given, fingerprint = services.marking.given(teacher), services.worker.fingerprint
+    given, fingerprint = services.marking.given_marks(teacher), services.worker.fingerprint
     values = {
         "rows": [
             (name, reading, found)
@@ -23,7 +23,7 @@ def page(services: Services, teacher: Person, _: Query) -> View:
             if (found := Agreement.of(given, kind, reading=reading))
         ],
         "accepted": sum(one.mark.kind == "accepted" for one in given),
-        "proposal": Proposal.of(given, fingerprint),
+        "proposal": AdjustmentProposal.of(given, fingerprint),
         "needs": (adjustment.MIN_MARKS, adjustment.MIN_LEARNERS),
         "adjusted": [one for one in services.classes.of(teacher) if one.adjustment],
         "fingerprint": fingerprint,

@@ -10,7 +10,7 @@ NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 def page(services: Services, learner: Person, query: Query) -> View:
-    every = services.assignments.set_for(learner)
+    every = services.assignments.of_learner(learner)
     due = (work for work in reversed(every) if not work.handed_in)
     marked = [work for work in every if work.handed_in and work.counting and work.counting.mark]
     values = {

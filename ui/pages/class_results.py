@@ -11,7 +11,7 @@ def page(services: Services, teacher: Person, query: Query) -> View:
     rows = class_standing.rows(register, blind=teacher.blind)
     services.marking.record_shown(teacher, register.counting)
     recent = class_standing.recent(rows)
-    sounds = services.classes.sounds(teacher, register.about.id, [one.id for one in recent])
+    sounds = services.classes.sounds(teacher, register.school_class.id, [one.id for one in recent])
     values = {
         "register": register,
         "rows": rows,

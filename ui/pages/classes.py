@@ -1,6 +1,6 @@
 """A teacher's classes, and making one."""
 
-from storage.classes.classes import Register
+from storage.classes.classes import ClassRegister
 from storage.people.person import Person
 from storage.reports import review_queue
 from ui.pages.frame import Query, View
@@ -12,5 +12,5 @@ def page(services: Services, teacher: Person, _: Query) -> View:
     return View(("classes",), {"classes": each})
 
 
-def registers(services: Services, teacher: Person) -> list[Register]:
+def registers(services: Services, teacher: Person) -> list[ClassRegister]:
     return [services.classes.register(teacher, one.id) for one in services.classes.of(teacher)]

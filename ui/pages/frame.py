@@ -14,7 +14,7 @@ from storage.people.person import Person
 from ui import views
 from ui.pages import menu
 from ui.routes.acting import Rule
-from ui.scoring.scorer import Scorer
+from ui.scoring.scorer import BackgroundScorer
 from ui.services import Services
 
 GLANCE_SECONDS, POLL_SECONDS = 0.05, 5.0
@@ -129,7 +129,7 @@ def _region() -> gr.HTML:
     return gr.HTML(apply_default_css=False, js_on_load=None, elem_classes="oracy")
 
 
-async def _news(scorer: Scorer, seen: int) -> int:
+async def _news(scorer: BackgroundScorer, seen: int) -> int:
     """Waits for the scorer to finish something, or for what it cannot know of."""
     for _ in range(round(POLL_SECONDS / GLANCE_SECONDS)):
         if scorer.changes != seen:

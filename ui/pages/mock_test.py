@@ -1,6 +1,6 @@
 """The mock test: its start, whichever part is next, and its report."""
 
-from storage.attempts.attempts import Progress
+from storage.attempts.attempts import ScoringProgress
 from storage.attempts.mock_tests import MockTest
 from storage.people.person import Person
 from storage.reports import standing
@@ -19,7 +19,7 @@ def page(services: Services, person: Person, query: Query) -> View:
     if part := test.next_part or next(repeated, None):
         return View(("task",), sheet(services, person, test.tasks[part], test.slot(part), test.id))
 
-    def progress() -> list[Progress]:
+    def progress() -> list[ScoringProgress]:
         return [services.attempts.progress(person, test.attempts[p].id) for p in _scoring(test)]
 
     drawn, status = progress(), services.worker.status
@@ -35,7 +35,7 @@ def page(services: Services, person: Person, query: Query) -> View:
         "scoring": _scoring(test),
         "ahead": drawn[0].ahead if drawn else 0,
         "status": status,
-        "level": standing.Level.of(test.levelled),
+        "level": standing.MeanLevel.of(test.levelled),
         "tips": _tips(test),
         "hard": standing.hard_sounds(test.attempts.values()),
     }

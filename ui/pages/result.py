@@ -3,10 +3,9 @@
 import time
 
 from storage.people.person import Person
-from storage.reports import change
+from storage.reports import change, word_tries
 from ui import tasks
 from ui.pages.frame import Query, View
-from ui.scoring import word_tries
 from ui.services import Services
 
 CALM_PLACES, MAX_CALM_SECONDS = 10, 5

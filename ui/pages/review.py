@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from storage.attempts.hand_ins import Assignment
-from storage.classes.classes import Register
+from storage.classes.classes import ClassRegister
 from storage.people.person import Person
 from storage.reports import review_queue
-from storage.reports.review_queue import Waiting
+from storage.reports.review_queue import WaitingHandIn
 from ui.pages.classes import registers
 from ui.pages.frame import Query, View
 from ui.services import Services
@@ -20,11 +20,11 @@ class Backlog:
     """Of one assignment, of one class, or of all a teacher's classes."""
 
     assignment: Assignment | None
-    registers: list[Register]
-    waiting: list[Waiting]
+    registers: list[ClassRegister]
+    waiting: list[WaitingHandIn]
     scoring: int
 
-    def beyond(self, listed: Collection[str]) -> list[Waiting]:
+    def beyond(self, listed: Collection[str]) -> list[WaitingHandIn]:
         return [one for one in self.waiting if one.hand_in.id not in listed][:LISTED]
 
 
@@ -32,7 +32,7 @@ def page(services: Services, teacher: Person, query: Query) -> View:
     first = services.marking.get(teacher, query["attempt"]).hand_in if "attempt" in query else None
     assignment_id = first.assignment.id if first else query.get("assignment")
     found = backlog(services, teacher, assignment_id, query.get("class"))
-    opened = [Waiting(first, found.registers[0].label(first.learner_id), {})] if first else []
+    opened = [WaitingHandIn(first, found.registers[0].label(first.learner_id), {})] if first else []
     values = {
         "waiting": opened + found.beyond([first.id] if first else []),
         "scoring": found.scoring,

@@ -12,7 +12,7 @@ from ui.services import Services
 def work(services: Services, teacher: Person, query: Query) -> View:
     register = services.classes.register(teacher, query.get("id", ""))
     waiting = review_queue.waiting([register], blind=True)
-    handed_in = {(h.assignment.id, h.learner_id) for h in register.hand_ins if h.stands}
+    handed_in = {(h.assignment.id, h.learner_id) for h in register.hand_ins if h.can_count}
     values = {
         "register": register,
         "waiting": Counter(one.hand_in.assignment.id for one in waiting),
@@ -24,7 +24,7 @@ def work(services: Services, teacher: Person, query: Query) -> View:
 
 def learners(services: Services, teacher: Person, query: Query) -> View:
     register = services.classes.register(teacher, query.get("id", ""), NO_WORK)
-    former = services.enrolment.former(teacher, register.about.id)
+    former = services.enrolment.former(teacher, register.school_class.id)
     return View(("class_learners",), {"register": register, "former": former})
 
 

@@ -54,7 +54,7 @@ def sign_out(request: Request, response: Response, services: App) -> dict[str, s
 
 @router.post("/join", dependencies=[Depends(anybody)])
 def join(form: Newcomer, request: Request, response: Response, services: App) -> dict[str, str]:
-    with services.guesses.code(address(request)):
+    with services.login_throttle.code(address(request)):
         token = services.accounts.join(form.code, form.account)
     return _enter(services, request, response, token)
 
@@ -121,7 +121,7 @@ def _checked(services: Services, request: Request, form: SignIn) -> str:
     known = secrets.compare_digest(
         shown.encode(), services.accounts.browser_proof(username).encode()
     )
-    with services.guesses.password(username, address(request), known=known):
+    with services.login_throttle.password(username, address(request), known=known):
         return services.accounts.sign_in(username, form.password)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
-from storage.attempts.hand_ins import Rules
+from storage.attempts.hand_ins import AssignmentRules
 from storage.classes.classes import NO_WORK
 from ui import tasks, views
 from ui.files import match_recordings
@@ -15,7 +15,7 @@ from ui.routes.recordings import check_lengths
 router = APIRouter()
 
 
-class NewAssignment(Rules):
+class NewAssignment(AssignmentRules):
     task: str  # its id, among the teacher's own or in the bank
 
 
@@ -33,7 +33,7 @@ def set_work(class_id: str, new: NewAssignment, services: App, teacher: Teacher)
 
 
 @router.post("/assignments/{assignment_id}", status_code=204)
-def change(assignment_id: str, rules: Rules, services: App, teacher: Teacher) -> None:
+def change(assignment_id: str, rules: AssignmentRules, services: App, teacher: Teacher) -> None:
     services.assignments.change(teacher, assignment_id, rules)
 
 

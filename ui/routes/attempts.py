@@ -69,7 +69,7 @@ def delete(attempt_id: str, services: App, person: Speaker) -> dict[str, str]:
 @router.post("/mock-tests")
 def begin_test(services: App, person: Speaker) -> dict[str, str]:
     tried = services.attempts.tried(person)
-    chosen = [tasks.freshest(guide.tasks, tried).task for guide in tasks.bank().values()]
+    chosen = [tasks.least_recent(guide.tasks, tried).task for guide in tasks.bank().values()]
     return {"go": f"/mock?test={services.mock_tests.begin(person, chosen)}"}
 
 

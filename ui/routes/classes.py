@@ -8,7 +8,7 @@ from fastapi import APIRouter, Body, Response
 
 from engine.errors import InputError
 from engine.marks.adjustment import Adjustment
-from storage.reports.agreement import Proposal
+from storage.reports.agreement import AdjustmentProposal
 from ui.cli.school_commands import MAX_KEEP_DAYS
 from ui.files import gradebook
 from ui.routes.acting import PRIVATE, App, Teacher
@@ -72,7 +72,7 @@ def download(
     write, media_type = (
         (gradebook.as_csv, "text/csv") if kind == "csv" else (gradebook.as_xlsx, XLSX)
     )
-    name = quote(f"{register.about.name} {date.today()}.{kind}", safe="")
+    name = quote(f"{register.school_class.name} {date.today()}.{kind}", safe="")
     headers = PRIVATE | {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
     return Response(write(gradebook.table(register, blind=teacher.blind)), 200, headers, media_type)
 
@@ -80,7 +80,9 @@ def download(
 @router.post("/adjustment", status_code=204)
 def adjust(services: App, teacher: Teacher) -> None:
     fingerprint = services.worker.fingerprint
-    if (line := Proposal.of(services.marking.given(teacher), fingerprint).line) is None:
+    if (
+        line := AdjustmentProposal.of(services.marking.given_marks(teacher), fingerprint).line
+    ) is None:
         raise InputError("Your marks show no gain from adjusting the levels.")
     adjustment = Adjustment(
         line=line, bundle_fingerprint=fingerprint, ceiling=services.ceiling, teacher=teacher.name

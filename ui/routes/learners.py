@@ -71,7 +71,7 @@ def remove(
 def _slips(
     services: Services, teacher: Person, class_id: str, learner_ids: Sequence[str], request: Request
 ) -> dict[str, str]:
-    made = services.enrolment.slips(teacher, class_id, learner_ids)
+    made = services.enrolment.give_passwords(teacher, class_id, learner_ids)
     for slip in made:
-        services.guesses.forgive(slip.username)
+        services.login_throttle.reset(slip.username)
     return {"html": views.render("slips", slips=made, address=school_address(services, request))}

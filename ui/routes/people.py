@@ -50,7 +50,7 @@ def rename(name: Name, services: App, person: Somebody) -> None:
 def join(
     code: Annotated[str, Body(embed=True)], request: Request, services: App, learner: Learner
 ) -> dict[str, str]:
-    with services.guesses.code(address(request)):
+    with services.login_throttle.code(address(request)):
         services.classes.join(learner, code)
     return {"go": "/assignments"}
 

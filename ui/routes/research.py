@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from engine.attempt import MAX_TEXT_CHARACTERS, MAX_TRANSCRIPT_CHARACTERS
 from engine.errors import OracyError
 from engine.research.table import Table
-from storage.reports.research import Case
+from storage.reports.research import ResearchCase
 from ui import views
 from ui.routes.acting import App, Researcher
 from ui.routes.recordings import Sound
@@ -53,7 +53,7 @@ async def what_if(
     return {"html": views.render("outcome", table=Table.of(rows))}
 
 
-def _edits(form: WhatIf, case: Case) -> dict[str, Any]:
+def _edits(form: WhatIf, case: ResearchCase) -> dict[str, Any]:
     """The texts that differ from those that the page showed."""
     shown = {
         "transcripts": [answer.transcript for answer in case.result.answers],

@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError
 from engine.errors import explain
 from engine.files.spreadsheet import ENCODINGS
 from storage.classes.classes import MAX_LEARNERS
-from storage.classes.enrolment import Entry
+from storage.classes.enrolment import RosterEntry
 from storage.errors import StorageError
 from storage.people.person import tidy
 from ui import views
@@ -38,7 +38,7 @@ def preview(
     """Stores nothing, so the page sends the file again with each choice."""
     services.enrolment.preview(teacher, class_id, [])  # read nothing for another's class
     try:
-        found = roster.read(content, roster.Choices.model_validate_json(choices))
+        found = roster.read(content, roster.RosterChoices.model_validate_json(choices))
     except ValidationError as error:
         raise HTTPException(422, explain(error)) from error
     enrolled, problem = None, found.problem
@@ -70,7 +70,9 @@ def add(
 ) -> dict[str, str]:
     if len(names) != len(references):
         raise HTTPException(422, "Give an ID for each name, or an empty one.")
-    entries = [Entry(tidy(n), tidy(r) or None) for n, r in zip(names, references, strict=True)]
+    entries = [
+        RosterEntry(tidy(n), tidy(r) or None) for n, r in zip(names, references, strict=True)
+    ]
     enrolled = services.enrolment.add(teacher, class_id, entries)
     if not teacher.username:  # until now they may have been the only person here
         remember(response, teacher.id)

@@ -14,10 +14,10 @@ from engine.phones.readings import spoken_words
 from engine.result import Word
 from storage.attempts.saved_attempt import SavedAttempt
 from storage.errors import NotFoundError
+from storage.reports import word_tries
 from ui import tasks, views
 from ui.components import transcript
 from ui.routes.acting import PRIVATE, App, Speaker
-from ui.scoring import word_tries
 
 MAX_MEANT_WORDS, MAX_MEANT_CHARACTERS = 3, 60
 

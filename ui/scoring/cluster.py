@@ -15,18 +15,18 @@ from engine.runtime import memory
 from storage.attempts.queue import LONGEST_JOB, Queue
 from storage.db.database import Database, default_home, default_url
 from storage.db.postgres import MARKER, URL_VARIABLE
+from ui.scoring.broker import REDIS_VARIABLE, TASK, Broker, default_redis
 from ui.scoring.scorer import load
-from ui.scoring.tickets import REDIS_VARIABLE, TASK, Tickets, default_redis
 
 if TYPE_CHECKING:
-    from ui.scoring.jobs import Jobs
+    from ui.scoring.jobs import JobRunner
 
 log = logging.getLogger("oracy")
 
 FIRST_START_SECONDS = 6 * 3600  # it may download the models
 
 
-class Process:
+class WorkerProcess:
     """Celery's own process forks these, and replaces one that dies. It never loads a model."""
 
     def __init__(self, database: Database, bundle: Bundle, threads: int) -> None:
@@ -53,13 +53,13 @@ class Process:
             memory.release()
 
     @cached_property
-    def _jobs(self) -> "Jobs":
+    def _jobs(self) -> "JobRunner":
         import torch
 
-        from ui.scoring.jobs import Jobs
+        from ui.scoring.jobs import JobRunner
 
         torch.set_num_threads(self._threads)
-        return Jobs(Queue(self._database), load(self._bundle), self._bundle.fingerprint())
+        return JobRunner(Queue(self._database), load(self._bundle), self._bundle.fingerprint())
 
 
 def work(bundle_folder: Path | None, processes: int, threads: int | None) -> None:
@@ -73,9 +73,9 @@ def work(bundle_folder: Path | None, processes: int, threads: int | None) -> Non
             "folder, and run `oracy move` or `oracy serve` before the first worker"
         )
     bundle, database = Bundle.open(bundle_folder), Database.default()
-    celery = Tickets(redis, database, bundle.fingerprint()).celery
+    celery = Broker(redis, database, bundle.fingerprint()).celery
     database.engine.dispose()  # a connection must not be shared with a fork
-    process = Process(database, bundle, threads or max(_cores() // processes, 1))
+    process = WorkerProcess(database, bundle, threads or max(_cores() // processes, 1))
 
     from celery.signals import worker_process_init
 

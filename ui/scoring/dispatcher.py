@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from engine.bundle import Bundle
-from storage.attempts.queue import Load, Queue
+from storage.attempts.queue import Queue, QueueLoad
 from storage.db.database import Database
-from ui.scoring.scorer import Scorer, T, load
-from ui.scoring.tickets import Tickets
+from ui.scoring.broker import Broker
+from ui.scoring.scorer import BackgroundScorer, T, load
 
 if TYPE_CHECKING:
     from engine.assessor import Assessor
@@ -24,11 +24,11 @@ PATIENCE_SECONDS = 15
 NO_WORKER = "No computer is scoring just now. What you send is saved, and will be scored later."
 
 
-class Dispatcher(Scorer):
+class Dispatcher(BackgroundScorer):
     def __init__(self, database: Database, bundle: Bundle, redis: str) -> None:
         super().__init__(Queue(database), bundle)
-        self._tickets = Tickets(redis, database, self.fingerprint)
-        self._load, self._served_at, self._problem = Load(0, 0, 0), time.monotonic(), ""
+        self._tickets = Broker(redis, database, self.fingerprint)
+        self._load, self._served_at, self._problem = QueueLoad(0, 0, 0), time.monotonic(), ""
         self._research = ThreadPoolExecutor(1, "research")
 
     @property

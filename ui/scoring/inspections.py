@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from engine.attempt import Attempt
 from engine.errors import OracyError
-from storage.reports.research import Case
-from ui.scoring.scorer import Scorer
+from storage.reports.research import ResearchCase
+from ui.scoring.scorer import BackgroundScorer
 
 if TYPE_CHECKING:
     from engine.assessor import Assessor
@@ -39,13 +39,13 @@ class Inspection:
 
 
 class Inspections:
-    def __init__(self, worker: Scorer) -> None:
+    def __init__(self, worker: BackgroundScorer) -> None:
         self._worker, self._lock = worker, threading.Lock()
         self._kept: dict[Attempt, Inspection] = {}
         self._used_at = 0.0
         self._sweeping = False
 
-    def of(self, case: Case) -> Inspection:
+    def of(self, case: ResearchCase) -> Inspection:
         attempt = _attempt(case)
         with self._lock:
             if not (found := self._kept.pop(attempt, None)):
@@ -63,7 +63,9 @@ class Inspections:
                 del self._kept[old]
             return found
 
-    def what_if(self, case: Case, other: Case | None, **changes: Any) -> Future[Any]:
+    def what_if(
+        self, case: ResearchCase, other: ResearchCase | None, **changes: Any
+    ) -> Future[Any]:
         own, theirs = self.of(case).inside, _attempt(other) if other else None
         return self._worker.ask(
             lambda assessor: own.result().what_if(
@@ -92,7 +94,7 @@ def _inside(attempt: Attempt, assessor: "Assessor") -> "Inside":
     return Inside(attempt, assessor)
 
 
-def _attempt(case: Case) -> Attempt:
+def _attempt(case: ResearchCase) -> Attempt:
     if case.attempt is None:
         raise OracyError("Its recording is no longer kept, so it cannot be scored again.")
     return case.attempt

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 
 from engine.assessor import NOTHING_AHEAD, Ahead, Assessor
 from engine.feedback.explainer import Scores
-from storage.attempts.queue import LEASE, LONGEST_JOB, Job, Queue, Scored
+from storage.attempts.queue import LEASE, LONGEST_JOB, Job, Queue, SavedScores
 from storage.errors import StorageError
 
 log = logging.getLogger("oracy")
 
 
 @dataclass(frozen=True)
-class Jobs:
+class JobRunner:
     queue: Queue
     assessor: Assessor
     fingerprint: str
@@ -46,7 +46,7 @@ class Jobs:
         more = job.wants_feedback and scores.assessment.status != "refused"
         self.queue.save(job, scores.composed(), self.fingerprint, scores.notes() if more else None)
 
-    def _explain(self, job: Job, scored: Scored) -> None:
+    def _explain(self, job: Job, scored: SavedScores) -> None:
         result = self.assessor.explainer.explain(Scores.from_notes(scored.result, scored.notes))
         self.queue.save(job, result, self.fingerprint)
 

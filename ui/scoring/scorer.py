@@ -19,7 +19,7 @@ T = TypeVar("T")
 IMPORTING = threading.Lock()
 
 
-class Scorer(threading.Thread, ABC):
+class BackgroundScorer(threading.Thread, ABC):
     def __init__(self, queue: Queue, bundle: Bundle) -> None:
         super().__init__(name="scorer", daemon=True)
         self._queue, self._bundle = queue, bundle

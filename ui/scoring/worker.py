@@ -15,8 +15,8 @@ from engine.errors import OracyError
 from engine.runtime import backbones, memory
 from storage.attempts.queue import Queue
 from storage.attempts.recordings import Recording
-from ui.scoring.expected import Expected
-from ui.scoring.scorer import Scorer, T, load
+from ui.scoring.scorer import BackgroundScorer, T, load
+from ui.scoring.unsent_recordings import UnsentRecordings
 
 if TYPE_CHECKING:
     from engine.assessor import Assessor
@@ -31,14 +31,14 @@ NOT_LOADED = (
 )
 
 
-class Worker(Scorer):
+class Worker(BackgroundScorer):
     def __init__(self, queue: Queue, bundle: Bundle) -> None:
         super().__init__(queue, bundle)
         self._ready, self._problem = False, ""
         self._look_at = 0.0  # when the queue is next worth a look
         self._downloaded: bool | None = None  # the feedback's models; None while under way
         self._preloaded = False
-        self._expected = Expected()
+        self._expected = UnsentRecordings()
         self._asked: deque[tuple[Callable[[Assessor], Any], Future[Any]]] = deque()
 
     @property
@@ -106,7 +106,7 @@ class Worker(Scorer):
         return time.monotonic() >= self._look_at
 
     def _do_next(self, assessor: "Assessor") -> bool:
-        from ui.scoring.jobs import Jobs
+        from ui.scoring.jobs import JobRunner
 
         if not self._is_due():
             return False
@@ -117,7 +117,7 @@ class Worker(Scorer):
         self._look_at = 0
         answers = job.attempt.answers if job.attempt else ()
         ahead = self._expected.take(answer.audio for answer in answers if answer.audio)
-        Jobs(self._queue, assessor, self.fingerprint).do(job, ahead, explains=bool(downloaded))
+        JobRunner(self._queue, assessor, self.fingerprint).do(job, ahead, explains=bool(downloaded))
         self.changes += 1
         del ahead
         memory.release()

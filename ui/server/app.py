@@ -21,7 +21,7 @@ from storage.errors import (
     TooOftenError,
     UnavailableError,
 )
-from storage.people.login_throttle import TooManyGuessesError
+from storage.people.login_throttle import ThrottledError
 from ui import tasks
 from ui.pages import frame
 from ui.pages.index import PAGES
@@ -70,7 +70,7 @@ STATUS: dict[type[OracyError], int] = {
     NotFoundError: 404,
     ChangedError: 412,
     TooLargeError: 413,
-    TooManyGuessesError: 429,
+    ThrottledError: 429,
     TooOftenError: 429,
     UnavailableError: 503,
     DiskError: 507,

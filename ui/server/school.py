@@ -74,7 +74,7 @@ def serve(
         if network.secure and not (network.certificate or network.proxy):
             files = certificate.own(site.services.database.home, network.names)
             notes.append(OWN_CERTIFICATE.format(files[0], certificate.fingerprint(files[0])))
-        if token := site.services.accounts.first_invitation():
+        if token := site.services.accounts.invite_first_teacher():
             notes.append(f"Create the first teacher, once: {site.address}/welcome?token={token}")
         server = site.server(
             lambda: print(*notes, sep="\n", flush=True),

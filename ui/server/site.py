@@ -18,7 +18,7 @@ from engine.errors import OracyError
 from storage.db.database import Database, default_home, default_url, held
 from storage.people import quota
 from ui import tasks
-from ui.scoring.tickets import default_redis
+from ui.scoring.broker import default_redis
 from ui.server import app
 from ui.services import Services
 

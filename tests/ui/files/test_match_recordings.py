@@ -96,7 +96,7 @@ def test_an_id_matches_with_or_without_its_zeros_where_that_is_safe(file, owner,
     ids |= {"Oto Sum": "9", "Pia Uhl": "09"}
     learners = [Member(Person(name, name), ref, False, False) for name, ref in ids.items()]
     assert match_recordings.matched([file], learners, READING) == [
-        match_recordings.Match(file, owner, position)
+        match_recordings.FileMatch(file, owner, position)
     ]
 
 

@@ -6,19 +6,19 @@ import pytest
 import app
 from engine.errors import OracyError
 from engine.files.text_files import TextFileError
-from storage.classes.enrolment import Entry
+from storage.classes.enrolment import RosterEntry
 from tests.workbooks import XLS, ods, xlsx
 from ui.files.rosters import roster, vocabulary
-from ui.files.rosters.roster import Choices
+from ui.files.rosters.roster import RosterChoices
 
-CLASS = [Entry("Zoë O'Brien", "007"), Entry("李 伟", "12")]
+CLASS = [RosterEntry("Zoë O'Brien", "007"), RosterEntry("李 伟", "12")]
 CELLS = [["7B"], [], [None, "Student's name", "ID"], [None, "Zoë O'Brien", "007"], []]
 CELLS += [[None, "李 伟", 12.0]]
 
 
 def read(content, **choices):
     return roster.read(
-        content.encode() if isinstance(content, str) else content, Choices(**choices)
+        content.encode() if isinstance(content, str) else content, RosterChoices(**choices)
     )
 
 

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 
 
 @dataclass(frozen=True)
-class Line:
+class RosterLine:
     """One person's place in a roster: a row or, where lists are side by side, a part of one."""
 
     place: str  # "7", or "D7" in a second list

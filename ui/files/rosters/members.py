@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from engine.files.spreadsheet import Rows
-from ui.files.rosters.line import Line
+from ui.files.rosters.line import RosterLine
 from ui.files.rosters.read_columns import NAME_KINDS, SAMPLE_ROWS, kinds
 from ui.files.rosters.vocabulary import listed, plain
 
 
-def membership(headings: Sequence[str], rows: Rows) -> Callable[[list[str], Line], Line | None]:
+def membership(
+    headings: Sequence[str], rows: Rows
+) -> Callable[[list[str], RosterLine], RosterLine | None]:
     """Gives a function of a row and its line: the line passed over, or None for a learner's."""
     learners = listed("headings", "learner") | listed("members", "learners")
     others = listed("members", "staff") | listed("words", "relatives")
@@ -27,7 +29,7 @@ def membership(headings: Sequence[str], rows: Rows) -> Callable[[list[str], Line
         else:
             remarks.append(n)
 
-    def judge(row: list[str], line: Line) -> Line | None:
+    def judge(row: list[str], line: RosterLine) -> RosterLine | None:
         for n in sorted(line.filled):
             word, about = plain(row[n]), f"“{row[n]}”"
             if n in roles and word in others:

@@ -42,7 +42,7 @@ NAME_KINDS = {*WHOLE_NAMES, "first", "last"}
 
 
 @dataclass
-class Guess:
+class ColumnGuess:
     uses: list[Use]  # one for each column
     doubts: list[str] = field(default_factory=list)  # it is as likely to be wrong as right
     notes: list[str] = field(default_factory=list)
@@ -105,12 +105,12 @@ def headings_at(rows: Rows, number: int) -> list[str]:
     return found
 
 
-def guess(headings: Sequence[str], rows: Rows, width: int) -> Guess:
+def guess(headings: Sequence[str], rows: Rows, width: int) -> ColumnGuess:
     """From the headings, if there are any, and the rows below them."""
     columns = [[row[n] if n < len(row) else "" for row in rows] for n in range(width)]
     if not any(headings):
         return _without_headings(columns)
-    found = Guess([""] * width)
+    found = ColumnGuess([""] * width)
     groups = _groups(headings)
     if len(groups) > 1 and not _repeats(headings, len(groups)):
         # A learner's name may be followed by a parent's, under the same heading.
@@ -123,7 +123,7 @@ def guess(headings: Sequence[str], rows: Rows, width: int) -> Guess:
         _guess_group(found, group, headings, columns)
     if _names_run_across(found.uses, headings, columns):
         doubt = "The names seem to run across the top. Put them in a column, one under another."
-        return Guess([""] * width, [doubt])
+        return ColumnGuess([""] * width, [doubt])
     if len(groups) == 1 and "email" in found.uses and NAME_USES.intersection(found.uses):
         _check_email(found, headings, columns)
     _check_unused(found, headings, columns)
@@ -157,7 +157,9 @@ def _groups(headings: Sequence[str]) -> list[list[int]]:
     return groups
 
 
-def _guess_group(found: Guess, group: list[int], headings: Sequence[str], columns: Rows) -> None:
+def _guess_group(
+    found: ColumnGuess, group: list[int], headings: Sequence[str], columns: Rows
+) -> None:
     ranked: dict[str, list[tuple[bool, int, int]]] = {}
     for n in group:
         values = [cell for cell in columns[n] if cell and not heading(cell)]
@@ -210,7 +212,7 @@ def _names_run_across(uses: Sequence[Use], headings: Sequence[str], columns: Row
     )
 
 
-def _check_email(found: Guess, headings: Sequence[str], columns: Rows) -> None:
+def _check_email(found: ColumnGuess, headings: Sequence[str], columns: Rows) -> None:
     """It may be a better ID than the column headed so, or not the learner's at all."""
     email = found.uses.index("email")
     used = [n for n, use in enumerate(found.uses) if use in NAME_USES]
@@ -245,7 +247,7 @@ def _is_named_after(address: str, name: str, other: str) -> bool:
     return any(len(word) > 2 and word in plain(address.partition("@")[0]) for word in words)
 
 
-def _check_unused(found: Guess, headings: Sequence[str], columns: Rows) -> None:
+def _check_unused(found: ColumnGuess, headings: Sequence[str], columns: Rows) -> None:
     used = [n for n, use in enumerate(found.uses) if use in NAME_USES]
     uses = {found.uses[n] for n in used}
     names = [name for n in used for name in columns[n] if name]
@@ -275,8 +277,8 @@ def _check_unused(found: Guess, headings: Sequence[str], columns: Rows) -> None:
             found.notes.append(f"{about} is not used. It may hold names.")
 
 
-def _without_headings(columns: Rows) -> Guess:
-    found = Guess([""] * len(columns))
+def _without_headings(columns: Rows) -> ColumnGuess:
+    found = ColumnGuess([""] * len(columns))
     filled = {n: values for n, column in enumerate(columns) if (values := [*filter(None, column)])}
     worded = [n for n, values in filled.items() if mostly(map(_is_words, values))]
     if not (worded := list(filled) if len(filled) == 1 else worded):

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from engine.files.spreadsheet import Rows
 from engine.research.table import inert
 from storage.people.person import MAX_NAME_CHARACTERS
-from ui.files.rosters.line import Line
+from ui.files.rosters.line import RosterLine
 from ui.files.rosters.members import membership
 from ui.files.rosters.read_columns import (
     NAME_USES,
@@ -41,10 +41,12 @@ def lines(
     hidden: Collection[int],
     separated: bool,
     typed: bool,
-) -> list[Line]:
+) -> list[RosterLine]:
     """`top` is the number of the row of headings. `keep` and `leave` are the teacher's word."""
     above = enumerate(rows[: max(top - 1, 0)], 1)
-    titles = [Line(str(n), tuple(row), why="Above the headings", fixed=True) for n, row in above]
+    titles = [
+        RosterLine(str(n), tuple(row), why="Above the headings", fixed=True) for n, row in above
+    ]
     found = without_summaries(list(_below(rows, top, headings, uses, separated)))
     if not (top or typed):
         found = _without_unknown_heading(found)
@@ -64,13 +66,13 @@ def lines(
 
 def _below(
     rows: Rows, top: int, headings: Sequence[str], uses: Sequence[Use], separated: bool
-) -> Iterator[Line]:
+) -> Iterator[RosterLine]:
     first_headings, headed = headings, top
     lists = blocks(uses)
     not_a_member = membership(headings, rows[top:])
     filled = [(number, row) for number, row in enumerate(rows[top:], top + 1) if any(row)]
     for (number, row), (_, following) in zip(filled, [*filled[1:], (0, [])], strict=False):
-        own = Line(str(number), tuple(row), fixed=True)
+        own = RosterLine(str(number), tuple(row), fixed=True)
         if top and _heads_a_list(row, first_headings, lists):
             same = all(a == b for a, b in zip_longest(row, first_headings, fillvalue=""))
             headings = first_headings if same else row
@@ -117,7 +119,7 @@ def _is_title(row: Sequence[str]) -> bool:
 
 def _line(
     number: int, row: list[str], columns: dict[Use, int], span: range, headed: int
-) -> Line | None:
+) -> RosterLine | None:
     """`span` is the columns of its list, and `headed` the row of that list's headings."""
     cells = {use: _as_typed(row[n]) if n < len(row) else "" for use, n in columns.items()}
     reference = _reference(cells.get("id", "")) or _reference(cells.get("email", ""))
@@ -127,7 +129,7 @@ def _line(
     named = {n for use, n in columns.items() if use not in ("id", "email")}
     before = range(max(span.start - 1, 0), min([*named, len(row)]))
     serials = (re.fullmatch(r"(\d{1,4})[.)]?", row[n]) for n in before if n != columns.get("id"))
-    line = Line(
+    line = RosterLine(
         place=f"{letter(span.start) if span.start else ''}{number}",
         cells=tuple(row[span.start :]),
         written=cells.get("name", ""),
@@ -178,7 +180,7 @@ def _joined(parts: list[str]) -> str:
     return " ".join(parts[::-1] if turned else parts)
 
 
-def _not_a_person(line: Line, as_written: list[str]) -> str:
+def _not_a_person(line: RosterLine, as_written: list[str]) -> str:
     words = words_of(line.name)
     orders = {plain(line.name), "".join(words[::-1])}
     if orders & listed("words", "test_students") or "previewuser" in plain(line.name):
@@ -196,7 +198,7 @@ def _not_a_person(line: Line, as_written: list[str]) -> str:
     return SUMMARY if any(re.search(dated, cell) for cell in as_written) else ""
 
 
-def _unfit(line: Line) -> str:
+def _unfit(line: RosterLine) -> str:
     if not any(map(str.isalnum, line.name)):
         return "It has no name"
     if len(line.name) > MAX_NAME_CHARACTERS:
@@ -206,7 +208,7 @@ def _unfit(line: Line) -> str:
     return ""
 
 
-def _doubt(line: Line) -> str:
+def _doubt(line: RosterLine) -> str:
     if GARBLED.search(line.name):
         return 'Some letters seem to be spoilt. Save the list as "CSV UTF-8" or as .xlsx'
     if re.search(r"[,;|@&]| and ", line.name):
@@ -218,7 +220,7 @@ def _doubt(line: Line) -> str:
     return ""
 
 
-def _without_unknown_heading(found: list[Line]) -> list[Line]:
+def _without_unknown_heading(found: list[RosterLine]) -> list[RosterLine]:
     """One word above a list of full names, or a row that stands apart above a list."""
     if len(found) < 3 or found[0].why:
         return found
@@ -230,9 +232,9 @@ def _without_unknown_heading(found: list[Line]) -> list[Line]:
     return found
 
 
-def _without_repeats(found: list[Line]) -> Iterator[Line]:
-    by_reference: dict[str, Line] = {}
-    by_name: dict[str, Line] = {}
+def _without_repeats(found: list[RosterLine]) -> Iterator[RosterLine]:
+    by_reference: dict[str, RosterLine] = {}
+    by_name: dict[str, RosterLine] = {}
     for line in found:
         name, reference = line.name.casefold(), (line.reference or "").casefold()
         if line.why:

@@ -12,10 +12,10 @@ from engine.errors import OracyError
 from engine.files import spreadsheet
 from engine.files.spreadsheet import ENCODINGS, SEPARATORS, Rows
 from storage.classes.classes import MAX_LEARNERS
-from storage.classes.enrolment import Entry
+from storage.classes.enrolment import RosterEntry
 from storage.people.person import tidy
 from ui.files.rosters import read_columns, read_rows
-from ui.files.rosters.line import Line
+from ui.files.rosters.line import RosterLine
 from ui.files.rosters.read_columns import MAX_TITLE_ROWS, NAME_USES, Use, heading_row, kinds
 from ui.files.rosters.read_rows import GARBLED
 from ui.files.rosters.vocabulary import encodings_of
@@ -32,7 +32,7 @@ class RosterError(OracyError):
     pass
 
 
-class Choices(BaseModel):
+class RosterChoices(BaseModel):
     """What the teacher has said. The rest is guessed."""
 
     typed: bool = False  # or pasted
@@ -45,7 +45,7 @@ class Choices(BaseModel):
 
 
 @dataclass(frozen=True)
-class Column:
+class RosterColumn:
     letter: str
     heading: str
     examples: list[str]
@@ -54,8 +54,8 @@ class Column:
 
 @dataclass(frozen=True)
 class Roster:
-    lines: list[Line]
-    columns: list[Column]
+    lines: list[RosterLine]
+    columns: list[RosterColumn]
     heading_row: int
     top_rows: dict[int, str]  # that could be the headings, by number
     problem: str  # why nobody can be added, if so
@@ -67,16 +67,16 @@ class Roster:
     spellings: dict[str, str] = field(default_factory=dict)  # a few words, in each encoding
 
     @property
-    def learners(self) -> list[Line]:
+    def learners(self) -> list[RosterLine]:
         return [line for line in self.lines if not line.why]
 
     @property
-    def passed_over(self) -> list[Line]:
+    def passed_over(self) -> list[RosterLine]:
         return [line for line in self.lines if line.why]
 
     @property
-    def entries(self) -> list[Entry]:
-        return [Entry(line.name, line.reference) for line in self.learners]
+    def entries(self) -> list[RosterEntry]:
+        return [RosterEntry(line.name, line.reference) for line in self.learners]
 
     @property
     def unclear(self) -> list[str]:
@@ -85,15 +85,15 @@ class Roster:
         return [*self.doubts, *rows, *filter(None, [self.problem])]
 
 
-def read(content: bytes, choices: Choices | None = None) -> Roster:
+def read(content: bytes, choices: RosterChoices | None = None) -> Roster:
     """Raises only where no choice could help."""
     if len(content) > MAX_BYTES:
         raise RosterError(TOO_LARGE)
     reader = _from_workbook if spreadsheet.is_workbook(content) else _from_text
-    return reader(content, choices or Choices())
+    return reader(content, choices or RosterChoices())
 
 
-def _from_workbook(content: bytes, choices: Choices) -> Roster:
+def _from_workbook(content: bytes, choices: RosterChoices) -> Roster:
     book = spreadsheet.read_workbook(content, find_hidden=True)
     names = list(book.sheets)
     if choices.sheet and choices.sheet not in names:
@@ -113,7 +113,7 @@ def _from_workbook(content: bytes, choices: Choices) -> Roster:
     return replace(roster, sheet=likely[0], sheets=names)
 
 
-def _from_text(content: bytes, choices: Choices) -> Roster:
+def _from_text(content: bytes, choices: RosterChoices) -> Roster:
     if re.match(rb"%PDF|\{\\rtf|\W*<(?:\?xml|!doctype|html|table)", content, re.IGNORECASE):
         raise RosterError(f"This is a document or a web page. {spreadsheet.SAVE_AGAIN}")
     texts = spreadsheet.decode(content)
@@ -131,7 +131,7 @@ def _from_text(content: bytes, choices: Choices) -> Roster:
     return replace(roster, encoding=encoding, spellings=spellings)
 
 
-def _most_legible(texts: dict[str, str], choices: Choices) -> str:
+def _most_legible(texts: dict[str, str], choices: RosterChoices) -> str:
     """Of the encodings that fit, the likeliest in which the headings and the names can be read."""
     if len(texts) == 1:
         return next(iter(texts))
@@ -151,7 +151,7 @@ def _headings(text: str) -> list[str]:
     return rows[top - 1] if (top := heading_row(rows)) else []
 
 
-def _from_separated(text: str, choices: Choices) -> Roster:
+def _from_separated(text: str, choices: RosterChoices) -> Roster:
     lines = io.StringIO(text, newline=None).readlines()
     separator = _separator(lines[:MAX_TITLE_ROWS])
     return _from_rows(_split(lines, separator, strict=True), choices, separated=separator != "\t")
@@ -199,7 +199,7 @@ def _tidy(rows: Rows) -> Rows:
 
 
 def _from_rows(
-    rows: Rows, choices: Choices, *, separated: bool, hidden: Collection[int] = ()
+    rows: Rows, choices: RosterChoices, *, separated: bool, hidden: Collection[int] = ()
 ) -> Roster:
     if choices.heading_row is None:
         top = heading_row(rows) or read_columns.heading_row_without_names(rows)
@@ -209,7 +209,7 @@ def _from_rows(
     width = max(map(len, rows), default=0)
     guess = read_columns.guess(headings, rows[top:], width)
     if choices.uses is not None:
-        guess = read_columns.Guess((choices.uses + [""] * width)[:width])
+        guess = read_columns.ColumnGuess((choices.uses + [""] * width)[:width])
     lines, problem = [], "There are no names here."
     if NAME_USES.intersection(guess.uses):
         lines = read_rows.lines(
@@ -228,7 +228,7 @@ def _from_rows(
     if count := sum(not line.why for line in lines):
         problem = f"A class can have at most {MAX_LEARNERS} learners." * (count > MAX_LEARNERS)
     columns = [
-        Column(
+        RosterColumn(
             read_columns.letter(n),
             headings[n] if n < len(headings) else "",
             [row[n] for row in rows[top:] if n < len(row) and row[n]][:EXAMPLES],

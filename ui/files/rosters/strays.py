@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from ui.files.rosters.line import Line
+from ui.files.rosters.line import RosterLine
 from ui.files.rosters.read_columns import MIN_ID_CHARACTERS
 from ui.files.rosters.summaries import SUMMARY, figure, summed_columns
 from ui.files.rosters.vocabulary import mentions, mostly, words_of
@@ -26,8 +26,8 @@ STRONG_SIGNS: dict[str, Callable[[str], object]] = {
 }
 
 
-def without_strays(found: list[Line]) -> list[Line]:
-    tables: dict[tuple[int, int], list[Line]] = defaultdict(list)
+def without_strays(found: list[RosterLine]) -> list[RosterLine]:
+    tables: dict[tuple[int, int], list[RosterLine]] = defaultdict(list)
     for line in found:
         if not line.why:
             tables[line.table].append(line)
@@ -44,7 +44,7 @@ def without_strays(found: list[Line]) -> list[Line]:
     ]
 
 
-def _strays(people: list[Line], taken: set[int]) -> Iterator[tuple[str, str]]:
+def _strays(people: list[RosterLine], taken: set[int]) -> Iterator[tuple[str, str]]:
     """Their places, and why. `taken` is the rows that are not empty."""
     serials = [line.serial for line in people if line.serial is not None]
     numbered = mostly(
@@ -93,7 +93,7 @@ def _strays(people: list[Line], taken: set[int]) -> Iterator[tuple[str, str]]:
         yield line.place, f"This may be a title or a total: unlike the others, {why}"
 
 
-def _totals(people: list[Line], totals: set[int]) -> Iterator[tuple[str, str]]:
+def _totals(people: list[RosterLine], totals: set[int]) -> Iterator[tuple[str, str]]:
     """Those at the foot that their figures give away, or that lie between two known `totals`."""
     for n in range(max(len(people) - MAX_FOOTER_ROWS, MIN_SUMMED_ROWS), len(people)):
         line = people[n]
@@ -108,7 +108,7 @@ def _totals(people: list[Line], totals: set[int]) -> Iterator[tuple[str, str]]:
             yield line.place, "This may be a total: it lies between two"
 
 
-def _group_titles(alone: list[Line], first: Line) -> set[str]:
+def _group_titles(alone: list[RosterLine], first: RosterLine) -> set[str]:
     """Of the names alone in their rows. Titles start above the list, and recur in like form."""
     words = {line.place: set(words_of(line.name)) for line in alone}
     top = words.get(first.place, set())
@@ -116,7 +116,7 @@ def _group_titles(alone: list[Line], first: Line) -> set[str]:
     return alike if len(alike) > 1 else set()
 
 
-def _apart(people: Sequence[Line], usual: frozenset[int], taken: set[int]) -> set[str]:
+def _apart(people: Sequence[RosterLine], usual: frozenset[int], taken: set[int]) -> set[str]:
     """The places of a few rows, none of them complete, that an empty row cuts off from the list."""
     runs = [[people[0]]]
     for before, line in pairwise(people):
@@ -129,7 +129,7 @@ def _apart(people: Sequence[Line], usual: frozenset[int], taken: set[int]) -> se
     return {one.place for run in short if not any(usual <= x.filled for x in run) for one in run}
 
 
-def _pairs(people: list[Line]) -> Iterator[tuple[str, str]]:
+def _pairs(people: list[RosterLine]) -> Iterator[tuple[str, str]]:
     """Two people, "Amy Hart, Ben Cole", look like one, "Ruiz Gil, Ana María". Other rows tell."""
     halves = [(line, two) for line in people if len(two := re.split(", ?", line.written)) == 2]
     headed_column = people[0].table[0] and len(halves) > len(people) / 2

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from ui.files.rosters.line import Line
+from ui.files.rosters.line import RosterLine
 from ui.files.rosters.read_columns import MIN_ID_CHARACTERS
 from ui.files.rosters.vocabulary import listed, plain, words_of
 
@@ -25,7 +25,7 @@ def is_summary(name: str, reference: str | None) -> bool:
     return not reference and (phrase or bool(re.search(r"[\d:=]", name)))
 
 
-def without_summaries(found: list[Line]) -> list[Line]:
+def without_summaries(found: list[RosterLine]) -> list[RosterLine]:
     """A summary lies above or below all the people, and has figures in or beside it."""
     places = [n for n, line in enumerate(found) if not (line.why or _summary_words(line.name))]
     if not places:
@@ -35,7 +35,7 @@ def without_summaries(found: list[Line]) -> list[Line]:
     return [*_judged(found[:start], people), *found[start:end], *_judged(found[end:], people)]
 
 
-def _judged(edge: list[Line], people: list[Line]) -> Iterator[Line]:
+def _judged(edge: list[RosterLine], people: list[RosterLine]) -> Iterator[RosterLine]:
     figures = any(re.search(r"\d", cell) for line in edge for cell in line.cells)
     among_summaries = any(line.why == SUMMARY for line in edge)
     all_have_ids = all(line.reference for line in people)
@@ -64,7 +64,7 @@ def _summary_words(name: str) -> bool:
     return (bool(words) and words <= known) or plain(name) in listed("summaries", "certain")
 
 
-def summed_columns(line: Line, people: Sequence[Line], *counts: int) -> int:
+def summed_columns(line: RosterLine, people: Sequence[RosterLine], *counts: int) -> int:
     """How many of its figures are the sum or the mean of their column, or one of `counts`."""
     found = 0
     for column, cell in enumerate(line.cells):

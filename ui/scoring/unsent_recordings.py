@@ -18,22 +18,22 @@ MAX_FRAMES = 20_000  # of speech in all, which take 200 MB
 
 
 @dataclass(frozen=True)
-class Arrival:
+class ReceivedAudio:
     size: int
     whole: bool
     at: float
 
 
-class Expected:
+class UnsentRecordings:
     """Any thread may `note`. The rest is for the scorer's."""
 
     def __init__(self) -> None:
-        self._arrivals: dict[Path, Arrival] = {}
+        self._arrivals: dict[Path, ReceivedAudio] = {}
         self._heard: dict[Path, Growing] = {}
         self._finished: dict[Path, int] = {}  # the size at which each was last caught up with
 
     def note(self, recording: Recording, *, whole: bool) -> None:
-        self._arrivals[recording.path] = Arrival(recording.size, whole, time.monotonic())
+        self._arrivals[recording.path] = ReceivedAudio(recording.size, whole, time.monotonic())
 
     def hear_next(self, listener: "Listener", interrupted: Callable[[], bool]) -> bool:
         from engine.answer.live import Growing

@@ -21,7 +21,7 @@ def default_redis() -> str | None:
     return os.environ.get(REDIS_VARIABLE) or None
 
 
-class Tickets:
+class Broker:
     def __init__(self, url: str, database: Database, fingerprint: str) -> None:
         if not database.is_shared:
             raise OracyError(

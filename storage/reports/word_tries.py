@@ -14,7 +14,7 @@ SHOWN = 3
 
 
 @dataclass(frozen=True)
-class Try:
+class WordTry:
     number: int
     attempt: SavedAttempt
     word: Word | None  # None until it is scored, or if it could not be
@@ -26,11 +26,11 @@ def key(word: Word) -> str:
     return name(word).lower()
 
 
-def at(word: Word, tries: Sequence[SavedAttempt]) -> list[Try]:
+def at(word: Word, tries: Sequence[SavedAttempt]) -> list[WordTry]:
     """The latest few, newest first."""
     own = [attempt for attempt in tries if attempt.task.title == key(word)]
     found = [
-        Try(number, attempt, said, change.in_word(word, said) if said else None)
+        WordTry(number, attempt, said, change.in_word(word, said) if said else None)
         for number, (attempt, said) in enumerate(zip(own, map(_said, own), strict=True), 1)
     ]
     return found[::-1][:SHOWN]
