@@ -5,11 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from engine.errors import OracyError, explain
-from engine.runtime import head_checksum
-from engine.runtime.upgrades import manifest_from_format_1
+from engine.runtime import head_checksum, upgrades
 
 FRONT_END = 1  # the version of `engine.audio.windows`
 STARTER = Path(__file__).parent / "starter"
@@ -210,8 +217,25 @@ class RelevanceHead(Head):
     threshold: float  # below which an attempt may not answer its questions
 
 
+class RetestNoise(Settings):
+    """Nine times in ten, two samples of one speaker differ by less than these.
+
+    They are measured by `python -m benchmarks.retest`.
+    """
+
+    score: PositiveFloat
+    delivery: PositiveFloat
+    content: PositiveFloat
+    measured_words: PositiveInt  # about as many as those samples had; fewer are noisier
+    accuracy: PositiveFloat  # these three for one sentence
+    fluency: PositiveFloat
+    prosody: PositiveFloat
+    word: PositiveFloat
+
+
 class Manifest(Settings):
-    format: Literal[5] = 5
+    format: Literal[6] = 6
+    upgraded_from: int | None = Field(None, exclude=True)  # a format: see `fingerprinted_bytes`
     name: str
     speech: str  # the Whisper that transcribes
     phones: PhoneHead | None = None
@@ -219,15 +243,17 @@ class Manifest(Settings):
     speechllm: SpeechLlmHead | None = None
     grammar: GrammarHead | None = None
     relevance: RelevanceHead | None = None
+    retest_noise: RetestNoise
 
     @model_validator(mode="before")
     @classmethod
     def _upgraded(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict) or fields.get("format") not in (1, 2, 3, 4):
+        if not isinstance(fields, dict) or fields.get("format") not in (1, 2, 3, 4, 5):
             return fields
         try:
-            upgraded = manifest_from_format_1(fields) if fields["format"] == 1 else fields
-            return upgraded | {"format": 5}  # later formats only add what a bundle may lack
+            upgraded = upgrades.manifest_from_format_1(fields) if fields["format"] == 1 else fields
+            # Formats 3 to 5 only add what a bundle may lack.
+            return upgrades.manifest_from_format_5(upgraded)
         except (KeyError, TypeError, ZeroDivisionError) as error:
             raise ValueError(f"the phones head is damaged: {error}") from error
 
@@ -273,7 +299,7 @@ class Bundle:
 
     def fingerprint(self) -> str:
         """Tells apart two bundles that share a name."""
-        digest = hashlib.sha256((self.folder / MANIFEST).read_bytes())
+        digest = hashlib.sha256(upgrades.fingerprinted_bytes((self.folder / MANIFEST).read_bytes()))
         for path in sorted(self.folder.glob("*.safetensors")):
             digest.update(head_checksum.removed(path.read_bytes()))
         return digest.hexdigest()[:16]

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 from pathlib import Path
@@ -15,8 +16,22 @@ from engine.phones.evidence import MEASURES, PHRASE_MEASURES, Evidence
 from engine.phones.scorer import PhoneScorer
 from engine.runtime import head_checksum, weights
 from tests.speech import QUESTION, SIMPLE, say, write
+from train.bundles import write_bundle
 
 RELEASED = Path(__file__).with_name("released")
+ADDED_SINCE = {
+    "format": 6,
+    "retest_noise": {
+        "score": 0.45,
+        "delivery": 0.35,
+        "content": 0.8,
+        "measured_words": 60,
+        "accuracy": 1.8,
+        "fluency": 1.2,
+        "prosody": 1.1,
+        "word": 2.2,
+    },
+}
 
 
 @pytest.fixture
@@ -88,29 +103,53 @@ def test_a_bundle_of_format_3_opens_whole(copy):
     stored = json.loads((RELEASED / "format-3.json").read_bytes())
     shutil.copy(RELEASED / "format-3.json", copy / "manifest.json")
     manifest = Bundle.open(copy).manifest
-    assert manifest.model_dump(mode="json", exclude_unset=True) == stored | {"format": 5}
+    assert manifest.model_dump(mode="json", exclude_unset=True) == stored | ADDED_SINCE
     assert manifest.speechllm.label_steps == {}  # so its labels are rounded, as they were
 
 
 def test_a_bundle_of_format_4_opens_whole(copy):
     stored = json.loads((RELEASED / "format-4.json").read_bytes())
     shutil.copy(RELEASED / "format-4.json", copy / "manifest.json")
-    assert Bundle.open(copy).manifest.model_dump(mode="json", exclude_unset=True) == stored | {
-        "format": 5
-    }
+    assert (
+        Bundle.open(copy).manifest.model_dump(mode="json", exclude_unset=True)
+        == stored | ADDED_SINCE
+    )
 
 
 def test_a_bundle_of_format_5_scores_by_its_learned_weights(copy):
     shutil.copy(RELEASED / "format-5.json", copy / "manifest.json")
     bundle = Bundle.open(copy)
-    assert bundle.manifest.model_dump(mode="json") == json.loads(
-        (RELEASED / "format-5.json").read_bytes()
-    )
+    stored = json.loads((RELEASED / "format-5.json").read_bytes())
+    assert bundle.manifest.model_dump(mode="json") == stored | ADDED_SINCE
     estimator, own = Estimator(bundle), bundle.casa.weights
     sides = (own.mean_delivery + 1, own.mean_content - 1)
     assert estimator.fused(3, (), None, *sides) - bundle.casa.baseline == pytest.approx(
         0.5441 - 0.6455
     )
+
+
+def test_a_bundle_of_format_6_has_its_own_retest_noise_and_passes_it_on(copy, tmp_path):
+    shutil.copy(RELEASED / "format-6.json", copy / "manifest.json")
+    bundle = Bundle.open(copy)
+    assert bundle.manifest.model_dump(mode="json") == json.loads(
+        (RELEASED / "format-6.json").read_bytes()
+    )
+    trained = write_bundle(bundle, "casa", bundle.casa, torch.nn.Linear(1, 1), tmp_path / "new")
+    assert trained.manifest.retest_noise == bundle.manifest.retest_noise
+    assert trained.manifest.retest_noise.word == 2.5
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [("format-4.json", STARTER / "manifest.json"), ("format-5.json", RELEASED / "format-6.json")],
+)
+def test_the_retest_noise_is_no_part_of_a_fingerprint(copy, earlier, later):
+    digest = hashlib.sha256((RELEASED / earlier).read_bytes())
+    for path in sorted(copy.glob("*.safetensors")):
+        digest.update(head_checksum.removed(path.read_bytes()))
+    for manifest in (RELEASED / earlier, later):
+        shutil.copy(manifest, copy / "manifest.json")
+        assert Bundle.open(copy).fingerprint() == digest.hexdigest()[:16]
 
 
 def test_no_layer_is_left_untrained(copy):
