@@ -17,6 +17,7 @@ import psutil
 
 from benchmarks.learners import Sent
 from storage.classes.classes import Classes
+from storage.classes.enrolment import Enrolment
 from storage.db.database import Database, default_url
 from storage.people.accounts import Accounts, NewAccount
 from ui.services import SESSION
@@ -100,7 +101,8 @@ def serving(home: Path, learners: int) -> Iterator[School]:
         Classes(database).make(teacher, "A class", children=False)
         code = Classes(database).of(teacher)[0].code or ""
         tokens = [
-            accounts.join(code, NewAccount(f"L{n}", f"l{n}", PASSWORD)) for n in range(learners)
+            Enrolment(database).sign_up(code, NewAccount(f"L{n}", f"l{n}", PASSWORD))
+            for n in range(learners)
         ]
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]

@@ -1,26 +1,26 @@
-"""What storage refuses, in words for the person who asked."""
+"""Storage's errors. Each message is written for the person who made the request."""
 
-from engine.errors import OracyError
-
-
-class StorageError(OracyError):
-    pass
+from engine.errors import InputError, OracyError
 
 
-class NotFoundError(StorageError):
+class NotFoundError(InputError):
     """Also raised for what belongs to somebody else, so that nobody learns that it exists."""
 
 
-class TooLargeError(StorageError):
-    pass
+class TooLargeError(InputError):
+    """A file is over the size limit, or its owner is over their quota."""
 
 
-class ChangedError(StorageError):
-    """Somebody else got there first."""
+class ChangedError(InputError):
+    """What the page showed has changed since it was opened."""
 
 
-class TooOftenError(StorageError):
-    pass
+class TooOftenError(InputError):
+    """A person is over a rate limit."""
+
+
+class StorageError(OracyError):
+    """A fault of the database, the disk or the stored data. Bad input is an `InputError`."""
 
 
 class UnavailableError(StorageError):

@@ -129,8 +129,14 @@ class School:
         scored = scored if isinstance(scored, Assessment) else result(scored)
         queue.save(queue.take(), scored, FINGERPRINT)
 
+    def open(self, attempt_id, teacher=None):
+        """As the review page does."""
+        opened = self.marking.get(teacher or self.teacher, attempt_id)
+        self.marking.record_opened(teacher or self.teacher, opened)
+        return opened
+
     def mark(self, attempt_id, value, comment="", teacher=None):
         teacher = teacher or self.teacher
-        seen = len(self.marking.show(teacher, attempt_id).edits)
+        seen = len(self.open(attempt_id, teacher).edits)
         self.marking.mark(teacher, attempt_id, seen, value, comment)
         return self.marking.get(teacher, attempt_id).hand_in.mark

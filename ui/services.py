@@ -11,6 +11,7 @@ from storage.attempts.recordings import Recordings
 from storage.classes.assignments import Assignments
 from storage.classes.classes import Classes
 from storage.classes.enrolment import Enrolment
+from storage.classes.erasure import Erasure
 from storage.classes.marking import Marking
 from storage.classes.written_tasks import WrittenTasks
 from storage.db.database import Database
@@ -48,6 +49,7 @@ class Services:
         self.mock_tests = MockTests(database)
         self.classes = Classes(database)
         self.enrolment = Enrolment(database)
+        self.erasure = Erasure(database)
         self.written_tasks = WrittenTasks(database)
         self.assignments = Assignments(database)
         self.marking = Marking(database)
@@ -58,14 +60,15 @@ class Services:
         )
         self.inspections = Inspections(self.worker)
         self.voice = ModelVoice(bundle)
+        self.retest_noise = bundle.manifest.retest_noise  # smaller changes are put down to chance
         self.ceiling = bundle.casa.ceiling  # the bundle cannot tell the levels above it apart
 
     def acting(self, cookies: Mapping[str, str]) -> Person | None:
         """None until somebody has signed in, or said which of several people they are."""
-        signed_in = self.accounts.signed_in(cookies[SESSION]) if SESSION in cookies else None
+        signed_in = self.accounts.renew_session(cookies[SESSION]) if SESSION in cookies else None
         if signed_in or self.school:
             return signed_in
-        everyone = self.people.everyone()
+        everyone = self.people.everyone() or self.people.add_first()
         # A browser whose person has gone must not be handed to the one who is left.
         if len(everyone) == 1 and not cookies.keys() & {COOKIE, SESSION}:
             return everyone[0]

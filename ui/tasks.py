@@ -13,7 +13,7 @@ from urllib.parse import quote
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from engine.attempt import MAX_ANSWERS, MAX_TEXT_CHARACTERS, OPINION, READ_ALOUD, Part
-from engine.errors import OracyError, explain
+from engine.errors import InputError, explain
 from engine.feedback.content import PROCESS
 from engine.feedback.wording import symbol
 from engine.files.data_files import data
@@ -38,7 +38,7 @@ MISPLACED = {
 )
 
 
-class TaskError(OracyError):
+class TaskError(InputError):
     pass
 
 

@@ -9,11 +9,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
 from engine.attempt import READ_ALOUD
+from engine.audio.refusal import REASON_NAMES
 from engine.feedback.wording import counted, data, ipa, quoted, symbol
 from engine.marks import scale
 from engine.task import OWN
 from storage.reports import standing, word_tries
-from storage.reports.review_queue import REFUSALS
 from ui import tasks, wording
 from ui.components import class_plots, plots, research_plots, transcript
 
@@ -40,7 +40,7 @@ _templates = Environment(
 _templates.globals.update(
     READ_ALOUD=READ_ALOUD,
     OWN=OWN,
-    REFUSALS=REFUSALS,
+    REASON_NAMES=REASON_NAMES,
     wording=wording,
     scale=scale,
     plots=plots,

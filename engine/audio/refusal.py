@@ -17,6 +17,15 @@ MESSAGES: dict[Reason, str] = {
     "not_english": "This does not sound like English. Please answer in English.",
 }
 TOO_LONG_IN_ALL = "These recordings are longer than 20 minutes in all. Send fewer or shorter ones."
+# Short names, for a teacher's tables.
+REASON_NAMES: dict[object, str] = {
+    "missing": "Missing file",
+    "unreadable": "Unreadable file",
+    "no_speech": "No speech",
+    "too_short": "Too short",
+    "too_long": "Too long",
+    "not_english": "Not in English",
+}
 
 
 class Refusal(OracyError):

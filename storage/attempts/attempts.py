@@ -8,13 +8,14 @@ from datetime import UTC, datetime
 from sqlalchemy import ColumnElement, Select, delete, func, select
 from sqlalchemy.orm import Session
 
+from engine.errors import InputError
 from engine.result import Assessment
 from engine.task import Task
 from storage.attempts import hand_ins, recordings
 from storage.attempts.saved_attempt import SavedAttempt
 from storage.db.database import Database
 from storage.db.tables import AttemptRow, EditRow, HandInRow, JobRow, MockTestRow, RecordingRow, now
-from storage.errors import DiskError, NotFoundError, StorageError, UnavailableError
+from storage.errors import DiskError, NotFoundError, UnavailableError
 from storage.people import permissions, rate_limits
 from storage.people.person import Person
 
@@ -105,15 +106,15 @@ class Attempts:
         with self._database.transaction() as session:
             row = _owned(session, person, attempt_id)
             if not describe(row, self._database).can_be_fixed:
-                raise StorageError("Words can be fixed only in a practice answer to a question.")
+                raise InputError("Words can be fixed only in a practice answer to a question.")
             score_again(row, number, meant)
 
     def delete(self, person: Person, attempt_id: str) -> None:
         with self._database.transaction() as session:
             if (row := _owned(session, person, attempt_id)).hand_in:
-                raise StorageError("This was handed in, so only your teacher can delete it.")
+                raise InputError("This was handed in, so only your teacher can delete it.")
             if row.mock_test_id:
-                raise StorageError("A mock test's report needs this part. Delete the whole test.")
+                raise InputError("A mock test's report needs this part. Delete the whole test.")
             erase(session, self._database, AttemptRow.id == attempt_id)
 
     def overrule_topic(self, person: Person, attempt_id: str) -> None:
@@ -136,16 +137,16 @@ def to_send(
     """By the prompt that each answers."""
     given = {place: name for place, name in enumerate(recording_ids) if name}
     if len(recording_ids) != len(task.prompts) or len(set(given.values())) != len(given):
-        raise StorageError(
+        raise InputError(
             f"Expected a different recording, or none, for each of {len(task.prompts)} prompts."
         )
     if not given:
-        raise StorageError("Record or upload an answer first.")
+        raise InputError("Record or upload an answer first.")
     rows = {
         place: recordings.owned(session, person, name, locked=True) for place, name in given.items()
     }
     if any(row.whole_size not in (None, row.size) for row in rows.values()):
-        raise StorageError("Only part of a file has arrived. Upload it again.")
+        raise InputError("Only part of a file has arrived. Upload it again.")
     return rows
 
 
@@ -153,7 +154,7 @@ def already_sent(rows: dict[int, RecordingRow]) -> str | None:
     """Their attempt's id, on a second press of the button."""
     sent, *others = {row.attempt_id for row in rows.values()}
     if others:
-        raise StorageError("One of these recordings was already sent. Record it again.")
+        raise InputError("One of these recordings was already sent. Record it again.")
     return sent
 
 
@@ -260,18 +261,18 @@ def _check_part(
         if row.task["part"] == task.part
     ]
     if sent and not describe(sent[-1], database).needs_repeating:
-        raise StorageError("This part was already sent. Reload the page to go on.")
+        raise InputError("This part was already sent. Reload the page to go on.")
     waiting = select(RecordingRow).filter_by(person_id=person.id, final=True)
     for final in session.scalars(waiting.filter_by(slot=mock_slot(test_id, task.part))):
         if rows.get(final.position or 0) is not final:
-            raise StorageError(recordings.ANSWERED)
+            raise InputError(recordings.ANSWERED)
 
 
 def _hand_in(session: Session, person: Person, assignment_id: str) -> HandInRow:
     limit = permissions.assignment(session, person, assignment_id, "learner").max_attempts
     own = (AttemptRow.person_id == person.id) & (HandInRow.assignment_id == assignment_id)
     if limit and sum(one.uses_an_attempt for one in hand_ins.listed(session, own)) >= limit:
-        raise StorageError("You have no attempts left at this assignment.")
+        raise InputError("You have no attempts left at this assignment.")
     return HandInRow(assignment_id=assignment_id, uploaded=False)
 
 
@@ -282,7 +283,7 @@ def _newest(person: Person, parent_id: str | None = None) -> Select[AttemptRow]:
 
 def _queue_again(row: AttemptRow) -> None:
     if any(recording.expired_at for recording in row.recordings):
-        raise StorageError("This recording has expired, so it cannot be scored again.")
+        raise InputError("This recording has expired, so it cannot be scored again.")
     row.job.state, row.job.tries, row.job.queued_at = "waiting", 0, now()
     row.job.lease = row.job.notes = None
     hand_ins.summarise(row)

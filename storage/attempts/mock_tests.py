@@ -39,6 +39,21 @@ class MockTest:
         found = [attempt for attempt in each if attempt and attempt.has_level]
         return found if len(found) == len(each) else []
 
+    @property
+    def being_scored(self) -> list[int]:
+        """The parts that were sent and have no result yet."""
+        return [part for part, a in self.attempts.items() if not (a.result or a.finished)]
+
+    @property
+    def tips(self) -> dict[str, int]:
+        """Each part's first tip that no earlier part gave, mapped to that part."""
+        tips: dict[str, int] = {}
+        for part, attempt in sorted(self.attempts.items()):
+            feedback = attempt.result and attempt.result.feedback
+            new = [tip.text for tip in (feedback.tips if feedback else ()) if tip.text not in tips]
+            tips |= dict.fromkeys(new[:1], part)
+        return tips
+
     def slot(self, part: int) -> str:
         return attempts.mock_slot(self.id, part)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from sqlalchemy import ColumnElement, delete, select, true, update
 from sqlalchemy.orm import Session
 
+from engine.errors import InputError
 from engine.task import Task
 from storage.db.database import Database
 from storage.db.tables import (
@@ -20,7 +21,7 @@ from storage.db.tables import (
     RecordingRow,
     now,
 )
-from storage.errors import DiskError, NotFoundError, StorageError, TooLargeError
+from storage.errors import DiskError, NotFoundError, TooLargeError
 from storage.people import quota, rate_limits
 from storage.people.person import Person
 
@@ -90,11 +91,11 @@ class Recordings:
         with self._database.transaction(one_row=True) as session:
             row = owned(session, person, recording_id, locked=True)
             if row.attempt_id is not None or row.final:
-                raise StorageError(SENT)
+                raise InputError(SENT)
             if 0 <= offset <= row.size - len(chunk):
                 return describe(row, self._database)
             if offset != row.size:
-                raise StorageError(f"Expected the part from byte {row.size}, but got {offset}.")
+                raise InputError(f"Expected the part from byte {row.size}, but got {offset}.")
             check_size(offset + len(chunk))
             quota.check(session, self._database, person, len(chunk))
             path = describe(row, self._database).path
@@ -128,7 +129,7 @@ class Recordings:
         with self._database.transaction() as session:
             row = owned(session, person, recording_id)
             if row.attempt_id is not None or row.final:
-                raise StorageError(SENT)
+                raise InputError(SENT)
             erase(session, self._database, RecordingRow.id == recording_id)
 
     def get(self, person: Person, recording_id: str) -> Recording:
@@ -216,4 +217,4 @@ def describe(row: RecordingRow, database: Database) -> Recording:
 def _check_open(session: Session, row: RecordingRow) -> None:
     place = {"person_id": row.person_id, "slot": row.slot, "position": row.position}
     if row.slot and session.scalar(select(RecordingRow.id).filter_by(final=True, **place)):
-        raise StorageError(ANSWERED)
+        raise InputError(ANSWERED)

@@ -5,9 +5,8 @@ from typing import Any, TypedDict
 
 from engine.attempt import READ_ALOUD
 from engine.audio.refusal import Reason
-from engine.feedback.pronunciation import by_sound, worst_first
-from engine.feedback.wording import names
 from engine.marks.relabel import WordLabel, relabelled
+from engine.marks.sound_counts import count_sounds
 from engine.phones.readings import spoken_words
 from engine.result import AnswerResult, Assessment, Caution, Record, Status
 
@@ -38,13 +37,16 @@ class ResultSummary(Record):
 def stored(
     result: Assessment, fingerprint: str, texts: Sequence[str], labels: Sequence[WordLabel]
 ) -> dict[str, Any]:
-    """A `ResultSummary`, with a `StoredSoundCount` for each of its `sounds`. `texts` are the task's prompts."""
+    """Build the JSON to store: a `ResultSummary`, and its counts of sounds under `sounds`.
+
+    `texts` are the task's prompts.
+    """
     corrected = relabelled(result, labels)
     words = [word for answer in _judged(corrected) for word in answer.words]
-    sounds = {}
-    for sound, each in by_sound(words).items():
-        wrong = [word for word, _ in worst_first(each)]
-        sounds[sound] = StoredSoundCount(said=len(each), wrong=len(wrong), words=list(names(wrong)))
+    sounds = {
+        name: StoredSoundCount(said=count.said, wrong=count.wrong, words=list(count.words))
+        for name, count in count_sounds(corrected.answers).items()
+    }
     summary = ResultSummary(
         **{name: getattr(result, name) for name in COPIED},
         bundle_fingerprint=fingerprint,

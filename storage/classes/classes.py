@@ -11,11 +11,12 @@ from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Text, cast, delete, false, func, select, true
 from sqlalchemy.orm import Session
 
+from engine.errors import InputError
 from engine.marks.adjustment import Adjustment
 from storage.attempts import hand_ins
 from storage.attempts.hand_ins import Assignment, HandIn
 from storage.attempts.summary import StoredSoundCount
-from storage.classes import assignments
+from storage.classes import assignments, erasure
 from storage.classes.assignments import LearnerWork
 from storage.db.database import Database
 from storage.db.tables import (
@@ -28,8 +29,8 @@ from storage.db.tables import (
     PersonRow,
     Role,
 )
-from storage.errors import NotFoundError, StorageError
-from storage.people import consent, passwords, people, permissions
+from storage.errors import NotFoundError
+from storage.people import consent, passwords, permissions
 from storage.people.person import Person, checked_name, unaccented
 
 MAX_LEARNERS = 500
@@ -89,6 +90,20 @@ class ClassRegister:
         each = product(self.learners, self.assignments)
         return [self.work(member.person.id, assignment).counting for member, assignment in each]
 
+    @property
+    def handed_in_counts(self) -> Counter[str]:
+        """How many learners have handed in, by assignment id."""
+        pairs = {(one.assignment.id, one.learner_id) for one in self.hand_ins if one.can_count}
+        return Counter(assignment_id for assignment_id, _ in pairs)
+
+    def needing_passwords(self, *, again: bool) -> list[str]:
+        """The ids of learners with no password or, with `again`, of all who have not used one."""
+        return [
+            member.person.id
+            for member in self.learners
+            if not (member.has_signed_in if again else member.has_password)
+        ]
+
     def label(self, learner_id: str) -> str:
         return next((m.label for m in self.learners if m.person.id == learner_id), "")
 
@@ -106,7 +121,7 @@ class Classes:
 
     def make(self, teacher: Person, name: str, *, children: bool) -> str:
         if teacher.role != "teacher":
-            raise StorageError("Only a teacher can make a class.")
+            raise InputError("Only a teacher can make a class.")
         with self._database.transaction() as session:
             session.add(row := ClassRow(name=checked_name(name), code=_code(), children=children))
             session.flush()
@@ -145,6 +160,10 @@ class Classes:
                 hand_ins.listed(session, HandInRow.assignment_id.in_(ids) & work),
             )
 
+    def registers(self, teacher: Person) -> list[ClassRegister]:
+        """Read the register of each of the teacher's classes, with all their work."""
+        return [self.register(teacher, one.id) for one in self.of(teacher)]
+
     def sounds(
         self, teacher: Person, class_id: str, attempt_ids: Collection[str]
     ) -> dict[str, dict[str, StoredSoundCount]]:
@@ -167,7 +186,7 @@ class Classes:
 
     def join(self, learner: Person, code: str) -> None:
         if learner.role != "learner":
-            raise StorageError("A join code is for learners.")
+            raise InputError("A join code is for learners.")
         with self._database.transaction() as session:
             admit(session, with_code(session, code), session.get_one(PersonRow, learner.id))
 
@@ -196,7 +215,7 @@ class Classes:
             permissions.taught(session, teacher, class_id)
             rows = {row.person_id: row for row in session.scalars(teachers)}
             if rows.keys() == {teacher_id}:
-                raise StorageError("A class needs a teacher. Add another first, or delete it.")
+                raise InputError("A class needs a teacher. Add another first, or delete it.")
             if teacher_id in rows:
                 session.delete(rows[teacher_id])
                 agreed = select(PersonRow).filter_by(agreed_in=class_id, agreed_by_id=teacher_id)
@@ -217,7 +236,7 @@ class Classes:
             assignments.erase(session, self._database, AssignmentRow.class_id == class_id)
             for learner in _members(session, class_id, "learner"):
                 release(session, class_id, learner)
-                people.erase_if_unused(session, self._database, learner.id)
+                erasure.erase_if_unused(session, self._database, learner.id)
             session.execute(delete(MemberRow).filter_by(class_id=class_id))
             session.delete(row)
 
@@ -234,7 +253,7 @@ def check_newcomer(session: Session, school_class: ClassRow, name: str) -> None:
     """Or a learner who has lost their slip would be in the class twice."""
     names = select(PersonRow.name).join(MemberRow).filter_by(class_id=school_class.id)
     if unaccented(name) in map(unaccented, session.scalars(names)):
-        raise StorageError(
+        raise InputError(
             f"{name} is already in this class. If that is you, ask your teacher for a password. "
             "If it is not, add another of your names."
         )
@@ -247,7 +266,7 @@ def admit(
         return
     size = select(func.count()).select_from(MemberRow).filter_by(class_id=school_class.id)
     if (session.scalar(size.join(PersonRow).filter_by(role="learner")) or 0) >= MAX_LEARNERS:
-        raise StorageError(f"A class can have at most {MAX_LEARNERS} learners.")
+        raise InputError(f"A class can have at most {MAX_LEARNERS} learners.")
     session.add(MemberRow(class_id=school_class.id, person_id=learner.id, reference=reference))
     session.execute(
         delete(FormerLearnerRow).filter_by(class_id=school_class.id, person_id=learner.id)

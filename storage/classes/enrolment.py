@@ -8,8 +8,9 @@ from rapidfuzz import fuzz, process
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from engine.errors import InputError
 from storage.attempts import attempts
-from storage.classes import classes
+from storage.classes import classes, erasure
 from storage.db.database import Database
 from storage.db.tables import (
     AssignmentRow,
@@ -21,8 +22,8 @@ from storage.db.tables import (
     PersonRow,
     RecordingRow,
 )
-from storage.errors import StorageError
 from storage.people import accounts, consent, passwords, people, permissions
+from storage.people.accounts import NewAccount
 from storage.people.person import Person, checked_name, unaccented
 
 ALIKE_PERCENT = 72  # "Ben Fox" and "Benjamin Fox" are 74
@@ -70,6 +71,19 @@ class Enrolment:
         """What `add` would do, or its error. Nothing is stored."""
         return self._enrol(teacher, class_id, entries, store=False)
 
+    def sign_up(self, code: str, new: NewAccount) -> str:
+        """Make an account for a learner who has a class's code. Returns their session's token."""
+        with self._database.reading() as session:
+            classes.with_code(session, code)
+        columns = accounts.account_columns(new)
+        with self._database.transaction() as session:
+            accounts.check_username_free(session, columns["username"])
+            classes.check_newcomer(
+                session, joined := classes.with_code(session, code), columns["name"]
+            )
+            classes.admit(session, joined, row := people.add(session, **columns))
+            return accounts.open_session(session, row)
+
     def _enrol(
         self, teacher: Person, class_id: str, entries: Sequence[RosterEntry], *, store: bool
     ) -> EnrolmentOutcome:
@@ -109,7 +123,7 @@ class Enrolment:
     ) -> list[SignInSlip]:
         """New passwords, in place of any that they had. Only their hashes are kept."""
         if not teacher.username:
-            raise StorageError("Nobody needs a password on this computer.")
+            raise InputError("Nobody needs a password on this computer.")
         with self._database.reading() as session:
             for learner_id in learner_ids:
                 permissions.learner(session, teacher, class_id, learner_id)
@@ -153,11 +167,11 @@ class Enrolment:
             other = next((row for row in _left(session, class_id) if row.id == other_id), None)
             other = other or permissions.learner(session, teacher, class_id, other_id)
             if other is kept:
-                raise StorageError("Choose two different accounts.")
+                raise InputError("Choose two different accounts.")
             taught = session.scalars(permissions.class_ids(teacher)).all()
             for member in session.scalars(select(MemberRow).filter_by(person_id=other_id)).all():
                 if member.class_id not in taught:
-                    raise StorageError(
+                    raise InputError(
                         f"{other.name} is also in another teacher's class, so that account must "
                         "be the one that stays."
                     )
@@ -173,7 +187,7 @@ class Enrolment:
                 kept.child or other.child,
                 kept.stopped_at or other.stopped_at,
             )
-            people.erase(session, self._database, other_id)
+            erasure.erase(session, self._database, other_id)
 
     def remove(self, teacher: Person, class_id: str, learner_id: str, *, wholly: bool) -> None:
         """With their work for this class; `wholly`, with their account and practice too."""
@@ -182,10 +196,10 @@ class Enrolment:
             learner = permissions.learner(session, teacher, class_id, learner_id)
             classes.release(session, class_id, learner)
             if wholly and session.scalar(permissions.class_ids(Person.of(learner))):
-                raise StorageError(f"{learner.name} is in another class, so the account must stay.")
+                raise InputError(f"{learner.name} is in another class, so the account must stay.")
             own = (AttemptRow.person_id == learner_id) & AttemptRow.id.in_(work)
             attempts.erase(session, self._database, own)
-            (people.erase if wholly else people.erase_if_unused)(
+            (erasure.erase if wholly else erasure.erase_if_unused)(
                 session, self._database, learner_id
             )
 
@@ -215,7 +229,7 @@ def _in_class(entry: RosterEntry, here: Sequence[tuple[MemberRow, PersonRow]]) -
             return member
     for member, row in here:
         if _same(member.reference, entry.reference):
-            raise StorageError(
+            raise InputError(
                 f"In this class the ID {entry.reference} is {row.name}'s, but the roster "
                 f"gives it to {entry.name}. Correct one of them. Nobody was added."
             )

@@ -9,6 +9,7 @@ from sqlalchemy import Text, cast, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
 from engine.attempt import READ_ALOUD
+from engine.errors import InputError
 from engine.marks import scale
 from engine.marks.relabel import WordLabel
 from engine.marks.scale import Label
@@ -17,7 +18,7 @@ from storage.attempts.hand_ins import HandIn, Mark, MarkKind
 from storage.attempts.saved_attempt import SavedAttempt
 from storage.db.database import Database
 from storage.db.tables import AssignmentRow, AttemptRow, EditKind, EditRow, HandInRow, RecordingRow
-from storage.errors import ChangedError, NotFoundError, StorageError
+from storage.errors import ChangedError, NotFoundError
 from storage.people import permissions
 from storage.people.person import Person
 
@@ -68,17 +69,22 @@ class Marking:
                 session, teacher, permissions.handed_in(session, teacher, attempt_id)
             )
 
-    def show(self, teacher: Person, attempt_id: str) -> AttemptToMark:
-        """Whoever is shown the model's result can no longer mark it blind."""
-        with self._database.transaction() as session:
-            row = permissions.handed_in(session, teacher, attempt_id)
-            script, hand_in = self._script(session, teacher, row), _hand_in(row)
-            if not script.blind:
-                _shown(teacher, hand_in)
-            return script
+    def record_opened(self, teacher: Person, opened: AttemptToMark) -> None:
+        """Record that the teacher is shown this attempt's result, so cannot mark it blind.
+
+        Call it with what `get` gave, before showing that. It does nothing if that was blind.
+        """
+        if not opened.blind:
+            with self._database.transaction() as session:
+                row = permissions.handed_in(session, teacher, opened.attempt.id)
+                _shown(teacher, _hand_in(row))
 
     def record_shown(self, teacher: Person, listed: Iterable[HandIn | None]) -> None:
-        """The same goes for a table of them, unless the teacher is marking blind."""
+        """Record that the teacher is shown these estimates, so cannot mark them blind.
+
+        Call it before showing a table or a file of them. It does nothing while the teacher is
+        marking blind, since those then leave the estimates out.
+        """
         shown = [one for one in listed if one and not one.mark and one.estimate is not None]
         if teacher.blind or not shown:
             return
@@ -104,7 +110,7 @@ class Marking:
         with self._database.transaction() as session:
             row, script = self._to_edit(session, teacher, attempt_id, seen)
             if script.blind or value is None:
-                raise StorageError("There is no level to accept. Give your own mark.")
+                raise InputError("There is no level to accept. Give your own mark.")
             if value != script.hand_in.estimate_as_mark:
                 raise ChangedError("The model's estimate has changed. Look at it again.")
             _mark(session, teacher, row, script, value, comment)
@@ -116,9 +122,9 @@ class Marking:
             row, script = self._to_edit(session, teacher, attempt_id, seen)
             if script.hand_in.assignment.reading:
                 if value is not None and value not in range(101):
-                    raise StorageError("Give a whole percentage, from 0 to 100.")
+                    raise InputError("Give a whole percentage, from 0 to 100.")
             elif value not in (None, *scale.HALF_STEPS):
-                raise StorageError("Give a level in half steps, from A1 to C1+.")
+                raise InputError("Give a level in half steps, from A1 to C1+.")
             _mark(session, teacher, row, script, value, comment)
 
     def correct_transcript(
@@ -130,7 +136,7 @@ class Marking:
             answers = script.attempt.result.answers if script.attempt.result else ()
             before = answers[number].transcript if 0 <= number < len(answers) else None
             if before is None or script.attempt.task.part == READ_ALOUD:
-                raise StorageError("This answer has no transcript to correct.")
+                raise InputError("This answer has no transcript to correct.")
             if meant == before:
                 return
             detail = {"answer": number, "before": before, "after": meant}
@@ -253,7 +259,7 @@ def _mark(
 ) -> None:
     comment, summary = typed.strip(), script.hand_in.summary
     if len(comment) > MAX_COMMENT_CHARACTERS:
-        raise StorageError(f"Keep the comment to {MAX_COMMENT_CHARACTERS} characters.")
+        raise InputError(f"Keep the comment to {MAX_COMMENT_CHARACTERS} characters.")
     if (last := script.hand_in.mark) and (last.value, last.comment) == (value, comment):
         return
     mark = Mark(

@@ -15,8 +15,9 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from sqlalchemy.exc import DatabaseError
 
+from engine.errors import InputError
 from storage.db import moving, postgres, schema, sqlite
-from storage.db.database import RECORDINGS, Database, held
+from storage.db.database import RECORDINGS, Database, exclusive_use
 from storage.db.sqlite import FILE_NAME
 from storage.errors import StorageError
 
@@ -36,9 +37,9 @@ def back_up(home: Path, target: Path, url: str | None = None) -> BackupContents:
     if not url:
         postgres.check_not_moved(home)
     if not (home / (postgres.MARKER if url else FILE_NAME)).is_file():
-        raise StorageError(f"There is no Oracy data in {home}.")
+        raise InputError(f"There is no Oracy data in {home}.")
     if target.exists():
-        raise StorageError(f"{target} already exists. Choose another name.")
+        raise InputError(f"{target} already exists. Choose another name.")
     with (
         _told(f"No backup was made at {target}"),
         TemporaryDirectory(prefix=".oracy-", dir=target.parent) as folder,
@@ -64,9 +65,9 @@ def back_up(home: Path, target: Path, url: str | None = None) -> BackupContents:
 def restore(source: Path, home: Path) -> tuple[BackupContents, Path | None]:
     """Also gives where the data that was there has been moved. It moves only if all is well."""
     if (home / postgres.MARKER).exists():  # its apps and workers may be running, on any machine
-        raise StorageError(f"{home} is a PostgreSQL school's. Set ORACY_HOME to a new folder.")
+        raise InputError(f"{home} is a PostgreSQL school's. Set ORACY_HOME to a new folder.")
     with (
-        held(home),
+        exclusive_use(home),
         _told(f"{source} was not restored"),
         TemporaryDirectory(prefix=".restoring-", dir=home) as unpacked,
     ):
@@ -106,7 +107,7 @@ def _unpack(source: Path, folder: Path) -> BackupContents:
     with ZipFile(source) as zipped:
         members = [member for member in zipped.infolist() if MEMBER.fullmatch(member.filename)]
         if FILE_NAME not in zipped.namelist():
-            raise StorageError(f"{source} is not a backup that `oracy backup` made.")
+            raise InputError(f"{source} is not a backup that `oracy backup` made.")
         if sum(member.file_size for member in members) > shutil.disk_usage(folder).free:
             raise StorageError(f"There is not enough room in {folder.parent} for this backup.")
         zipped.extractall(folder, members)

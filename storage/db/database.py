@@ -31,7 +31,7 @@ def default_url() -> str | None:
 
 
 @contextmanager
-def held(home: Path) -> Iterator[None]:
+def exclusive_use(home: Path) -> Iterator[None]:
     """Two scorers on SQLite's queue would each take the other's work for a crash's leftovers."""
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)

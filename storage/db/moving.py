@@ -6,8 +6,9 @@ from sqlalchemy import Connection, Table, func, insert, inspect, select
 from sqlalchemy.exc import DatabaseError
 from tqdm import tqdm
 
+from engine.errors import InputError
 from storage.db import postgres, schema, tables
-from storage.db.database import Database, held
+from storage.db.database import Database, exclusive_use
 from storage.db.sqlite import FILE_NAME
 from storage.errors import StorageError
 
@@ -20,9 +21,9 @@ def move(home: Path, url: str) -> tuple[int, Path]:
     """From SQLite to PostgreSQL, wholly or not at all. Gives the attempts, and the old file."""
     target, marker = postgres.engine(url), home / postgres.MARKER
     if not (home / FILE_NAME).is_file():
-        raise StorageError(f"There is no SQLite school in {home}.")
+        raise InputError(f"There is no SQLite school in {home}.")
     try:
-        with held(home):
+        with exclusive_use(home):
             with target.begin() as new:
                 if not _was_moved(new, marker):
                     marker.unlink(missing_ok=True)  # of a move that was cut off before its commit
@@ -64,7 +65,7 @@ def _was_moved(target: Connection, marker: Path) -> bool:
         return False
     if "school" in names and marker.exists():
         return bool(postgres.pair(target, marker.parent))
-    raise StorageError(f"There are tables in {postgres.shown(target.engine)}. Make a new one.")
+    raise InputError(f"There are tables in {postgres.shown(target.engine)}. Make a new one.")
 
 
 def _count(connection: Connection, table: Table) -> int:

@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine, create_engine, event, insert, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from engine.errors import InputError
 from storage.db.sqlite import FILE_NAME
 from storage.db.tables import SchoolRow, new_id
 from storage.errors import DiskError, StorageError, UnavailableError
@@ -36,7 +37,7 @@ def engine(url: str) -> Engine:
     except (ArgumentError, ValueError):
         parsed = None  # the error would repeat the password
     if not (parsed and parsed.get_backend_name() in ("postgresql", "postgres")):
-        raise StorageError(f"{URL_VARIABLE} must look like postgresql://USER:PASSWORD@HOST/NAME")
+        raise InputError(f"{URL_VARIABLE} must look like postgresql://USER:PASSWORD@HOST/NAME")
     try:
         made = create_engine(
             parsed.set(drivername="postgresql+psycopg"),

@@ -8,10 +8,10 @@ from itertools import count
 from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
-from storage.classes import classes
+from engine.errors import InputError
 from storage.db.database import Database
 from storage.db.tables import InvitationRow, PersonRow, Role, SessionRow, now
-from storage.errors import NotFoundError, StorageError
+from storage.errors import NotFoundError
 from storage.people import passwords, people
 from storage.people.person import Person, checked_name, tidy, unaccented
 
@@ -42,11 +42,15 @@ class Accounts:
         self._database = database
 
     def signed_in(self, token: str) -> Person | None:
-        own = select(SessionRow).filter_by(digest=passwords.digest(token)).where(~_is_over())
-        with self._database.reading() as session:
-            if (row := session.scalar(own)) is None:
-                return None
-            person = Person.of(session.get_one(PersonRow, row.person_id))
+        """Find whose session this is. None if it has ended."""
+        found = self._session(token)
+        return found[1] if found else None
+
+    def renew_session(self, token: str) -> Person | None:
+        """Record that the session is in use, so that it does not time out. Gives its person."""
+        if (found := self._session(token)) is None:
+            return None
+        row, person = found
         if row.used_at < now() - NOTE_USE_EVERY:
             with self._database.transaction(one_row=True) as session:
                 session.execute(
@@ -63,12 +67,12 @@ class Accounts:
             dict.fromkeys([password, _as_on_a_slip(password)]),
         )
         if not (any(passwords.matches(stored, way) for way in ways) and row):
-            raise StorageError(WRONG)
+            raise InputError(WRONG)
         with self._database.transaction() as session:
             still = session.get(PersonRow, row.id)
             if still is None or still.password_hash != row.password_hash:
-                raise StorageError(WRONG)
-            return _open_session(session, still)
+                raise InputError(WRONG)
+            return open_session(session, still)
 
     def sign_out(self, token: str) -> None:
         with self._database.transaction() as session:
@@ -85,7 +89,7 @@ class Accounts:
         hashed = passwords.chosen(password, person.username or "")
         with self._database.transaction() as session:
             set_password(session, row := session.get_one(PersonRow, person.id), hashed)
-            return _open_session(session, row)
+            return open_session(session, row)
 
     def reset_password(self, username: str) -> str:
         """For whoever runs the server. Returns the new one."""
@@ -107,7 +111,7 @@ class Accounts:
 
     def invite(self, teacher: Person, role: Role) -> str:
         if not (teacher.role == "teacher" and teacher.username):
-            raise StorageError("Only a teacher who has signed in can invite somebody.")
+            raise InputError("Only a teacher who has signed in can invite somebody.")
         with self._database.transaction() as session:
             return _invite(session, role, first=False)
 
@@ -119,28 +123,23 @@ class Accounts:
     def accept(self, token: str, new: NewAccount, person_id: str | None = None) -> str:
         """With `person_id`, the first teacher keeps what they did here with no sign-in."""
         self.invitation(token)
-        columns = _columns(new)
+        columns = account_columns(new)
         with self._database.transaction() as session:
             invitation = _invitation(session, token)
-            _check_free(session, columns["username"])
+            check_username_free(session, columns["username"])
             claimed = (row for row in _claimable(session, invitation) if row.id == person_id)
             row = next(claimed, None) or people.add(session, name="")
             for name, value in (columns | {"role": invitation.role}).items():
                 setattr(row, name, value)
             session.delete(invitation)
-            return _open_session(session, row)
+            return open_session(session, row)
 
-    def join(self, code: str, new: NewAccount) -> str:
+    def _session(self, token: str) -> tuple[SessionRow, Person] | None:
+        own = select(SessionRow).filter_by(digest=passwords.digest(token)).where(~_is_over())
         with self._database.reading() as session:
-            classes.with_code(session, code)
-        columns = _columns(new)
-        with self._database.transaction() as session:
-            _check_free(session, columns["username"])
-            classes.check_newcomer(
-                session, joined := classes.with_code(session, code), columns["name"]
-            )
-            classes.admit(session, joined, row := people.add(session, **columns))
-            return _open_session(session, row)
+            if (row := session.scalar(own)) is None:
+                return None
+            return row, Person.of(session.get_one(PersonRow, row.person_id))
 
 
 def new_password() -> str:
@@ -174,10 +173,10 @@ def as_username(typed: str) -> str:
     return tidy(typed).casefold()
 
 
-def _columns(new: NewAccount) -> dict[str, str]:
+def account_columns(new: NewAccount) -> dict[str, str]:
     name, username = checked_name(new.name), as_username(new.username)
     if not USERNAME.fullmatch(username):
-        raise StorageError("Use a username of 2 to 60 letters, numbers or dots, with no spaces.")
+        raise InputError("Use a username of 2 to 60 letters, numbers or dots, with no spaces.")
     hashed = passwords.chosen(new.password, username)
     return {"name": name, "username": username, "password_hash": hashed}
 
@@ -186,16 +185,16 @@ def _named(session: Session, username: str) -> PersonRow | None:
     return session.scalar(select(PersonRow).filter_by(username=as_username(username)))
 
 
-def _check_free(session: Session, username: str) -> None:
+def check_username_free(session: Session, username: str) -> None:
     if _named(session, username):
-        raise StorageError("Somebody already has that username. Choose another.")
+        raise InputError("Somebody already has that username. Choose another.")
 
 
 def _is_over() -> ColumnElement[bool]:
     return (SessionRow.used_at < now() - IDLE) | (SessionRow.created_at < now() - LONGEST)
 
 
-def _open_session(session: Session, row: PersonRow) -> str:
+def open_session(session: Session, row: PersonRow) -> str:
     session.execute(delete(SessionRow).where(_is_over()))
     token, row.signed_in_at = passwords.token(), now()
     session.add(SessionRow(digest=passwords.digest(token), person_id=row.id))

@@ -1,7 +1,7 @@
 """Who has agreed to research. A person's own no holds, and a teacher's yes ends with the class."""
 
+from engine.errors import InputError
 from storage.db.tables import PersonRow, now
-from storage.errors import StorageError
 from storage.people.person import Person
 
 
@@ -15,16 +15,16 @@ def decide(row: PersonRow, *, agreed: bool) -> None:
     elif row.stopped_at:
         row.stopped_at = None
     else:
-        raise StorageError("Your teacher must agree for you.")
+        raise InputError("Your teacher must agree for you.")
 
 
 def decide_for(row: PersonRow, teacher: Person, class_id: str, *, agreed: bool) -> None:
     if not row.child:
-        raise StorageError("An adult decides this for themselves.")
+        raise InputError("An adult decides this for themselves.")
     if not agreed:
         end(row)
     elif row.stopped_at:
-        raise StorageError(f"{row.name} has said no to research, and only they can change that.")
+        raise InputError(f"{row.name} has said no to research, and only they can change that.")
     else:
         row.agreed_at, row.agreed_by = now(), teacher.name
         row.agreed_in, row.agreed_by_id = class_id, teacher.id

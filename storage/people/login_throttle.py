@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
-from engine.errors import OracyError
+from engine.errors import InputError
 
 SWEEP_SECONDS = 60
 
 
-class ThrottledError(OracyError):
+class ThrottledError(InputError):
     pass
 
 

@@ -9,7 +9,7 @@ from functools import cache
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
-from storage.errors import StorageError
+from engine.errors import InputError
 
 MIN_CHARACTERS, MAX_CHARACTERS = 8, 200
 MIN_DIFFERENT = 5
@@ -24,12 +24,12 @@ def chosen(password: str, username: str) -> str:
     """Its hash, if it is good enough."""
     plain = password.casefold()
     if not MIN_CHARACTERS <= len(password) <= MAX_CHARACTERS:
-        raise StorageError(f"Use a password of {MIN_CHARACTERS} to {MAX_CHARACTERS} characters.")
+        raise InputError(f"Use a password of {MIN_CHARACTERS} to {MAX_CHARACTERS} characters.")
     guessable = (
         word in plain and len(plain) < len(word) + MIN_DIFFERENT for word in (*OBVIOUS, username)
     )
     if len(set(plain)) < MIN_DIFFERENT or any(guessable):
-        raise StorageError("That password is too easy to guess. Try two or three words.")
+        raise InputError("That password is too easy to guess. Try two or three words.")
     return hashed(password)
 
 

@@ -7,8 +7,8 @@ from typing import Self
 
 from anyascii import anyascii
 
+from engine.errors import InputError
 from storage.db.tables import PersonRow, Role
-from storage.errors import StorageError
 
 MAX_NAME_CHARACTERS = 60
 
@@ -42,5 +42,5 @@ def unaccented(name: str) -> str:
 def checked_name(typed: str) -> str:
     name = tidy(typed)
     if not (any(map(str.isalnum, name)) and len(name) <= MAX_NAME_CHARACTERS):
-        raise StorageError(f"Type a name of 1 to {MAX_NAME_CHARACTERS} letters.")
+        raise InputError(f"Type a name of 1 to {MAX_NAME_CHARACTERS} letters.")
     return name

@@ -6,9 +6,10 @@ import shutil
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from engine.errors import InputError
 from storage.db.database import Database
 from storage.db.tables import MockTestRow, PictureRow, RecordingRow
-from storage.errors import DiskError, StorageError, TooLargeError
+from storage.errors import DiskError, TooLargeError
 from storage.people.person import Person
 
 VARIABLE = "ORACY_QUOTA_GB"
@@ -23,7 +24,7 @@ def gigabytes(*, with_account: bool) -> float:
     if not (chosen := os.environ.get(VARIABLE)):
         return GB_WITH_ACCOUNT if with_account else GB_WITHOUT
     if not chosen.replace(".", "", 1).isdecimal() or not float(chosen):
-        raise StorageError(f"{VARIABLE} must be a number above 0, such as 20, and not {chosen}")
+        raise InputError(f"{VARIABLE} must be a number above 0, such as 20, and not {chosen}")
     return float(chosen)
 
 

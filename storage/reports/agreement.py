@@ -1,56 +1,44 @@
-"""How far the model agrees with one teacher, and whether to adjust it to them."""
+"""Choose which of a teacher's marks are compared with the model, and which may adjust it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import StatisticsError, correlation, fmean
-from typing import Self
 
-from engine.marks import scale
-from engine.marks.adjustment import AdjustmentLine, AdjustmentTrial, MarkPair
+from engine.errors import InputError
+from engine.marks.adjustment import Adjustment, MarkPair
+from engine.marks.agreement import AdjustmentProposal, Agreement, as_shown, mark_pair
 from storage.classes.marking import GivenMark
-
-MIN_FOR_CORRELATION = 10
-HALF_STEP, FIVE_POINTS = 0.5, 5
+from storage.people.person import Person
 
 
-@dataclass(frozen=True)
-class Agreement:
-    marks: int
-    same: float  # shares of the marks
-    close: float
-    higher: float  # the model's, on average
-    correlation: float | None
-
-    @classmethod
-    def of(cls, given: Sequence[GivenMark], kind: str, *, reading: bool) -> Self | None:
-        pairs = [_as_shown(one) for one in _usable(given, reading=reading) if one.mark.kind == kind]
-        if not pairs:
-            return None
-        gaps = [model - mark for model, mark in pairs]
-        close = fmean(abs(gap) <= (FIVE_POINTS if reading else HALF_STEP) for gap in gaps)
-        return cls(len(gaps), fmean(gap == 0 for gap in gaps), close, fmean(gaps), _pcc(pairs))
+def with_model(given: Sequence[GivenMark], kind: str, *, reading: bool) -> Agreement | None:
+    """Measure agreement over the marks of one kind, either of readings or of levels."""
+    marks = [one.mark for one in _usable(given, reading=reading) if one.mark.kind == kind]
+    pairs = [as_shown(mark.model or 0, mark.model_level, mark.value or 0) for mark in marks]
+    return Agreement.of(pairs, reading=reading)
 
 
-@dataclass(frozen=True)
-class AdjustmentProposal:
-    pairs: list[MarkPair]
-    trial: AdjustmentTrial | None
-    # A teacher who changes only the wrong levels leaves marks that all disagree with the model.
-    overturned: int  # accepted levels that the line would move
-    line: AdjustmentLine | None  # None unless it may be used
+def count_accepted(given: Sequence[GivenMark]) -> int:
+    return sum(one.mark.kind == "accepted" for one in given)
 
-    @classmethod
-    def of(cls, given: Sequence[GivenMark], bundle_fingerprint: str) -> Self:
-        own = [one for one in given if one.mark.bundle_fingerprint == bundle_fingerprint]
-        usable = _usable(own, reading=False)
-        pairs = [_pair(one) for one in usable if one.mark.kind != "accepted"]
-        trial = AdjustmentTrial.of(pairs)
-        if not (trial and trial.gains):
-            return cls(pairs, trial, 0, None)
-        line = AdjustmentLine.fit(pairs)
-        accepted = (_pair(one) for one in usable if one.mark.kind == "accepted")
-        overturned = sum(scale.level(line(p.model)) != scale.level(p.mark) for p in accepted)
-        return cls(pairs, trial, overturned, line if overturned <= len(pairs) else None)
+
+def proposal(given: Sequence[GivenMark], bundle_fingerprint: str) -> AdjustmentProposal:
+    """Try an adjustment, using only the marks on levels that this bundle gave."""
+    own = [one for one in given if one.mark.bundle_fingerprint == bundle_fingerprint]
+    usable = _usable(own, reading=False)
+    return AdjustmentProposal.of(
+        [_pair(one) for one in usable if one.mark.kind != "accepted"],
+        [_pair(one) for one in usable if one.mark.kind == "accepted"],
+    )
+
+
+def fit_adjustment(
+    teacher: Person, given: Sequence[GivenMark], bundle_fingerprint: str, ceiling: float | None
+) -> Adjustment:
+    """Build the proposed adjustment, for `Classes.adjust`. Refuses one that shows no gain."""
+    if (line := proposal(given, bundle_fingerprint).line) is None:
+        raise InputError("Your marks show no gain from adjusting the levels.")
+    return Adjustment(
+        line=line, bundle_fingerprint=bundle_fingerprint, ceiling=ceiling, teacher=teacher.name
+    )
 
 
 def _usable(given: Sequence[GivenMark], *, reading: bool) -> list[GivenMark]:
@@ -58,22 +46,4 @@ def _usable(given: Sequence[GivenMark], *, reading: bool) -> list[GivenMark]:
 
 
 def _pair(one: GivenMark) -> MarkPair:
-    """There is no mark below A1's, so a score below that agrees with it."""
-    model, mark = one.mark.model or 0, one.mark.value or 0
-    return MarkPair(one.learner_id, max(model, scale.HALF_STEPS[0]), mark)
-
-
-def _as_shown(one: GivenMark) -> tuple[float, float]:
-    """The model's and the teacher's. "B2+ or above" agrees with any mark from B2+ up."""
-    level, mark = one.mark.model_level, one.mark.value or 0
-    if level is None:
-        return round(one.mark.model or 0), mark
-    step = scale.half_step(level)
-    return max(step, mark) if level.endswith("or above") else step, mark
-
-
-def _pcc(pairs: Sequence[tuple[float, float]]) -> float | None:
-    try:
-        return correlation(*zip(*pairs, strict=True)) if len(pairs) >= MIN_FOR_CORRELATION else None
-    except StatisticsError:  # all alike
-        return None
+    return mark_pair(one.learner_id, one.mark.model or 0, one.mark.value or 0)

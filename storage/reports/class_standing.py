@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from engine.bundle import RetestNoise
+from engine.marks.change import MARK_NOISE, Change, short_answer_factor
+from engine.marks.sound_counts import SoundCount, hardest
 from storage.attempts.hand_ins import HandIn
 from storage.attempts.summary import StoredSoundCount
 from storage.classes.classes import ClassRegister
 from storage.reports import standing
-from storage.reports.change import LEVEL_NOISE, Change, widening
 
-MARK_NOISE = 0.5  # two marks a half step apart may be either side of one line
 NAMED_WORDS = 3
 MAX_SOUND_ATTEMPTS = 1500
 MIN_WRONG_SHARE = 0.04  # lower than for one learner, since only some of a class have each fault
@@ -21,36 +22,21 @@ class LearnerStanding:
     name: str
     cells: list[HandIn | None]  # the attempt that counts, for each assignment
     levelled: list[HandIn]  # those with a level that this teacher may see
-
-    @property
-    def change(self) -> Change | None:
-        """From the first to the latest: between marks or between estimates, never one of each."""
-        marks = [one.mark.value for one in self.levelled if one.mark and one.mark.value]
-        if len(marks) > 1:
-            return Change("marks", marks[0], marks[-1], MARK_NOISE)
-        each = [
-            (one.estimate, one.summary.words)
-            for one in self.levelled
-            if one.summary and one.estimate
-        ]
-        if len(each) < 2:
-            return None
-        (before, now), words = zip(each[0], each[-1], strict=True)
-        return Change("estimates", before, now, LEVEL_NOISE["score"] * widening(*words))
+    change: Change | None  # from the first of those to the latest
 
 
 @dataclass(frozen=True)
-class ClassSoundCount(standing.SoundCount):
+class ClassSoundCount(SoundCount):
     learners: int  # who got it wrong
 
 
-def rows(register: ClassRegister, *, blind: bool) -> list[LearnerStanding]:
+def rows(register: ClassRegister, noise: RetestNoise, *, blind: bool) -> list[LearnerStanding]:
     found = []
     for member in register.learners:
         cells = [register.work(member.person.id, a).counting for a in register.assignments]
         shown = (one for one in cells if one and (one.mark or not blind))
         levelled = [one for one in shown if one.value and not one.assignment.reading]
-        found.append(LearnerStanding(member.label, cells, levelled))
+        found.append(LearnerStanding(member.label, cells, levelled, _change(levelled, noise)))
     return found
 
 
@@ -99,7 +85,20 @@ def hard_sounds(
     for one in attempts:
         for name, count in sounds.get(one.id, {}).items():
             counts[name].append((one.learner_id, count))
-    return standing.hardest((_pooled(name, each) for name, each in counts.items()), MIN_WRONG_SHARE)
+    return hardest((_pooled(name, each) for name, each in counts.items()), MIN_WRONG_SHARE)
+
+
+def _change(levelled: Sequence[HandIn], noise: RetestNoise) -> Change | None:
+    """Compare the first and the latest mark, or else estimate, but never one of each."""
+    marks = [one.mark.value for one in levelled if one.mark and one.mark.value]
+    if len(marks) > 1:
+        return Change("marks", marks[0], marks[-1], MARK_NOISE)
+    each = [(one.estimate, one.summary.words) for one in levelled if one.summary and one.estimate]
+    if len(each) < 2:
+        return None
+    (before, words_before), (now, words_now) = each[0], each[-1]
+    factor = short_answer_factor((words_before, words_now), noise)
+    return Change("estimates", before, now, noise.score * factor)
 
 
 def _pooled(name: str, each: Sequence[tuple[str, StoredSoundCount]]) -> ClassSoundCount:

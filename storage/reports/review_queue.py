@@ -1,28 +1,25 @@
 """What a teacher has still to mark, with what most needs their ear first."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import islice
 from operator import attrgetter
 from statistics import fmean
 
-from storage.attempts.hand_ins import HandIn
-from storage.classes.classes import ClassRegister
+from engine.audio.refusal import REASON_NAMES
+from storage.attempts.hand_ins import Assignment, HandIn
+from storage.classes.assignments import Assignments
+from storage.classes.classes import Classes, ClassRegister
+from storage.people.person import Person
 
+MAX_LISTED = 300  # at a time, in the queue on the page
 FEW_WORDS = 40
 EARLIER = 3  # assignments that a result is compared with
 SHARP_LEVEL, SHARP_PERCENT = 0.75, 20  # well beyond the noise between two tries
 HANDED_IN = attrgetter("created_at")
-REFUSALS: dict[object, str] = {
-    "missing": "Missing file",
-    "unreadable": "Unreadable file",
-    "no_speech": "No speech",
-    "too_short": "Too short",
-    "too_long": "Too long",
-    "not_english": "Not in English",
-}
 WARNINGS = {"noisy": "Noisy", "clipped": "Too loud", "answers_missing": "Answers missing"}
 
 
@@ -37,6 +34,58 @@ class WaitingHandIn:
     reasons: dict[str, Urgency]
 
 
+@dataclass(frozen=True)
+class ReviewBacklog:
+    """The work to review for one assignment, one class, or all of a teacher's classes."""
+
+    assignment: Assignment | None
+    registers: list[ClassRegister]
+    waiting: list[WaitingHandIn]
+    scoring: int  # how many more are still being scored
+
+    def beyond(self, listed: Collection[str]) -> list[WaitingHandIn]:
+        """The next hand-ins to list, leaving out the ids that are `listed` already."""
+        return [one for one in self.waiting if one.hand_in.id not in listed][:MAX_LISTED]
+
+    def starting_with(self, first: HandIn | None) -> list[WaitingHandIn]:
+        """The queue, headed by a hand-in of its assignment that the teacher asked to open."""
+        if first is None:
+            return self.beyond([])
+        opened = WaitingHandIn(first, self.registers[0].label(first.learner_id), {})
+        return [opened, *self.beyond([first.id])]
+
+
+def backlog(
+    classes: Classes,
+    assignments: Assignments,
+    teacher: Person,
+    assignment_id: str | None,
+    class_id: str | None,
+) -> ReviewBacklog:
+    """Gather the work to review: for the assignment, or else the class, or else every class."""
+    assignment = assignments.get(teacher, assignment_id) if assignment_id else None
+    class_id = assignment.class_id if assignment else class_id
+    chosen = [classes.register(teacher, class_id)] if class_id else classes.registers(teacher)
+    only = assignment.id if assignment else None
+    every = (one for register in chosen for one in register.hand_ins)
+    return ReviewBacklog(
+        assignment,
+        chosen,
+        waiting(chosen, blind=teacher.blind, assignment_id=only),
+        sum(one.scoring and not one.mark for one in every if only in (None, one.assignment.id)),
+    )
+
+
+def waiting_counts(register: ClassRegister) -> Counter[str]:
+    """Count the hand-ins that wait for review, by assignment id."""
+    return Counter(one.hand_in.assignment.id for one in waiting([register], blind=True))
+
+
+def reasons(register: ClassRegister, hand_in: HandIn) -> dict[str, Urgency]:
+    """Say why a hand-in needs a careful review. The register must hold its learner's work."""
+    return _reasons(hand_in, _counted(register, hand_in.learner_id))
+
+
 def waiting(
     registers: Iterable[ClassRegister], *, blind: bool, assignment_id: str | None = None
 ) -> list[WaitingHandIn]:
@@ -45,9 +94,9 @@ def waiting(
     for register in registers:
         for member in register.learners:
             own = [register.work(member.person.id, one) for one in register.assignments]
-            counted = [] if blind else counting(register, member.person.id)
+            counted = [] if blind else _counted(register, member.person.id)
             found += [
-                WaitingHandIn(one, member.label, {} if blind else reasons(one, counted))
+                WaitingHandIn(one, member.label, {} if blind else _reasons(one, counted))
                 for work in own
                 if assignment_id in (None, work.assignment.id) and (one := work.to_review)
             ]
@@ -56,7 +105,7 @@ def waiting(
     )
 
 
-def counting(register: ClassRegister, learner_id: str) -> list[HandIn]:
+def _counted(register: ClassRegister, learner_id: str) -> list[HandIn]:
     """Those that count and have an estimate to go by, oldest first."""
     each = (register.work(learner_id, one).counting for one in register.assignments)
     return sorted(
@@ -65,8 +114,8 @@ def counting(register: ClassRegister, learner_id: str) -> list[HandIn]:
     )
 
 
-def reasons(one: HandIn, counted: Sequence[HandIn]) -> dict[str, Urgency]:
-    """`counted` is its learner's `counting`."""
+def _reasons(one: HandIn, counted: Sequence[HandIn]) -> dict[str, Urgency]:
+    """`counted` is its learner's hand-ins, from `_counted`."""
     found = {"May be off topic": Urgency.OFF_TOPIC} if one.off_topic else {}
     found |= dict.fromkeys(_doubts(one), Urgency.UNCERTAIN)
     earlier = _earlier(one, counted)
@@ -79,7 +128,7 @@ def reasons(one: HandIn, counted: Sequence[HandIn]) -> dict[str, Urgency]:
 
 def _doubts(one: HandIn) -> Iterator[str]:
     if one.estimate is None and not one.scoring:
-        yield REFUSALS.get(one.summary and one.summary.reason, "The model could not tell")
+        yield REASON_NAMES.get(one.summary and one.summary.reason, "The model could not tell")
     elif one.summary and not one.assignment.reading and one.summary.words < FEW_WORDS:
         yield "Short answer"
     yield from (WARNINGS[warning] for warning in (one.summary.warnings if one.summary else ()))

@@ -3,18 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Self, TypeVar
+from typing import Self
 
-from engine.feedback.pronunciation import by_sound, worst_first
-from engine.feedback.wording import names
 from engine.marks.scale import ASPECTS, on_scale
+from engine.marks.sound_counts import SoundCount, count_sounds, hardest
 from engine.result import Assessment
 from storage.attempts.saved_attempt import SavedAttempt
 
 ROLLING = 5  # attempts behind a level
 RECENT = 30  # attempts behind the hard sounds, so that a sound that is mended drops out
-MIN_WRONG, MIN_WRONG_SHARE = 3, 0.1  # a common sound gathers a few false alarms
-MAX_HARD_SOUNDS = 5
+MIN_WRONG_SHARE = 0.1  # of the times that a hard sound was said
 
 
 @dataclass(frozen=True)
@@ -38,17 +36,6 @@ class MeanLevel:
         return cls(score or 0, (low or 0, high or 0), delivery, content, marks)
 
 
-@dataclass(frozen=True)
-class SoundCount:
-    name: str  # as in sounds.toml
-    said: int
-    wrong: int
-    words: tuple[str, ...]  # where it was worst
-
-
-AnySound = TypeVar("AnySound", bound=SoundCount)
-
-
 def rolling(attempts: Sequence[SavedAttempt]) -> list[tuple[SavedAttempt, MeanLevel]]:
     """Each attempt that counts, oldest first, with the level of it and the few before it."""
     counted = sorted((a for a in attempts if a.has_level), key=lambda a: a.created_at)
@@ -59,6 +46,19 @@ def rolling(attempts: Sequence[SavedAttempt]) -> list[tuple[SavedAttempt, MeanLe
     ]
 
 
+def rolling_by_part(
+    attempts: Sequence[SavedAttempt],
+) -> dict[int, list[tuple[SavedAttempt, MeanLevel]]]:
+    """`rolling` for each part that has a level, in the order of the parts."""
+    parts = sorted({attempt.task.part for attempt in attempts if attempt.has_level})
+    return {part: rolling([a for a in attempts if a.task.part == part]) for part in parts}
+
+
+def recent_reading(newest_first: Iterable[SavedAttempt]) -> dict[str, float]:
+    """`reading` over the last few read-aloud attempts."""
+    return reading([attempt for attempt in newest_first if attempt.readings][:ROLLING])
+
+
 def reading(attempts: Iterable[SavedAttempt]) -> dict[str, float]:
     """The mean rating of the sentences read, by aspect; empty if there were none."""
     read = [answer for attempt in attempts for answer in attempt.readings.values()]
@@ -66,22 +66,11 @@ def reading(attempts: Iterable[SavedAttempt]) -> dict[str, float]:
 
 
 def sounds(attempts: Iterable[SavedAttempt]) -> dict[str, SoundCount]:
-    words = (w for attempt in attempts for answer in attempt.judged.values() for w in answer.words)
-    found = {}
-    for name, each in by_sound(words).items():
-        wrong = [word for word, _ in worst_first(each)]
-        found[name] = SoundCount(name, len(each), len(wrong), names(wrong))
-    return found
+    return count_sounds(answer for attempt in attempts for answer in attempt.judged.values())
 
 
 def hard_sounds(attempts: Iterable[SavedAttempt]) -> list[SoundCount]:
     return hardest(sounds(attempts).values(), MIN_WRONG_SHARE)
-
-
-def hardest(each: Iterable[AnySound], min_share: float) -> list[AnySound]:
-    """By how often and by what share: a count alone would only list the commonest sounds."""
-    often = (sound for sound in each if sound.wrong >= max(MIN_WRONG, min_share * sound.said))
-    return sorted(often, key=lambda sound: -(sound.wrong**2) / sound.said)[:MAX_HARD_SOUNDS]
 
 
 def _figures(result: Assessment) -> list[float | None]:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.bundle import RetestNoise
 from engine.feedback.findings import WELL
 from engine.feedback.wording import name
+from engine.marks import change
+from engine.marks.change import Change
 from engine.result import Word
 from storage.attempts.saved_attempt import SavedAttempt
-from storage.reports import change
-from storage.reports.change import Change
 
 SHOWN = 3
 
@@ -26,17 +27,17 @@ def key(word: Word) -> str:
     return name(word).lower()
 
 
-def at(word: Word, tries: Sequence[SavedAttempt]) -> list[WordTry]:
+def latest(word: Word, tries: Sequence[SavedAttempt], noise: RetestNoise) -> list[WordTry]:
     """The latest few, newest first."""
     own = [attempt for attempt in tries if attempt.task.title == key(word)]
     found = [
-        WordTry(number, attempt, said, change.in_word(word, said) if said else None)
+        WordTry(number, attempt, said, change.in_word(word, said, noise) if said else None)
         for number, (attempt, said) in enumerate(zip(own, map(_said, own), strict=True), 1)
     ]
     return found[::-1][:SHOWN]
 
 
-def mended(tries: Sequence[SavedAttempt]) -> set[str]:
+def said_well(tries: Sequence[SavedAttempt]) -> set[str]:
     """The keys of the words that were said well at the last try."""
     last = {attempt.task.title: said for attempt in tries if (said := _said(attempt))}
     return {text for text, said in last.items() if said.label in WELL}

@@ -2,10 +2,11 @@ from datetime import timedelta
 
 import pytest
 
+from engine.errors import InputError
 from storage.classes.classes import Classes
 from storage.db.database import Database
 from storage.db.tables import now
-from storage.errors import NotFoundError, StorageError
+from storage.errors import NotFoundError
 from storage.people import accounts, passwords
 from storage.people.accounts import Accounts, NewAccount
 from storage.people.people import People
@@ -21,7 +22,7 @@ def later(monkeypatch, **time):
 def test_the_first_link_works_once_and_keeps_the_classes_made_with_no_sign_in(tmp_path):
     database = Database(tmp_path)
     people, school = People(database), Accounts(database)
-    people.teach(people.everyone()[0])
+    people.teach(people.add_first()[0])
     Classes(database).make(me := people.everyone()[0], "7B", children=True)
     old, link = school.invite_first_teacher(), school.invite_first_teacher()
     assert school.invitation(link).without_account == [me]
@@ -38,7 +39,7 @@ def test_the_first_link_works_once_and_keeps_the_classes_made_with_no_sign_in(tm
 
 def test_an_invitation_outlives_a_mistake_but_not_a_week(school, monkeypatch):
     link = school.accounts.invite(school.teacher, "researcher")
-    with pytest.raises(StorageError, match="already has"):
+    with pytest.raises(InputError, match="already has"):
         school.accounts.accept(link, NewAccount("Cleo", " TEACHER ", PASSWORD))
     assert school.accounts.invitation(link).role == "researcher"
     later(monkeypatch, days=8)
@@ -48,13 +49,13 @@ def test_an_invitation_outlives_a_mistake_but_not_a_week(school, monkeypatch):
 
 @pytest.mark.parametrize("password", ["short", "aaaaaaaa", "Password1", "12345678", "cleo2027"])
 def test_a_guessable_password_is_refused(password):
-    with pytest.raises(StorageError, match="password"):
+    with pytest.raises(InputError, match="password"):
         passwords.chosen(password, "cleo")
 
 
 def test_a_password_is_the_same_however_its_accents_were_typed(school):
     code = school.register.school_class.code
-    school.accounts.join(code, NewAccount("Cleo", "Cléo", "crème brûlée"))
+    school.enrolment.sign_up(code, NewAccount("Cleo", "Cléo", "crème brûlée"))
     token = school.accounts.sign_in("cle\u0301o ", "cre\u0300me bru\u0302le\u0301e")
     assert school.accounts.signed_in(token).role == "learner"
 
@@ -63,7 +64,7 @@ def test_a_password_is_the_same_however_its_accents_were_typed(school):
     ("username", "password"), [("teacher", "wrong"), ("who", PASSWORD), ("ana", "")]
 )
 def test_every_failure_to_sign_in_reads_alike(school, username, password):
-    with pytest.raises(StorageError, match=accounts.WRONG):
+    with pytest.raises(InputError, match=accounts.WRONG):
         school.accounts.sign_in(username, password)
 
 
@@ -75,8 +76,10 @@ def test_a_slips_password_may_be_copied_loosely(school):
 
 
 def test_a_learner_on_the_roster_does_not_join_a_second_time(school):
-    with pytest.raises(StorageError, match="already in this class"):
-        school.accounts.join(school.register.school_class.code, NewAccount("ANA", "ana2", PASSWORD))
+    with pytest.raises(InputError, match="already in this class"):
+        school.enrolment.sign_up(
+            school.register.school_class.code, NewAccount("ANA", "ana2", PASSWORD)
+        )
 
 
 def test_a_session_ends_when_idle_and_in_any_case(school, monkeypatch):
@@ -84,7 +87,7 @@ def test_a_session_ends_when_idle_and_in_any_case(school, monkeypatch):
     alive = []
     for hours in range(1, 14):
         later(monkeypatch, hours=hours, minutes=1)
-        alive.append(bool(school.accounts.signed_in(busy)))
+        alive.append(bool(school.accounts.renew_session(busy)))
         assert hours < 2 or school.accounts.signed_in(idle) is None
     assert alive == [True] * 11 + [False] * 2
 

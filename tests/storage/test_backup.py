@@ -7,9 +7,10 @@ from zipfile import ZipFile
 
 import pytest
 
+from engine.errors import InputError
 from storage.attempts.attempts import Attempts
 from storage.db.backup import BackupContents, back_up, restore
-from storage.db.database import Database, held
+from storage.db.database import Database, exclusive_use
 from storage.errors import StorageError
 from storage.people.accounts import Accounts
 from storage.people.people import People
@@ -57,7 +58,7 @@ def test_a_backup_made_while_attempts_arrive_has_each_one_whole(school, tmp_path
             school.hand_in(ana, assignment, sound=bytes(50_000))
 
     (learner := threading.Thread(target=hand_in)).start()
-    with held(school.database.home):
+    with exclusive_use(school.database.home):
         for n in range(10_000):
             if back_up(school.database.home, last := tmp_path / f"{n}.zip").attempts >= 5:
                 break
@@ -119,15 +120,15 @@ def other(backup):
 def test_a_bad_backup_changes_nothing(school, backup, spoil, message):
     spoil(backup)
     before = stored(school.database.home)
-    with pytest.raises(StorageError, match=message):
+    with pytest.raises(InputError if spoil is other else StorageError, match=message):
         restore(backup, school.database.home)
     assert stored(school.database.home) == before
 
 
 def test_nothing_is_restored_under_a_running_app_and_no_backup_is_overwritten(school, backup):
-    with held(school.database.home), pytest.raises(StorageError, match="already running"):
+    with exclusive_use(school.database.home), pytest.raises(StorageError, match="already running"):
         restore(backup, school.database.home)
-    with pytest.raises(StorageError, match="already exists"):
+    with pytest.raises(InputError, match="already exists"):
         back_up(school.database.home, backup)
 
 

@@ -3,15 +3,17 @@ from datetime import timedelta
 
 import pytest
 
+from engine.errors import InputError
 from storage.attempts import recordings
 from storage.attempts.recordings import Recordings
 from storage.classes import classes
 from storage.classes.classes import Classes
 from storage.classes.enrolment import Enrolment, RosterEntry
+from storage.classes.erasure import Erasure
 from storage.classes.written_tasks import WrittenTasks
 from storage.db.database import Database
 from storage.db.tables import now
-from storage.errors import NotFoundError, StorageError
+from storage.errors import NotFoundError
 from storage.people.people import People
 from tests.school import TALK, result, stored
 
@@ -59,7 +61,7 @@ def test_a_renumbered_roster_is_refused_and_loses_nobody(school):
     school.enrolment.add(
         school.teacher, school.class_id, [RosterEntry("Ana", "1"), RosterEntry("Ben", "2")]
     )
-    with pytest.raises(StorageError, match="ID 2 is Ben's"):
+    with pytest.raises(InputError, match="ID 2 is Ben's"):
         school.enrolment.add(
             school.teacher, school.class_id, [RosterEntry("Zoe"), RosterEntry("Arun", "2")]
         )
@@ -79,7 +81,7 @@ def test_a_renumbered_roster_is_refused_and_loses_nobody(school):
 )
 def test_an_id_that_is_in_the_class_needs_its_own_learners_name(school, name, same):
     school.enrolment.add(school.teacher, school.class_id, [RosterEntry("Ana Lopez", "007")])
-    with nullcontext() if same else pytest.raises(StorageError, match="is Ana Lopez's"):
+    with nullcontext() if same else pytest.raises(InputError, match="is Ana Lopez's"):
         added = school.enrolment.add(school.teacher, school.class_id, [RosterEntry(name, "007")])
         assert added.already == [name]
 
@@ -178,16 +180,16 @@ def test_an_account_is_not_merged_away_from_another_teacher_or_into_itself(schoo
     theirs = school.classes.make(colleague, "8A", children=False)
     school.classes.join(ben, school.classes.register(colleague, theirs).school_class.code)
     for other, message in ((ben, "another teacher's"), (ana, "different"), (colleague, "no such")):
-        with pytest.raises(StorageError, match=message):
+        with pytest.raises(InputError, match=message):
             school.enrolment.merge(school.teacher, school.class_id, ana.id, other.id)
     assert len(school.register.learners) == 2
 
 
 def test_saying_that_one_teaches_is_undone_once_there_are_no_classes(tmp_path):
     people, classes = People(database := Database(tmp_path)), Classes(database)
-    people.teach(people.everyone()[0])
+    people.teach(people.add_first()[0])
     class_id = classes.make(teacher := people.everyone()[0], "7B", children=True)
-    with pytest.raises(StorageError, match="classes first"):
+    with pytest.raises(InputError, match="classes first"):
         people.stop_teaching(teacher)
     classes.delete(teacher, class_id)
     people.stop_teaching(teacher)
@@ -203,7 +205,7 @@ def test_a_roster_never_takes_over_another_teachers_learner(school):
 
 def test_too_long_a_roster_adds_nobody(school, monkeypatch):
     monkeypatch.setattr(classes, "MAX_LEARNERS", 3)
-    with pytest.raises(StorageError, match="at most 3"):
+    with pytest.raises(InputError, match="at most 3"):
         school.enrol("Cleo", "Dev")
     assert len(school.register.learners) == 2
 
@@ -211,7 +213,7 @@ def test_too_long_a_roster_adds_nobody(school, monkeypatch):
 def test_with_no_sign_in_a_name_is_a_person(tmp_path):
     database = Database(tmp_path)
     people = People(database)
-    people.teach(people.everyone()[0])
+    people.teach(people.add_first()[0])
     teacher, ana = people.everyone()[0], people.add("Ana")
     class_id = Classes(database).make(teacher, "7B", children=True)
     Enrolment(database).add(
@@ -234,17 +236,17 @@ def test_a_code_is_typed_any_way_until_it_is_changed(school):
 
 
 def test_a_class_keeps_a_teacher(school):
-    with pytest.raises(StorageError, match="needs a teacher"):
+    with pytest.raises(InputError, match="needs a teacher"):
         school.classes.unshare(school.teacher, school.class_id, school.teacher.id)
-    with pytest.raises(StorageError, match="classes first"):
-        People(school.database).delete(school.teacher)
+    with pytest.raises(InputError, match="classes first"):
+        Erasure(school.database).delete_person(school.teacher)
 
 
 def test_a_learner_deletes_their_practice_and_a_teacher_their_work(school):
     ana, assignment = school.learners[0], school.set()
     school.mark(handed := school.hand_in(ana, assignment, result(3, "hush")), 2, "hush")
     school.hand_in(ana, None, 3)
-    People(school.database).delete(ana)
+    Erasure(school.database).delete_person(ana)
     assert ([saved.id for saved in school.attempts.history(ana, 0, 9)], files(school)) == (
         [handed],
         1,
@@ -255,7 +257,7 @@ def test_a_learner_deletes_their_practice_and_a_teacher_their_work(school):
         [practice],
         1,
     )
-    People(school.database).delete(ana)
+    Erasure(school.database).delete_person(ana)
     left = stored(school.database)
     assert (b"hush" in left, ana.id.encode() in left, files(school)) == (False, False, 0)
 
@@ -264,7 +266,7 @@ def test_an_account_that_another_class_needs_is_not_deleted(school):
     ana, other = school.learners[0], school.classes.make(school.teacher, "8A", children=False)
     school.classes.join(ana, school.classes.register(school.teacher, other).school_class.code)
     school.hand_in(ana, school.set(), 3)
-    with pytest.raises(StorageError, match="another class"):
+    with pytest.raises(InputError, match="another class"):
         school.enrolment.remove(school.teacher, school.class_id, ana.id, wholly=True)
     assert (len(school.register.learners), files(school)) == (2, 1)
 
@@ -310,6 +312,6 @@ def test_recordings_expire_and_results_and_marks_stay(
         3,
     )
     if expired:
-        with pytest.raises(StorageError, match="expired"):
+        with pytest.raises(InputError, match="expired"):
             school.marking.correct_transcript(school.teacher, attempts["handed"], 1, 0, "Other")
         assert school.attempts.get(ana, attempts["handed"]) == saved["handed"]

@@ -10,11 +10,12 @@ from itertools import count
 import pytest
 from sqlalchemy import event
 
+from engine.errors import InputError
 from storage.attempts.attempts import Attempts
 from storage.attempts.queue import Queue
 from storage.attempts.recordings import Recordings
 from storage.db.database import Database
-from storage.errors import DiskError, StorageError
+from storage.errors import DiskError
 from tests.school import FINGERPRINT, embedded, result
 
 pytestmark = embedded
@@ -110,7 +111,7 @@ def test_a_file_that_does_not_fit_is_never_half_an_attempt_and_can_be_finished(s
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
     assert (upload.path.stat().st_size, recordings.unsent(ana)) == (len(half), [])
-    with pytest.raises(StorageError, match="Only part"):
+    with pytest.raises(InputError, match="Only part"):
         school.attempts.submit(ana, task, [upload.id])
     recordings.append(ana, upload.id, len(half), half)
     name = school.attempts.submit(ana, task, [upload.id])

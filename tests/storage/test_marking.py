@@ -4,9 +4,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import event, select
 
+from engine.errors import InputError
 from engine.marks.adjustment import Adjustment, AdjustmentLine
 from storage.db.tables import AttemptRow, EditRow
-from storage.errors import ChangedError, NotFoundError, StorageError
+from storage.errors import ChangedError, NotFoundError
 from tests.school import FINGERPRINT, READING, REFUSED, reading, result, said
 
 
@@ -150,7 +151,7 @@ def test_the_limit_on_attempts_spares_a_dead_microphone_and_a_second_press(schoo
     sent = (ana, assignment.task, [school.record(ana)])
     first = school.attempts.submit(*sent, assignment_id=assignment.id)
     assert school.attempts.submit(*sent, assignment_id=assignment.id) == first
-    with pytest.raises(StorageError, match="no attempts left"):
+    with pytest.raises(InputError, match="no attempts left"):
         school.hand_in(ana, assignment)
     school.marking.delete(school.teacher, first)
     assert school.assignments.work(ana, assignment.id).left == 1
@@ -186,7 +187,7 @@ def test_a_mark_is_what_counts_and_the_models_result_stays_beside_it(school, ana
 
 @pytest.mark.parametrize("value", [3.2, 6, 1, float("nan"), 80])
 def test_a_level_is_a_half_step(school, ana, value):
-    with pytest.raises(StorageError, match="half steps"):
+    with pytest.raises(InputError, match="half steps"):
         school.mark(school.hand_in(ana, school.set(), 3), value)
 
 
@@ -211,9 +212,9 @@ def test_hidden_levels_and_marks_reach_the_learner_only_on_release(school, ana):
 def test_a_mark_records_whether_it_was_blind_edited_or_accepted(school, ana):
     assignment, blind = school.set(), replace(school.teacher, blind=True)
     unseen, seen, same, other = (school.hand_in(ana, assignment, 3.1) for _ in range(4))
-    with pytest.raises(StorageError, match="no level to accept"):
+    with pytest.raises(InputError, match="no level to accept"):
         school.marking.accept(blind, unseen, 0, 3, "")
-    school.marking.show(school.teacher, seen)
+    school.open(seen)
     marks = [
         school.mark(unseen, 3, teacher=blind),
         school.mark(unseen, 3, "Only a comment", teacher=blind),
@@ -289,7 +290,7 @@ def test_a_readings_percentage_is_of_the_whole_task_and_follows_the_teachers_lab
     sounds = school.classes.sounds(school.teacher, school.class_id, [one.id])[one.id]
     assert (one.value_text, one.summary.percent, sounds["TH"]["wrong"]) == ("60%", 40, 0)
     assert (school.mark(attempt, 60).kind, school.mark(attempt, 0).kind) == ("accepted", "edited")
-    with pytest.raises(StorageError, match="percentage"):
+    with pytest.raises(InputError, match="percentage"):
         school.mark(attempt, 101)
 
 

@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
+from engine.errors import InputError
 from storage.attempts.queue import Queue, QueueLoad
 from storage.db import backup, moving
-from storage.db.database import Database, held
+from storage.db.database import Database, exclusive_use
 from storage.errors import StorageError, UnavailableError
 from storage.people.person import Person
 from storage.reports.research import Research
@@ -51,10 +52,10 @@ def test_a_scorer_that_was_given_up_on_saves_nothing_and_one_that_holds_on_keeps
     lapse(school.database)
     queue.hold(slow)
     queue.recover()  # as when another app starts
-    assert (queue.take(), queue.load()) == (None, QueueLoad(waiting=0, held=1, lapsed=0))
+    assert (queue.take(), queue.load()) == (None, QueueLoad(waiting=0, exclusive_use=1, lapsed=0))
     lapse(school.database)
     later = school.hand_in(ana, None)
-    assert queue.load() == QueueLoad(waiting=1, held=1, lapsed=1)
+    assert queue.load() == QueueLoad(waiting=1, exclusive_use=1, lapsed=1)
     second = queue.take()
     assert (second.id, queue.take().id) == (name, later)
     queue.save(slow, result(2), FINGERPRINT)
@@ -108,7 +109,7 @@ def test_a_database_opens_only_with_its_own_folder(school, database_url, postgre
 )
 def test_a_wrong_url_is_told_without_its_password(tmp_path, database_url, url):
     url = url.format(database_url.replace("oracy@", "oracy:secret@"))
-    with pytest.raises(StorageError) as refused:
+    with pytest.raises(InputError) as refused:
         Database(tmp_path, url)
     assert "secret" not in str(refused.value).replace("secretive", "")
 
@@ -127,7 +128,7 @@ def test_a_released_school_moves_whole_and_its_backup_comes_back(tmp_path, datab
     )
 
     backup.back_up(home, tmp_path / "backup.zip", database_url)
-    with pytest.raises(StorageError, match="a new folder"):
+    with pytest.raises(InputError, match="a new folder"):
         backup.restore(tmp_path / "backup.zip", home)
     backup.restore(tmp_path / "backup.zip", home := tmp_path / "new")
     signed_out = [table.name in ("sessions", "invitations") for table in moving.COPIED]
@@ -162,8 +163,8 @@ def test_a_move_that_is_cut_off_loses_nothing_and_is_finished_by_another(
 
 def test_nothing_moves_into_another_school_or_under_a_running_app(school, database_url, tmp_path):
     other, expected = School(Database(tmp_path / "other")), rows(school.database)
-    with pytest.raises(StorageError, match="Make a new one"):
+    with pytest.raises(InputError, match="Make a new one"):
         moving.move(other.database.home, database_url)
-    with held(other.database.home), pytest.raises(StorageError, match="already running"):
+    with exclusive_use(other.database.home), pytest.raises(StorageError, match="already running"):
         moving.move(other.database.home, database_url)
     assert (rows(school.database), len(other.register.learners)) == (expected, 2)

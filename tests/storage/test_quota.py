@@ -3,11 +3,12 @@ from collections import namedtuple
 
 import pytest
 
+from engine.errors import InputError
 from storage.attempts.mock_tests import MockTests
 from storage.attempts.recordings import Recordings
 from storage.classes.written_tasks import WrittenTasks
 from storage.db import sqlite
-from storage.errors import DiskError, StorageError, TooLargeError
+from storage.errors import DiskError, TooLargeError
 from storage.people import quota
 from tests.school import PASSWORD, TALK, embedded
 
@@ -52,7 +53,7 @@ def test_small_things_count_too(school, monkeypatch, keep):
 @pytest.mark.parametrize("chosen", ["lots", "0", "-1", "nan", "5 GB"])
 def test_a_quota_is_a_number(monkeypatch, chosen):
     monkeypatch.setenv(quota.VARIABLE, chosen)
-    with pytest.raises(StorageError, match="must be a number"):
+    with pytest.raises(InputError, match="must be a number"):
         quota.gigabytes(with_account=True)
 
 

@@ -10,9 +10,10 @@ from zoneinfo import ZoneInfo
 import pytest
 from sqlalchemy import select, update
 
+from engine.errors import InputError
 from storage.db.database import Database
 from storage.db.tables import AttemptRow, PersonRow
-from storage.errors import NotFoundError, StorageError
+from storage.errors import NotFoundError
 from storage.people.people import People
 from storage.people.person import Person
 from storage.reports.research import Research
@@ -66,14 +67,14 @@ def test_an_adult_agrees_and_a_teacher_does_for_a_child(school, research, shared
     (ana, ben), people = school.learners, People(school.database)
     attempts = [school.hand_in(learner, None, 3) for learner in (ana, ben)]
     assert shared() == []
-    with pytest.raises(StorageError, match="adult"):
+    with pytest.raises(InputError, match="adult"):
         agree_for(school, ana)
     people.agree(ana, agreed=True)
     assert (shared(), research.cases(school.teacher, 0, 9)) == (attempts[:1], [])
 
     join_another(school, ana)
     assert shared() == []
-    with pytest.raises(StorageError, match="teacher must agree"):
+    with pytest.raises(InputError, match="teacher must agree"):
         people.agree(ana, agreed=True)
     agree_for(school, ana)
     assert shared() == attempts[:1]
@@ -92,7 +93,7 @@ def test_a_childs_no_holds_until_they_take_it_back(school, child, shared, detour
     elif detour == "another account":
         school.enrolment.merge(*own, school.learners[1].id, child.id)
         child = school.learners[1]
-    with pytest.raises(StorageError, match="said no"):
+    with pytest.raises(InputError, match="said no"):
         agree_for(school, child)
     people.agree(child, agreed=True)
     assert shared() == []

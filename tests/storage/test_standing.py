@@ -1,5 +1,6 @@
+from engine.marks.sound_counts import SoundCount
 from storage.reports import standing
-from storage.reports.standing import MeanLevel, SoundCount
+from storage.reports.standing import MeanLevel
 from tests.labelled import word
 from tests.ui.attempts import answer, levelled, saved
 

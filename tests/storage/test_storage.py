@@ -8,6 +8,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
+from engine.errors import InputError
 from engine.result import Assessment
 from engine.task import Task
 from storage.attempts import recordings
@@ -17,6 +18,7 @@ from storage.attempts.queue import MAX_TRIES, Queue, SavedScores
 from storage.attempts.recordings import Recordings
 from storage.classes.classes import Classes
 from storage.classes.enrolment import Enrolment
+from storage.classes.erasure import Erasure
 from storage.classes.marking import Marking
 from storage.classes.written_tasks import WrittenTasks
 from storage.db.database import Database
@@ -42,7 +44,7 @@ def database(tmp_path, database_url):
 
 @pytest.fixture
 def me(database):
-    return People(database).everyone()[0]
+    return People(database).add_first()[0]
 
 
 @pytest.fixture
@@ -172,7 +174,7 @@ def test_chunks_may_repeat_but_not_skip(database, me, recording):
     store = Recordings(database)
     store.append(me, recording.id, 3, b"de")
     store.append(me, recording.id, 3, b"de")
-    with pytest.raises(StorageError, match="byte 5"):
+    with pytest.raises(InputError, match="byte 5"):
         store.append(me, recording.id, 9, b"x")
     assert recording.path.read_bytes() == b"abcde"
 
@@ -184,7 +186,7 @@ def test_the_size_limit(database, me, recording, monkeypatch):
 
 
 def test_what_was_sent_cannot_change_and_is_sent_once(database, me, recording, attempt_id):
-    with pytest.raises(StorageError, match="already sent"):
+    with pytest.raises(InputError, match="already sent"):
         Recordings(database).append(me, recording.id, 3, b"de")
     assert Attempts(database).submit(me, TASK, [None, recording.id]) == attempt_id
 
@@ -283,7 +285,7 @@ def test_deleting_a_person_takes_all_of_theirs_and_nothing_of_anothers(database,
     test = MockTests(database).begin(me, [TASK])
     scored(database, me, RESULT, parent_id=scored(database, me, RESULT, mock_test_id=test))
     recorded(database, me, "unsent")
-    People(database).delete(me)
+    Erasure(database).delete_person(me)
     assert People(database).everyone() == [other]
     theirs = Attempts(database).get(other, kept).recordings[0].path
     assert list(database.recordings.iterdir()) == [theirs]
@@ -293,9 +295,9 @@ def test_deleting_a_person_takes_all_of_theirs_and_nothing_of_anothers(database,
 @pytest.mark.parametrize("name", ["", " \u200b ", "x" * 61, " ZOE\u0308  b "])
 def test_a_name_is_short_visible_and_nobody_elses(database, me, name):
     zoe = People(database).add("Zoë B")
-    with pytest.raises(StorageError):
+    with pytest.raises(InputError):
         People(database).add(name)
-    with pytest.raises(StorageError):
+    with pytest.raises(InputError):
         People(database).rename(me, name)
     People(database).rename(zoe, "zoë b")
     assert [person.name for person in People(database).everyone()] == ["Me", "zoë b"]
@@ -315,7 +317,7 @@ def test_a_mock_test_has_a_level_only_when_four_parts_have(database, me):
     Attempts(database).overrule_topic(me, test.attempts[4].id)
     assert [attempt.task.part for attempt in tests.get(me, name).levelled] == [1, 3, 4, 5]
 
-    with pytest.raises(StorageError, match="only in a practice"):
+    with pytest.raises(InputError, match="only in a practice"):
         Attempts(database).fix(me, last, 0, "other words")
     with pytest.raises(NotFoundError):
         tests.delete(People(database).add("Other"), name)
@@ -334,14 +336,14 @@ def test_a_mock_tests_answers_and_parts_stand_once_they_are_final(database, me):
         lambda: store.finish(me, cut_off.id),
         lambda: attempts.submit(me, TASK, [cut_off.id, None], mock_test_id=test.id),
     ):
-        with pytest.raises(StorageError, match="has its answer"):
+        with pytest.raises(InputError, match="has its answer"):
             retake()
-    with pytest.raises(StorageError, match="cannot change"):
+    with pytest.raises(InputError, match="cannot change"):
         store.discard(me, whole.id)
     second = recorded(database, me, test.slot(1), 1)
     part = attempts.submit(me, TASK, [whole.id, second.id], mock_test_id=test.id)
-    with pytest.raises(StorageError, match="already sent"):
+    with pytest.raises(InputError, match="already sent"):
         scored(database, me, RESULT, mock_test_id=test.id)
-    with pytest.raises(StorageError, match="Delete the whole test"):
+    with pytest.raises(InputError, match="Delete the whole test"):
         attempts.delete(me, part)
     assert tests.get(me, test.id).attempts[1].id == part

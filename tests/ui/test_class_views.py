@@ -14,19 +14,19 @@ from openpyxl import load_workbook
 
 from engine.bundle import Bundle
 from engine.errors import OracyError
+from engine.marks.agreement import Agreement
 from engine.research import predictions
 from engine.research.inside import Outcome
 from engine.research.predictions import Prediction
 from storage.people.people import People
-from storage.reports import class_standing, review_queue
-from storage.reports.agreement import AdjustmentProposal, Agreement
+from storage.reports import agreement, class_standing, review_queue
 from storage.reports.research import Research
 from tests.school import FINGERPRINT, READING, REFUSED, TALK, reading, result, said
 from tests.servers import until
 from tests.speech import say, write
 from train.corpora import layouts
 from ui.files import corpus_export, gradebook
-from ui.pages import frame, review
+from ui.pages import frame
 from ui.pages.index import PAGES
 from ui.scoring import inspections
 from ui.server.app import build
@@ -89,7 +89,7 @@ def test_the_end_of_the_queue_brings_what_was_not_listed_or_has_come_since(
         found = client.post("/oracy/review", json={"attempts": listed}).json()
         return re.findall(r'data-open="(\w+)"', found["html"]), found["waiting"], found["scoring"]
 
-    monkeypatch.setattr(review, "LISTED", 1)
+    monkeypatch.setattr(review_queue, "MAX_LISTED", 1)
     (ana, ben), assignment = school.learners, school.set()
     lower, first, bens = (
         school.hand_in(who, assignment, n) for who, n in ((ana, 2), (ana, 3), (ben, 3))
@@ -154,7 +154,7 @@ def test_a_learners_change_is_between_marks_or_between_estimates(school):
             attempt = school.hand_in(learner, assignment, score)
             if mark:
                 school.mark(attempt, mark)
-    rows = class_standing.rows(school.register, blind=False)
+    rows = class_standing.rows(school.register, Bundle.open().manifest.retest_noise, blind=False)
     assert [(row.change.measure, row.change.direction) for row in rows] == [
         ("marks", 1),
         ("estimates", 0),
@@ -180,9 +180,11 @@ def test_agreement_worked_out_by_hand(school):
         school.mark(school.hand_in(school.learners[0], assignment, score), mark, teacher=blind)
     school.mark(school.hand_in(school.learners[0], assignment, 3), 3)
     given = school.marking.given_marks(school.teacher)
-    assert Agreement.of(given, "blind", reading=False) == Agreement(4, 0.5, 0.75, 0.375, None)
-    assert len(AdjustmentProposal.of(given, FINGERPRINT).pairs) == 4
-    assert AdjustmentProposal.of(given, "another bundle").pairs == []
+    assert agreement.with_model(given, "blind", reading=False) == Agreement(
+        4, 0.5, 0.75, 0.375, None
+    )
+    assert len(agreement.proposal(given, FINGERPRINT).pairs) == 4
+    assert agreement.proposal(given, "another bundle").pairs == []
 
 
 def test_no_difference_is_not_called_lower(school, drawn):

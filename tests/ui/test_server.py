@@ -47,7 +47,7 @@ def client(app, services):
 
 
 def me(services):
-    return services.people.everyone()[0]
+    return services.people.add_first()[0]
 
 
 def drawn(services, address, **query):

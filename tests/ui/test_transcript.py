@@ -1,6 +1,14 @@
+import re
+from itertools import pairwise
+
 import pytest
 
+from engine.feedback.flow import on_flow
 from engine.result import AnswerResult, Correction, Stretch, Word
+from storage.people.person import Person
+from tests.labelled import word
+from tests.ui.attempts import answer, saved
+from ui import views
 from ui.components.transcript import in_order, with_fix
 
 
@@ -39,3 +47,15 @@ def test_corrections_stand_where_they_belong():
 )
 def test_a_fix_keeps_the_punctuation(place, meant, fixed):
     assert with_fix(words("I sink, so."), place, meant) == fixed
+
+
+@pytest.mark.parametrize(("part", "counts"), [(3, ["2", "2"]), (2, ["2"])])
+def test_a_result_page_counts_pauses_as_its_tip_does(part, counts):
+    starts = (0, 1.7, 4.2, 7.2)  # gaps of 1.2, 2 and 2.5 seconds
+    said = tuple(word("so").but(start=start, end=start + 0.5) for start in starts)
+    silences = tuple(Stretch(start=a.end, end=b.start) for a, b in pairwise(said))
+    attempt = saved(part, {0: answer(*said).but(pauses=silences)})
+    page = views.render("more", attempt=attempt, model=None, person=Person("id", "Ana"))
+    tip = next(on_flow([said])).text
+    caption = re.search(r'<p class="quiet">([^<]*words a minute[^<]*)', page)[1]
+    assert re.findall(r"(\d+) long (?:stop|pause)", f"{tip} {caption}") == counts

@@ -11,6 +11,7 @@ import torch
 from sqlalchemy.exc import DBAPIError
 
 from engine.bundle import Bundle
+from engine.errors import InputError
 from engine.runtime import adapters, backbones, checksums, weights
 from engine.tts.voice import VOICES
 from storage.db import postgres, schema
@@ -51,7 +52,7 @@ def _database() -> str:
         ):
             found = "has a school" if schema.revision(connection) else "is empty"
         return f"PostgreSQL: {postgres.shown(engine)} {found}"
-    except (StorageError, DBAPIError) as error:
+    except (InputError, StorageError, DBAPIError) as error:
         return f"PostgreSQL: {getattr(error, 'orig', error)}"
 
 

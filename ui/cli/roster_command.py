@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.errors import OracyError
+from engine.errors import InputError
 
 if TYPE_CHECKING:
     from ui.files.rosters.roster import Roster
@@ -31,7 +31,7 @@ def roster(
         typer.echo(remark, err=as_json)
     if unclear := found.unclear:
         more = [f"And {len(unclear) - MAX_UNCLEAR} more."] * (len(unclear) > MAX_UNCLEAR)
-        raise OracyError("\n  ".join([f"{file} is unclear.", *unclear[:MAX_UNCLEAR], *more]))
+        raise InputError("\n  ".join([f"{file} is unclear.", *unclear[:MAX_UNCLEAR], *more]))
     if as_json:
         people = [{"name": entry.name, "id": entry.reference} for entry in found.entries]
         typer.echo(json.dumps(people, ensure_ascii=False))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.errors import OracyError
+from engine.errors import InputError
 from ui.cli.commands import BundleOption, RunsOption
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def move() -> None:
     from storage.db.postgres import URL_VARIABLE
 
     if not (url := default_url()):
-        raise OracyError(f"Set {URL_VARIABLE} to the PostgreSQL database to move to")
+        raise InputError(f"Set {URL_VARIABLE} to the PostgreSQL database to move to")
     attempts, old = moving.move(default_home(), url)
     typer.echo(f"Moved {counted(attempts, 'attempt')}. The recordings stay in {default_home()}")
     typer.echo(f"The SQLite database is now {old}. Delete it once you are sure.")
@@ -99,7 +99,7 @@ def restore(
     from storage.db.postgres import URL_VARIABLE
 
     if default_url():
-        raise OracyError(
+        raise InputError(
             "A backup is restored to SQLite. Run this with a new ORACY_HOME and no "
             f"{URL_VARIABLE}, and then `oracy move` with that of a new, empty database"
         )

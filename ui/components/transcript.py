@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from string import punctuation
 from typing import Literal
 
+from engine.feedback import flow
 from engine.result import AnswerResult, Correction, Stretch, Word
 
 Marked = list[tuple[str, bool]]
@@ -39,6 +40,15 @@ def in_order(answer: AnswerResult) -> Iterator[TranscriptItem]:
         if word:
             yield TranscriptItem("word", word, place, place in struck)
     yield from (piece for _, piece in waiting)
+
+
+def long_stops(answer: AnswerResult) -> int:
+    """Count the stops in a free answer, with the function that the tip on pauses uses.
+
+    It is not `len(answer.pauses)`, which has shorter silences too and is split by fillers. It does
+    not hold for a reading, whose tip may be timed by words that the result does not keep.
+    """
+    return len(flow.long_pauses([[word for word in answer.words if word.start is not None]]))
 
 
 def differences(correction: Correction) -> tuple[Marked, Marked]:

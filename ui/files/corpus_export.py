@@ -10,7 +10,7 @@ import soundfile
 
 from engine.audio.refusal import Refusal
 from engine.audio.samples import SAMPLE_RATE, read_audio
-from engine.errors import OracyError
+from engine.errors import InputError, OracyError
 from engine.research.table import Table
 from storage.people.passwords import digest
 from storage.reports.research import Research, ResearchCase
@@ -30,14 +30,14 @@ class ExportCounts:
 def export(research: Research, out: Path) -> ExportCounts:
     """The folder appears whole, and only its owner can open it."""
     if out.exists() and (out.is_file() or any(out.iterdir())):
-        raise OracyError(f"{out} is already in use: give a new or empty folder")
+        raise InputError(f"{out} is already in use: give a new or empty folder")
     draft = None
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         (draft := Path(mkdtemp(prefix=".oracy-", dir=out.parent))).joinpath("audio").mkdir()
         table = Table.of(row for case in research.marked() for row in _rows(case, draft))
         if not table.rows:
-            raise OracyError(NOTHING)
+            raise InputError(NOTHING)
         (draft / "manifest.csv").write_text(table.csv(), "utf-8-sig")
         if out.exists():
             out.rmdir()

@@ -10,10 +10,10 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
+from engine.audio.refusal import REASON_NAMES
 from engine.research.table import inert
 from storage.attempts.hand_ins import HandIn
 from storage.classes.classes import ClassRegister
-from storage.reports.review_queue import REFUSALS
 
 ABOUT = ("", ": number", ": status", ": model", ": comment")
 Cell = str | float | None
@@ -83,7 +83,7 @@ def _status(one: HandIn) -> str:
     if one.scoring:
         return "being scored"
     if one.summary and one.summary.reason:
-        return f"not marked, {REFUSALS[one.summary.reason].lower()}"
+        return f"not marked, {REASON_NAMES[one.summary.reason].lower()}"
     if one.off_topic:
         return "not marked, may be off topic"
     return "not marked" if one.value is None else "not marked, model's estimate"

@@ -63,7 +63,7 @@ def matched(files: Sequence[str], learners: Sequence[Member], task: Task) -> lis
     ]
 
 
-def in_one(task: Task) -> Task:
+def as_one_prompt(task: Task) -> Task:
     """For one recording of the whole task."""
     return task.model_copy(update={"prompts": (" ".join(task.prompts),)})
 

@@ -4,7 +4,7 @@ import io
 
 from PIL import Image, ImageOps
 
-from engine.errors import OracyError
+from engine.errors import InputError
 
 MAX_BYTES, MAX_PIXELS = 20_000_000, 60_000_000
 SIDE = 1400
@@ -19,9 +19,9 @@ def as_webp(content: bytes) -> bytes:
             opened.draft(None, (SIDE, SIDE))
             picture = ImageOps.exif_transpose(opened).convert("RGBA")
     except Image.DecompressionBombError as error:
-        raise OracyError(f"Use a picture of at most {MAX_PIXELS // 10**6} megapixels.") from error
+        raise InputError(f"Use a picture of at most {MAX_PIXELS // 10**6} megapixels.") from error
     except (OSError, ValueError, SyntaxError) as error:
-        raise OracyError("This picture cannot be read. Use a JPEG, PNG, WebP or GIF.") from error
+        raise InputError("This picture cannot be read. Use a JPEG, PNG, WebP or GIF.") from error
     picture.thumbnail((SIDE, SIDE))
     paper = Image.new("RGBA", picture.size, "white")  # black lines must show on the dark page
     paper.alpha_composite(picture)

@@ -2,7 +2,7 @@
 
 from engine.marks import adjustment
 from storage.people.person import Person
-from storage.reports.agreement import AdjustmentProposal, Agreement
+from storage.reports import agreement
 from ui.pages.frame import Query, View
 from ui.services import Services
 
@@ -20,10 +20,10 @@ def page(services: Services, teacher: Person, _: Query) -> View:
         "rows": [
             (name, reading, found)
             for name, (kind, reading) in ROWS.items()
-            if (found := Agreement.of(given, kind, reading=reading))
+            if (found := agreement.with_model(given, kind, reading=reading))
         ],
-        "accepted": sum(one.mark.kind == "accepted" for one in given),
-        "proposal": AdjustmentProposal.of(given, fingerprint),
+        "accepted": agreement.count_accepted(given),
+        "proposal": agreement.proposal(given, fingerprint),
         "needs": (adjustment.MIN_MARKS, adjustment.MIN_LEARNERS),
         "adjusted": [one for one in services.classes.of(teacher) if one.adjustment],
         "fingerprint": fingerprint,

@@ -8,7 +8,7 @@ from ui.services import Services
 
 def page(services: Services, teacher: Person, query: Query) -> View:
     register = services.classes.register(teacher, query.get("id", ""))
-    rows = class_standing.rows(register, blind=teacher.blind)
+    rows = class_standing.rows(register, services.retest_noise, blind=teacher.blind)
     services.marking.record_shown(teacher, register.counting)
     recent = class_standing.recent(rows)
     sounds = services.classes.sounds(teacher, register.school_class.id, [one.id for one in recent])

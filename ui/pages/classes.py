@@ -1,6 +1,5 @@
 """A teacher's classes, and making one."""
 
-from storage.classes.classes import ClassRegister
 from storage.people.person import Person
 from storage.reports import review_queue
 from ui.pages.frame import Query, View
@@ -8,9 +7,6 @@ from ui.services import Services
 
 
 def page(services: Services, teacher: Person, _: Query) -> View:
-    each = [(one, review_queue.waiting([one], blind=True)) for one in registers(services, teacher)]
+    registers = services.classes.registers(teacher)
+    each = [(one, review_queue.waiting_counts(one).total()) for one in registers]
     return View(("classes",), {"classes": each})
-
-
-def registers(services: Services, teacher: Person) -> list[ClassRegister]:
-    return [services.classes.register(teacher, one.id) for one in services.classes.of(teacher)]

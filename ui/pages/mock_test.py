@@ -1,7 +1,6 @@
 """The mock test: its start, whichever part is next, and its report."""
 
 from storage.attempts.attempts import ScoringProgress
-from storage.attempts.mock_tests import MockTest
 from storage.people.person import Person
 from storage.reports import standing
 from ui.pages.frame import Query, View
@@ -20,7 +19,7 @@ def page(services: Services, person: Person, query: Query) -> View:
         return View(("task",), sheet(services, person, test.tasks[part], test.slot(part), test.id))
 
     def progress() -> list[ScoringProgress]:
-        return [services.attempts.progress(person, test.attempts[p].id) for p in _scoring(test)]
+        return [services.attempts.progress(person, test.attempts[p].id) for p in test.being_scored]
 
     drawn, status = progress(), services.worker.status
 
@@ -32,25 +31,11 @@ def page(services: Services, person: Person, query: Query) -> View:
 
     values = {
         "test": test,
-        "scoring": _scoring(test),
+        "scoring": test.being_scored,
         "ahead": drawn[0].ahead if drawn else 0,
         "status": status,
         "level": standing.MeanLevel.of(test.levelled),
-        "tips": _tips(test),
+        "tips": test.tips,
         "hard": standing.hard_sounds(test.attempts.values()),
     }
-    return View(("report",), values, stale if _scoring(test) else None)
-
-
-def _tips(test: MockTest) -> dict[str, int]:
-    """Each part's first that no earlier part gave, with that part."""
-    tips: dict[str, int] = {}
-    for part, attempt in sorted(test.attempts.items()):
-        feedback = attempt.result and attempt.result.feedback
-        new = [tip.text for tip in (feedback.tips if feedback else ()) if tip.text not in tips]
-        tips |= dict.fromkeys(new[:1], part)
-    return tips
-
-
-def _scoring(test: MockTest) -> list[int]:
-    return [part for part, a in test.attempts.items() if not (a.result or a.finished)]
+    return View(("report",), values, stale if test.being_scored else None)

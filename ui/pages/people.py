@@ -9,4 +9,5 @@ def page(services: Services, person: Person, _: Query) -> View:
     values = {"classes": services.classes.of(person)}
     if services.school:
         return View(("account",), values)
-    return View(("names", "account"), values | {"everyone": services.people.everyone()})
+    everyone = services.people.everyone() or services.people.add_first()
+    return View(("names", "account"), values | {"everyone": everyone})

@@ -2,7 +2,6 @@
 
 from storage.people.person import Person
 from storage.reports import standing
-from ui import tasks
 from ui.pages.frame import Query, View
 from ui.services import Services
 
@@ -11,14 +10,13 @@ CHARTED = 100
 
 def page(services: Services, person: Person, query: Query) -> View:
     attempts = services.attempts.history(person, 0, CHARTED)
-    by_part = {part: [a for a in attempts if a.task.part == part] for part in tasks.PARTS}
-    levels = {part: found for part, own in by_part.items() if (found := standing.rolling(own))}
+    levels = standing.rolling_by_part(attempts)
     part = next((part for part in levels if str(part) == query.get("part")), None)
     values = {
         "overall": standing.rolling(attempts),
         "levels": levels,
         "part": part,
-        "reading": standing.reading([a for a in attempts if a.readings][: standing.ROLLING]),
+        "reading": standing.recent_reading(attempts),
         "hard": standing.hard_sounds(attempts[: standing.RECENT]),
         "begun": bool(attempts),
     }

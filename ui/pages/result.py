@@ -3,13 +3,12 @@
 import time
 
 from storage.people.person import Person
-from storage.reports import change, word_tries
+from storage.reports import comparison, word_tries
 from ui import tasks
 from ui.pages.frame import Query, View
 from ui.services import Services
 
 CALM_PLACES, MAX_CALM_SECONDS = 10, 5
-LOOK_BACK = 5  # attempts at this task, for one that can be compared
 
 
 def page(services: Services, person: Person, query: Query) -> View:
@@ -31,15 +30,15 @@ def page(services: Services, person: Person, query: Query) -> View:
     if not (attempt.result or attempt.finished or attempt.mark):
         waiting = {"attempt": attempt, "status": status, "ahead": progress.ahead}
         return View(("waiting",), waiting, stale)
-    earlier = services.attempts.before(person, attempt, LOOK_BACK)
-    compared = ((other, found) for other in earlier if (found := change.changes(other, attempt)))
-    last, changes = next(compared, (None, []))
+    last, changes = comparison.with_earlier(
+        services.attempts, person, attempt, services.retest_noise
+    )
     work = attempt.hand_in and services.assignments.work(person, attempt.hand_in.assignment.id)
     values = {
         "attempt": attempt,
         "last": last,
         "changes": changes,
-        "mended": word_tries.mended(services.attempts.tries(person, attempt.id)),
+        "mended": word_tries.said_well(services.attempts.tries(person, attempt.id)),
         "model": None if attempt.hand_in else tasks.in_bank(attempt.task),
         "work": work,
     }

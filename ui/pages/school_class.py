@@ -1,7 +1,5 @@
 """One class: its assignments, its learners and its settings."""
 
-from collections import Counter
-
 from storage.classes.classes import NO_WORK
 from storage.people.person import Person
 from storage.reports import review_queue
@@ -11,12 +9,10 @@ from ui.services import Services
 
 def work(services: Services, teacher: Person, query: Query) -> View:
     register = services.classes.register(teacher, query.get("id", ""))
-    waiting = review_queue.waiting([register], blind=True)
-    handed_in = {(h.assignment.id, h.learner_id) for h in register.hand_ins if h.can_count}
     values = {
         "register": register,
-        "waiting": Counter(one.hand_in.assignment.id for one in waiting),
-        "handed_in": Counter(assignment_id for assignment_id, _ in handed_in),
+        "waiting": review_queue.waiting_counts(register),
+        "handed_in": register.handed_in_counts,
         "own_tasks": services.written_tasks.of(teacher),
     }
     return View(("class_work",), values)

@@ -55,7 +55,7 @@ def sign_out(request: Request, response: Response, services: App) -> dict[str, s
 @router.post("/join", dependencies=[Depends(anybody)])
 def join(form: Newcomer, request: Request, response: Response, services: App) -> dict[str, str]:
     with services.login_throttle.code(address(request)):
-        token = services.accounts.join(form.code, form.account)
+        token = services.enrolment.sign_up(form.code, form.account)
     return _enter(services, request, response, token)
 
 

@@ -71,7 +71,7 @@ def match(
 def hand_in(assignment_id: str, new: Uploaded, services: App, teacher: Teacher) -> dict[str, str]:
     task = services.assignments.get(teacher, assignment_id).task
     if len(new.recordings) == 1:
-        task = tasks.checked(match_recordings.in_one(task))
+        task = tasks.checked(match_recordings.as_one_prompt(task))
     check_lengths(services, teacher, new.recordings)
     name = services.assignments.hand_in_for(
         teacher, assignment_id, new.learner, task, new.recordings

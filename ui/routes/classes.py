@@ -6,9 +6,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Response
 
-from engine.errors import InputError
-from engine.marks.adjustment import Adjustment
-from storage.reports.agreement import AdjustmentProposal
+from storage.reports import agreement
 from ui.cli.school_commands import MAX_KEEP_DAYS
 from ui.files import gradebook
 from ui.routes.acting import PRIVATE, App, Teacher
@@ -79,14 +77,8 @@ def download(
 
 @router.post("/adjustment", status_code=204)
 def adjust(services: App, teacher: Teacher) -> None:
-    fingerprint = services.worker.fingerprint
-    if (
-        line := AdjustmentProposal.of(services.marking.given_marks(teacher), fingerprint).line
-    ) is None:
-        raise InputError("Your marks show no gain from adjusting the levels.")
-    adjustment = Adjustment(
-        line=line, bundle_fingerprint=fingerprint, ceiling=services.ceiling, teacher=teacher.name
-    )
+    given, fingerprint = services.marking.given_marks(teacher), services.worker.fingerprint
+    adjustment = agreement.fit_adjustment(teacher, given, fingerprint, services.ceiling)
     services.classes.adjust(teacher, adjustment)
 
 

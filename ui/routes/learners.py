@@ -21,8 +21,7 @@ def slips(
     class_id: str, again: Flag, request: Request, services: App, teacher: Teacher
 ) -> dict[str, str]:
     """For those with no password or, `again`, for all who have not used theirs."""
-    learners = services.classes.register(teacher, class_id, NO_WORK).learners
-    chosen = [m.person.id for m in learners if not (m.has_signed_in if again else m.has_password)]
+    chosen = services.classes.register(teacher, class_id, NO_WORK).needing_passwords(again=again)
     return _slips(services, teacher, class_id, chosen, request)
 
 

@@ -67,7 +67,7 @@ def mark_blind(blind: Annotated[bool, Body(embed=True)], services: App, teacher:
 
 @router.post("/me/delete")
 def delete(response: Response, services: App, person: Somebody) -> dict[str, str]:
-    services.people.delete(person)
+    services.erasure.delete_person(person)
     if not person.username:  # if their name has gone, the next page asks who is practising
         remember(response, person.id)
     return {"go": "/people"}

@@ -13,7 +13,6 @@ from engine.phones.readings import spoken_words
 from storage.classes.classes import work_of
 from storage.reports import review_queue
 from ui import views
-from ui.pages.review import backlog
 from ui.routes.acting import PRIVATE, App, Teacher
 from ui.routes.recordings import Sound
 
@@ -46,14 +45,17 @@ class Listed(BaseModel):
 @router.post("")
 def look_again(listed: Listed, services: App, teacher: Teacher) -> dict[str, str | int]:
     """At the end of the queue: marking, and learners, may have brought more."""
-    found = backlog(services, teacher, listed.assignment, listed.class_id)
+    found = review_queue.backlog(
+        services.classes, services.assignments, teacher, listed.assignment, listed.class_id
+    )
     html = views.render("queue", waiting=found.beyond(listed.attempts))
     return {"html": html, "waiting": len(found.waiting), "scoring": found.scoring}
 
 
 @router.get("/{attempt_id}")
 def show(attempt_id: str, request: Request, services: App, teacher: Teacher) -> HTMLResponse:
-    script = services.marking.show(teacher, attempt_id)
+    script = services.marking.get(teacher, attempt_id)
+    services.marking.record_opened(teacher, script)
     hand_in = script.hand_in
     register = services.classes.register(
         teacher, hand_in.assignment.class_id, work_of(hand_in.learner_id)
@@ -63,9 +65,7 @@ def show(attempt_id: str, request: Request, services: App, teacher: Teacher) -> 
         **vars(script),
         teacher=teacher,
         learner=register.label(hand_in.learner_id),
-        reasons={}
-        if script.blind
-        else review_queue.reasons(hand_in, review_queue.counting(register, hand_in.learner_id)),
+        reasons={} if script.blind else review_queue.reasons(register, hand_in),
         work=register.work(hand_in.learner_id, hand_in.assignment),
         zone=views.zone(request.cookies),
     )

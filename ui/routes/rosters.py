@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
 from pydantic import Field, ValidationError
 
-from engine.errors import explain
+from engine.errors import InputError, explain
 from engine.files.spreadsheet import ENCODINGS
 from storage.classes.classes import MAX_LEARNERS
 from storage.classes.enrolment import RosterEntry
@@ -45,7 +45,7 @@ def preview(
     if not problem:
         try:
             enrolled = services.enrolment.preview(teacher, class_id, found.entries)
-        except StorageError as error:  # other columns, or leaving a row out, may settle it
+        except (InputError, StorageError) as error:  # other columns or rows may settle it
             problem = str(error)
     html = views.render(
         "roster_preview",

@@ -60,8 +60,8 @@ def show(chosen: Picked, services: App, person: Speaker) -> HTMLResponse:
         word=chosen.word,
         name=name(chosen.word),
         weakest=weakest and sound(weakest),
-        tries=word_tries.at(chosen.word, tries),
-        mended=word_tries.key(chosen.word) in word_tries.mended(tries),
+        tries=word_tries.latest(chosen.word, tries, services.retest_noise),
+        mended=word_tries.key(chosen.word) in word_tries.said_well(tries),
         ahead=services.attempts.progress(person, tries[-1].id).ahead if tries else 0,
         status=services.worker.status,
     )

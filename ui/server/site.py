@@ -15,7 +15,7 @@ import uvicorn
 
 from engine.bundle import Bundle
 from engine.errors import OracyError
-from storage.db.database import Database, default_home, default_url, held
+from storage.db.database import Database, default_home, default_url, exclusive_use
 from storage.people import quota
 from ui import tasks
 from ui.scoring.broker import default_redis
@@ -93,7 +93,7 @@ def opened(
     tasks.bank()  # a mistake in it, or in the next, is told now
     quota.gigabytes(with_account=True)
     bundle = Bundle.open(bundle_folder)
-    alone = nullcontext() if default_url() else held(default_home())
+    alone = nullcontext() if default_url() else exclusive_use(default_home())
     with alone, _listen(host, port) as listener:
         database = Database.default()
         yield Site(Services(database, bundle, school, keep_days, runs, default_redis()), listener)

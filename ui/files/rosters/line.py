@@ -14,7 +14,7 @@ class RosterLine:
     reference: str | None = None
     why: str = ""  # it is passed over, if it is
     doubtful: bool = False  # whether it is a person, or who
-    fixed: bool = False  # it cannot be added as it stands
+    unusable: bool = False  # it cannot be added as it stands
     note: str = ""  # on somebody who is added
     whole: bool = True  # no part of the name was empty
     written: str = ""  # the name, before "Bell, Sam" was turned round

@@ -45,7 +45,7 @@ def lines(
     """`top` is the number of the row of headings. `keep` and `leave` are the teacher's word."""
     above = enumerate(rows[: max(top - 1, 0)], 1)
     titles = [
-        RosterLine(str(n), tuple(row), why="Above the headings", fixed=True) for n, row in above
+        RosterLine(str(n), tuple(row), why="Above the headings", unusable=True) for n, row in above
     ]
     found = without_summaries(list(_below(rows, top, headings, uses, separated)))
     if not (top or typed):
@@ -57,7 +57,7 @@ def lines(
         for line in without_strays(found)
     ]
     for n, line in enumerate(found):
-        if line.place in keep and not line.fixed:
+        if line.place in keep and not line.unusable:
             found[n] = replace(line, why="", doubtful=False)
         elif line.place in leave and not line.why:
             found[n] = replace(line, why="You left it out")
@@ -72,7 +72,7 @@ def _below(
     not_a_member = membership(headings, rows[top:])
     filled = [(number, row) for number, row in enumerate(rows[top:], top + 1) if any(row)]
     for (number, row), (_, following) in zip(filled, [*filled[1:], (0, [])], strict=False):
-        own = RosterLine(str(number), tuple(row), fixed=True)
+        own = RosterLine(str(number), tuple(row), unusable=True)
         if top and _heads_a_list(row, first_headings, lists):
             same = all(a == b for a, b in zip_longest(row, first_headings, fillvalue=""))
             headings = first_headings if same else row
@@ -141,9 +141,9 @@ def _line(
         whole=all(cells[use] for use in cells.keys() & {"first", "last"}),
     )
     if why := _not_a_person(line, [cell for use, cell in cells.items() if use in NAME_USES]):
-        return replace(line, why=why, fixed=bool(_unfit(line)))
+        return replace(line, why=why, unusable=bool(_unfit(line)))
     if why := _unfit(line):
-        return replace(line, why=why, doubtful=True, fixed=True)
+        return replace(line, why=why, doubtful=True, unusable=True)
     why = _doubt(line)
     return replace(line, why=why, doubtful=bool(why))
 
@@ -240,13 +240,13 @@ def _without_repeats(found: list[RosterLine]) -> Iterator[RosterLine]:
         if line.why:
             yield line
         elif (other := by_reference.get(reference)) and other.name.casefold() == name:
-            yield replace(line, why=f"The same learner as in row {other.place}", fixed=True)
+            yield replace(line, why=f"The same learner as in row {other.place}", unusable=True)
         elif other:
             why = f"Row {other.place} has the same ID, {line.reference}"
-            yield replace(line, why=why, doubtful=True, fixed=True)
+            yield replace(line, why=why, doubtful=True, unusable=True)
         elif (other := by_name.get(name)) and not (reference and other.reference):
             why = f"Row {other.place} has the same name. For two people, add an initial or an ID"
-            yield replace(line, why=why, doubtful=True, fixed=True)
+            yield replace(line, why=why, doubtful=True, unusable=True)
         else:
             by_name[name] = line
             if reference:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel, Field
 
-from engine.errors import OracyError
+from engine.errors import InputError
 from engine.files import spreadsheet
 from engine.files.spreadsheet import ENCODINGS, SEPARATORS, Rows
 from storage.classes.classes import MAX_LEARNERS
@@ -28,7 +28,7 @@ CLOSE_ENCODINGS = 3  # further down, a reading is legible only by chance
 INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 
 
-class RosterError(OracyError):
+class RosterError(InputError):
     pass
 
 
