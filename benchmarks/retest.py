@@ -1,4 +1,4 @@
-"""How far two samples of one speaker differ, which is the noise in "about the same".
+"""How far two samples of one speaker differ, which is a manifest's `retest_noise`.
 
 python -m benchmarks.retest CORPORA
 """

@@ -1,1 +1,5 @@
-"""People, classes, attempts, marks and the queue. Knows the engine's data types, not its models."""
+"""Store people, classes, attempts, marks and the scoring queue.
+
+Storage uses the engine's data types, and never its models. Each package imports only those before
+it: `db`, `people`, `attempts`, `classes`, `reports`.
+"""

@@ -65,7 +65,7 @@ class BankTask(Task):
 
     @property
     def task(self) -> Task:
-        """What an attempt keeps of it."""
+        """The task as an attempt stores it, without its phrases and samples."""
         return Task.model_validate(self.model_dump())
 
 
@@ -79,7 +79,7 @@ class PartGuide(TomlTable):
 
 @cache
 def bank() -> dict[int, PartGuide]:
-    """The drills are checked too, so that the app names a mistake in them when it starts."""
+    """Load the tasks, by part. It checks the drills too, so a mistake is reported at start-up."""
     paths = {part: DATA / f"tasks/part{part}.toml" for part in PARTS}
     try:
         guides: dict[int, PartGuide] = {part: _guide(path, part) for part, path in paths.items()}
@@ -107,18 +107,18 @@ def find(task_id: str | None) -> BankTask | None:
 
 
 def in_bank(task: Task) -> BankTask | None:
-    """None for a learner's own, or one that has been edited since."""
+    """Find a task in the bank. None for a learner's own, or one that has been edited since."""
     found = find(task.id)
     return found if found and found.prompts == task.prompts else None
 
 
 def least_recent(tasks: Sequence[BankTask], tried: Mapping[str, datetime]) -> BankTask:
-    """The first that was never tried, or else the one tried longest ago."""
+    """Pick the first task that was never tried, or else the one tried longest ago."""
     return min(tasks, key=lambda task: tried.get(task.id, datetime.min))
 
 
 def suggested(tried: Mapping[str, datetime]) -> BankTask:
-    """From the part that has waited longest."""
+    """Pick a task from the part that was practised least recently."""
 
     def last_tried(guide: PartGuide) -> datetime:
         return max(tried.get(task.id, datetime.min) for task in guide.tasks)
@@ -127,7 +127,7 @@ def suggested(tried: Mapping[str, datetime]) -> BankTask:
 
 
 def own(typed: str, *, read: bool) -> Task:
-    """A learner's question, or their text to read aloud."""
+    """Make a task from a learner's own question, or their text to read aloud."""
     text = _in_paragraphs(typed)
     if len(text) > MAX_TEXT_CHARACTERS:
         raise TaskError(f"That has {len(text)} characters. Use at most {MAX_TEXT_CHARACTERS}.")
@@ -142,7 +142,7 @@ def own(typed: str, *, read: bool) -> Task:
 def written(
     task_id: str, title: str, part: int, lines: str, picture: str | None, description: str
 ) -> Task:
-    """A teacher's. A long answer has one prompt, however many lines it was typed on."""
+    """Make a task from a teacher's form. A long answer has one prompt, on however many lines."""
     title, description = " ".join(title.split()), " ".join(description.split())
     prompts = [" ".join(line.split()) for line in lines.splitlines() if line.strip()]
     if part in (OPINION, PROCESS) and prompts:
@@ -168,12 +168,12 @@ def checked(task: Task) -> Task:
 
 
 def picture_address(name: str) -> str:
-    """The bank's have a file's name, and a teacher's an id."""
+    """Give a picture's URL. The bank's pictures have a file name, and a teacher's have an id."""
     return f"/oracy/{'pictures' if '.' in name else 'task-pictures'}/{quote(name, safe='')}"
 
 
 def drill(sound: str, hard_words: Sequence[str]) -> Task:
-    """Easy words, the learner's own hard ones, and then sentences."""
+    """Make a drill for a sound: easy words, the learner's own hard words, then sentences."""
     lists = (data("sounds")[sound]["practise"], hard_words)
     prompts = [f"{', '.join(words)}." for words in lists if words]
     return Task(
@@ -190,13 +190,13 @@ def one_word(text: str) -> Task:
 
 
 def check(task: Task) -> None:
-    """Raises a `ValidationError` now, for what the scorer would refuse later."""
+    """Raise a `ValidationError` now for a task that the scorer would refuse later."""
     for position in range(len(task.prompts)):
         task.answer(position, Path())
 
 
 def seconds(task: Task) -> list[int]:
-    """To speak, for each prompt. A long text gets longer."""
+    """Give the speaking time for each prompt. A long text to read gets more."""
     usual = bank()[task.part].speak
     if task.part != READ_ALOUD:
         return [min(usual, MAX_SECONDS)] * len(task.prompts)
@@ -205,12 +205,12 @@ def seconds(task: Task) -> list[int]:
 
 
 def slot(task: Task) -> str:
-    """Where its unsent answers wait."""
+    """Name the slot that holds a task's unsent answers."""
     return _digest(task.id, task.prompts)
 
 
 def _in_paragraphs(typed: str) -> str:
-    """With its line breaks, and at most one empty line at a time."""
+    """Tidy the spaces, keeping line breaks and at most one empty line at a time."""
     lines = (" ".join(line.split()) for line in typed.splitlines())
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 

@@ -1,1 +1,1 @@
-"""The scale, a teacher's labels and adjustment, and the change between two tries."""
+"""The scale, a teacher's labels, adjustment and agreement, change, and counts of sounds."""

@@ -1,4 +1,4 @@
-"""The model's levels, moved towards one teacher's marks."""
+"""Move the model's levels towards one teacher's marks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class MarkPair:
 
 
 class AdjustmentLine(Record):
-    """Straight between the lowest and highest scores that were marked, and a plain shift beyond."""
+    """A straight line between the lowest and highest marked scores, and a shift beyond them."""
 
     scores: tuple[float, float]
     shifts: tuple[float, float]
@@ -50,7 +50,7 @@ class Adjustment(Record):
     teacher: str  # their name
 
     def level(self, score: float) -> str:
-        """Of an unadjusted score."""
+        """Name the adjusted level of an unadjusted score."""
         if self.ceiling is not None and score >= self.ceiling:
             return f"{scale.level(self.line(self.ceiling))} or above"
         return scale.level(self.line(score))
@@ -69,7 +69,7 @@ class Adjustment(Record):
 
 @dataclass(frozen=True)
 class AdjustmentTrial:
-    """Each learner's marks, predicted by a line fitted to the other learners'."""
+    """A test of adjusting: each learner's marks are predicted from the other learners'."""
 
     before: float  # RMSE
     after: float
@@ -77,7 +77,7 @@ class AdjustmentTrial:
 
     @classmethod
     def of(cls, pairs: Sequence[MarkPair]) -> Self | None:
-        """None with too few marks."""
+        """Run the test. None if there are too few marks or learners."""
         learners = {pair.learner for pair in pairs}
         if len(pairs) < MIN_MARKS or len(learners) < MIN_LEARNERS:
             return None

@@ -1,4 +1,4 @@
-"""A result with some words labelled by a teacher, and its feedback made true of those labels."""
+"""Apply a teacher's word labels to a result, and rebuild its feedback to match."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ class WordLabel(Record):
     label: Label
 
     def is_for(self, answer: int, place: int, word: Word) -> bool:
-        """By its time and its letters: a corrected transcript moves words and punctuation."""
+        """Match by time and letters, since a corrected transcript moves words and punctuation."""
         if (self.answer, _letters(self.text)) != (answer, _letters(word.text)):
             return False
         if self.start is None or word.start is None:

@@ -1,4 +1,4 @@
-"""From scores to the names that people see."""
+"""Turn scores into the labels and levels that people see."""
 
 from bisect import bisect_right
 from typing import Literal
@@ -26,14 +26,14 @@ def label(score: float, steps: tuple[float, ...]) -> Label:
 
 
 def level(score: float, ceiling: float | None = None) -> str:
-    """The nearest half step. A bundle cannot tell the levels above its `ceiling` apart."""
+    """Name the nearest half step. A bundle cannot tell the levels above its `ceiling` apart."""
     if ceiling is not None and score >= ceiling:
         return f"{level(ceiling)} or above"
     return LEVELS[bisect_right(LEVEL_STEPS, score)]
 
 
 def half_step(name: str) -> float:
-    """Of a level as `level` names it."""
+    """Turn a name that `level` gave back into a mark."""
     return HALF_STEPS[LEVELS.index(name.split()[0])]
 
 

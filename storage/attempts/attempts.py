@@ -44,9 +44,12 @@ class Attempts:
         parent_id: str | None = None,
         assignment_id: str | None = None,
     ) -> str:
-        """Saves and queues an attempt: one recording, or None, for each prompt. Returns its id."""
+        """Save an attempt and queue it for scoring. Returns its id.
+
+        `recording_ids` has one recording, or None, for each prompt.
+        """
         with self._database.transaction() as session:
-            rows = to_send(session, person, task, recording_ids)
+            rows = recordings_to_send(session, person, task, recording_ids)
             if sent := already_sent(rows):
                 return sent
             rate_limits.check_attempts(session, person.id)
@@ -69,7 +72,7 @@ class Attempts:
             return describe(_owned(session, person, attempt_id), self._database)
 
     def progress(self, person: Person, attempt_id: str) -> ScoringProgress:
-        """Cheap enough to ask again and again."""
+        """Say how far scoring has got. It is cheap enough to poll."""
         own = select(JobRow).join(AttemptRow).filter_by(id=attempt_id, person_id=person.id)
         with self._database.reading() as session:
             if (job := session.scalar(own)) is None:
@@ -81,7 +84,7 @@ class Attempts:
             return ScoringProgress(False, False, session.execute(ahead).scalar_one())
 
     def history(self, person: Person, skip: int, count: int) -> list[SavedAttempt]:
-        """Newest first, and without tries at one word."""
+        """List a person's attempts, newest first, leaving out tries at single words."""
         return self._described(_newest(person).offset(skip).limit(count))
 
     def before(self, person: Person, attempt: SavedAttempt, count: int) -> list[SavedAttempt]:
@@ -91,7 +94,7 @@ class Attempts:
         return [a for a in self._described(query) if a.task.prompts == attempt.task.prompts]
 
     def tries(self, person: Person, attempt_id: str) -> list[SavedAttempt]:
-        """At single words of that attempt, oldest first."""
+        """List the tries at single words of that attempt, oldest first."""
         return self._described(_newest(person, attempt_id))[::-1]
 
     def tried(self, person: Person) -> dict[str, datetime]:
@@ -102,7 +105,7 @@ class Attempts:
             return dict(rows.all())
 
     def fix(self, person: Person, attempt_id: str, number: int, meant: str | None) -> None:
-        """Scores it again with that answer's transcript as `meant`, or as heard if None."""
+        """Score it again with `meant` as one answer's transcript. None undoes the fix."""
         with self._database.transaction() as session:
             row = _owned(session, person, attempt_id)
             if not describe(row, self._database).can_be_fixed:
@@ -131,10 +134,10 @@ class Attempts:
             return [describe(row, self._database) for row in session.scalars(query)]
 
 
-def to_send(
+def recordings_to_send(
     session: Session, person: Person, task: Task, recording_ids: Sequence[str | None]
 ) -> dict[int, RecordingRow]:
-    """By the prompt that each answers."""
+    """Check the recordings, and give their rows by the position of their prompts."""
     given = {place: name for place, name in enumerate(recording_ids) if name}
     if len(recording_ids) != len(task.prompts) or len(set(given.values())) != len(given):
         raise InputError(
@@ -151,7 +154,7 @@ def to_send(
 
 
 def already_sent(rows: dict[int, RecordingRow]) -> str | None:
-    """Their attempt's id, on a second press of the button."""
+    """Give their attempt's id if they were sent before, as after a double click."""
     sent, *others = {row.attempt_id for row in rows.values()}
     if others:
         raise InputError("One of these recordings was already sent. Record it again.")
@@ -161,7 +164,7 @@ def already_sent(rows: dict[int, RecordingRow]) -> str | None:
 def add(
     session: Session, person_id: str, task: Task, rows: dict[int, RecordingRow], **belongs: object
 ) -> str:
-    _claim(person_id, rows)
+    _attach(person_id, rows)
     attempt = AttemptRow(
         person_id=person_id,
         task=task.model_dump(mode="json"),
@@ -175,15 +178,15 @@ def add(
 
 
 def extend(attempt: AttemptRow, rows: dict[int, RecordingRow]) -> None:
-    """Gives it answers to prompts that had none, and scores it again."""
-    _claim(attempt.person_id, rows)
+    """Add answers to prompts that had none, and queue the attempt again."""
+    _attach(attempt.person_id, rows)
     attempt.recordings = [*attempt.recordings, *rows.values()]
     attempt.result = attempt.first_result = attempt.first_fingerprint = None
     _queue_again(attempt)
 
 
 def erase(session: Session, database: Database, which: ColumnElement[bool]) -> None:
-    """With their tries, jobs, marks and recordings."""
+    """Delete attempts, with their word tries, jobs, marks and recordings."""
     # Read first, since `which` may depend on rows that go before the attempts do.
     every = session.scalars(select(AttemptRow.id).where(which)).all()
     for chosen in (every[n : n + AT_ONCE] for n in range(0, len(every), AT_ONCE)):
@@ -213,7 +216,7 @@ def retry(row: AttemptRow) -> None:
 def describe(row: AttemptRow, database: Database, *, for_learner: bool = True) -> SavedAttempt:
     result, hand_in = Assessment.model_validate(row.result) if row.result else None, None
     if row.hand_in:
-        result, hand_in = hand_ins.seen(row, row.hand_in, result, for_learner=for_learner)
+        result, hand_in = hand_ins.as_shown(row, row.hand_in, result, for_learner=for_learner)
     return SavedAttempt(
         row.id,
         row.created_at.replace(tzinfo=UTC),
@@ -230,7 +233,7 @@ def describe(row: AttemptRow, database: Database, *, for_learner: bool = True) -
 
 
 def mock_slot(test_id: str, part: int) -> str:
-    """Where that part's unsent answers wait."""
+    """Name the slot that holds the unsent answers to one part of a mock test."""
     return f"{test_id}/{part}"
 
 
@@ -241,7 +244,7 @@ def owned_test(session: Session, person: Person, test_id: str) -> MockTestRow:
     return row
 
 
-def _claim(person_id: str, rows: dict[int, RecordingRow]) -> None:
+def _attach(person_id: str, rows: dict[int, RecordingRow]) -> None:
     for place, row in rows.items():
         row.person_id, row.position, row.slot, row.task = person_id, place, None, None
 
@@ -254,7 +257,10 @@ def _check_part(
     task: Task,
     rows: dict[int, RecordingRow],
 ) -> None:
-    """A part is sent once, unless it gave no level, and with every answer that was final."""
+    """Check that a part of a mock test may be sent.
+
+    It is sent only once, unless it gave no level. It must include every answer that is final.
+    """
     sent = [
         row
         for row in owned_test(session, person, test_id).attempts

@@ -92,7 +92,7 @@ class Assignment:
         return self.task.part == READ_ALOUD
 
     def mark_text(self, value: float | None) -> str:
-        """A mark, as people write it."""
+        """Format a mark as a level or, for a reading, a percentage."""
         if value is None:
             return "No mark"
         return f"{value:.0f}%" if self.reading else scale.level(value)
@@ -108,7 +108,7 @@ class HandIn:
     summary: ResultSummary | None
     mark: Mark | None = None
     uploaded: bool = False
-    hidden_no_mark: bool = False  # all that its learner is told of a hidden mark, to try again
+    hidden_no_mark: bool = False  # a hidden "No mark", which its learner is told, to try again
 
     @property
     def scoring(self) -> bool:
@@ -116,18 +116,18 @@ class HandIn:
 
     @property
     def uses_an_attempt(self) -> bool:
-        """Not if the microphone was dead, the scorer failed, or its teacher gave it no mark."""
+        """False if it was refused, as with a dead microphone, failed, or got "No mark"."""
         scored = self.summary is not None and self.summary.status == "scored"
         return (self.scoring or scored) and not self.dismissed
 
     @property
     def dismissed(self) -> bool:
-        """Its teacher gave it no mark."""
+        """Whether its teacher chose "No mark"."""
         return self.mark.value is None if self.mark else self.hidden_no_mark
 
     @property
     def can_count(self) -> bool:
-        """As the learner's answer to the assignment."""
+        """Whether it can count as the learner's answer to the assignment."""
         return not self.dismissed and (self.uses_an_attempt or self.mark is not None)
 
     @property
@@ -166,14 +166,14 @@ class HandIn:
 
     @property
     def estimate_as_mark(self) -> float | None:
-        """The estimate, as a mark."""
+        """The mark that accepting the estimate would give."""
         if (written := self.estimate_text) is None:
             return None
         return float(written.rstrip("%")) if self.assignment.reading else scale.half_step(written)
 
     @property
     def value(self) -> float | None:
-        """What the gradebook holds."""
+        """The gradebook's number: the mark, or else the estimate unless it is off topic."""
         if self.mark:
             return self.mark.value
         return None if self.off_topic else self.estimate
@@ -196,8 +196,11 @@ class HandIn:
         return replace(self.without_estimate(), mark=None, hidden_no_mark=self.dismissed)
 
 
-def leading(own: Sequence[HandIn], value: Callable[[HandIn], float | None]) -> HandIn | None:
-    """Of one learner's at one assignment, oldest first: the one that its rule picks."""
+def pick_by_rule(own: Sequence[HandIn], value: Callable[[HandIn], float | None]) -> HandIn | None:
+    """Pick the best, first or last hand-in, as the assignment's rule says.
+
+    `own` is one learner's hand-ins at one assignment, oldest first.
+    """
     if not (real := [one for one in own if one.can_count]):
         return own[-1] if own else None
     counts = real[0].assignment.rules.counts
@@ -207,12 +210,17 @@ def leading(own: Sequence[HandIn], value: Callable[[HandIn], float | None]) -> H
 
 
 def counting(own: Sequence[HandIn]) -> HandIn | None:
-    """No estimate takes the place of a teacher's mark: it waits in their queue."""
-    return leading([one for one in own if one.mark and one.can_count] or own, lambda one: one.value)
+    """Pick the hand-in that counts.
+
+    A marked one always comes before an estimate, which waits in the teacher's review queue.
+    """
+    return pick_by_rule(
+        [one for one in own if one.mark and one.can_count] or own, lambda one: one.value
+    )
 
 
 def listed(session: Session, which: ColumnElement[bool]) -> list[HandIn]:
-    """Oldest first, in a fixed number of queries, and without reading any result."""
+    """List hand-ins, oldest first, in a fixed number of queries and reading no result."""
     # As text, which pydantic reads in a tenth of the time, passing over a summary's sounds.
     texts = (cast(HandInRow.summary, Text), cast(HandInRow.mark, Text))
     about = (AttemptRow.id, AttemptRow.person_id, AttemptRow.created_at, JobRow.state)
@@ -236,10 +244,13 @@ def listed(session: Session, which: ColumnElement[bool]) -> list[HandIn]:
     ]
 
 
-def seen(
+def as_shown(
     attempt: AttemptRow, row: HandInRow, result: Assessment | None, *, for_learner: bool
 ) -> tuple[Assessment | None, HandIn]:
-    """With the teacher's labels and adjustment, less what its learner may not see yet."""
+    """Apply the teacher's labels and adjustment to a stored result.
+
+    With `for_learner`, also remove what the teacher has not yet released.
+    """
     about = (attempt.person_id, attempt.created_at, attempt.job.state)
     hand_in = _describe(row, Assignment.of(row.assignment), *about)
     if result:
@@ -260,7 +271,7 @@ def seen(
 
 
 def summarise(attempt: AttemptRow) -> None:
-    """After any change to its result or its labels."""
+    """Rebuild a hand-in's summary. Call it after any change to its result or labels."""
     if (row := attempt.hand_in) is None:
         return
     row.summary = attempt.result and stored(

@@ -34,7 +34,7 @@ class MockTest:
 
     @property
     def levelled(self) -> list[SavedAttempt]:
-        """What the overall level is the mean of; nothing until every such part has one."""
+        """The attempts behind the overall level. Empty until each free-speech part has one."""
         each = [self.attempts.get(part) for part in self.tasks if part != READ_ALOUD]
         found = [attempt for attempt in each if attempt and attempt.has_level]
         return found if len(found) == len(each) else []

@@ -48,13 +48,16 @@ class QueueLoad:
 
 
 class Queue:
-    """For the scorer, which acts for nobody in particular."""
+    """The scorer's view of storage. It acts for no person, so it checks no permissions."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def recover(self) -> None:
-        """For a scorer that holds no job. On SQLite it is the only one, so none is held at all."""
+        """Put back the jobs that a stopped scorer left. The caller must hold none.
+
+        It acts only on SQLite, where the caller is the only scorer.
+        """
         if not self._database.is_shared:
             with self._database.transaction() as session:
                 _put_back_all(session, HELD)
@@ -67,7 +70,7 @@ class Queue:
             return QueueLoad(*session.execute(query).one())
 
     def take(self, *, feedback: bool = True) -> Job | None:
-        """Everybody's scores come before anybody's feedback."""
+        """Take the oldest job. All scoring jobs come before any feedback job."""
         oldest = select(JobRow).order_by(JobRow.queued_at).limit(1)
         with self._database.transaction() as session:
             _put_back_all(session, _lapsed(clock := _clock(session)))
@@ -88,7 +91,7 @@ class Queue:
             return Job(row.id, job.lease, attempt, row.parent_id is None, scored)
 
     def hold(self, job: Job) -> None:
-        """Renews its lease."""
+        """Renew the job's lease."""
         own = update(JobRow).filter_by(attempt_id=job.id, lease=job.lease)
         with self._database.transaction(one_row=True) as session:
             session.execute(own.values(held_until=_clock(session) + LEASE))
@@ -96,7 +99,7 @@ class Queue:
     def save(
         self, job: Job, result: Assessment, bundle_fingerprint: str, notes: bytes | None = None
     ) -> None:
-        """With `notes`, the scores are shown and the job waits for its feedback."""
+        """Save a result. With `notes`, the scores are shown and the job waits for feedback."""
         with self._database.transaction() as session:
             if (row := _held(session, job)) is None:
                 return
@@ -113,7 +116,7 @@ class Queue:
 
 
 def _clock(session: Session) -> datetime:
-    """The database's, since the workers' may differ."""
+    """Read the database's clock, since the workers' clocks may differ."""
     return session.execute(select(func.now())).scalar_one().replace(tzinfo=None)
 
 
@@ -122,7 +125,10 @@ def _lapsed(clock: datetime) -> ColumnElement[bool]:
 
 
 def _held(session: Session, job: Job) -> AttemptRow | None:
-    """None if it was deleted meanwhile, put back in line with a word fixed, or given to another."""
+    """Find the job's attempt, if this lease is still the latest.
+
+    None if it was deleted, was queued again with a word fixed, or went to another worker.
+    """
     row = session.get(AttemptRow, job.id)
     return row if row and row.job.lease == job.lease else None
 
@@ -133,7 +139,10 @@ def _put_back_all(session: Session, which: ColumnElement[bool]) -> None:
 
 
 def _put_back(session: Session, job: JobRow, error: str, *, again: bool = True) -> None:
-    """It keeps its place. Scores that were saved stand, even if the feedback fails every time."""
+    """Return a job to its place in the queue, or end it after too many tries.
+
+    Scores that were saved are kept, even if the feedback fails every time.
+    """
     if again and job.tries < MAX_TRIES:
         job.state = "waiting" if job.notes is None else "scored"
     else:

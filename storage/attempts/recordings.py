@@ -62,7 +62,7 @@ class Recordings:
         size: int | None = None,
         task: Task | None = None,
     ) -> Recording:
-        """`size` is known for an upload, so that one too large is refused at once."""
+        """Start a recording. An upload gives its `size`, so that one too large is refused now."""
         check_size(size or 0)
         row = RecordingRow(
             person_id=person.id,
@@ -87,7 +87,7 @@ class Recordings:
         return recording
 
     def append(self, person: Person, recording_id: str, offset: int, chunk: bytes) -> Recording:
-        """The chunk is on disk when this returns. Sending one twice does no harm."""
+        """Add a chunk, which is on disk when this returns. Sending it twice does no harm."""
         with self._database.transaction(one_row=True) as session:
             row = owned(session, person, recording_id, locked=True)
             if row.attempt_id is not None or row.final:
@@ -113,19 +113,19 @@ class Recordings:
             return describe(row, self._database)
 
     def prefer(self, person: Person, recording_id: str) -> None:
-        """Makes an earlier take the latest, which is the one to send."""
+        """Choose an earlier take as the one to send, by making it the latest."""
         with self._database.transaction() as session:
             owned(session, person, recording_id).created_at = now()
 
     def finish(self, person: Person, recording_id: str) -> None:
-        """Makes it the final answer to its prompt."""
+        """Make it the final answer to its prompt."""
         with self._database.transaction() as session:
             if not (row := owned(session, person, recording_id)).final:
                 _check_open(session, row)
                 row.final = row.slot is not None and row.whole_size in (None, row.size)
 
     def discard(self, person: Person, recording_id: str) -> None:
-        """One that was not sent."""
+        """Delete a recording that was not sent."""
         with self._database.transaction() as session:
             row = owned(session, person, recording_id)
             if row.attempt_id is not None or row.final:
@@ -137,7 +137,7 @@ class Recordings:
             return describe(owned(session, person, recording_id), self._database)
 
     def unsent(self, person: Person, slot: str | None = None) -> list[Recording]:
-        """Oldest first: all of them, or those that wait in one slot."""
+        """List the unsent recordings, oldest first: all of them, or those in one slot."""
         query = select(RecordingRow).filter_by(person_id=person.id, attempt_id=None)
         query = query.where(RecordingRow.size > 0, IS_WHOLE).order_by(RecordingRow.created_at)
         with self._database.reading() as session:
@@ -145,13 +145,13 @@ class Recordings:
             return [describe(row, self._database) for row in rows]
 
     def forget_unsent(self) -> None:
-        """Retakes, and recordings that nobody came back to send."""
+        """Delete old retakes, and old recordings that nobody came back to send."""
         old = RecordingRow.attempt_id.is_(None) & (RecordingRow.created_at < now() - KEEP_UNSENT)
         with self._database.transaction() as session:
             erase(session, self._database, old)
 
     def expire(self, keep_days: int | None) -> None:
-        """Past `keep_days`, or their class's own limit. Results and marks stay."""
+        """Delete audio older than `keep_days`, or its class's limit. Results and marks stay."""
         limits = select(ClassRow.id, ClassRow.keep_days).where(ClassRow.keep_days.is_not(None))
         handed_in = select(HandInRow.attempt_id).join(AssignmentRow)
         with self._database.transaction() as session:
@@ -177,7 +177,7 @@ class Recordings:
 
 
 def erase(session: Session, database: Database, which: ColumnElement[bool]) -> None:
-    """The files go before the commit, so that no crash leaves a voice that nothing points to."""
+    """Delete recordings. The files go before the commit, so no crash leaves an orphan."""
     for name in session.scalars(delete(RecordingRow).where(which).returning(RecordingRow.id)):
         (database.recordings / name).unlink(missing_ok=True)
 

@@ -1,4 +1,4 @@
-"""An attempt as it is read back, and what counts of it."""
+"""An attempt as it is read from storage, and which of its results count."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -41,7 +41,7 @@ class SavedAttempt:
 
     @property
     def can_be_fixed(self) -> bool:
-        """By its learner. A test or an assignment stands as it was heard."""
+        """Whether its learner may correct its transcript: never in a test or an assignment."""
         return self.task.part != READ_ALOUD and not (
             self.mock_test_id or self.hand_in or self.expired
         )
@@ -52,12 +52,12 @@ class SavedAttempt:
 
     @property
     def hidden(self) -> bool:
-        """Its teacher has not yet released the levels."""
+        """Whether its teacher has yet to release the levels."""
         return bool(self.hand_in and self.hand_in.assignment.rules.hidden)
 
     @property
     def counted(self) -> Assessment | None:
-        """The result with the level that counts, if one does. A teacher's mark has no range."""
+        """The result with the level that counts, or None. A teacher's mark has no range."""
         if self.result is None or self.task.part == READ_ALOUD or self.off_topic:
             return None
         if self.mark is None:
@@ -68,7 +68,7 @@ class SavedAttempt:
 
     @property
     def judged(self) -> dict[int, AnswerResult]:
-        """By position, the answers whose labels say something of the learner."""
+        """The answers whose labels describe the learner's speech, by position."""
         each = zip(self.recordings, self.result.answers if self.result else (), strict=False)
         return {r.position: answer for r, answer in each if answer.is_judged}
 
@@ -82,16 +82,16 @@ class SavedAttempt:
 
     @property
     def needs_repeating(self) -> bool:
-        """As a part of a mock test: it was scored, and gave no level that counts."""
+        """Whether this part of a mock test was scored, but gave no level that counts."""
         return bool(self.task.part != READ_ALOUD and self.result and not self.has_level)
 
     @property
     def fixed(self) -> bool:
-        """Somebody has corrected its transcript."""
+        """Whether somebody has corrected its transcript."""
         return any(recording.meant for recording in self.recordings)
 
     @property
     def off_topic(self) -> bool:
-        """It may not answer its question, and nobody has overruled that or marked it."""
+        """Whether it may be off topic, and nobody has overruled that or marked it."""
         settled = self.topic_overruled or self.mark
         return bool(self.result and self.result.on_topic is False and not settled)

@@ -1,4 +1,4 @@
-"""The little of a result that a class's pages need."""
+"""Summarise a result, so that a class's pages need not read whole results."""
 
 from collections.abc import Sequence
 from typing import Any, TypedDict
@@ -62,7 +62,10 @@ def _judged(result: Assessment) -> list[AnswerResult]:
 
 
 def _percent(result: Assessment, texts: Sequence[str]) -> float | None:
-    """Of the whole task, or one sentence read well would be full marks."""
+    """The share of words read correctly.
+
+    It is a share of the whole task, or one sentence read well would give full marks.
+    """
     too_poor = any(answer.status == "scored" and not answer.fluency for answer in result.answers)
     if result.part != READ_ALOUD or too_poor or not _judged(result):
         return None

@@ -1,1 +1,1 @@
-"""Classes, assignments and marking."""
+"""Classes, with their learners, assignments and marks."""

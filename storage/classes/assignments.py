@@ -1,4 +1,4 @@
-"""Setting work for a class, and what has been handed in for it."""
+"""Set assignments for a class, and read what learners have handed in."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from storage.people.person import Person
 
 @dataclass(frozen=True)
 class LearnerWork:
-    """One learner's, at one assignment."""
+    """What one learner has handed in for one assignment."""
 
     assignment: Assignment
     hand_ins: Sequence[HandIn]  # oldest first
@@ -44,16 +44,16 @@ class LearnerWork:
 
     @property
     def to_review(self) -> HandIn | None:
-        """The attempt that would count, of those that no mark has settled."""
+        """The unmarked attempt that the teacher should review next, if there is one."""
         own = self.hand_ins
         if self.assignment.rules.counts == "best" and self.handed_in:
             marked = [one for one in own if one.mark and one.can_count]
             own = [
                 one
                 for one in own
-                if one.can_count and not (one.mark or any(_settles(m, one) for m in marked))
+                if one.can_count and not (one.mark or any(_needs_no_review(m, one) for m in marked))
             ]
-        found = hand_ins.leading(own, lambda one: one.estimate)
+        found = hand_ins.pick_by_rule(own, lambda one: one.estimate)
         return found if found and not found.mark and not found.scoring else None
 
 
@@ -95,9 +95,9 @@ class Assignments:
         task: Task,
         recording_ids: Sequence[str | None],
     ) -> str:
-        """Recordings that the teacher uploaded become the learner's, whatever the limit.
+        """Hand in, for a learner, recordings that the teacher uploaded. Returns the id.
 
-        Further answers join those that were uploaded before.
+        The limit on attempts does not apply. Answers to further prompts join the last upload.
         """
         with self._database.transaction() as session:
             class_id = permissions.assignment(session, teacher, assignment_id, "teacher").class_id
@@ -106,17 +106,17 @@ class Assignments:
             again = again.join(RecordingRow, RecordingRow.attempt_id == HandInRow.attempt_id)
             if sent := session.scalar(again.where(RecordingRow.id.in_(recording_ids))):
                 return sent  # the reply to the first call was lost
-            rows = attempts.to_send(session, teacher, task, recording_ids)
+            rows = attempts.recordings_to_send(session, teacher, task, recording_ids)
             if sent := attempts.already_sent(rows):
                 return sent
-            if half := _half_done(session, assignment_id, learner_id, task, rows):
+            if half := _upload_to_extend(session, assignment_id, learner_id, task, rows):
                 marking.add_answers(session, teacher, half, rows)
                 return half.id
             hand_in = HandInRow(assignment_id=assignment_id, uploaded=True)
             return attempts.add(session, learner_id, task, rows, hand_in=hand_in)
 
     def of_learner(self, learner: Person) -> list[LearnerWork]:
-        """Newest first."""
+        """List a learner's assignments with their work, newest first."""
         with self._database.reading() as session:
             return _work(
                 session, learner, AssignmentRow.class_id.in_(permissions.class_ids(learner))
@@ -129,11 +129,11 @@ class Assignments:
 
 
 def erase(session: Session, database: Database, which: ColumnElement[bool]) -> None:
-    """With all that was handed in for them."""
+    """Delete assignments, with all that was handed in for them."""
     handed_in = select(HandInRow.attempt_id).join(AssignmentRow).where(which)
     attempts.erase(session, database, AttemptRow.id.in_(handed_in))
     gone = session.scalars(delete(AssignmentRow).where(which).returning(AssignmentRow.task))
-    written_tasks.forget_pictures(session, *(task["picture"] for task in gone))
+    written_tasks.erase_unused_pictures(session, *(task["picture"] for task in gone))
 
 
 def _work(session: Session, learner: Person, which: ColumnElement[bool]) -> list[LearnerWork]:
@@ -146,10 +146,10 @@ def _work(session: Session, learner: Person, which: ColumnElement[bool]) -> list
     return [LearnerWork(assignment, own[assignment.id]) for assignment in reversed(assignments)]
 
 
-def _settles(marked: HandIn, other: HandIn) -> bool:
-    """The teacher had both to choose from, and the marked one was the better.
+def _needs_no_review(marked: HandIn, other: HandIn) -> bool:
+    """Whether `other` was there when the teacher gave their mark, and was no better.
 
-    It is estimate against estimate, or a strict teacher would get every attempt to mark.
+    It compares estimate with estimate, or a strict teacher would get every attempt to mark.
     """
     promise = marked.value if marked.off_topic or marked.estimate is None else marked.estimate
     was_there = marked.mark is not None and other.created_at < (
@@ -158,10 +158,10 @@ def _settles(marked: HandIn, other: HandIn) -> bool:
     return was_there and (other.estimate or 0) <= (promise or 0)
 
 
-def _half_done(
+def _upload_to_extend(
     session: Session, assignment_id: str, learner_id: str, task: Task, positions: Collection[int]
 ) -> AttemptRow | None:
-    """The learner's last upload, if it has answers to none of these prompts."""
+    """Find the learner's last upload, if it has answers to none of these prompts."""
     own = select(AttemptRow).filter_by(person_id=learner_id).order_by(AttemptRow.created_at.desc())
     own = own.join(HandInRow).filter_by(assignment_id=assignment_id, uploaded=True)
     last = session.scalar(own.limit(1))

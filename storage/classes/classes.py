@@ -1,4 +1,4 @@
-"""Classes: their teachers, their join codes, and everything in one at once."""
+"""Classes, their teachers and join codes, and the register of a class's learners and work."""
 
 import re
 from collections import Counter, defaultdict
@@ -136,7 +136,7 @@ class Classes:
     def register(
         self, teacher: Person, class_id: str, work: WorkFilter = ALL_WORK
     ) -> ClassRegister:
-        """A class's work grows all year, so ask only for what is needed."""
+        """Read a class. Its work grows all year, so use `work` to ask only for what is needed."""
         members = (
             select(PersonRow, MemberRow.reference).join(MemberRow).filter_by(class_id=class_id)
         )
@@ -167,7 +167,7 @@ class Classes:
     def sounds(
         self, teacher: Person, class_id: str, attempt_ids: Collection[str]
     ) -> dict[str, dict[str, StoredSoundCount]]:
-        """By attempt, for those that are scored."""
+        """Read the counts of sounds, by attempt id, for the attempts that are scored."""
         own = select(HandInRow.attempt_id, cast(HandInRow.summary, Text)).join(AssignmentRow)
         own = own.filter_by(class_id=class_id).where(HandInRow.summary.is_not(None))
         with self._database.reading() as session:
@@ -191,7 +191,7 @@ class Classes:
             admit(session, with_code(session, code), session.get_one(PersonRow, learner.id))
 
     def colleagues(self, teacher: Person) -> list[Person]:
-        """Those who sign in as this teacher does, or do not."""
+        """List the other teachers who have an account if this one has, or else have none."""
         alike = PersonRow.username.is_(None) == (teacher.username is None)
         others = (
             select(PersonRow).filter_by(role="teacher").where(alike, PersonRow.id != teacher.id)
@@ -223,19 +223,22 @@ class Classes:
                     consent.end(child)
 
     def adjust(self, teacher: Person, adjustment: Adjustment | None) -> None:
-        """All of their classes. No stored result changes, so None undoes it."""
+        """Adjust the levels in all the teacher's classes.
+
+        No stored result changes, so passing None undoes it.
+        """
         with self._database.transaction() as session:
             for class_id in session.scalars(permissions.class_ids(teacher)).all():
                 row = permissions.taught(session, teacher, class_id)
                 row.adjustment = adjustment.model_dump(mode="json") if adjustment else None
 
     def delete(self, teacher: Person, class_id: str) -> None:
-        """With all its work. Its learners keep their accounts and their own practice."""
+        """Delete a class and all its work. Its learners keep their accounts and practice."""
         with self._database.transaction() as session:
             row = permissions.taught(session, teacher, class_id)
             assignments.erase(session, self._database, AssignmentRow.class_id == class_id)
             for learner in _members(session, class_id, "learner"):
-                release(session, class_id, learner)
+                remove_learner(session, class_id, learner)
                 erasure.erase_if_unused(session, self._database, learner.id)
             session.execute(delete(MemberRow).filter_by(class_id=class_id))
             session.delete(row)
@@ -250,7 +253,7 @@ def with_code(session: Session, typed: str) -> ClassRow:
 
 
 def check_newcomer(session: Session, school_class: ClassRow, name: str) -> None:
-    """Or a learner who has lost their slip would be in the class twice."""
+    """Refuse a name that the class has, or a learner who lost their slip would join twice."""
     names = select(PersonRow.name).join(MemberRow).filter_by(class_id=school_class.id)
     if unaccented(name) in map(unaccented, session.scalars(names)):
         raise InputError(
@@ -276,8 +279,8 @@ def admit(
         consent.end(learner)
 
 
-def release(session: Session, class_id: str, learner: PersonRow) -> None:
-    """Takes a learner out of a class, and remembers them for its teachers."""
+def remove_learner(session: Session, class_id: str, learner: PersonRow) -> None:
+    """Take a learner out of a class, and record them as its teachers' former learner."""
     member = session.get_one(MemberRow, (class_id, learner.id))
     left = {"person_id": learner.id, "class_id": class_id, "reference": member.reference}
     for teacher in _members(session, class_id, "teacher"):

@@ -1,4 +1,4 @@
-"""What a teacher does for the learners of a class: add, rename, merge, remove, give passwords."""
+"""Enrol learners in a class, and rename, merge, remove or give passwords to them."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ ALIKE_PERCENT = 72  # "Ben Fox" and "Benjamin Fox" are 74
 
 @dataclass(frozen=True)
 class RosterEntry:
-    """A line of a roster."""
+    """A learner to enrol: their name, and any student number or email address."""
 
     name: str
     reference: str | None = None
@@ -39,7 +39,7 @@ class RosterEntry:
 
 @dataclass(frozen=True)
 class EnrolmentOutcome:
-    """The names, by what became of them."""
+    """The roster's names, grouped by what happened to each."""
 
     new: list[str]
     known: list[str]  # they have a name here already, or were in this class before, and keep it
@@ -62,13 +62,13 @@ class Enrolment:
     def add(
         self, teacher: Person, class_id: str, entries: Sequence[RosterEntry]
     ) -> EnrolmentOutcome:
-        """All or none. If the teacher signs in, so will their learners."""
+        """Enrol all the entries, or none. They get accounts if their teacher has one."""
         return self._enrol(teacher, class_id, entries, store=True)
 
     def preview(
         self, teacher: Person, class_id: str, entries: Sequence[RosterEntry]
     ) -> EnrolmentOutcome:
-        """What `add` would do, or its error. Nothing is stored."""
+        """Try `add` and roll it back, to give its outcome or its error. Nothing is stored."""
         return self._enrol(teacher, class_id, entries, store=False)
 
     def sign_up(self, code: str, new: NewAccount) -> str:
@@ -121,7 +121,7 @@ class Enrolment:
     def give_passwords(
         self, teacher: Person, class_id: str, learner_ids: Sequence[str]
     ) -> list[SignInSlip]:
-        """New passwords, in place of any that they had. Only their hashes are kept."""
+        """Give learners new passwords, replacing any that they had. Only hashes are stored."""
         if not teacher.username:
             raise InputError("Nobody needs a password on this computer.")
         with self._database.reading() as session:
@@ -155,16 +155,18 @@ class Enrolment:
             consent.decide_for(row, teacher, class_id, agreed=agreed)
 
     def former(self, teacher: Person, class_id: str) -> list[Person]:
-        """Who has left this class, and still has an account."""
+        """List those who have left this class and still have an account."""
         with self._database.reading() as session:
             permissions.taught(session, teacher, class_id)
-            return list(map(Person.of, _left(session, class_id)))
+            return list(map(Person.of, _former_in_class(session, class_id)))
 
     def merge(self, teacher: Person, class_id: str, learner_id: str, other_id: str) -> None:
-        """The learner gets all the work and classes of their other account, which is deleted."""
+        """Move the work and classes of a learner's other account to this one, and delete it."""
         with self._database.transaction() as session:
             kept = permissions.learner(session, teacher, class_id, learner_id)
-            other = next((row for row in _left(session, class_id) if row.id == other_id), None)
+            other = next(
+                (row for row in _former_in_class(session, class_id) if row.id == other_id), None
+            )
             other = other or permissions.learner(session, teacher, class_id, other_id)
             if other is kept:
                 raise InputError("Choose two different accounts.")
@@ -190,11 +192,14 @@ class Enrolment:
             erasure.erase(session, self._database, other_id)
 
     def remove(self, teacher: Person, class_id: str, learner_id: str, *, wholly: bool) -> None:
-        """With their work for this class; `wholly`, with their account and practice too."""
+        """Remove a learner and their work for this class.
+
+        With `wholly`, delete their account and their practice too.
+        """
         work = select(HandInRow.attempt_id).join(AssignmentRow).filter_by(class_id=class_id)
         with self._database.transaction() as session:
             learner = permissions.learner(session, teacher, class_id, learner_id)
-            classes.release(session, class_id, learner)
+            classes.remove_learner(session, class_id, learner)
             if wholly and session.scalar(permissions.class_ids(Person.of(learner))):
                 raise InputError(f"{learner.name} is in another class, so the account must stay.")
             own = (AttemptRow.person_id == learner_id) & AttemptRow.id.in_(work)
@@ -209,23 +214,23 @@ FormerMemberships = Sequence[tuple[FormerLearnerRow, PersonRow]]
 
 
 def _former(session: Session, teacher: Person, class_id: str) -> FormerMemberships:
-    """Of this class, and of any that this teacher had."""
+    """List the former learners of this class, and of any class that this teacher had."""
     theirs = (FormerLearnerRow.class_id == class_id) | (FormerLearnerRow.teacher_id == teacher.id)
     query = select(FormerLearnerRow, PersonRow).where(theirs, PersonRow.role == "learner")
     rows = session.execute(query.join(PersonRow, PersonRow.id == FormerLearnerRow.person_id))
     return [(former, row) for former, row in rows]
 
 
-def _left(session: Session, class_id: str) -> Sequence[PersonRow]:
+def _former_in_class(session: Session, class_id: str) -> Sequence[PersonRow]:
     ids = select(FormerLearnerRow.person_id).filter_by(class_id=class_id)
     own = select(PersonRow).filter_by(role="learner").where(PersonRow.id.in_(ids))
     return session.scalars(own.order_by(PersonRow.name)).all()
 
 
 def _in_class(entry: RosterEntry, here: Sequence[tuple[MemberRow, PersonRow]]) -> MemberRow | None:
-    """By reference, or else by a name that no other reference contradicts."""
+    """Find the entry in the class: by reference, or by a name that no reference contradicts."""
     for member, row in here:
-        if _same_id(member.reference, entry.reference) and _fits(entry, row):
+        if _same_id(member.reference, entry.reference) and _names_fit(entry, row):
             return member
     for member, row in here:
         if _same(member.reference, entry.reference):
@@ -241,7 +246,10 @@ def _in_class(entry: RosterEntry, here: Sequence[tuple[MemberRow, PersonRow]]) -
 def _returning(
     entry: RosterEntry, class_id: str, left: FormerMemberships
 ) -> tuple[FormerLearnerRow, PersonRow] | None:
-    """As `_in_class`, but a name alone will do only for one learner who left this very class."""
+    """Find the entry among former learners.
+
+    A name alone is enough only if it fits exactly one learner who left this same class.
+    """
     by_reference = {row: former for former, row in left if _is_known(entry, former.reference, row)}
     found = by_reference or {
         row: former
@@ -265,15 +273,15 @@ def _alike(new: Sequence[str], others: Sequence[str]) -> Iterator[tuple[str, str
 
 
 def _by_reference(entry: RosterEntry, known: Memberships) -> PersonRow | None:
-    """With the same name too: each class may number its learners from 1."""
+    """Match the reference and the name too, since each class may number its learners from 1."""
     return next((row for member, row in known if _is_known(entry, member.reference, row)), None)
 
 
 def _on_this_computer(
     session: Session, teacher: Person, entry: RosterEntry, known: Memberships
 ) -> PersonRow | None:
-    """With no sign-in a name is one person, unless two references say that it is two."""
-    row = None if teacher.username else _called(session, entry.name)
+    """Match by name where nobody signs in, unless two references show two people."""
+    row = None if teacher.username else _find_by_name(session, entry.name)
     other = entry.reference and any(own is row and member.reference for member, own in known)
     return row if row and row.role == "learner" and not other else None
 
@@ -283,12 +291,12 @@ def _new(session: Session, teacher: Person, entry: RosterEntry) -> PersonRow:
     if teacher.username:
         return people.add(session, name=name, username=accounts.new_username(session, name))
     row = people.add(session, name="")
-    namesake = entry.reference and _called(session, name)
+    namesake = entry.reference and _find_by_name(session, name)
     people.rename(session, row, f"{name} ({entry.reference})" if namesake else name)
     return row
 
 
-def _called(session: Session, name: str) -> PersonRow | None:
+def _find_by_name(session: Session, name: str) -> PersonRow | None:
     everyone = session.scalars(people.WITHOUT_ACCOUNT)
     return next(
         (row for row in everyone if _same(_first_name_first(row.name), _first_name_first(name))),
@@ -300,7 +308,7 @@ def _is_known(entry: RosterEntry, reference: str | None, row: PersonRow) -> bool
     return _same_id(reference, entry.reference) and _words(entry.name) == _words(row.name)
 
 
-def _fits(entry: RosterEntry, row: PersonRow) -> bool:
+def _names_fit(entry: RosterEntry, row: PersonRow) -> bool:
     """Ana Lopez may be "Ana" or "Lopez, Ana Maria", but is not "Ben Lopez" or "Lopez"."""
     shorter, longer = sorted((entry.name, row.name), key=lambda name: len(_words(name)))
     some = _words(shorter)
@@ -317,17 +325,17 @@ def _first_name_first(name: str) -> str:
 
 
 def _words(name: str) -> set[str]:
-    """Without the reference that tells namesakes apart on one computer."""
+    """Split a name into words, without any reference that was added to tell namesakes apart."""
     return set(re.findall(r"\w+", re.sub(r"'| \(.*\)$", "", unaccented(name))))
 
 
 def _same_id(one: str | None, other: str | None) -> bool:
-    """A spreadsheet may have dropped the leading zeros."""
+    """Compare ids without their leading zeros, which a spreadsheet may have dropped."""
     return _same(one and (one.lstrip("0") or "0"), other and (other.lstrip("0") or "0"))
 
 
 def _contradict(one: str | None, other: str | None) -> bool:
-    """A number and an email address may be one learner's."""
+    """Whether both references are of one kind. A number and an email may be one learner's."""
     return bool(one and other and ("@" in one) == ("@" in other))
 
 

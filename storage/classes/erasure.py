@@ -26,7 +26,10 @@ class Erasure:
         self._database = database
 
     def delete_person(self, person: Person) -> None:
-        """With all that they recorded. A learner in a class keeps their name, and its work."""
+        """Delete a person and all that they recorded.
+
+        A learner in a class loses only their practice: their name and their work for it stay.
+        """
         with self._database.transaction() as session:
             if people.is_learner_in_class(session, person):
                 _erase_practice(session, self._database, person.id)
@@ -43,11 +46,11 @@ def erase(session: Session, database: Database, person_id: str) -> None:
         session.execute(delete(table).filter_by(person_id=person_id))
     session.execute(delete(FormerLearnerRow).filter_by(teacher_id=person_id))
     session.execute(delete(PersonRow).filter_by(id=person_id))
-    written_tasks.forget_pictures(session)
+    written_tasks.erase_unused_pictures(session)
 
 
 def erase_if_unused(session: Session, database: Database, person_id: str) -> None:
-    """A learner who has left a class, and never did anything else here."""
+    """Delete a learner who has left a class, if they never did anything else here."""
     row = session.get_one(PersonRow, person_id)
     own = (
         select(table.person_id).filter_by(person_id=person_id)

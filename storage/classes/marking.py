@@ -23,9 +23,9 @@ from storage.people import permissions
 from storage.people.person import Person
 
 MAX_COMMENT_CHARACTERS = 5_000
-MODELS_OWN = ("model", "model_level", "bundle_fingerprint")  # fields of a mark
+MODEL_FIELDS = ("model", "model_level", "bundle_fingerprint")  # fields of a mark
 LATER = aliased(EditRow)
-OF_THE_WHOLE = ~exists().where(  # an edit after which no answers were added
+COVERS_ALL_ANSWERS = ~exists().where(  # an edit after which no answers were added
     LATER.attempt_id == EditRow.attempt_id, LATER.number > EditRow.number, LATER.what == "answers"
 )
 
@@ -40,7 +40,7 @@ class TeacherEdit:
 
 @dataclass(frozen=True)
 class AttemptToMark:
-    """An attempt, as it lies before its marker."""
+    """A hand-in with its result and its edits, as a teacher reviews it."""
 
     attempt: SavedAttempt
     hand_in: HandIn
@@ -58,14 +58,17 @@ class GivenMark:
 
 
 class Marking:
-    """`seen` is how many edits the teacher's page showed. With any more, nothing is changed."""
+    """Read and change the marks of hand-ins.
+
+    `seen` is how many edits the teacher's page showed. If there are more, the change is refused.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def get(self, teacher: Person, attempt_id: str) -> AttemptToMark:
         with self._database.reading() as session:
-            return self._script(
+            return self._describe(
                 session, teacher, permissions.handed_in(session, teacher, attempt_id)
             )
 
@@ -77,7 +80,7 @@ class Marking:
         if not opened.blind:
             with self._database.transaction() as session:
                 row = permissions.handed_in(session, teacher, opened.attempt.id)
-                _shown(teacher, _hand_in(row))
+                _add_shown_to(teacher, _hand_in(row))
 
     def record_shown(self, teacher: Person, listed: Iterable[HandIn | None]) -> None:
         """Record that the teacher is shown these estimates, so cannot mark them blind.
@@ -106,50 +109,50 @@ class Marking:
     def accept(
         self, teacher: Person, attempt_id: str, seen: int, value: float | None, comment: str
     ) -> None:
-        """`value` is the estimate that they were shown."""
+        """Make the model's estimate the mark. `value` is the estimate that the page showed."""
         with self._database.transaction() as session:
-            row, script = self._to_edit(session, teacher, attempt_id, seen)
-            if script.blind or value is None:
+            row, opened = self._to_edit(session, teacher, attempt_id, seen)
+            if opened.blind or value is None:
                 raise InputError("There is no level to accept. Give your own mark.")
-            if value != script.hand_in.estimate_as_mark:
+            if value != opened.hand_in.estimate_as_mark:
                 raise ChangedError("The model's estimate has changed. Look at it again.")
-            _mark(session, teacher, row, script, value, comment)
+            _mark(session, teacher, row, opened, value, comment)
 
     def mark(
         self, teacher: Person, attempt_id: str, seen: int, value: float | None, comment: str
     ) -> None:
         with self._database.transaction() as session:
-            row, script = self._to_edit(session, teacher, attempt_id, seen)
-            if script.hand_in.assignment.reading:
+            row, opened = self._to_edit(session, teacher, attempt_id, seen)
+            if opened.hand_in.assignment.reading:
                 if value is not None and value not in range(101):
                     raise InputError("Give a whole percentage, from 0 to 100.")
             elif value not in (None, *scale.HALF_STEPS):
                 raise InputError("Give a level in half steps, from A1 to C1+.")
-            _mark(session, teacher, row, script, value, comment)
+            _mark(session, teacher, row, opened, value, comment)
 
     def correct_transcript(
         self, teacher: Person, attempt_id: str, seen: int, number: int, meant: str | None
     ) -> None:
-        """It is scored again; as it was first heard, if `meant` is None."""
+        """Score it again with `meant` as one answer's transcript. None undoes the correction."""
         with self._database.transaction() as session:
-            row, script = self._to_edit(session, teacher, attempt_id, seen)
-            answers = script.attempt.result.answers if script.attempt.result else ()
+            row, opened = self._to_edit(session, teacher, attempt_id, seen)
+            answers = opened.attempt.result.answers if opened.attempt.result else ()
             before = answers[number].transcript if 0 <= number < len(answers) else None
-            if before is None or script.attempt.task.part == READ_ALOUD:
+            if before is None or opened.attempt.task.part == READ_ALOUD:
                 raise InputError("This answer has no transcript to correct.")
             if meant == before:
                 return
             detail = {"answer": number, "before": before, "after": meant}
-            detail["estimate"] = script.hand_in.estimate_text
-            _note(session, teacher, row, "transcript", detail).replaced = row.result
+            detail["estimate"] = opened.hand_in.estimate_text
+            _record_edit(session, teacher, row, "transcript", detail).replaced = row.result
             attempts.score_again(row, number, meant)
 
     def label_word(
         self, teacher: Person, attempt_id: str, seen: int, number: int, place: int, label: Label
     ) -> None:
         with self._database.transaction() as session:
-            row, script = self._to_edit(session, teacher, attempt_id, seen)
-            answers = script.attempt.result.answers if script.attempt.result else ()
+            row, opened = self._to_edit(session, teacher, attempt_id, seen)
+            answers = opened.attempt.result.answers if opened.attempt.result else ()
             words = answers[number].words if 0 <= number < len(answers) else ()
             word = words[place] if 0 <= place < len(words) else None
             if not (word and word.label) or word.issue == "inserted":
@@ -165,7 +168,7 @@ class Marking:
             )
             hand_in.labels = [*others, given.model_dump(mode="json")]
             detail = {"answer": number, "word": word.text, "before": word.label, "after": label}
-            _note(session, teacher, row, "word", detail)
+            _record_edit(session, teacher, row, "word", detail)
             hand_ins.summarise(row)
 
     def retry(self, teacher: Person, attempt_id: str) -> None:
@@ -178,7 +181,10 @@ class Marking:
             attempts.erase(session, self._database, AttemptRow.id == attempt_id)
 
     def given_marks(self, teacher: Person) -> list[GivenMark]:
-        """One for each attempt: the last, unless one was blind, which second thoughts leave so."""
+        """List the teacher's marks, one for each attempt.
+
+        It is their last, unless they marked it blind: a later change does not replace that mark.
+        """
         first = AttemptRow.first_result
         query = select(
             EditRow.attempt_id,
@@ -189,7 +195,7 @@ class Marking:
             first["level"].as_string(),
             AttemptRow.first_fingerprint,
         )
-        query = query.filter_by(teacher_id=teacher.id, what="mark").where(OF_THE_WHOLE)
+        query = query.filter_by(teacher_id=teacher.id, what="mark").where(COVERS_ALL_ANSWERS)
         query = query.join(AttemptRow)
         found: dict[str, GivenMark] = {}
         with self._database.reading() as session:
@@ -197,7 +203,7 @@ class Marking:
                 query.order_by(EditRow.number)
             ):
                 if own[-1]:  # the mark may have been given beside a corrected transcript's score
-                    detail = detail | dict(zip(MODELS_OWN, own, strict=True))
+                    detail = detail | dict(zip(MODEL_FIELDS, own, strict=True))
                 if name not in found or not found[name].mark.is_blind:
                     found[name] = GivenMark(learner_id, part == READ_ALOUD, Mark(**detail))
         return list(found.values())
@@ -206,15 +212,15 @@ class Marking:
         self, session: Session, teacher: Person, attempt_id: str, seen: int
     ) -> tuple[AttemptRow, AttemptToMark]:
         row = permissions.handed_in(session, teacher, attempt_id)
-        script = self._script(session, teacher, row)
-        if script.edits and seen != len(script.edits):
+        opened = self._describe(session, teacher, row)
+        if opened.edits and seen != len(opened.edits):
             raise ChangedError(
                 f"{script.edits[-1].teacher} changed this after you opened it, so yours was not "
                 "saved. Look at their change below, then save again if you still want to."
             )
-        return row, script
+        return row, opened
 
-    def _script(self, session: Session, teacher: Person, row: AttemptRow) -> AttemptToMark:
+    def _describe(self, session: Session, teacher: Person, row: AttemptRow) -> AttemptToMark:
         attempt = attempts.describe(row, self._database, for_learner=False)
         (hand_in,) = hand_ins.listed(session, HandInRow.attempt_id == row.id)
         edits = session.scalars(
@@ -234,7 +240,7 @@ class Marking:
 def add_answers(
     session: Session, teacher: Person, row: AttemptRow, rows: dict[int, RecordingRow]
 ) -> None:
-    """Its mark was for less than it now is, so that stays only among its edits."""
+    """Add answers to a hand-in. Its mark did not cover them, so it is kept only as an edit."""
     hand_in, before = _hand_in(row), [recording.position or 0 for recording in row.recordings]
     after = sorted([*before, *rows])
     hand_in.labels = [
@@ -242,7 +248,7 @@ def add_answers(
     ]
     if hand_in.mark:
         hand_in.shown_to = sorted({*hand_in.shown_to, hand_in.mark["teacher_id"]})
-    _note(
+    _record_edit(
         session, teacher, row, "answers", {"positions": sorted(rows), "marked": bool(hand_in.mark)}
     )
     hand_in.mark = None
@@ -253,19 +259,19 @@ def _mark(
     session: Session,
     teacher: Person,
     row: AttemptRow,
-    script: AttemptToMark,
+    opened: AttemptToMark,
     value: float | None,
     typed: str,
 ) -> None:
-    comment, summary = typed.strip(), script.hand_in.summary
+    comment, summary = typed.strip(), opened.hand_in.summary
     if len(comment) > MAX_COMMENT_CHARACTERS:
         raise InputError(f"Keep the comment to {MAX_COMMENT_CHARACTERS} characters.")
-    if (last := script.hand_in.mark) and (last.value, last.comment) == (value, comment):
+    if (last := opened.hand_in.mark) and (last.value, last.comment) == (value, comment):
         return
     mark = Mark(
         value=value,
         comment=comment,
-        kind=_kind(teacher, script, value),
+        kind=_kind(teacher, opened, value),
         teacher_id=teacher.id,
         teacher=teacher.name,
         at=datetime.now(UTC),
@@ -275,22 +281,22 @@ def _mark(
         bundle_fingerprint=summary.bundle_fingerprint if summary else None,
     )
     _hand_in(row).mark = mark.model_dump(mode="json")
-    _note(session, teacher, row, "mark", mark.model_dump(mode="json"))
+    _record_edit(session, teacher, row, "mark", mark.model_dump(mode="json"))
 
 
-def _kind(teacher: Person, script: AttemptToMark, value: float | None) -> MarkKind:
-    """The model's own level, once seen, is accepted whichever key gave it."""
-    last = script.hand_in.mark
+def _kind(teacher: Person, opened: AttemptToMark, value: float | None) -> MarkKind:
+    """Classify a mark. One equal to an estimate that was shown is accepted, however given."""
+    last = opened.hand_in.mark
     if last and (last.teacher_id, last.value) == (teacher.id, value):  # only the comment is new
         return last.kind
-    if script.blind:
+    if opened.blind:
         return "blind"
     return (
-        "accepted" if value is not None and value == script.hand_in.estimate_as_mark else "edited"
+        "accepted" if value is not None and value == opened.hand_in.estimate_as_mark else "edited"
     )
 
 
-def _note(
+def _record_edit(
     session: Session, teacher: Person, row: AttemptRow, what: EditKind, detail: dict[str, Any]
 ) -> EditRow:
     hand_in = _hand_in(row)
@@ -301,7 +307,7 @@ def _note(
     return edit
 
 
-def _shown(teacher: Person, row: HandInRow) -> None:
+def _add_shown_to(teacher: Person, row: HandInRow) -> None:
     if teacher.id not in row.shown_to:
         row.shown_to = [*row.shown_to, teacher.id]
 

@@ -21,7 +21,7 @@ class WrittenTasks:
         self._database = database
 
     def of(self, teacher: Person) -> list[Task]:
-        """Newest first."""
+        """List a teacher's tasks, newest first."""
         own = select(WrittenTaskRow.task).filter_by(person_id=teacher.id)
         with self._database.reading() as session:
             rows = session.scalars(own.order_by(WrittenTaskRow.created_at.desc()))
@@ -32,7 +32,7 @@ class WrittenTasks:
             return Task.model_validate(_owned(session, teacher, task_id).task)
 
     def save(self, teacher: Person, task: Task) -> str:
-        """With no id it is a new one. Assignments keep the task as it was when they were set."""
+        """Save a task, as a new one if it has no id. Assignments keep their own copy of it."""
         with self._database.transaction() as session:
             picture = session.get(PictureRow, task.picture) if task.picture else None
             if task.picture and not (picture and picture.person_id == teacher.id):
@@ -44,13 +44,13 @@ class WrittenTasks:
                 row = WrittenTaskRow(id=new_id(), person_id=teacher.id)
             row.task = task.model_dump(mode="json") | {"id": row.id}
             session.add(row)
-            forget_pictures(session)
+            erase_unused_pictures(session)
             return row.id
 
     def delete(self, teacher: Person, task_id: str) -> None:
         with self._database.transaction() as session:
             session.delete(row := _owned(session, teacher, task_id))
-            forget_pictures(session, row.task["picture"])
+            erase_unused_pictures(session, row.task["picture"])
 
     def add_picture(self, teacher: Person, webp: bytes) -> str:
         with self._database.transaction() as session:
@@ -59,7 +59,7 @@ class WrittenTasks:
             return row.id
 
     def picture(self, person: Person, picture_id: str) -> bytes:
-        """For its author, and the classes that it was set to."""
+        """Read a picture. Only its author, and the classes that it was set to, may see it."""
         set_to = select(AssignmentRow.id).where(picture_id == SET_PICTURE)
         set_to = set_to.where(AssignmentRow.class_id.in_(permissions.class_ids(person)))
         with self._database.reading() as session:
@@ -69,8 +69,8 @@ class WrittenTasks:
             return row.webp
 
 
-def forget_pictures(session: Session, *done_with: str | None) -> None:
-    """Those that no task or assignment shows."""
+def erase_unused_pictures(session: Session, *done_with: str | None) -> None:
+    """Delete unused pictures: old ones, those with no owner, and those in `done_with`."""
     shown = (SET_PICTURE, WrittenTaskRow.task["picture"].as_string())
     used = union(*(select(picture).where(picture.is_not(None)) for picture in shown))
     old = (PictureRow.created_at < now() - KEEP_UNUSED) | PictureRow.id.in_(done_with)

@@ -1,4 +1,4 @@
-"""The database and the recordings as one zip file, and back."""
+"""Back up the database and the recordings to one zip file, and restore them."""
 
 import os
 import re
@@ -33,7 +33,7 @@ class BackupContents:
 
 
 def back_up(home: Path, target: Path, url: str | None = None) -> BackupContents:
-    """The app may be running, and of any earlier release: its data is not changed."""
+    """Write a backup, changing no data. The app may be running, and of any earlier release."""
     if not url:
         postgres.check_not_moved(home)
     if not (home / (postgres.MARKER if url else FILE_NAME)).is_file():
@@ -41,7 +41,7 @@ def back_up(home: Path, target: Path, url: str | None = None) -> BackupContents:
     if target.exists():
         raise InputError(f"{target} already exists. Choose another name.")
     with (
-        _told(f"No backup was made at {target}"),
+        _as_storage_error(f"No backup was made at {target}"),
         TemporaryDirectory(prefix=".oracy-", dir=target.parent) as folder,
     ):
         snapshot, unfinished = Path(folder, FILE_NAME), Path(folder, "backup")
@@ -63,12 +63,15 @@ def back_up(home: Path, target: Path, url: str | None = None) -> BackupContents:
 
 
 def restore(source: Path, home: Path) -> tuple[BackupContents, Path | None]:
-    """Also gives where the data that was there has been moved. It moves only if all is well."""
+    """Restore a backup. Also returns the folder that any earlier data was moved to.
+
+    The earlier data is moved only once the backup has been unpacked and checked.
+    """
     if (home / postgres.MARKER).exists():  # its apps and workers may be running, on any machine
         raise InputError(f"{home} is a PostgreSQL school's. Set ORACY_HOME to a new folder.")
     with (
         exclusive_use(home),
-        _told(f"{source} was not restored"),
+        _as_storage_error(f"{source} was not restored"),
         TemporaryDirectory(prefix=".restoring-", dir=home) as unpacked,
     ):
         contents = _unpack(source, Path(unpacked))
@@ -83,7 +86,7 @@ def restore(source: Path, home: Path) -> tuple[BackupContents, Path | None]:
 
 
 def _from_postgres(url: str, home: Path, snapshot: Path) -> None:
-    """As SQLite, so that there is one kind of backup."""
+    """Copy PostgreSQL's data to an SQLite file, so that there is one kind of backup."""
     source, target = postgres.engine(url), sqlite.engine(snapshot.parent)
     try:
         with source.execution_options(access="read").begin() as old, target.begin() as new:
@@ -124,7 +127,7 @@ def _unpack(source: Path, folder: Path) -> BackupContents:
 
 
 def _listed(path: Path) -> tuple[int, list[str]]:
-    """How many attempts there are, and which recordings should have a file."""
+    """Count the attempts, and list the recordings that should have a file."""
     with closing(sqlite3.connect(path)) as connection:
         connection.row_factory = sqlite3.Row
         schema.check_revision(
@@ -144,7 +147,7 @@ def _copied(zipped: ZipFile, home: Path, name: str) -> bool:
 
 
 @contextmanager
-def _told(outcome: str) -> Iterator[None]:
+def _as_storage_error(outcome: str) -> Iterator[None]:
     try:
         yield
     except FAULTS as error:

@@ -1,4 +1,4 @@
-"""The data: a database, brought up to date on opening, and a folder with the recordings."""
+"""Open the database, bringing it up to date, and the folder of recordings."""
 
 import os
 import sqlite3
@@ -32,7 +32,10 @@ def default_url() -> str | None:
 
 @contextmanager
 def exclusive_use(home: Path) -> Iterator[None]:
-    """Two scorers on SQLite's queue would each take the other's work for a crash's leftovers."""
+    """Lock the data folder against a second Oracy.
+
+    On SQLite, each of two scorers would take the other's jobs for a crash's leftovers.
+    """
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = FileLock(home / "app.lock", blocking=False).acquire()
@@ -82,9 +85,9 @@ class Database:
 
     @contextmanager
     def transaction(self, *, one_row: bool = False) -> Iterator[Session]:
-        """Takes its turn among all that write, so what it reads still holds when it writes.
+        """Open a session that writes. Writers take turns, so what it reads stays true.
 
-        With `one_row` it need not wait on PostgreSQL, and must lock that row itself.
+        With `one_row` it does not wait its turn on PostgreSQL, and must lock that row itself.
         """
         with self._turn:
             if not self.is_shared:
@@ -95,7 +98,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        """Sees the data as it was at one moment, and changes none."""
+        """Open a session that only reads. It sees the data as it was at one moment."""
         with self._session("read") as session:
             yield session
         if not self._log_is_empty:  # it may have been this reader that was in the way

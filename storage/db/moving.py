@@ -1,4 +1,4 @@
-"""A school's rows, copied from one database to another."""
+"""Copy a school's rows from one database to another."""
 
 from pathlib import Path
 
@@ -18,7 +18,10 @@ COPIED = [table for table in tables.BaseRow.metadata.sorted_tables if table.name
 
 
 def move(home: Path, url: str) -> tuple[int, Path]:
-    """From SQLite to PostgreSQL, wholly or not at all. Gives the attempts, and the old file."""
+    """Move a school from SQLite to PostgreSQL, wholly or not at all.
+
+    Returns the number of attempts, and the path of the old file.
+    """
     target, marker = postgres.engine(url), home / postgres.MARKER
     if not (home / FILE_NAME).is_file():
         raise InputError(f"There is no SQLite school in {home}.")
@@ -44,7 +47,7 @@ def move(home: Path, url: str) -> tuple[int, Path]:
 
 
 def copy(source: Connection, target: Connection) -> None:
-    """Into tables that are up to date and empty."""
+    """Copy every row. The target's tables must be up to date and empty."""
     counts = {table: _count(source, table) for table in COPIED}
     with tqdm(desc="Copying", total=sum(counts.values()), unit="row", delay=2) as progress:
         for table in COPIED:
@@ -60,7 +63,7 @@ def copy(source: Connection, target: Connection) -> None:
 
 
 def _was_moved(target: Connection, marker: Path) -> bool:
-    """By a move that was cut off after its commit. Otherwise the target must be empty."""
+    """Whether an earlier move was cut off after its commit. If not, the target must be empty."""
     if not (names := inspect(target).get_table_names()):
         return False
     if "school" in names and marker.exists():

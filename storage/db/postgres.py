@@ -1,4 +1,4 @@
-"""A database that several machines share, and the folder that belongs with it."""
+"""PostgreSQL, which several machines can share, and its pairing with a data folder."""
 
 import json
 import logging
@@ -67,12 +67,15 @@ def fault(error: DBAPIError) -> StorageError:
 
 @lru_cache(maxsize=8)
 def _warn(why: str, _minute: int) -> None:
-    """Once a minute, though every open page meets it."""
+    """Log the fault only once a minute, though every open page meets it."""
     logging.getLogger("oracy").warning("The database did not answer: %s", why)
 
 
 def pair(connection: Connection, home: Path) -> str:
-    """Gives the school's id. With the wrong folder, recordings would be saved out of reach."""
+    """Check that the database and the folder belong together. Returns the school's id.
+
+    With the wrong folder, recordings would be saved where no other machine finds them.
+    """
     name, marker = connection.scalar(select(SchoolRow.id)), home / MARKER
     if name is None:
         if (home / FILE_NAME).exists() or marker.exists():

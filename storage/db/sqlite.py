@@ -1,4 +1,4 @@
-"""The embedded database: one file, and nothing to start."""
+"""SQLite, the embedded database: one file, and no server to start."""
 
 import os
 import shutil
@@ -37,13 +37,13 @@ def fault(error: DBAPIError) -> StorageError | None:
 
 
 def use_log(database: Engine) -> None:
-    """With a write-ahead log no reader, such as a backup, holds up a writer."""
+    """Turn on the write-ahead log, so that no reader, such as a backup, holds up a writer."""
     with closing(database.raw_connection()) as connection:
         connection.cursor().execute("PRAGMA journal_mode = WAL").close()
 
 
 def empty_log(database: Engine) -> bool:
-    """Overwrites what was deleted, and makes the main file whole. False while a reader needs it."""
+    """Move the log into the main file, overwriting deleted data. False if a reader needs it."""
     with closing(database.raw_connection()) as connection, closing(connection.cursor()) as cursor:
         cursor.execute("PRAGMA busy_timeout = 0")
         try:
@@ -56,7 +56,7 @@ def empty_log(database: Engine) -> bool:
 
 
 def keep_reserve(home: Path) -> None:
-    """Another program can fill the disk, whatever Oracy leaves free."""
+    """Set aside some disk space, since another program can fill whatever Oracy leaves free."""
     path = home / RESERVE
     if not path.exists() and shutil.disk_usage(home).free > 4 * RESERVE_BYTES:
         with suppress(OSError):

@@ -14,7 +14,7 @@ EditKind = Literal["mark", "transcript", "word", "answers"]
 
 
 def now() -> datetime:
-    """In UTC, with no zone attached: SQLite would drop it."""
+    """The time in UTC, with no zone attached, since SQLite would drop it."""
     return datetime.now(UTC).replace(tzinfo=None)
 
 
@@ -230,7 +230,7 @@ class AssignmentRow(BaseRow):
 
 
 class HandInRow(BaseRow):
-    """An attempt at an assignment, with what its teachers have made of it."""
+    """An attempt at an assignment, with its teachers' mark and labels."""
 
     __tablename__ = "hand_ins"
 

@@ -36,7 +36,7 @@ class Invitation:
 
 
 class Accounts:
-    """A method that signs somebody in returns their session's token."""
+    """Every method that signs somebody in returns the new session's token."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -64,7 +64,7 @@ class Accounts:
         # Outside any transaction, since it is slow by design.
         stored, ways = (
             row.password_hash if row else None,
-            dict.fromkeys([password, _as_on_a_slip(password)]),
+            dict.fromkeys([password, _normalised(password)]),
         )
         if not (any(passwords.matches(stored, way) for way in ways) and row):
             raise InputError(WRONG)
@@ -79,20 +79,20 @@ class Accounts:
             session.execute(delete(SessionRow).filter_by(digest=passwords.digest(token)))
 
     def browser_proof(self, username: str) -> str:
-        """Only a browser that has signed in with the present password has been given this."""
+        """Give a secret that marks a browser as having signed in with the present password."""
         with self._database.reading() as session:
             row = _named(session, username)
             return passwords.digest((row and row.password_hash) or passwords.token())
 
     def change_password(self, person: Person, password: str) -> str:
-        """Signs out every other browser."""
-        hashed = passwords.chosen(password, person.username or "")
+        """Change the password, and sign out every other browser."""
+        hashed = passwords.checked_hash(password, person.username or "")
         with self._database.transaction() as session:
             set_password(session, row := session.get_one(PersonRow, person.id), hashed)
             return open_session(session, row)
 
     def reset_password(self, username: str) -> str:
-        """For whoever runs the server. Returns the new one."""
+        """Give an account a new password, and return it. For whoever runs the server."""
         hashed = passwords.hashed(password := new_password())
         with self._database.transaction() as session:
             if (row := _named(session, username)) is None:
@@ -101,7 +101,7 @@ class Accounts:
         return password
 
     def invite_first_teacher(self) -> str | None:
-        """None once there is a teacher. Each replaces the last."""
+        """Make a new token for the first teacher, ending any earlier one. None once one exists."""
         teachers = (
             select(PersonRow.id).filter_by(role="teacher").where(PersonRow.username.is_not(None))
         )
@@ -121,7 +121,10 @@ class Accounts:
             return Invitation(row.role, list(map(Person.of, _claimable(session, row))))
 
     def accept(self, token: str, new: NewAccount, person_id: str | None = None) -> str:
-        """With `person_id`, the first teacher keeps what they did here with no sign-in."""
+        """Make an account from an invitation.
+
+        With `person_id`, the first teacher keeps what they did here before there was sign-in.
+        """
         self.invitation(token)
         columns = account_columns(new)
         with self._database.transaction() as session:
@@ -146,8 +149,8 @@ def new_password() -> str:
     return passwords.legible(3, 4)
 
 
-def _as_on_a_slip(typed: str) -> str:
-    """A child copies it in capitals, or without its hyphens."""
+def _normalised(typed: str) -> str:
+    """Repair a generated password that a child copied in capitals, or without its hyphens."""
     group = f"([{passwords.LEGIBLE}]{{4}})"
     found = re.fullmatch(group * 3, re.sub(r"[\s-]", "", typed.lower()))
     return "-".join(found.groups()) if found else typed
@@ -159,7 +162,7 @@ def set_password(session: Session, row: PersonRow, hashed: str) -> None:
 
 
 def new_username(session: Session, name: str) -> str:
-    """One that any keyboard can type."""
+    """Make a free username that any keyboard can type."""
     words = re.sub(r"[^a-z ]", "", unaccented(name)).split()
     stem = ".".join(words[:1] + words[1:][-1:])[:24].rstrip(".")
     stem = stem if len(stem) > 1 else "learner"
@@ -177,7 +180,7 @@ def account_columns(new: NewAccount) -> dict[str, str]:
     name, username = checked_name(new.name), as_username(new.username)
     if not USERNAME.fullmatch(username):
         raise InputError("Use a username of 2 to 60 letters, numbers or dots, with no spaces.")
-    hashed = passwords.chosen(new.password, username)
+    hashed = passwords.checked_hash(new.password, username)
     return {"name": name, "username": username, "password_hash": hashed}
 
 

@@ -1,4 +1,7 @@
-"""Who has agreed to research. A person's own no holds, and a teacher's yes ends with the class."""
+"""Record who has agreed to research.
+
+No teacher can overrule a person's own refusal. A teacher's agreement ends with the class.
+"""
 
 from engine.errors import InputError
 from storage.db.tables import PersonRow, now
@@ -6,7 +9,10 @@ from storage.people.person import Person
 
 
 def decide(row: PersonRow, *, agreed: bool) -> None:
-    """Their own choice. A child's yes only takes back their no, and leaves it to a teacher."""
+    """Record a person's own choice.
+
+    A child's yes only takes back their no: a teacher must still agree for them.
+    """
     if not agreed:
         end(row)
         row.stopped_at = now()

@@ -1,4 +1,4 @@
-"""Passwords, and the codes and tokens that stand in for them."""
+"""Hash and check passwords, and make join codes and tokens."""
 
 import hashlib
 import secrets
@@ -17,11 +17,11 @@ OBVIOUS = ("password", "12345678", "qwertyui", "abcdefgh", "iloveyou", "87654321
 LEGIBLE = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another on paper
 
 _hasher = PasswordHasher()  # Argon2id, as RFC 9106 recommends for 64 MiB
-_turns = threading.Semaphore(2)  # or a class signing in at once would take 2 GB
+_hashing_slots = threading.Semaphore(2)  # or a class signing in at once would take 2 GB
 
 
-def chosen(password: str, username: str) -> str:
-    """Its hash, if it is good enough."""
+def checked_hash(password: str, username: str) -> str:
+    """Hash a password that somebody chose, or refuse it as too weak."""
     plain = password.casefold()
     if not MIN_CHARACTERS <= len(password) <= MAX_CHARACTERS:
         raise InputError(f"Use a password of {MIN_CHARACTERS} to {MAX_CHARACTERS} characters.")
@@ -34,15 +34,15 @@ def chosen(password: str, username: str) -> str:
 
 
 def hashed(password: str) -> str:
-    with _turns:
+    with _hashing_slots:
         return _hasher.hash(_bytes(password))
 
 
 def matches(stored: str | None, password: str) -> bool:
-    """Takes as long with no hash, so that the time does not tell which usernames exist."""
-    against = stored or _nobodys()
+    """Check a password. It takes as long with no hash, so timing reveals no usernames."""
+    against = stored or _dummy_hash()
     try:
-        with _turns:
+        with _hashing_slots:
             return _hasher.verify(against, _bytes(password))
     except VerifyMismatchError:
         return False
@@ -57,7 +57,7 @@ def token() -> str:
 
 
 def digest(secret: str) -> str:
-    """What is stored of a token, so that a copy of the database lets nobody in."""
+    """Hash a token for storing, so that a copy of the database lets nobody in."""
     return hashlib.sha256(_bytes(secret)).hexdigest()
 
 
@@ -66,5 +66,5 @@ def _bytes(text: str) -> bytes:
 
 
 @cache
-def _nobodys() -> str:
+def _dummy_hash() -> str:
     return hashed(token())

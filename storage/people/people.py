@@ -1,4 +1,4 @@
-"""The people who share a computer, each known by a name, and what anybody can do for themselves."""
+"""The people who share a computer by name, and the settings that each person can change."""
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -32,7 +32,7 @@ class People:
 
     def add(self, name: str) -> Person:
         with self._database.transaction() as session:
-            return Person.of(add(session, name=_free(session, name)))
+            return Person.of(add(session, name=_unused_name(session, name)))
 
     def rename(self, person: Person, name: str) -> None:
         with self._database.transaction() as session:
@@ -41,7 +41,7 @@ class People:
             rename(session, session.get_one(PersonRow, person.id), name)
 
     def teach(self, person: Person) -> None:
-        """On a computer with no sign-in, anybody may say that they are a teacher."""
+        """Make a person a teacher. Anybody may do this on a computer with no sign-in."""
         with self._database.transaction() as session:
             if person.username:
                 raise InputError("Ask a teacher for an invitation.")
@@ -50,7 +50,7 @@ class People:
             session.get_one(PersonRow, person.id).role = "teacher"
 
     def stop_teaching(self, teacher: Person) -> None:
-        """Undoes `teach`. The tasks that they wrote are kept."""
+        """Undo `teach`. The tasks that they wrote are kept."""
         with self._database.transaction() as session:
             if teacher.username:
                 raise InputError("An account keeps the role that it was invited to.")
@@ -74,15 +74,15 @@ def add(session: Session, **columns: object) -> PersonRow:
 
 
 def rename(session: Session, row: PersonRow, name: str) -> None:
-    row.name = checked_name(name) if row.username else _free(session, name, row.id)
+    row.name = checked_name(name) if row.username else _unused_name(session, name, row.id)
 
 
 def is_learner_in_class(session: Session, person: Person) -> bool:
     return person.role == "learner" and session.scalar(permissions.class_ids(person)) is not None
 
 
-def _free(session: Session, typed: str, own_id: str | None = None) -> str:
-    """With no sign-in, a name is all that tells people apart."""
+def _unused_name(session: Session, typed: str, own_id: str | None = None) -> str:
+    """Refuse a name that is taken: with no sign-in, only names tell people apart."""
     name = checked_name(typed)
     others = session.scalars(WITHOUT_ACCOUNT.where(PersonRow.id != own_id))
     if name.casefold() in (other.name.casefold() for other in others):

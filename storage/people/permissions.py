@@ -1,4 +1,4 @@
-"""Who may reach a class and what is in it. What is out of reach seems not to exist."""
+"""Check who may use a class and its work. What a person may not use is "not found"."""
 
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
@@ -34,7 +34,7 @@ def assignment(session: Session, person: Person, assignment_id: str, role: Role)
 
 
 def handed_in(session: Session, teacher: Person, attempt_id: str) -> AttemptRow:
-    """A teacher never reaches a learner's own practice."""
+    """Find an attempt handed in to the teacher. A learner's own practice is never found."""
     row = session.get(AttemptRow, attempt_id)
     if not (
         row and row.hand_in and _is_in(session, teacher, row.hand_in.assignment.class_id, "teacher")

@@ -1,4 +1,4 @@
-"""Who is acting. Every call on recordings, attempts and classes takes a person."""
+"""The person who is acting. Every call on recordings, attempts and classes takes one."""
 
 import re
 import unicodedata
@@ -35,7 +35,7 @@ def tidy(typed: str) -> str:
 
 
 def unaccented(name: str) -> str:
-    """In lower-case Latin letters, to sort and match by."""
+    """Spell a name in lower-case Latin letters, for sorting and matching."""
     return anyascii(name).lower()
 
 

@@ -1,4 +1,4 @@
-"""How much one person may keep, and the room that is left free for signing in and deleting."""
+"""Limit what one person may store, and keep disk space free for signing in and deleting."""
 
 import os
 import shutil
@@ -29,7 +29,7 @@ def gigabytes(*, with_account: bool) -> float:
 
 
 def check(session: Session, database: Database, person: Person, more: int) -> None:
-    """Refuses `more` bytes that the person, or the disk, has no room for."""
+    """Refuse `more` bytes if the person's quota, or the disk, has no room for them."""
     limit = gigabytes(with_account=person.username is not None)
     if _used(session, person) + more > limit * 10**9:
         raise TooLargeError(

@@ -1,4 +1,4 @@
-"""How much one person may send in a minute, so that nobody fills the queue or the disk."""
+"""Limit what one person may send in a minute, so that nobody fills the queue or the disk."""
 
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""Where a class stands: each learner's change, the class over time, and its hardest sounds."""
+"""Summarise a class: each learner's change, its levels over time, and its hardest sounds."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -43,7 +43,10 @@ def rows(register: ClassRegister, noise: RetestNoise, *, blind: bool) -> list[Le
 def over_time(
     register: ClassRegister, every: Sequence[LearnerStanding]
 ) -> dict[str, dict[int, list[float]]]:
-    """Marks apart from estimates, by the assignment's place. Where few have one, it is left out."""
+    """Give the marks and the estimates as two series, keyed by the assignment's position.
+
+    An assignment is left out of a series where few learners have a level in it.
+    """
     places = {assignment.id: n for n, assignment in enumerate(register.assignments)}
     levelled = [one for row in every for one in row.levelled]
     enough = max(Counter(one.assignment.id for one in levelled).values(), default=0) / 2
@@ -62,7 +65,7 @@ def over_time(
 
 
 def sides(every: Sequence[LearnerStanding]) -> list[tuple[str, float, float]]:
-    """Each learner's name, and their mean delivery and content over their last few."""
+    """Give each learner's name, and their mean delivery and content in recent attempts."""
     found = []
     for row in every:
         each = [(one.figure("delivery"), one.figure("content")) for one in row.levelled]
@@ -73,7 +76,7 @@ def sides(every: Sequence[LearnerStanding]) -> list[tuple[str, float, float]]:
 
 
 def recent(every: Sequence[LearnerStanding]) -> list[HandIn]:
-    """Those that the hardest sounds are counted in: each learner's last few."""
+    """List each learner's last few hand-ins, in which the hardest sounds are counted."""
     each = min(standing.RECENT, MAX_SOUND_ATTEMPTS // max(len(every), 1))
     return [one for row in every for one in [one for one in row.cells if one][-each:]]
 

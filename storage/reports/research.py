@@ -1,4 +1,4 @@
-"""What a researcher may see: attempts that were agreed to, with nothing that names anybody."""
+"""Give researchers the attempts that learners agreed to share, with no names in them."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,7 +17,7 @@ from engine.task import OWN, Task
 from storage.attempts import recordings
 from storage.attempts.attempts import TASK_ID
 from storage.attempts.hand_ins import MarkKind
-from storage.classes.marking import OF_THE_WHOLE
+from storage.classes.marking import COVERS_ALL_ANSWERS
 from storage.db.database import Database
 from storage.db.tables import (
     AssignmentRow,
@@ -43,7 +43,7 @@ SCORED = AttemptRow.parent_id.is_(None) & (
 )
 # A blind mark stands here whatever came after it, or second thoughts would flatter the model.
 BLIND = select(EditRow.detail).where(
-    OF_THE_WHOLE,
+    COVERS_ALL_ANSWERS,
     EditRow.attempt_id == AttemptRow.id,
     EditRow.detail["kind"].as_string() == "blind",
     EditRow.detail["value"].as_float().is_not(None),
@@ -57,7 +57,7 @@ WRITTEN_ID_LENGTH = len(new_id())  # of a task that a teacher wrote
 
 @dataclass(frozen=True)
 class ResearchCase:
-    """No names of people, classes or files, no comments, and no time of day."""
+    """An attempt with no names of people, classes or files, no comments and no time of day."""
 
     id: str
     speaker: str  # the same for all of one learner's
@@ -72,7 +72,7 @@ class ResearchCase:
     mark_kind: MarkKind | None
 
     def day(self, zone: tzinfo | None) -> date:
-        """With no zone, in this computer's."""
+        """The attempt's date in that zone or, with None, in this computer's."""
         return self._at.astimezone(zone).date()
 
 
@@ -81,14 +81,14 @@ class Research:
         self._database = database
 
     def cases(self, person: Person, skip: int, count: int) -> list[ResearchCase]:
-        """Newest first."""
+        """List the attempts that this person may research, newest first."""
         return self._cases(_open_to(person), skip, count)
 
     def case(self, person: Person, attempt_id: str) -> ResearchCase:
         return self._one(_open_to(person), attempt_id)
 
     def predictions(self, person: Person, count: int) -> list[Prediction]:
-        """The latest levels, each with its mark unless that was merely accepted."""
+        """List the latest levels, each with its mark unless that only accepted the estimate."""
         columns = {
             "id": AttemptRow.id,
             "speaker": AttemptRow.person_id,
@@ -109,7 +109,7 @@ class Research:
         return found
 
     def marked(self) -> Iterator[ResearchCase]:
-        """For whoever runs the server: levels that a teacher gave, and did not merely accept."""
+        """Yield the attempts with a teacher's own level. For whoever runs the server."""
         own = MARK["kind"].as_string() != "accepted"
         query = (
             select(AttemptRow.id).join(HandInRow).where(SHARED, SCORED, own).order_by(AttemptRow.id)
@@ -155,7 +155,10 @@ class Research:
 
 
 def _open_to(person: Person) -> ColumnElement[bool]:
-    """With no sign-in, anybody may do research, and on their own practice too."""
+    """Select the attempts that this person may research.
+
+    With no sign-in, anybody may do research, and may include their own practice.
+    """
     if person.username:
         return SCORED & SHARED if person.role == "researcher" else false()
     # But it must not show a learner what is hidden, or a teacher what they may yet mark blind.
@@ -168,7 +171,7 @@ def _open_to(person: Person) -> ColumnElement[bool]:
 
 
 def _without_names(task: Task) -> Task:
-    """A teacher's question can name anybody. A text is read aloud, names and all."""
+    """Remove names from a teacher's question. A text keeps them, since they are read aloud."""
     if len(task.id) != WRITTEN_ID_LENGTH or task.part == READ_ALOUD:
         return task
     texts = {"title": without_names(task.title), "description": without_names(task.description)}

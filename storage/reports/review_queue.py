@@ -1,4 +1,4 @@
-"""What a teacher has still to mark, with what most needs their ear first."""
+"""List what a teacher has still to mark, with the results most in doubt first."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -89,7 +89,10 @@ def reasons(register: ClassRegister, hand_in: HandIn) -> dict[str, Urgency]:
 def waiting(
     registers: Iterable[ClassRegister], *, blind: bool, assignment_id: str | None = None
 ) -> list[WaitingHandIn]:
-    """Blind, it is in the order of handing in: any other would tell what the model thinks."""
+    """List the hand-ins to review, the most urgent first.
+
+    With `blind` they are oldest first, since any other order would reveal the model's view.
+    """
     found = []
     for register in registers:
         for member in register.learners:
@@ -106,7 +109,7 @@ def waiting(
 
 
 def _counted(register: ClassRegister, learner_id: str) -> list[HandIn]:
-    """Those that count and have an estimate to go by, oldest first."""
+    """List a learner's hand-ins that count and have a usable estimate, oldest first."""
     each = (register.work(learner_id, one).counting for one in register.assignments)
     return sorted(
         (one for one in each if one and one.estimate is not None and not one.off_topic),
@@ -115,7 +118,7 @@ def _counted(register: ClassRegister, learner_id: str) -> list[HandIn]:
 
 
 def _reasons(one: HandIn, counted: Sequence[HandIn]) -> dict[str, Urgency]:
-    """`counted` is its learner's hand-ins, from `_counted`."""
+    """`counted` is from `_counted`, for the same learner."""
     found = {"May be off topic": Urgency.OFF_TOPIC} if one.off_topic else {}
     found |= dict.fromkeys(_doubts(one), Urgency.UNCERTAIN)
     earlier = _earlier(one, counted)
@@ -135,7 +138,10 @@ def _doubts(one: HandIn) -> Iterator[str]:
 
 
 def _earlier(one: HandIn, counted: Sequence[HandIn]) -> list[float]:
-    """The model's own, since a teacher's marks may all be higher or lower than its levels."""
+    """List the last few estimates of the same kind.
+
+    Marks are not used, since a teacher's may all be higher or lower than the model's levels.
+    """
     before = reversed(counted[: bisect_left(counted, one.created_at, key=HANDED_IN)])
     alike = (
         other.estimate or 0

@@ -1,4 +1,4 @@
-"""Where a learner stands over several attempts: their level, their reading and their sounds."""
+"""Summarise a learner's recent attempts: their level, their reading and their sounds."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,10 @@ class MeanLevel:
 
     @classmethod
     def of(cls, attempts: Iterable[SavedAttempt]) -> Self | None:
-        """The range is not narrowed: much of it is for assumptions that every attempt shares."""
+        """Average the attempts that count. None if there are none.
+
+        The range is not narrowed: much of it is for assumptions that every attempt shares.
+        """
         counted = [(attempt.mark, result) for attempt in attempts if (result := attempt.counted)]
         if not counted:
             return None
@@ -37,7 +40,7 @@ class MeanLevel:
 
 
 def rolling(attempts: Sequence[SavedAttempt]) -> list[tuple[SavedAttempt, MeanLevel]]:
-    """Each attempt that counts, oldest first, with the level of it and the few before it."""
+    """Pair each attempt that counts, oldest first, with the mean of it and the few before."""
     counted = sorted((a for a in attempts if a.has_level), key=lambda a: a.created_at)
     return [
         (attempt, level)

@@ -1,4 +1,4 @@
-"""Saying one word of an answer again."""
+"""Follow a learner's tries at saying one word of an answer again."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,12 +23,12 @@ class WordTry:
 
 
 def key(word: Word) -> str:
-    """What a try at this word is given to read."""
+    """The text that a try at this word is given to read. It also identifies those tries."""
     return name(word).lower()
 
 
 def latest(word: Word, tries: Sequence[SavedAttempt], noise: RetestNoise) -> list[WordTry]:
-    """The latest few, newest first."""
+    """List the latest few tries at this word, newest first."""
     own = [attempt for attempt in tries if attempt.task.title == key(word)]
     found = [
         WordTry(number, attempt, said, change.in_word(word, said, noise) if said else None)

@@ -50,7 +50,7 @@ def test_an_invitation_outlives_a_mistake_but_not_a_week(school, monkeypatch):
 @pytest.mark.parametrize("password", ["short", "aaaaaaaa", "Password1", "12345678", "cleo2027"])
 def test_a_guessable_password_is_refused(password):
     with pytest.raises(InputError, match="password"):
-        passwords.chosen(password, "cleo")
+        passwords.checked_hash(password, "cleo")
 
 
 def test_a_password_is_the_same_however_its_accents_were_typed(school):

@@ -223,7 +223,7 @@ def _for_each(given: list[str] | None, audio: list[Path], option: str) -> list[s
 
 
 class LazyAssessor:
-    """Loads the models for the first attempt that needs them."""
+    """Loads the models only when an attempt needs them."""
 
     def __init__(self, folder: Path | None) -> None:
         from engine.bundle import Bundle

@@ -1,4 +1,4 @@
-"""`oracy doctor`: what this computer has for Oracy to use. It downloads nothing."""
+"""`oracy doctor`: report this computer's devices, models and data. It downloads nothing."""
 
 import platform
 import shutil

@@ -1,4 +1,4 @@
-"""A result as terminal text, and as a spreadsheet row."""
+"""Format a result as terminal text, or as a spreadsheet row."""
 
 from collections.abc import Iterator
 from statistics import fmean

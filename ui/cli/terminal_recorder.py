@@ -17,7 +17,7 @@ METER_WIDTH, METER_DB = 20, 60
 
 
 def record(path: Path, device: str | None, seconds: float) -> None:
-    """Until Enter, Ctrl+C or the time is up. What was said is on disk, whatever ends it."""
+    """Record until Enter, Ctrl+C or the time is up. The audio is on disk however it ends."""
     with microphone.opened(device) as source, _created(path, source.rate) as file:
         print(f"Recording to {path}. Speak now, and press Enter to stop.", file=sys.stderr)
         entered = _when_entered()

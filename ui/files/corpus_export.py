@@ -1,4 +1,4 @@
-"""`oracy export`: marked attempts that were agreed to, as a corpus to train on."""
+"""`oracy export`: write the marked attempts that are shared for research as a corpus."""
 
 import shutil
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ class ExportCounts:
 
 
 def export(research: Research, out: Path) -> ExportCounts:
-    """The folder appears whole, and only its owner can open it."""
+    """Write the corpus. The folder appears only when complete, and only its owner can open it."""
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise InputError(f"{out} is already in use: give a new or empty folder")
     draft = None
@@ -51,7 +51,7 @@ def export(research: Research, out: Path) -> ExportCounts:
 
 
 def _rows(case: ResearchCase, folder: Path) -> Iterator[dict[str, object]]:
-    """The sound is written afresh, since a file's name and tags could name its speaker."""
+    """Write each answer's audio afresh, since a file's name and tags could name its speaker."""
     name = f"attempt-{digest(case.id)[:12]}"
     for number, answer in enumerate(case.attempt.answers if case.attempt else (), 1):
         try:

@@ -26,7 +26,7 @@ File = tuple[str, Path | bytes]  # its name in the archive
 
 
 class StreamBuffer(io.RawIOBase):
-    """Holds what is written to it until that is taken."""
+    """A file that keeps what is written to it only until `take` is called."""
 
     def __init__(self) -> None:
         self._held = bytearray()
@@ -41,10 +41,10 @@ class StreamBuffer(io.RawIOBase):
 
 
 def archive(services: Services, person: Person, zone: tzinfo | None) -> Iterator[bytes]:
-    """Sent as it is made, so that it needs no room on a disk that may be full."""
-    outlet = StreamBuffer()
+    """Yield the zip file as it is made, so that it needs no room on a disk that may be full."""
+    buffer = StreamBuffer()
     # Some programs cannot open a streamed entry that is merely stored.
-    with ZipFile(outlet, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
+    with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
         for name, content in _files(services, person, zone):
             if isinstance(content, bytes):
                 zipped.writestr(name, content)
@@ -52,9 +52,9 @@ def archive(services: Services, person: Person, zone: tzinfo | None) -> Iterator
                 with content.open("rb") as source, zipped.open(name, "w") as target:
                     while chunk := source.read(CHUNK_BYTES):
                         target.write(chunk)
-                        yield outlet.take()
-            yield outlet.take()
-    yield outlet.take()
+                        yield buffer.take()
+            yield buffer.take()
+    yield buffer.take()
 
 
 def _files(services: Services, person: Person, zone: tzinfo | None) -> Iterator[File]:
@@ -105,7 +105,7 @@ def _folder(attempt: SavedAttempt, zone: tzinfo | None) -> str:
 
 
 def _suffix(recording: Recording) -> str:
-    """From the name of an upload, or else from what the browser recorded."""
+    """Take a file suffix from an upload's name, or else from the recording's media type."""
     named = re.search(r"\.([A-Za-z0-9]{1,5})\Z", recording.name)
     found = named or re.match(r"\w+/([a-z0-9]{1,5})\b", recording.media_type)
     return f".{found[1]}" if found else ""

@@ -1,4 +1,4 @@
-"""Match uploaded recordings to learners by file name. A doubt is left to the teacher."""
+"""Match uploaded recordings to learners by file name. Doubtful ones are left to the teacher."""
 
 import re
 from collections import Counter
@@ -14,11 +14,11 @@ MAX_FILES = 1_000
 MAX_TRIES = 3  # beside a name, a number up to this may count the tries
 MIN_REFERENCE = 3  # characters; a shorter one could be a question's number
 NUMBERED = ("q", "question", "answer", "a", "sentence", "s")
-OF_THE_WORK = {
+TASK_WORDS = {
     *NUMBERED,
     *"id part p task take try final speaking reading homework test unit".split(),
 }
-OF_THE_DEVICE = set("recording rec audio voice memo new copy whats app ptt at wa img vid".split())
+DEVICE_WORDS = set("recording rec audio voice memo new copy whats app ptt at wa img vid".split())
 # Dates, times, copies and takes: their numbers are no learner's and no question's.
 NOISE = re.compile(
     r"(?<!\d)(?:(?:19|20)\d\d([-_./ ])\d\d?\1\d\d?|\d\d?([-_./ ])\d\d?\2(?:19|20)\d\d"
@@ -36,7 +36,7 @@ class FileMatch:
 
 @dataclass(frozen=True)
 class LearnerKeys:
-    """What a learner may be called in a file's name."""
+    """The names and ids by which a file's name may refer to a learner."""
 
     id: str
     name: list[str]
@@ -45,8 +45,8 @@ class LearnerKeys:
 
 
 def matched(files: Sequence[str], learners: Sequence[Member], task: Task) -> list[FileMatch]:
-    known = [_known(member) for member in learners]
-    ordinary = OF_THE_WORK | set(_words(task.title))
+    known = [_keys(member) for member in learners]
+    ordinary = TASK_WORDS | set(_words(task.title))
     stems = [_words(NOISE.sub(" ", re.sub(r"\.\w{2,4}\Z", "", file))) for file in files]
     owners = [_owner(words, known, ordinary, len(task.prompts)) for words in stems]
     counts = Counter(owners)
@@ -64,19 +64,19 @@ def matched(files: Sequence[str], learners: Sequence[Member], task: Task) -> lis
 
 
 def as_one_prompt(task: Task) -> Task:
-    """For one recording of the whole task."""
+    """Join a task's prompts, for a single recording of the whole task."""
     return task.model_copy(update={"prompts": (" ".join(task.prompts),)})
 
 
 def _owner(
     words: list[str], known: Sequence[LearnerKeys], ordinary: set[str], prompts: int
 ) -> str | None:
-    runs = _runs(words)
+    runs = _joined_words(words)
     others = {word for word in words if word.isalpha()} - ordinary
-    rest = others - OF_THE_DEVICE
+    rest = others - DEVICE_WORDS
     named, partly = _by_name(words, runs, rest, known)
     numbered = _by_number(_numbers(words, prompts, beside_a_name=bool(rest)), known)
-    tags = runs | _runs([*map(_unpadded, words)])
+    tags = runs | _joined_words([*map(_unpadded, words)])
     tagged = {one.id for one in known if one.tags & tags}
     # Beside any other word, as in IMG_1004, a number is as likely to be a device's own count.
     identified = tagged | {one.id for one in numbered if others <= set(one.name)}
@@ -94,19 +94,22 @@ def _owner(
     return None if any(strange.intersection(one.name) for one in known) else owner.id
 
 
-def _runs(words: list[str]) -> set[str]:
+def _joined_words(words: list[str]) -> set[str]:
     runs = {"".join(words[a:b]) for b in range(len(words) + 1) for a in range(max(b - 8, 0), b)}
     return {run for run in runs if not run.isdecimal()}
 
 
 def _numbers(words: list[str], prompts: int, *, beside_a_name: bool) -> set[str]:
-    """Those that may be an ID. A short one may be a question's, a try's or a class's, as in 7B."""
+    """Find the numbers that may be an ID.
+
+    A short one may instead number a question, a try or a class, as in 7B.
+    """
     most = max(prompts, MAX_TRIES) if beside_a_name else prompts if prompts > 1 else 0
     found = set()
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         if not word.isdecimal():
             continue
-        labelled = before in (OF_THE_WORK | OF_THE_DEVICE) - {"id"} or before.isdecimal()
+        labelled = before in (TASK_WORDS | DEVICE_WORDS) - {"id"} or before.isdecimal()
         of_a_class = len(after) == 1 and after.isalpha() and after not in NUMBERED
         if len(word) >= MIN_REFERENCE or not (int(word) <= most or labelled or of_a_class):
             found.add(word)
@@ -114,7 +117,7 @@ def _numbers(words: list[str], prompts: int, *, beside_a_name: bool) -> set[str]
 
 
 def _by_number(numbers: set[str], known: Sequence[LearnerKeys]) -> list[LearnerKeys]:
-    """7 is 007, since spreadsheets drop zeros. Where a class has both, only 007 is certain."""
+    """Match 7 to 007, since spreadsheets drop zeros. If a class has both, only 007 is certain."""
     found = []
     for number in numbers:
         alike = [one for one in known if one.number and _unpadded(one.number) == _unpadded(number)]
@@ -126,7 +129,7 @@ def _by_number(numbers: set[str], known: Sequence[LearnerKeys]) -> list[LearnerK
 def _by_name(
     words: list[str], runs: set[str], rest: set[str], known: Sequence[LearnerKeys]
 ) -> tuple[set[str], set[str]]:
-    """Those whose whole name is there, and those of whose name a part is all that is there."""
+    """Find the learners named in full, and those whose name includes every other word there."""
     whole = {
         one.id: set(name)
         for one in known
@@ -149,7 +152,10 @@ def _by_name(
 def _position(
     words: list[str], prompts: int, own: set[str], *, several: bool
 ) -> int | Literal["all"] | None:
-    """`own` is the numbers in the owner's ID: for them, 002 is not the second question."""
+    """Find which prompt a file answers.
+
+    `own` holds the numbers in its owner's ID: for them, 002 is not the second question.
+    """
     if prompts == 1:
         return "all"
     numbers = {
@@ -165,7 +171,7 @@ def _position(
     return chosen[0] - 1 if len(chosen) == 1 else None
 
 
-def _known(member: Member) -> LearnerKeys:
+def _keys(member: Member) -> LearnerKeys:
     reference, name = member.reference or "", _words(member.person.name)
     forms = [_words(reference), _words(reference.partition("@")[0])]
     tags = {"".join(words) for form in forms for words in (form, map(_unpadded, form))}

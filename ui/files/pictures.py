@@ -1,4 +1,4 @@
-"""A teacher's picture, drawn afresh: it loses any script, and where a photo was taken."""
+"""Re-encode a teacher's picture, which removes any script and where a photo was taken."""
 
 import io
 

@@ -1,1 +1,1 @@
-"""Working through the queue: in a thread of the app, or in `oracy worker` processes."""
+"""Score the queued attempts, in a thread of the app or in `oracy worker` processes."""

@@ -1,6 +1,7 @@
-"""Celery's messages. Each says only "take a job": the database says which, and who holds it.
+"""Send Celery messages through Redis. Each says only "take a job".
 
-So one that Redis loses is simply sent again, and one too many does nothing.
+The database says which job, and who holds it. So a message that Redis loses is simply sent again,
+and one too many does nothing.
 """
 
 import os
@@ -47,7 +48,7 @@ class Broker:
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
             broker_transport_options={
-                # With it, a worker that finishes while Redis is away never takes another ticket.
+                # With it, a worker that finishes while Redis is away never takes another message.
                 "ack_emulation": False,
                 "socket_keepalive": True,
                 "socket_connect_timeout": TIMEOUT_SECONDS,
@@ -58,7 +59,7 @@ class Broker:
             self.celery.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 
     def top_up(self, wanted: int) -> None:
-        """Until so many are waiting."""
+        """Send messages until `wanted` are waiting."""
         with self.celery.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
             there = connection.default_channel.queue_declare(self.queue).message_count

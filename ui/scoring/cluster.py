@@ -27,7 +27,10 @@ FIRST_START_SECONDS = 6 * 3600  # it may download the models
 
 
 class WorkerProcess:
-    """Celery's own process forks these, and replaces one that dies. It never loads a model."""
+    """One process that scores.
+
+    Celery's main process, which never loads a model, forks these and replaces any that dies.
+    """
 
     def __init__(self, database: Database, bundle: Bundle, threads: int) -> None:
         self._database, self._bundle, self._threads = database, bundle, threads
@@ -35,7 +38,7 @@ class WorkerProcess:
     def start(self, **_: object) -> None:
         try:
             self._jobs.assessor.explainer  # noqa: B018 - loaded now, and not during a job
-        except Exception as error:  # tried again with the next ticket
+        except Exception as error:  # tried again with the next message
             log.error("Not every model could be loaded. %s", error)
         else:
             log.info("Ready to score")

@@ -1,4 +1,4 @@
-"""The app's side of a cluster: it keeps a ticket out for each job that waits."""
+"""The app's side of a cluster: it keeps one message in Redis for each waiting job."""
 
 import logging
 import time
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("oracy")
 
 BUSY_SECONDS, IDLE_SECONDS = 0.25, 2.0
-MAX_TICKETS = 200
+MAX_MESSAGES = 200
 PATIENCE_SECONDS = 15
 NO_WORKER = "No computer is scoring just now. What you send is saved, and will be scored later."
 
@@ -27,7 +27,7 @@ NO_WORKER = "No computer is scoring just now. What you send is saved, and will b
 class Dispatcher(BackgroundScorer):
     def __init__(self, database: Database, bundle: Bundle, redis: str) -> None:
         super().__init__(Queue(database), bundle)
-        self._tickets = Broker(redis, database, self.fingerprint)
+        self._broker = Broker(redis, database, self.fingerprint)
         self._load, self._served_at, self._problem = QueueLoad(0, 0, 0), time.monotonic(), ""
         self._research = ThreadPoolExecutor(1, "research")
 
@@ -36,7 +36,7 @@ class Dispatcher(BackgroundScorer):
         return NO_WORKER if time.monotonic() > self._served_at + PATIENCE_SECONDS else ""
 
     def ask(self, job: "Callable[[Assessor], T]") -> Future[T]:
-        """Here, and so the app loads the models only if a researcher looks inside an attempt."""
+        """Run it in the app, which loads the models only once a researcher needs them."""
         return self._research.submit(lambda: job(self._assessor))
 
     def run(self) -> None:
@@ -44,9 +44,9 @@ class Dispatcher(BackgroundScorer):
             self._wake.clear()
             try:
                 self.dispatch()
-                self._tell("")
+                self._log_once("")
             except Exception as error:  # Redis or the database is away: the jobs are safe, and wait
-                self._tell(f"Workers cannot be reached; trying again. {error}")
+                self._log_once(f"Workers cannot be reached; trying again. {error}")
             self._wake.wait(BUSY_SECONDS if self._load.waiting or self._load.held else IDLE_SECONDS)
 
     def dispatch(self) -> None:
@@ -56,13 +56,13 @@ class Dispatcher(BackgroundScorer):
         if not wanted or self._load.waiting < before.waiting or self._load.held > self._load.lapsed:
             self._served_at = time.monotonic()
         if wanted:
-            self._tickets.top_up(min(wanted, MAX_TICKETS))
+            self._broker.top_up(min(wanted, MAX_MESSAGES))
 
     @cached_property
     def _assessor(self) -> "Assessor":
         return load(self._bundle)
 
-    def _tell(self, problem: str) -> None:
+    def _log_once(self, problem: str) -> None:
         if problem and not self._problem:
             log.error(problem)
         self._problem = problem

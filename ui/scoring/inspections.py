@@ -1,4 +1,4 @@
-"""The last few attempts looked inside. The models are the scorer's, so its thread does the work."""
+"""Work out and cache the views inside an attempt, on the scorer's thread and models."""
 
 import threading
 import time
@@ -30,7 +30,7 @@ class Inspection:
 
     @property
     def done(self) -> dict[str, Any]:
-        """Each view so far, or why there is none."""
+        """The views that are finished. One that failed gives its reason instead."""
         each = ((name, view) for name, view in self.views.items() if view.done())
         return {
             name: _why(error) if (error := view.exception()) else view.result()
@@ -74,7 +74,10 @@ class Inspections:
         )
 
     def _sweep(self) -> None:
-        """It watches the recordings, since any of many calls, on any server, can delete one."""
+        """Drop inspections that are idle, or whose recordings are gone.
+
+        It watches the files, since many calls, on any server, can delete a recording.
+        """
         while True:
             time.sleep(SWEEP_SECONDS)
             with self._lock:

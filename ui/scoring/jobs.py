@@ -1,4 +1,4 @@
-"""One job from the queue, done and saved."""
+"""Run one job from the queue, and save its result."""
 
 import logging
 import threading
@@ -22,9 +22,9 @@ class JobRunner:
     fingerprint: str
 
     def do(self, job: Job, ahead: Ahead = NOTHING_AHEAD, *, explains: bool = True) -> None:
-        """If the feedback's models are not to be had, or fail, the composed feedback stands."""
+        """Run a job. If the feedback's models are missing or fail, the composed feedback is kept."""
         try:
-            with self._held(job):
+            with self._renewing_lease(job):
                 if job.scored is None:
                     self._score(job, ahead)
                 elif explains and job.scored.bundle_fingerprint == self.fingerprint:
@@ -51,7 +51,7 @@ class JobRunner:
         self.queue.save(job, result, self.fingerprint)
 
     @contextmanager
-    def _held(self, job: Job) -> Iterator[None]:
+    def _renewing_lease(self, job: Job) -> Iterator[None]:
         over, latest = threading.Event(), time.monotonic() + LONGEST_JOB.total_seconds()
 
         def renew() -> None:

@@ -1,4 +1,4 @@
-"""What the pages know of whoever scores for them."""
+"""The pages' interface to scoring, whether a thread of the app or a cluster does it."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -33,18 +33,18 @@ class BackgroundScorer(threading.Thread, ABC):
 
     @abstractmethod
     def ask(self, job: "Callable[[Assessor], T]") -> Future[T]:
-        """Runs it with the models, in turn."""
+        """Run a function with the models, when its turn comes."""
 
     @cached_property
     def fingerprint(self) -> str:
         return self._bundle.fingerprint()
 
     def wake(self) -> None:
-        """After an attempt is queued."""
+        """Call it after queueing an attempt."""
         self._wake.set()
 
     def expect(self, recording: Recording, *, whole: bool) -> None:
-        """After more of a recording has arrived."""
+        """Call it after more of a recording has arrived, so that work on it can start early."""
 
 
 def load(bundle: Bundle) -> "Assessor":

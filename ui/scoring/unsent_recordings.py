@@ -1,4 +1,4 @@
-"""Recordings that have not been sent yet, heard while the scorer has nothing else to do."""
+"""Transcribe recordings before they are sent, while the scorer has nothing else to do."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -25,7 +25,7 @@ class ReceivedAudio:
 
 
 class UnsentRecordings:
-    """Any thread may `note`. The rest is for the scorer's."""
+    """Any thread may call `note`. Only the scorer's thread may call the other methods."""
 
     def __init__(self) -> None:
         self._arrivals: dict[Path, ReceivedAudio] = {}
@@ -56,7 +56,7 @@ class UnsentRecordings:
         return False
 
     def take(self, paths: Iterable[Path]) -> "Ahead":
-        """What was heard of them, which is then forgotten."""
+        """Hand over the work done on these recordings, and forget them."""
         taken = {path: self._heard.pop(path, None) for path in list(paths)}
         for path in taken:
             self._arrivals.pop(path, None)

@@ -38,7 +38,7 @@ class Worker(BackgroundScorer):
         self._look_at = 0.0  # when the queue is next worth a look
         self._downloaded: bool | None = None  # the feedback's models; None while under way
         self._preloaded = False
-        self._expected = UnsentRecordings()
+        self._unsent = UnsentRecordings()
         self._asked: deque[tuple[Callable[[Assessor], Any], Future[Any]]] = deque()
 
     @property
@@ -57,7 +57,7 @@ class Worker(BackgroundScorer):
 
     def expect(self, recording: Recording, *, whole: bool) -> None:
         if self._ready:
-            self._expected.note(recording, whole=whole)
+            self._unsent.note(recording, whole=whole)
             self._wake.set()
 
     def ask(self, job: "Callable[[Assessor], T]") -> Future[T]:
@@ -80,12 +80,12 @@ class Worker(BackgroundScorer):
             self._wake.wait(RETRY_SECONDS)
 
     def work(self, assessor: "Assessor") -> None:
-        """Until nothing is left, and always the most urgent first."""
+        """Work until nothing is left, always taking the most urgent thing first."""
         if self._is_due():
             self._queue.recover()
         while (
             self._do_next(assessor)
-            or self._expected.hear_next(assessor.listener, self._is_due)
+            or self._unsent.hear_next(assessor.listener, self._is_due)
             or self._answer_next(assessor)
             or self._preload(assessor)
         ):
@@ -116,7 +116,7 @@ class Worker(BackgroundScorer):
             return False
         self._look_at = 0
         answers = job.attempt.answers if job.attempt else ()
-        ahead = self._expected.take(answer.audio for answer in answers if answer.audio)
+        ahead = self._unsent.take(answer.audio for answer in answers if answer.audio)
         JobRunner(self._queue, assessor, self.fingerprint).do(job, ahead, explains=bool(downloaded))
         self.changes += 1
         del ahead
@@ -140,7 +140,7 @@ class Worker(BackgroundScorer):
         return True
 
     def _preload(self, assessor: "Assessor") -> bool:
-        """The feedback's models, while nobody is waiting."""
+        """Load the feedback's models while nobody is waiting."""
         if self._preloaded or not self._downloaded:
             return False
         self._preloaded = True

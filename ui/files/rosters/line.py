@@ -1,4 +1,4 @@
-"""What became of one row of a roster."""
+"""One row of a roster, with the learner read from it or the reason for passing it over."""
 
 from dataclasses import dataclass
 from string import ascii_uppercase
@@ -6,14 +6,14 @@ from string import ascii_uppercase
 
 @dataclass(frozen=True)
 class RosterLine:
-    """One person's place in a roster: a row or, where lists are side by side, a part of one."""
+    """A row or, where lists are side by side, one list's part of a row."""
 
     place: str  # "7", or "D7" in a second list
     cells: tuple[str, ...]
     name: str = ""
     reference: str | None = None
-    why: str = ""  # it is passed over, if it is
-    doubtful: bool = False  # whether it is a person, or who
+    why: str = ""  # why it is passed over; empty for a learner
+    doubtful: bool = False  # it is unclear whether it is a person, or who
     unusable: bool = False  # it cannot be added as it stands
     note: str = ""  # on somebody who is added
     whole: bool = True  # no part of the name was empty

@@ -13,7 +13,10 @@ from ui.files.rosters.vocabulary import listed, plain
 def membership(
     headings: Sequence[str], rows: Rows
 ) -> Callable[[list[str], RosterLine], RosterLine | None]:
-    """Gives a function of a row and its line: the line passed over, or None for a learner's."""
+    """Make a check that gives a line back as passed over, or None if it is a learner's.
+
+    It finds staff, relatives and former learners by the Role and Status columns.
+    """
     learners = listed("headings", "learner") | listed("members", "learners")
     others = listed("members", "staff") | listed("words", "relatives")
     current, former = listed("members", "current"), listed("members", "former")

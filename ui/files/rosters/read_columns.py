@@ -57,7 +57,10 @@ def kinds(row: Iterable[str]) -> set[str]:
 
 
 def is_heading_row(row: Sequence[str], *, first: bool = False) -> bool:
-    """Below the first row, "Nimi" and "Ho" are people, unless other headings are beside them."""
+    """Whether a row is headings.
+
+    Below the first row, "Nimi" and "Ho" are people, unless other headings are beside them.
+    """
     sure = [cell for cell in row if plain(cell) not in listed("words", "headings_or_names")]
     if first or len(sure) == len(row):
         return bool(kinds(row) & NAME_KINDS)
@@ -65,7 +68,7 @@ def is_heading_row(row: Sequence[str], *, first: bool = False) -> bool:
 
 
 def heading_row(rows: Rows) -> int:
-    """Its number, from 1, or 0 if there is none. A title above it may look like one."""
+    """Find the row of headings, from 1, or 0 for none. A title above it may look like one."""
     filled = [(n, row) for n, row in enumerate(rows[:MAX_TITLE_ROWS], 1) if any(row)]
     found = {n: row for n, row in filled if is_heading_row(row, first=n == filled[0][0])}
 
@@ -85,14 +88,14 @@ def heading_row(rows: Rows) -> int:
 
 
 def heading_row_without_names(rows: Rows) -> int:
-    """The first row, if it heads IDs or emails, though the heading of the names is unknown."""
+    """Find a first row that heads IDs or emails, though its heading for names is unknown."""
     number, row = next(((n, row) for n, row in enumerate(rows, 1) if any(row)), (0, []))
     sure = [cell for cell in row if plain(cell) not in listed("words", "headings_or_names")]
     return number if kinds(sure) & {"id", "email"} else 0
 
 
 def headings_at(rows: Rows, number: int) -> list[str]:
-    """Where headings take two rows, the upper may head the IDs, or say whose the columns are."""
+    """Read a row of headings. The row above may head the IDs, or say whose a column is."""
     own, above = rows[number - 1], rows[number - 2] if number > 1 else []
     found, whose = [], ""
     for n, (cell, upper) in enumerate(zip_longest(own, above, fillvalue="")):
@@ -106,7 +109,7 @@ def headings_at(rows: Rows, number: int) -> list[str]:
 
 
 def guess(headings: Sequence[str], rows: Rows, width: int) -> ColumnGuess:
-    """From the headings, if there are any, and the rows below them."""
+    """Guess each column's use from the headings, if there are any, and the rows below them."""
     columns = [[row[n] if n < len(row) else "" for row in rows] for n in range(width)]
     if not any(headings):
         return _without_headings(columns)
@@ -130,8 +133,8 @@ def guess(headings: Sequence[str], rows: Rows, width: int) -> ColumnGuess:
     return found
 
 
-def blocks(uses: Sequence[Use]) -> list[dict[Use, int]]:
-    """The columns of each list. Where lists are side by side, a use that comes again starts one."""
+def side_by_side_lists(uses: Sequence[Use]) -> list[dict[Use, int]]:
+    """Give each list's columns. A use that comes again starts another list beside the last."""
     found: list[dict[Use, int]] = [{}]
     for column, use in enumerate(uses):
         if use in found[-1]:
@@ -142,7 +145,10 @@ def blocks(uses: Sequence[Use]) -> list[dict[Use, int]]:
 
 
 def _groups(headings: Sequence[str]) -> list[list[int]]:
-    """A second list starts with a heading that comes again, or a like one after an empty column."""
+    """Group the headings by list.
+
+    A new list starts at a repeated heading, or at a similar one after an empty column.
+    """
     groups: list[list[int]] = [[]]
     for column, cell in enumerate(headings):
         if not (known := heading(cell)):
@@ -178,7 +184,7 @@ def _guess_group(
         if len(parts := chosen.keys() & {"first", "last"}) == 1:
             # "Name" beside "Surname" is the first name, unless it has the surname in it.
             pairs = zip(columns[best[kind]], columns[chosen[part := parts.pop()]], strict=True)
-            if mostly(_holds(name, one) for name, one in pairs if name and one):
+            if mostly(_contains_name(name, one) for name, one in pairs if name and one):
                 del chosen[part]
             else:
                 use = "last" if part == "first" else "first"
@@ -188,7 +194,7 @@ def _guess_group(
 
 
 def _repeats(headings: Sequence[str], times: int) -> bool:
-    """Whether they are the same headings over again, as those of lists side by side are."""
+    """Whether the headings repeat, as those of lists side by side do."""
     meanings = [
         ("name" if known.kind in WHOLE_NAMES else known.kind)
         if (known := heading(cell))
@@ -213,7 +219,7 @@ def _names_run_across(uses: Sequence[Use], headings: Sequence[str], columns: Row
 
 
 def _check_email(found: ColumnGuess, headings: Sequence[str], columns: Rows) -> None:
-    """It may be a better ID than the column headed so, or not the learner's at all."""
+    """Check the email column, which may be a better ID than "ID", or not be the learner's."""
     email = found.uses.index("email")
     used = [n for n, use in enumerate(found.uses) if use in NAME_USES]
     of_forms = email == FORMS_EMAIL_COLUMN < used[0] and not kinds(headings[1:email])
@@ -301,8 +307,8 @@ def _without_headings(columns: Rows) -> ColumnGuess:
     return found
 
 
-def _holds(name: str, part: str) -> bool:
-    """As whole words, and with more beside it: "Amelia" does not hold "Li"."""
+def _contains_name(name: str, part: str) -> bool:
+    """Whether `name` has `part` as whole words, and more. "Amelia" does not contain "Li"."""
     words, own = ([*map(plain, re.split(r"[\s,]+", text))] for text in (name, part))
     if is_east_asian(name) and part != name and (name.startswith(part) or name.endswith(part)):
         return True  # as 王芳 holds 王

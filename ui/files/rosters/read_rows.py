@@ -14,11 +14,11 @@ from ui.files.rosters.members import membership
 from ui.files.rosters.read_columns import (
     NAME_USES,
     Use,
-    blocks,
     guess,
     is_heading_row,
     kinds,
     letter,
+    side_by_side_lists,
 )
 from ui.files.rosters.strays import without_strays
 from ui.files.rosters.summaries import SUMMARY, is_summary, without_summaries
@@ -42,7 +42,11 @@ def lines(
     separated: bool,
     typed: bool,
 ) -> list[RosterLine]:
-    """`top` is the number of the row of headings. `keep` and `leave` are the teacher's word."""
+    """Read every row.
+
+    `top` is the number of the row of headings. `keep` and `leave` are the places of lines that the
+    teacher chose to add or to leave out.
+    """
     above = enumerate(rows[: max(top - 1, 0)], 1)
     titles = [
         RosterLine(str(n), tuple(row), why="Above the headings", unusable=True) for n, row in above
@@ -68,7 +72,7 @@ def _below(
     rows: Rows, top: int, headings: Sequence[str], uses: Sequence[Use], separated: bool
 ) -> Iterator[RosterLine]:
     first_headings, headed = headings, top
-    lists = blocks(uses)
+    lists = side_by_side_lists(uses)
     not_a_member = membership(headings, rows[top:])
     filled = [(number, row) for number, row in enumerate(rows[top:], top + 1) if any(row)]
     for (number, row), (_, following) in zip(filled, [*filled[1:], (0, [])], strict=False):
@@ -76,7 +80,7 @@ def _below(
         if top and _heads_a_list(row, first_headings, lists):
             same = all(a == b for a, b in zip_longest(row, first_headings, fillvalue=""))
             headings = first_headings if same else row
-            lists = blocks(uses if same else _uses(row, rows[number:]))
+            lists = side_by_side_lists(uses if same else _uses(row, rows[number:]))
             if not same:
                 headed, not_a_member = number, membership(headings, rows[number : number + 20])
             yield replace(own, why="Headings again")
@@ -98,7 +102,7 @@ def _below(
 
 
 def _heads_a_list(row: Sequence[str], headings: Sequence[str], lists: list[dict[Use, int]]) -> bool:
-    """A learner's own row may say "Student", and their surname may be Last."""
+    """Whether a row is headings again. A learner's may say "Student", or have the surname Last."""
     same = any(row) and {*map(plain, filter(None, row))} == {*map(plain, filter(None, headings))}
     if same or not is_heading_row(row):
         return same
@@ -120,7 +124,7 @@ def _is_title(row: Sequence[str]) -> bool:
 def _line(
     number: int, row: list[str], columns: dict[Use, int], span: range, headed: int
 ) -> RosterLine | None:
-    """`span` is the columns of its list, and `headed` the row of that list's headings."""
+    """Read one list's part of a row. `span` is its columns, and `headed` its row of headings."""
     cells = {use: _as_typed(row[n]) if n < len(row) else "" for use, n in columns.items()}
     reference = _reference(cells.get("id", "")) or _reference(cells.get("email", ""))
     name = _name(cells)
@@ -141,15 +145,15 @@ def _line(
         whole=all(cells[use] for use in cells.keys() & {"first", "last"}),
     )
     if why := _not_a_person(line, [cell for use, cell in cells.items() if use in NAME_USES]):
-        return replace(line, why=why, unusable=bool(_unfit(line)))
-    if why := _unfit(line):
+        return replace(line, why=why, unusable=bool(_why_unusable(line)))
+    if why := _why_unusable(line):
         return replace(line, why=why, doubtful=True, unusable=True)
     why = _doubt(line)
     return replace(line, why=why, doubtful=bool(why))
 
 
 def _as_typed(cell: str) -> str:
-    """Without the apostrophe that a gradebook puts before what looks like a formula."""
+    """Remove the apostrophe that a gradebook puts before what looks like a formula."""
     return cell[1:] if inert(cell[1:]) == cell else cell
 
 
@@ -175,7 +179,10 @@ def _name(cells: dict[Use, str]) -> str:
 
 
 def _joined(parts: list[str]) -> str:
-    """Given the first name first. Katakana spells foreign names, which keep that order."""
+    """Join a name's parts, given first name first, in the order that its script uses.
+
+    Katakana spells foreign names, which keep the given order.
+    """
     turned = is_east_asian("".join(parts)) and not re.fullmatch("[ァ-ー]+", parts[-1])
     return " ".join(parts[::-1] if turned else parts)
 
@@ -198,7 +205,7 @@ def _not_a_person(line: RosterLine, as_written: list[str]) -> str:
     return SUMMARY if any(re.search(dated, cell) for cell in as_written) else ""
 
 
-def _unfit(line: RosterLine) -> str:
+def _why_unusable(line: RosterLine) -> str:
     if not any(map(str.isalnum, line.name)):
         return "It has no name"
     if len(line.name) > MAX_NAME_CHARACTERS:
@@ -221,7 +228,7 @@ def _doubt(line: RosterLine) -> str:
 
 
 def _without_unknown_heading(found: list[RosterLine]) -> list[RosterLine]:
-    """One word above a list of full names, or a row that stands apart above a list."""
+    """Doubt a first line that is one word above full names, or stands apart from the list."""
     if len(found) < 3 or found[0].why:
         return found
     spaced = [" " in line.name for line in found]

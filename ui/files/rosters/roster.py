@@ -33,7 +33,7 @@ class RosterError(InputError):
 
 
 class RosterChoices(BaseModel):
-    """What the teacher has said. The rest is guessed."""
+    """What the teacher has chosen. Whatever is left unset is guessed."""
 
     typed: bool = False  # or pasted
     encoding: str | None = None
@@ -80,13 +80,13 @@ class Roster:
 
     @property
     def unclear(self) -> list[str]:
-        """All that somebody must settle before the entries can be trusted."""
+        """Everything that somebody must settle before the entries can be trusted."""
         rows = [f"Row {one.place}, “{one.text}”: {one.why}." for one in self.lines if one.doubtful]
         return [*self.doubts, *rows, *filter(None, [self.problem])]
 
 
 def read(content: bytes, choices: RosterChoices | None = None) -> Roster:
-    """Raises only where no choice could help."""
+    """Read a roster. It raises only if no choice could help, and else reports what is unclear."""
     if len(content) > MAX_BYTES:
         raise RosterError(TOO_LARGE)
     reader = _from_workbook if spreadsheet.is_workbook(content) else _from_text
@@ -132,7 +132,7 @@ def _from_text(content: bytes, choices: RosterChoices) -> Roster:
 
 
 def _most_legible(texts: dict[str, str], choices: RosterChoices) -> str:
-    """Of the encodings that fit, the likeliest in which the headings and the names can be read."""
+    """Choose the likeliest encoding in which the headings and the names can be read."""
     if len(texts) == 1:
         return next(iter(texts))
     headings = {encoding: _headings(text) for encoding, text in texts.items()}
@@ -163,7 +163,7 @@ def _accented_words(text: str) -> str:
 
 
 def _separator(lines: Sequence[str]) -> str:
-    """A tab, too, if there is one column: then a comma is part of the name."""
+    """Choose the separator. One column gets a tab, so that a comma stays part of a name."""
     tables = {separator: _split(lines, separator) for separator in SEPARATORS}
 
     def fit(separator: str) -> tuple[int, bool]:

@@ -27,6 +27,11 @@ STRONG_SIGNS: dict[str, Callable[[str], object]] = {
 
 
 def without_strays(found: list[RosterLine]) -> list[RosterLine]:
+    """Doubt rows that are unlike the rest of their list: titles, totals, signature lines.
+
+    These come in any language, so the evidence is a row's shape. One weak sign is never enough,
+    since a learner may have one name, or no ID or mark yet.
+    """
     tables: dict[tuple[int, int], list[RosterLine]] = defaultdict(list)
     for line in found:
         if not line.why:
@@ -45,7 +50,7 @@ def without_strays(found: list[RosterLine]) -> list[RosterLine]:
 
 
 def _strays(people: list[RosterLine], taken: set[int]) -> Iterator[tuple[str, str]]:
-    """Their places, and why. `taken` is the rows that are not empty."""
+    """Yield each odd line's place and the reason. `taken` is the rows that are not empty."""
     serials = [line.serial for line in people if line.serial is not None]
     numbered = mostly(
         after - before == 1 or after == 1 < before for before, after in pairwise(serials)
@@ -94,7 +99,7 @@ def _strays(people: list[RosterLine], taken: set[int]) -> Iterator[tuple[str, st
 
 
 def _totals(people: list[RosterLine], totals: set[int]) -> Iterator[tuple[str, str]]:
-    """Those at the foot that their figures give away, or that lie between two known `totals`."""
+    """Find last rows that sum up those above, or that lie between two known `totals`."""
     for n in range(max(len(people) - MAX_FOOTER_ROWS, MIN_SUMMED_ROWS), len(people)):
         line = people[n]
         if line.reference or line.serial is not None:
@@ -109,7 +114,7 @@ def _totals(people: list[RosterLine], totals: set[int]) -> Iterator[tuple[str, s
 
 
 def _group_titles(alone: list[RosterLine], first: RosterLine) -> set[str]:
-    """Of the names alone in their rows. Titles start above the list, and recur in like form."""
+    """Find titles among the names alone in their rows: one heads the list, and others are alike."""
     words = {line.place: set(words_of(line.name)) for line in alone}
     top = words.get(first.place, set())
     alike = {place for place, own in words.items() if own & top or len(own) == len(top) == 1}
@@ -117,7 +122,7 @@ def _group_titles(alone: list[RosterLine], first: RosterLine) -> set[str]:
 
 
 def _apart(people: Sequence[RosterLine], usual: frozenset[int], taken: set[int]) -> set[str]:
-    """The places of a few rows, none of them complete, that an empty row cuts off from the list."""
+    """Find small groups of incomplete rows that an empty row cuts off from the list."""
     runs = [[people[0]]]
     for before, line in pairwise(people):
         if not taken.issuperset(range(before.row, line.row)):
@@ -130,7 +135,10 @@ def _apart(people: Sequence[RosterLine], usual: frozenset[int], taken: set[int])
 
 
 def _pairs(people: list[RosterLine]) -> Iterator[tuple[str, str]]:
-    """Two people, "Amy Hart, Ben Cole", look like one, "Ruiz Gil, Ana María". Other rows tell."""
+    """Find lines that may be two people.
+
+    "Amy Hart, Ben Cole" looks like "Ruiz Gil, Ana María", so the other rows decide.
+    """
     halves = [(line, two) for line in people if len(two := re.split(", ?", line.written)) == 2]
     headed_column = people[0].table[0] and len(halves) > len(people) / 2
     # No full name is one word, starts with "de" or ends in an initial.

@@ -15,7 +15,7 @@ ROUNDING = 0.051  # a mean is often shown to one place
 
 
 def is_summary(name: str, reference: str | None) -> bool:
-    """Whatever the rows around it say. Short words, as in "Min Do", may well be a name."""
+    """Whether it is a total, whatever the other rows say. "Min Do" may well be a name."""
     if not _summary_words(name):
         return False
     words = words_of(name)
@@ -26,7 +26,10 @@ def is_summary(name: str, reference: str | None) -> bool:
 
 
 def without_summaries(found: list[RosterLine]) -> list[RosterLine]:
-    """A summary lies above or below all the people, and has figures in or beside it."""
+    """Pass over totals and averages, but not learners with names like Max or Count.
+
+    A total lies above or below all the people, and has figures in or beside it.
+    """
     places = [n for n, line in enumerate(found) if not (line.why or _summary_words(line.name))]
     if not places:
         return found
@@ -65,7 +68,7 @@ def _summary_words(name: str) -> bool:
 
 
 def summed_columns(line: RosterLine, people: Sequence[RosterLine], *counts: int) -> int:
-    """How many of its figures are the sum or the mean of their column, or one of `counts`."""
+    """Count the line's figures that are their column's sum or mean, or one of `counts`."""
     found = 0
     for column, cell in enumerate(line.cells):
         if own := figure(cell):

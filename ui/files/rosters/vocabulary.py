@@ -70,7 +70,7 @@ class Heading(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """Without capitals, accents, spaces or punctuation."""
+    """Remove capitals, accents, spaces and punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold().replace("ı", "i"))
     return "".join(filter(str.isalnum, letters))
 
@@ -85,18 +85,18 @@ def listed(table: str, name: str) -> frozenset[str]:
 
 
 def mentions(cell: str, name: str) -> bool:
-    """Whether one of its words is in that list of [words]."""
+    """Whether a word of the cell is in the list called `name` under [words]."""
     return not listed("words", name).isdisjoint(words_of(re.sub(r"['’]s\b|_", " ", cell)))
 
 
 def encodings_of(headings: Iterable[str]) -> set[str]:
-    """Those that go with the language of these headings."""
+    """Give the encodings that go with the language of these headings."""
     words = {word for cell in headings for word in words_of(cell)}
     return {name for name in _tables()["encodings"] if words & listed("encodings", name)}
 
 
 def is_east_asian(text: str) -> bool:
-    """In Chinese, Japanese or Korean script, where the last name comes first."""
+    """Whether it is in Chinese, Japanese or Korean script, where the last name comes first."""
     return bool(text) and all(unicodedata.east_asian_width(s) == "W" for s in text if s != " ")
 
 
@@ -122,14 +122,14 @@ def heading(cell: str) -> Heading | None:
 
 
 def _asked(cell: str) -> Heading | None:
-    """As a form does: "What is your name?"."""
+    """Read a heading that is a form's question, such as "What is your name?"."""
     letters = plain(cell)
     rests = (letters[len(s) :] for s in sorted(listed("words", "asking")) if letters.startswith(s))
     return next(filter(None, (_headings().get(rest) or _both_names(rest) for rest in rests)), None)
 
 
 def _abbreviated(cell: str) -> Heading | None:
-    """As in "Prén." or "Nachn."."""
+    """Read a shortened heading, such as "Prén." or "Nachn."."""
     if not cell.endswith(".") or len(start := plain(cell)) < MIN_ABBREVIATION_LETTERS:
         return None
     parts = [
@@ -139,7 +139,7 @@ def _abbreviated(cell: str) -> Heading | None:
 
 
 def _both_names(cell: str) -> Heading | None:
-    """As in "Last name, First name", "LastFirst" or "Nombre y apellidos"."""
+    """Read a heading for both names: "Last name, First name", "Nombre y apellidos"."""
     letters = plain(cell)
     for cut in range(1, len(letters)):
         if not (one := _headings().get(letters[:cut])):
