@@ -10,7 +10,13 @@ from engine.files.spreadsheet import Rows
 from engine.research.table import inert
 from storage.people.person import MAX_NAME_CHARACTERS
 from ui.files.rosters.line import RosterLine
-from ui.files.rosters.members import membership
+from ui.files.rosters.non_learners import (
+    SUMMARY,
+    is_summary,
+    membership,
+    without_strays,
+    without_summaries,
+)
 from ui.files.rosters.read_columns import (
     NAME_USES,
     Use,
@@ -20,8 +26,6 @@ from ui.files.rosters.read_columns import (
     letter,
     side_by_side_lists,
 )
-from ui.files.rosters.strays import without_strays
-from ui.files.rosters.summaries import SUMMARY, is_summary, without_summaries
 from ui.files.rosters.vocabulary import heading, is_east_asian, listed, plain, words_of
 
 MAX_REFERENCE_CHARACTERS = 100
