@@ -215,7 +215,7 @@ class Marking:
         opened = self._describe(session, teacher, row)
         if opened.edits and seen != len(opened.edits):
             raise ChangedError(
-                f"{script.edits[-1].teacher} changed this after you opened it, so yours was not "
+                f"{opened.edits[-1].teacher} changed this after you opened it, so yours was not "
                 "saved. Look at their change below, then save again if you still want to."
             )
         return row, opened

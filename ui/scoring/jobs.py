@@ -22,7 +22,7 @@ class JobRunner:
     fingerprint: str
 
     def do(self, job: Job, ahead: Ahead = NOTHING_AHEAD, *, explains: bool = True) -> None:
-        """Run a job. If the feedback's models are missing or fail, the composed feedback is kept."""
+        """Run a job. If the feedback's models are missing or fail, composed feedback stays."""
         try:
             with self._renewing_lease(job):
                 if job.scored is None:
