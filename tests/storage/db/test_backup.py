@@ -16,6 +16,8 @@ from storage.people.accounts import Accounts
 from storage.people.people import People
 from tests.school import PASSWORD, embedded, result
 
+RELEASED = Path(__file__).parents[1] / "released"
+
 pytestmark = embedded
 
 
@@ -135,7 +137,7 @@ def test_nothing_is_restored_under_a_running_app_and_no_backup_is_overwritten(sc
 def test_an_earlier_releases_data_is_backed_up_unchanged_and_restored_migrated(tmp_path):
     (old := tmp_path / "old").mkdir()
     with closing(sqlite3.connect(old / "oracy.sqlite3")) as connection:
-        connection.executescript((Path(__file__).parent / "released/0001.sql").read_text("utf-8"))
+        connection.executescript((RELEASED / "0001.sql").read_text("utf-8"))
     before = stored(old)
     assert (back_up(old, tmp_path / "a.zip"), stored(old)) == (BackupContents(1, 0, 1), before)
     restore(tmp_path / "a.zip", tmp_path / "new")

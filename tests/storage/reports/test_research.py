@@ -20,6 +20,8 @@ from storage.reports.research import Research
 from tests.school import TALK, result
 from ui import tasks
 
+RELEASED = Path(__file__).parents[1] / "released"
+
 
 @pytest.fixture
 def research(school):
@@ -121,7 +123,7 @@ def test_a_consent_from_before_0006_holds_if_that_teacher_still_has_the_child(
     tmp_path, agreed_by, holds
 ):
     with closing(sqlite3.connect(tmp_path / "oracy.sqlite3")) as connection, connection:
-        connection.executescript((Path(__file__).parent / "released/0005.sql").read_text("utf-8"))
+        connection.executescript((RELEASED / "0005.sql").read_text("utf-8"))
         connection.execute(
             "UPDATE people SET child = 1, agreed_by = ? WHERE name = 'Ana'", [agreed_by]
         )

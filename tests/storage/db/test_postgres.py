@@ -19,7 +19,7 @@ from storage.reports.research import Research
 from tests.school import FINGERPRINT, TALK, School, embedded, lapse, result, shared
 
 pytestmark = shared
-RELEASED = sorted((Path(__file__).parent / "released").glob("*.sql"))
+RELEASED = sorted((Path(__file__).parents[1] / "released").glob("*.sql"))
 
 
 def rows(database):
@@ -52,10 +52,10 @@ def test_a_scorer_that_was_given_up_on_saves_nothing_and_one_that_holds_on_keeps
     lapse(school.database)
     queue.hold(slow)
     queue.recover()  # as when another app starts
-    assert (queue.take(), queue.load()) == (None, QueueLoad(waiting=0, exclusive_use=1, lapsed=0))
+    assert (queue.take(), queue.load()) == (None, QueueLoad(waiting=0, held=1, lapsed=0))
     lapse(school.database)
     later = school.hand_in(ana, None)
-    assert queue.load() == QueueLoad(waiting=1, exclusive_use=1, lapsed=1)
+    assert queue.load() == QueueLoad(waiting=1, held=1, lapsed=1)
     second = queue.take()
     assert (second.id, queue.take().id) == (name, later)
     queue.save(slow, result(2), FINGERPRINT)
@@ -109,7 +109,7 @@ def test_a_database_opens_only_with_its_own_folder(school, database_url, postgre
 )
 def test_a_wrong_url_is_told_without_its_password(tmp_path, database_url, url):
     url = url.format(database_url.replace("oracy@", "oracy:secret@"))
-    with pytest.raises(InputError) as refused:
+    with pytest.raises(StorageError if url.endswith("secretive") else InputError) as refused:
         Database(tmp_path, url)
     assert "secret" not in str(refused.value).replace("secretive", "")
 
