@@ -1,8 +1,11 @@
 """The words that learners see for the engine's terms."""
 
+import textwrap
+
 from engine.feedback.wording import data, symbol
 from engine.marks.scale import Label
 from engine.result import Assessment, Caution, Issue, Tip, Word
+from engine.task import OWN, Task
 
 LABELS: dict[Label, str] = {
     "Excellent": "Excellent",
@@ -82,3 +85,12 @@ def warnings(result: Assessment) -> list[str]:
 
 def place(ahead: int) -> str:
     return f"You are number {ahead + 1} in the queue." if ahead else ""
+
+
+def task_name(task: Task) -> str:
+    """Give its title, or the start of a learner's own question or text."""
+    if not task.id.startswith(OWN):
+        return task.title
+    return (
+        textwrap.shorten(task.prompts[0], 60, placeholder="...").removeprefix("...") or task.title
+    )

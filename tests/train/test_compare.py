@@ -12,8 +12,8 @@ from engine.errors import OracyError
 from engine.research import predictions, runs
 from engine.research.predictions import Prediction
 from train.run_folder import RunFolder
-from ui import views
-from ui.pages import runs as runs_page
+from ui.components import html
+from ui.pages.research import runs as runs_page
 
 HEADER = b"id,speaker,score,mark\n"
 
@@ -43,7 +43,7 @@ def command(folder):
 
 def page(folder, **query):
     view = runs_page.page(SimpleNamespace(runs=folder), None, query)
-    return html.unescape(views.render("runs", **view.values))
+    return html.unescape(html.render("runs", **view.values))
 
 
 @pytest.mark.parametrize(

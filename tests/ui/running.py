@@ -41,6 +41,12 @@ def assert_usable(page):
         page.set_viewport_size({"width": width, "height": 800})
         page.evaluate("dark => document.body.classList.toggle('dark', dark)", dark)
         page.wait_for_function("document.documentElement.scrollWidth <= innerWidth", timeout=5000)
-        found = Axe().run(page, context=".oracy").response["violations"]
+        found = Axe().run(page, context="main").response["violations"]
         serious = (fault for fault in found if fault["impact"] in ("serious", "critical"))
         assert [(fault["id"], fault["nodes"][0]["html"]) for fault in serious] == []
+
+
+def unfold(page, name):
+    """Gradio builds an accordion's fields as it opens, and loses what is typed in that instant."""
+    page.get_by_role("button", name=name).click()
+    page.wait_for_timeout(300)

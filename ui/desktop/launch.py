@@ -27,11 +27,12 @@ def run(bundle_folder: Path | None) -> None:
     except ImportError as error:  # a library of the system's
         raise OracyError(f"{NO_WINDOW} ({error})") from error
     application = window.start(NO_WINDOW)
+    from ui.desktop import microphone_routes
     from ui.server.site import opened
 
     agent = f"Mozilla/5.0 OracyDesktop/{secrets.token_hex()}"
     with opened(None, bundle_folder) as site:
-        server = site.server(lambda: None, agent)
+        server = site.server(lambda: None, [microphone_routes.routes(agent)])
         serving = threading.Thread(target=server.run, args=[[site.listener]], daemon=True)
         serving.start()  # until it is ready, the port holds the window's request
         window.show(application, site.address, agent, site.services.database.home / "window")

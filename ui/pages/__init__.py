@@ -1,1 +1,1 @@
-"""One file for each page. A page gathers what it shows; `ui.views` draws it."""
+"""One file for each page. `index` lists them, and `page` wires their events."""

@@ -1,4 +1,1 @@
-"""What the pages' scripts call, under /oracy.
-
-A reply's `go` is the address to open next, and its `html` is shown in a dialog.
-"""
+"""What Gradio cannot do: signing in, recordings and files."""

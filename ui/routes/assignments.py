@@ -7,9 +7,10 @@ from pydantic import BaseModel, Field
 
 from storage.attempts.hand_ins import AssignmentRules
 from storage.classes.classes import NO_WORK
-from ui import tasks, views
+from ui import tasks
+from ui.components.html import render
 from ui.files import match_recordings
-from ui.routes.acting import App, Teacher
+from ui.routes.dependencies import App, Teacher
 from ui.routes.recordings import check_lengths
 
 router = APIRouter()
@@ -62,9 +63,7 @@ def match(
     assignment = services.assignments.get(teacher, assignment_id)
     learners = services.classes.register(teacher, assignment.class_id, NO_WORK).learners
     matches = match_recordings.matched(files, learners, assignment.task)
-    return {
-        "html": views.render("matches", matches=matches, learners=learners, task=assignment.task)
-    }
+    return {"html": render("matches", matches=matches, learners=learners, task=assignment.task)}
 
 
 @router.post("/assignments/{assignment_id}/hand-ins")

@@ -10,7 +10,8 @@ from engine.attempt import MAX_ANSWERS
 from engine.errors import InputError
 from engine.task import Task
 from ui import tasks
-from ui.routes.acting import SPEAKERS, App, Speaker
+from ui.roles import SPEAKERS
+from ui.routes.dependencies import App, Only, Speaker
 from ui.routes.recordings import NewTask, check_lengths
 
 router = APIRouter()
@@ -23,7 +24,7 @@ class NewAttempt(BaseModel):
     assignment: str | None = None
 
 
-@router.post("/own-task", dependencies=[Depends(SPEAKERS)])
+@router.post("/own-task", dependencies=[Depends(Only(SPEAKERS))])
 def own_task(
     kind: Annotated[Literal["question", "text"], Body()], typed: Annotated[str, Body()]
 ) -> dict[str, str]:

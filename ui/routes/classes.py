@@ -9,7 +9,7 @@ from fastapi import APIRouter, Body, Response
 from storage.reports import agreement
 from ui.cli.school_commands import MAX_KEEP_DAYS
 from ui.files import gradebook
-from ui.routes.acting import PRIVATE, App, Teacher
+from ui.routes.dependencies import PRIVATE, App, Teacher
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 

@@ -7,10 +7,10 @@ from fastapi import APIRouter, Body, Request
 
 from storage.classes.classes import NO_WORK
 from storage.people.person import Person
-from ui import views
-from ui.routes.accounts import school_address
-from ui.routes.acting import App, Teacher
+from ui.components.html import render
+from ui.routes.dependencies import App, Teacher
 from ui.services import Services
+from ui.sessions import school_address
 
 router = APIRouter(prefix="/classes/{class_id}")
 Flag = Annotated[bool, Body(embed=True)]
@@ -73,4 +73,4 @@ def _slips(
     made = services.enrolment.give_passwords(teacher, class_id, learner_ids)
     for slip in made:
         services.login_throttle.reset(slip.username)
-    return {"html": views.render("slips", slips=made, address=school_address(services, request))}
+    return {"html": render("slips", slips=made, address=school_address(services, request))}

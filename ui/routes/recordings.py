@@ -22,8 +22,7 @@ from storage.attempts.recordings import Recording
 from storage.errors import NotFoundError
 from storage.people.person import Person
 from ui import tasks
-from ui.routes.acting import PRIVATE, App, Speaker
-from ui.server import guard
+from ui.routes.dependencies import PRIVATE, App, Speaker, read_body
 from ui.services import Services
 
 MAX_CHUNK_BYTES = 8_000_000
@@ -94,7 +93,7 @@ async def append(
     last: bool = False,
 ) -> None:
     too_large = f"Send at most {MAX_CHUNK_BYTES} bytes at a time."
-    chunk = await guard.read(request, MAX_CHUNK_BYTES, too_large)
+    chunk = await read_body(request, MAX_CHUNK_BYTES, too_large)
     saved = await run_in_threadpool(services.recordings.append, person, recording_id, offset, chunk)
     if saved.size == saved.whole_size:
         await run_in_threadpool(_check_upload, services, person, saved)
@@ -110,14 +109,6 @@ def prefer(recording_id: str, services: App, person: Speaker) -> None:
 @router.post("/{recording_id}/finish", status_code=204)
 def finish(recording_id: str, services: App, person: Speaker) -> None:
     services.recordings.finish(person, recording_id)
-
-
-@router.post("/{recording_id}/discard", status_code=204)
-def discard(recording_id: str, services: App, person: Speaker) -> None:
-    """With the other takes that wait for the same task."""
-    one = services.recordings.get(person, recording_id)
-    for take in services.recordings.unsent(person, one.slot) if one.slot else [one]:
-        services.recordings.discard(person, take.id)
 
 
 @router.get("/{recording_id}")

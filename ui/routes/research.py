@@ -11,8 +11,8 @@ from engine.attempt import MAX_TEXT_CHARACTERS, MAX_TRANSCRIPT_CHARACTERS
 from engine.errors import OracyError
 from engine.research.table import Table
 from storage.reports.research import ResearchCase
-from ui import views
-from ui.routes.acting import App, Researcher
+from ui.components.html import render
+from ui.routes.dependencies import App, Researcher
 from ui.routes.recordings import Sound
 
 router = APIRouter(prefix="/research/{attempt_id}")
@@ -50,7 +50,7 @@ async def what_if(
         ),
     }
     rows = [{"case": name} | asdict(await asyncio.wrap_future(one)) for name, one in asked.items()]
-    return {"html": views.render("outcome", table=Table.of(rows))}
+    return {"html": render("outcome", table=Table.of(rows))}
 
 
 def _edits(form: WhatIf, case: ResearchCase) -> dict[str, Any]:

@@ -12,8 +12,8 @@ from engine.marks.scale import Label
 from engine.phones.readings import spoken_words
 from storage.classes.classes import work_of
 from storage.reports import review_queue
-from ui import views
-from ui.routes.acting import PRIVATE, App, Teacher
+from ui.components.html import render, zone
+from ui.routes.dependencies import PRIVATE, App, Teacher
 from ui.routes.recordings import Sound
 
 router = APIRouter(prefix="/review")
@@ -48,7 +48,7 @@ def look_again(listed: Listed, services: App, teacher: Teacher) -> dict[str, str
     found = review_queue.backlog(
         services.classes, services.assignments, teacher, listed.assignment, listed.class_id
     )
-    html = views.render("queue", waiting=found.beyond(listed.attempts))
+    html = render("queue", waiting=found.beyond(listed.attempts))
     return {"html": html, "waiting": len(found.waiting), "scoring": found.scoring}
 
 
@@ -60,14 +60,14 @@ def show(attempt_id: str, request: Request, services: App, teacher: Teacher) -> 
     register = services.classes.register(
         teacher, hand_in.assignment.class_id, work_of(hand_in.learner_id)
     )
-    html = views.render(
+    html = render(
         "script",
         **vars(script),
         teacher=teacher,
         learner=register.label(hand_in.learner_id),
         reasons={} if script.blind else review_queue.reasons(register, hand_in),
         work=register.work(hand_in.learner_id, hand_in.assignment),
-        zone=views.zone(request.cookies),
+        zone=zone(request.cookies),
     )
     return HTMLResponse(html, headers=PRIVATE)
 

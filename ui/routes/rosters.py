@@ -11,20 +11,19 @@ from storage.classes.classes import MAX_LEARNERS
 from storage.classes.enrolment import RosterEntry
 from storage.errors import StorageError
 from storage.people.person import tidy
-from ui import views
+from ui.components.html import render
 from ui.files.rosters import roster
 from ui.files.rosters.read_columns import USES
 from ui.files.rosters.read_rows import MAX_REFERENCE_CHARACTERS
-from ui.routes.accounts import remember
-from ui.routes.acting import App, Teacher
-from ui.server import guard
+from ui.routes.dependencies import App, Teacher, read_body
+from ui.sessions import remember
 
 router = APIRouter(prefix="/classes/{class_id}")
 Reference = Annotated[str, Field(max_length=MAX_REFERENCE_CHARACTERS)]
 
 
 async def _content(request: Request, _: Teacher) -> bytes:
-    return await guard.read(request, roster.MAX_BYTES, roster.TOO_LARGE)
+    return await read_body(request, roster.MAX_BYTES, roster.TOO_LARGE)
 
 
 @router.put("/roster-preview")
@@ -47,7 +46,7 @@ def preview(
             enrolled = services.enrolment.preview(teacher, class_id, found.entries)
         except (InputError, StorageError) as error:  # other columns or rows may settle it
             problem = str(error)
-    html = views.render(
+    html = render(
         "roster_preview",
         roster=found,
         enrolled=enrolled,
@@ -76,4 +75,4 @@ def add(
     enrolled = services.enrolment.add(teacher, class_id, entries)
     if not teacher.username:  # until now they may have been the only person here
         remember(response, teacher.id)
-    return {"html": views.render("enrolled", enrolled=enrolled)}
+    return {"html": render("enrolled", enrolled=enrolled)}

@@ -5,12 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Depends, Response
 
 from engine.attempt import MAX_TEXT_CHARACTERS
-from ui.routes.acting import SPEAKERS, App
+from ui.roles import SPEAKERS
+from ui.routes.dependencies import App, Only
 
 router = APIRouter()
 
 
-@router.post("/voice", dependencies=[Depends(SPEAKERS)])
+@router.post("/voice", dependencies=[Depends(Only(SPEAKERS))])
 def read(
     text: Annotated[str, Body(embed=True, max_length=MAX_TEXT_CHARACTERS)], services: App
 ) -> Response:

@@ -15,9 +15,10 @@ from engine.result import Word
 from storage.attempts.saved_attempt import SavedAttempt
 from storage.errors import NotFoundError
 from storage.reports import word_tries
-from ui import tasks, views
+from ui import tasks
 from ui.components import transcript
-from ui.routes.acting import PRIVATE, App, Speaker
+from ui.components.html import render
+from ui.routes.dependencies import PRIVATE, App, Speaker
 
 MAX_MEANT_WORDS, MAX_MEANT_CHARACTERS = 3, 60
 
@@ -54,7 +55,7 @@ Picked = Annotated[Chosen, Depends(_chosen)]
 @router.get("/words/{place}")
 def show(chosen: Picked, services: App, person: Speaker) -> HTMLResponse:
     tries, weakest = services.attempts.tries(person, chosen.attempt.id), wrong_sound(chosen.word)
-    html = views.render(
+    html = render(
         "word",
         **vars(chosen),
         word=chosen.word,

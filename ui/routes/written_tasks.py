@@ -7,8 +7,7 @@ from pydantic import BaseModel, Field
 
 from ui import tasks
 from ui.files import pictures
-from ui.routes.acting import PRIVATE, App, Speaker, Teacher
-from ui.server import guard
+from ui.routes.dependencies import PRIVATE, App, Speaker, Teacher, read_body
 
 router = APIRouter()
 
@@ -25,7 +24,7 @@ class Written(BaseModel):
 
 async def _picture_file(request: Request, _: Teacher) -> bytes:
     too_large = f"Use a picture of at most {pictures.MAX_BYTES // 10**6} MB."
-    return await guard.read(request, pictures.MAX_BYTES, too_large)
+    return await read_body(request, pictures.MAX_BYTES, too_large)
 
 
 @router.post("/written-tasks")

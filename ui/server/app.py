@@ -1,131 +1,93 @@
-"""The app: Gradio's pages and our own routes, behind the guard."""
+"""Join Gradio's pages and our own routes in one app, behind the guard."""
 
+import asyncio
 import warnings
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from importlib.resources import files
 from pathlib import Path
 
 import gradio as gr
-from fastapi import FastAPI, HTTPException, Request
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
+from starlette.types import Receive, Scope, Send
 
-from engine.errors import OracyError
-from storage.errors import (
-    ChangedError,
-    DiskError,
-    NotFoundError,
-    TooLargeError,
-    TooOftenError,
-    UnavailableError,
-)
-from storage.people.login_throttle import ThrottledError
 from ui import tasks
-from ui.pages import frame
-from ui.pages.index import PAGES
-from ui.routes import (
-    accounts,
-    assignments,
-    attempts,
-    classes,
-    learners,
-    microphone,
-    people,
-    recordings,
-    research,
-    review,
-    rosters,
-    voice,
-    words,
-    written_tasks,
-)
-from ui.routes.acting import NotAllowedError, SignedOutError, check_rules
+from ui.components.html import render
+from ui.components.theme import THEME
+from ui.pages.index import PAGES, add_pages
+from ui.routes import downloads, errors, recordings, sign_in, voice
+from ui.routes.dependencies import check_rules
+from ui.server import score_api
 from ui.server.guard import Guard
 from ui.services import Services
 
-QUEUE_SECONDS = 0.02
-MAX_OPEN_PAGES = 1000  # that wait for more; past this, each redraw costs 15 ms more
 STATIC = Path(__file__).parents[1] / "static"
-PLOTLY = str(files("plotly") / "package_data/plotly.min.js")
 ROUTES = (
-    accounts,
-    assignments,
-    attempts,
-    classes,
-    learners,
-    people,
+    downloads,
     recordings,
-    research,
-    review,
-    rosters,
+    sign_in,
     voice,
-    words,
-    written_tasks,
 )
-STATUS: dict[type[OracyError], int] = {
-    SignedOutError: 401,
-    NotAllowedError: 403,
-    NotFoundError: 404,
-    ChangedError: 412,
-    TooLargeError: 413,
-    ThrottledError: 429,
-    TooOftenError: 429,
-    UnavailableError: 503,
-    DiskError: 507,
-}
-HEAD = """<link rel="stylesheet" href="/oracy/static/page.css">
-<link rel="stylesheet" href="/oracy/static/task.css">
-<link rel="stylesheet" href="/oracy/static/result.css">
-<link rel="stylesheet" href="/oracy/static/class.css">
-<script type="module" src="/oracy/static/page.js"></script>"""
+# Gradio keeps a copy of each page that it drew, in 1 MB. No event needs it, but making it again
+# costs 50 ms, so there is room for the pages that a few classes have open.
+MAX_KEPT_PAGES = 100
 
 
 def build(
     services: Services,
     on_start: Callable[[], None],
-    window_agent: str = "",
+    more_routes: Sequence[APIRouter] = (),
     *,
     proxied: bool = False,
 ) -> FastAPI:
+    gradio, queue_needed = _gradio_app(), asyncio.Event()
+
+    async def run_queue() -> None:
+        """Start Gradio's queue only for `/score`: idle, it wakes every millisecond, and each time
+        stalls the models' threads."""
+        await queue_needed.wait()
+        async with gradio.router.lifespan_context(gradio):
+            await asyncio.Future()
+
+    async def pass_to_gradio(scope: Scope, receive: Receive, send: Send) -> None:
+        if "/queue/" in scope["path"]:
+            queue_needed.set()
+        await gradio(scope, receive, send)
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         on_start()
+        queue = asyncio.create_task(run_queue())
         yield
+        queue.cancel()
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)
-    app.state.services, app.state.proxied = services, proxied
+    app.state.services, app.state.proxied, app.state.gradio = services, proxied, gradio
     app.add_middleware(Guard, pages=frozenset(PAGES))
-    app.exception_handler(OracyError)(_refuse)
-    app.exception_handler(HTTPException)(_refuse_request)
-    app.exception_handler(RequestValidationError)(_refuse_form)
-    routers = [module.router for module in ROUTES]
-    for router in routers + ([microphone.routes(window_agent)] if window_agent else []):
+    errors.handle(app)
+    for router in (*(module.router for module in ROUTES), *more_routes):
         app.include_router(check_rules(router), prefix="/oracy")
-    app.get("/oracy/plotly.js")(lambda: FileResponse(PLOTLY))
+    for router in (sign_in.pages, score_api.router):
+        app.include_router(check_rules(router))
     app.mount("/oracy/static", StaticFiles(directory=STATIC))
     app.mount("/oracy/pictures", StaticFiles(directory=tasks.PICTURES))
+    app.mount("/", pass_to_gradio)
+    return app
 
-    blocks = gr.Blocks(title="Oracy", analytics_enabled=False, fill_width=True)
-    for address in sorted(PAGES.keys() - {"/"}):
-        blocks.route(address[1:], address)
-    with blocks:  # once: each time that it ends, Gradio builds a whole server
-        for address, page in PAGES.items():
-            blocks.current_page = address[1:]
-            frame.lay_out(blocks, lambda: app.state.services, page)
-    blocks.state_session_capacity = MAX_OPEN_PAGES
-    # Idle, its queue would wake every millisecond, and each time stall the models' threads.
-    blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = QUEUE_SECONDS
-    theme = gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["monospace"])
+
+def _gradio_app() -> FastAPI:
+    with gr.Blocks(title="Oracy", analytics_enabled=False, fill_width=True) as blocks:
+        score_api.add_event()
+    add_pages(blocks)
+    blocks.state_session_capacity = MAX_KEPT_PAGES
     warnings.filterwarnings("ignore", "SSR mode is not supported")  # said even when it is off
     return gr.mount_gradio_app(
-        app,
+        FastAPI(openapi_url=None),
         blocks,
         "/",
         server_name="127.0.0.1",
-        theme=theme,
-        head=HEAD,
+        theme=THEME,
+        head=render("components/head"),
         footer_links=[],
         favicon_path=str(STATIC / "icon.svg"),
         run_history=False,
@@ -133,18 +95,3 @@ def build(
         enable_monitoring=False,
         show_error=False,
     )
-
-
-def _refuse(_: Request, error: OracyError) -> JSONResponse:
-    return JSONResponse({"message": str(error)}, STATUS.get(type(error), 409))
-
-
-def _refuse_request(_: Request, error: HTTPException) -> JSONResponse:
-    return JSONResponse({"message": error.detail}, error.status_code)
-
-
-def _refuse_form(_: Request, error: RequestValidationError) -> JSONResponse:
-    first = error.errors()[0]
-    if (message := first["msg"].removeprefix("Value error, ")) == first["msg"]:
-        message = f"{str(first['loc'][-1]).replace('_', ' ').capitalize()}: {message}"
-    return JSONResponse({"message": message}, 422)

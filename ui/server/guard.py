@@ -1,18 +1,20 @@
-"""What every request passes first: no other site reaches the app, and only some of Gradio does."""
+"""Check every request: no other site reaches the app, and no stranger reaches Gradio's events."""
 
-import json
+import asyncio
 from dataclasses import dataclass
 from urllib.parse import urlencode, urlsplit
 
-from fastapi import HTTPException, Request
-from fastapi.responses import JSONResponse
+from fastapi import HTTPException, Request, Response
+from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from storage.people.passwords import digest
-from ui.services import SESSION
+from storage.errors import UnavailableError
+from ui.roles import SignedOutError
+from ui.routes import sign_in
+from ui.routes.dependencies import read_body
+from ui.sessions import LOCAL_NAMES
 
-LOCAL_NAMES = ("127.0.0.1", "localhost", "::1")
 HEADERS = {
     # Gradio needs inline scripts and eval.
     "Content-Security-Policy": "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; "
@@ -20,12 +22,16 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
-MAX_FORM_BYTES = 1_000_000  # read before anybody is known; a PUT is read by its route, afterwards
-JOIN, DATA = "/gradio_api/queue/join", "/gradio_api/queue/data"
-RECONNECT = "/gradio_api/app_id"  # a page that lost its connection reloads once this answers
-# The rest of Gradio takes uploads, serves files, fetches URLs and replays earlier pages.
-GRADIO_PATHS = (JOIN, DATA, RECONNECT, "/config", "/theme.css", "/favicon.ico", "/manifest.json")
+MAX_FORM_BYTES = 1_000_000  # a file's limit is checked by its route, once the person is known
+
+# The rest of Gradio is shut: it takes uploads, serves files, fetches URLs and replays pages.
+EVENTS = "/gradio_api/run/predict"
+RECONNECT = "/gradio_api/app_id"  # a page that lost its connection waits for this to answer
+OPEN = (EVENTS, RECONNECT, "/config", "/theme.css", "/favicon.ico", "/manifest.json")
 FOLDERS = ("/oracy/", "/assets/", "/static/", "/svelte/")
+# What `gradio_client` needs for `/score`. It is shut at a school.
+UPLOAD = "/gradio_api/upload"
+CLIENT = (UPLOAD, "/gradio_api/info", "/gradio_api/queue/join", "/gradio_api/queue/data")
 
 
 @dataclass(frozen=True)
@@ -36,79 +42,83 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send) if scope["type"] == "lifespan" else None
+        request, path, reply = Request(scope, receive), scope["path"], Response()
+        request.state.services = scope["app"].state.services
+        request.state.reply = reply  # Gradio gives an event no way to set a cookie
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers.update(HEADERS)
-                if scope["path"] == DATA:
-                    headers["Cache-Control"] = "no-store"
+                headers.update(HEADERS | self._caching(path, message["status"]))
+                for cookie in reply.headers.getlist("set-cookie"):
+                    headers.append("set-cookie", cookie)
             await send(message)
 
         try:
-            self._check(scope)
-            if scope["method"] != "PUT":
-                receive = await _read_ahead(scope, receive)
+            _check_site(scope)
+            answer = await self._admit(Request(scope))
+            if scope["method"] != "PUT" and path != UPLOAD:
+                receive = await _read_ahead(request)
         except HTTPException as refusal:
-            reply = JSONResponse({"message": refusal.detail}, refusal.status_code)
-            return await reply(scope, receive, send_guarded)
-        await self.app(scope, receive, send_guarded)
+            answer = JSONResponse({"message": refusal.detail}, refusal.status_code)
+        await answer(scope, receive, send_guarded)
 
-    def _check(self, scope: Scope) -> None:
-        headers, path = MutableHeaders(scope=scope), scope["path"]
-        school = scope["app"].state.services.school
-        for name in ("x-forwarded-host", "x-forwarded-proto", "x-gradio-server"):
-            del headers[name]  # Gradio would believe them, whoever sent them
-        if school and scope["app"].state.proxied:
-            headers["host"] = urlsplit(school).netloc
-        if school and school.startswith("https:"):
-            if scope["scheme"] != "https":  # uvicorn takes only the proxy's word for it
-                raise HTTPException(403, f"Open {school}. A proxy must send X-Forwarded-Proto.")
-        elif headers.get("host", "").rsplit(":", 1)[0].strip("[]") not in LOCAL_NAMES:
-            # Another site can point its own name at 127.0.0.1.
-            raise HTTPException(403, "Oracy answers only on this computer.")
-        if headers.get("origin") not in (None, f"{scope['scheme']}://{headers.get('host')}"):
-            raise HTTPException(403, "Oracy answers only its own pages.")
-        if not (path in self.pages or path in GRADIO_PATHS or path.startswith(FOLDERS)):
+    async def _admit(self, request: Request) -> ASGIApp:
+        """Give the app, or the way to the sign-in page."""
+        path, school = request.scope["path"], request.state.services.school
+        if path in self.pages:
+            if await _is_stranger(request):
+                query = request.scope["query_string"].decode("latin-1")
+                asked = urlencode({"next": f"{path}?{query}".rstrip("?")})
+                return RedirectResponse(f"{'/sign-in' if school else '/who'}?{asked}", 303)
+            request.scope["query_string"] = b""  # it is for the events; Gradio would misread `page`
+        elif path == EVENTS:
+            if school and await _is_stranger(request):
+                raise HTTPException(401, str(SignedOutError()))
+        elif path in CLIENT:
+            if school:
+                raise HTTPException(403, "A school's server does not score for other programs.")
+        elif not (path in OPEN or path in sign_in.PAGES or path.startswith(FOLDERS)):
             raise HTTPException(404, "Not found")
-        if path in self.pages:  # Gradio would take `page` for its own; the script sends the query
-            scope["query_string"] = b""
-        if path == DATA:
-            asked = Request(scope).query_params.get("session_hash")
-            scope["query_string"] = urlencode({"session_hash": _own(scope, asked)}).encode()
+        return self.app
+
+    def _caching(self, path: str, status: int) -> dict[str, str]:
+        if path.startswith("/assets/") and status == 200:  # each is named after its content
+            return {"Cache-Control": "max-age=31536000, immutable"}
+        if path in self.pages or path in sign_in.PAGES or path.startswith("/gradio_api/"):
+            return {"Cache-Control": "no-store"}  # Back must not show a person who has gone
+        return {}
 
 
-async def read(request: Request, max_bytes: int, too_large: str) -> bytes:
-    if int(request.headers.get("content-length", 0)) > max_bytes:
-        raise HTTPException(413, too_large)
-    body = bytearray()
-    async for piece in request.stream():
-        body += piece
-        if len(body) > max_bytes:
-            raise HTTPException(413, too_large)
-    return bytes(body)
+def _check_site(scope: Scope) -> None:
+    headers, state = MutableHeaders(scope=scope), scope["app"].state
+    school = state.services.school
+    for name in ("x-forwarded-host", "x-forwarded-proto", "x-gradio-server"):
+        del headers[name]  # Gradio would believe them, whoever sent them
+    if school and state.proxied:
+        headers["host"] = urlsplit(school).netloc
+    if school and school.startswith("https:"):
+        if scope["scheme"] != "https":  # uvicorn takes only the proxy's word for it
+            raise HTTPException(403, f"Open {school}. A proxy must send X-Forwarded-Proto.")
+    elif headers.get("host", "").rsplit(":", 1)[0].strip("[]") not in LOCAL_NAMES:
+        # Another site can point its own name at 127.0.0.1.
+        raise HTTPException(403, "Oracy answers only on this computer.")
+    if headers.get("origin") not in (None, f"{scope['scheme']}://{headers.get('host')}"):
+        raise HTTPException(403, "Oracy answers only its own pages.")
 
 
-async def _read_ahead(scope: Scope, receive: Receive) -> Receive:
-    body = await read(Request(scope, receive), MAX_FORM_BYTES, "That is too much text.")
-    if scope["path"] == JOIN:
-        try:
-            asked = json.loads(body)
-            own = {
-                "fn_index": asked["fn_index"],
-                "session_hash": _own(scope, asked["session_hash"]),
-            }
-        except (ValueError, KeyError, TypeError) as error:
-            raise HTTPException(422, "That is not a page's request.") from error
-        body = json.dumps(own | {"data": []}).encode()
+async def _is_stranger(request: Request) -> bool:
+    try:
+        return await asyncio.to_thread(request.state.services.acting, request.cookies) is None
+    except UnavailableError:  # the event looks again, and says what is wrong
+        return False
+
+
+async def _read_ahead(request: Request) -> Receive:
+    body = await read_body(request, MAX_FORM_BYTES, "That is too much text.")
     unread: list[Message] = [{"type": "http.request", "body": body}]
 
     async def replay() -> Message:
-        return unread.pop() if unread else await receive()
+        return unread.pop() if unread else await request.receive()
 
     return replay
-
-
-def _own(scope: Scope, session_hash: object) -> str:
-    """Gradio sends a page to whoever names its session, so the name is tied to the sign-in."""
-    return digest(f"{Request(scope).cookies.get(SESSION)} {session_hash}")

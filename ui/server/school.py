@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from engine.errors import OracyError
 from ui.server import certificate
-from ui.server.guard import LOCAL_NAMES
 from ui.server.site import LOCAL, opened
+from ui.sessions import LOCAL_NAMES
 
 EVERYWHERE = ("0.0.0.0", "::")
 ONLY_HERE = "Only this computer can reach it. For a class, add --host 0.0.0.0"

@@ -5,13 +5,14 @@ import socket
 import threading
 import time
 import webbrowser
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import uvicorn
+from fastapi import APIRouter
 
 from engine.bundle import Bundle
 from engine.errors import OracyError
@@ -39,7 +40,7 @@ class Site:
     def server(
         self,
         on_start: Callable[[], None],
-        window_agent: str = "",
+        more_routes: Sequence[APIRouter] = (),
         proxy: str | None = None,
         **tls: Any,
     ) -> uvicorn.Server:
@@ -50,7 +51,7 @@ class Site:
             on_start()
 
         config = uvicorn.Config(
-            app.build(self.services, start, window_agent, proxied=bool(proxy)),
+            app.build(self.services, start, more_routes, proxied=bool(proxy)),
             log_level="warning",
             timeout_graceful_shutdown=1,
             proxy_headers=bool(proxy),

@@ -1,0 +1,3 @@
+VISITS = {}
+EVENTS = {}
+ROUTES = {}

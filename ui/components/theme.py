@@ -1,0 +1,60 @@
+"""Gradio's theme. Its colours are the variables in `page.css`, which follow dark mode."""
+
+import gradio as gr
+
+COLOURS = {
+    "body_background_fill": "var(--page)",
+    "background_fill_primary": "var(--card)",
+    "background_fill_secondary": "var(--tint)",
+    "body_text_color": "var(--ink)",
+    "body_text_color_subdued": "var(--quiet)",
+    "border_color_primary": "var(--line)",
+    "block_background_fill": "transparent",
+    "block_border_width": "0",
+    "block_title_text_color": "var(--ink)",
+    "block_info_text_color": "var(--quiet)",
+    "input_background_fill": "var(--card)",
+    "input_border_width": "1px",
+    "input_border_color": "var(--quiet)",
+    "input_border_color_focus": "var(--accent)",
+    "input_placeholder_color": "var(--quiet)",
+    "checkbox_border_color": "var(--quiet)",
+    "checkbox_background_color_selected": "var(--fill)",
+    "checkbox_label_background_fill": "transparent",
+    "checkbox_label_border_width": "0",
+    "button_border_width": "1px",
+    "button_primary_background_fill": "var(--fill)",
+    "button_primary_background_fill_hover": "var(--fill)",
+    "button_primary_border_color": "var(--fill)",
+    "button_secondary_background_fill": "transparent",
+    "button_secondary_background_fill_hover": "var(--tint)",
+    "button_secondary_border_color": "var(--accent)",
+    "button_secondary_border_color_hover": "var(--accent)",
+    "button_secondary_text_color": "var(--accent)",
+    "button_cancel_background_fill": "#c01d1d",
+    "button_cancel_background_fill_hover": "#a51818",
+    "button_cancel_border_color": "#c01d1d",
+    "button_cancel_text_color": "white",
+    "button_cancel_text_color_hover": "white",
+    "table_even_background_fill": "var(--card)",
+    "table_odd_background_fill": "var(--page)",
+    "table_border_color": "var(--line)",
+}
+
+THEME = gr.themes.Base(
+    primary_hue="indigo", text_size="lg", font=["system-ui", "sans-serif"], font_mono=["monospace"]
+).set(
+    **COLOURS,
+    **{f"{name}_dark": value for name, value in COLOURS.items()},
+    color_accent="var(--accent)",
+    block_padding="0",
+    block_title_text_weight="500",
+    block_info_text_size="0.9rem",
+    checkbox_label_padding="0.3rem 0.8rem 0.3rem 0",
+    input_padding="0.6rem 0.75rem",
+    input_radius="10px",
+    button_large_padding="0.6rem 1.15rem",
+    button_large_radius="10px",
+    button_large_text_size="1rem",
+    layout_gap="0",
+)

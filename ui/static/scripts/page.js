@@ -1,0 +1,29 @@
+// What every page has.
+
+import "./check.js";
+import "./pile.js";
+import "./review.js";
+import "./roster.js";
+import "./sign_in.js";
+import "./sound.js";
+import "./task.js";
+import "./word.js";
+
+document.cookie = `oracy_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=strict`;
+
+customElements.define("oracy-page", class extends HTMLElement {
+  connectedCallback() {
+    document.documentElement.lang = "en"; // Gradio puts the browser's language there
+    setTimeout(() => (document.title = `${document.querySelector("h1")?.textContent ?? "Practice"} · Oracy`), 100);
+  }
+});
+
+addEventListener("click", ({ target }) => target.matches("[data-print]") && print());
+
+// Gradio's accordion does not tell a screen reader whether it is open.
+for (const kind of ["focusin", "click"]) {
+  addEventListener(kind, ({ target }) => {
+    const label = target.closest?.(".label-wrap");
+    if (label) setTimeout(() => (label.ariaExpanded = label.matches(".open")));
+  });
+}
