@@ -1,7 +1,9 @@
 """Check every request: no other site reaches the app, and no stranger reaches Gradio's events."""
 
 import asyncio
+import json
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from fastapi import HTTPException, Request, Response
@@ -13,6 +15,7 @@ from storage.errors import UnavailableError
 from ui.roles import SignedOutError
 from ui.routes import sign_in
 from ui.routes.dependencies import read_body
+from ui.server.score_api import NOT_UPLOADED, UPLOAD, is_upload
 from ui.sessions import LOCAL_NAMES
 
 HEADERS = {
@@ -30,7 +33,6 @@ RECONNECT = "/gradio_api/app_id"  # a page that lost its connection waits for th
 OPEN = (EVENTS, RECONNECT, "/config", "/theme.css", "/favicon.ico", "/manifest.json")
 FOLDERS = ("/oracy/", "/assets/", "/static/", "/svelte/")
 # What `gradio_client` needs for `/score`. It is shut at a school.
-UPLOAD = "/gradio_api/upload"
 CLIENT = (UPLOAD, "/gradio_api/info", "/gradio_api/queue/join", "/gradio_api/queue/data")
 
 
@@ -116,9 +118,20 @@ async def _is_stranger(request: Request) -> bool:
 
 async def _read_ahead(request: Request) -> Receive:
     body = await read_body(request, MAX_FORM_BYTES, "That is too much text.")
+    if body and request.scope["path"].startswith("/gradio_api/"):
+        try:
+            json.loads(body, object_hook=_check_file)
+        except (ValueError, RecursionError) as error:
+            raise HTTPException(400, "That is not JSON.") from error
     unread: list[Message] = [{"type": "http.request", "body": body}]
 
     async def replay() -> Message:
         return unread.pop() if unread else await request.receive()
 
     return replay
+
+
+def _check_file(value: dict[str, Any]) -> None:
+    """Gradio downloads any input that is marked as a file and has a URL, before the event runs."""
+    if "meta" in value and not is_upload(value.get("path")):
+        raise HTTPException(400, NOT_UPLOADED)

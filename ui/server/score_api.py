@@ -1,11 +1,13 @@
 """`/score`, for other programs, through `gradio_client`. It stores nothing."""
 
 import asyncio
+import atexit
+import os
 import shutil
 import time
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 from typing import Any
 from uuid import uuid4
 
@@ -19,14 +21,18 @@ from engine.errors import InputError, OracyError, explain
 from storage.attempts.recordings import MAX_BYTES
 from ui import tasks
 from ui.routes.dependencies import on_one_computer
-from ui.server.guard import UPLOAD
 
+UPLOAD = "/gradio_api/upload"
+UPLOADS = Path(gettempdir(), f"oracy-{uuid4().hex}")  # made on first use
 UNUSED_SECONDS = 3600  # after which an upload that was never scored is deleted
+NOT_UPLOADED = "Give `audio` as `gradio_client.handle_file(path)`, of a file on disk."
 
 router = APIRouter(dependencies=[Depends(on_one_computer)])
 
 
 def add_event() -> None:
+    os.environ["GRADIO_TEMP_DIR"] = str(UPLOADS)  # the only place that Gradio takes a file from
+    atexit.register(shutil.rmtree, UPLOADS, ignore_errors=True)
     with gr.Column(visible=False):
         inputs = [
             gr.File(label="audio"),
@@ -35,7 +41,6 @@ def add_event() -> None:
             gr.Number(label="part", precision=0),
             gr.Textbox(label="task"),
         ]
-        # Gradio's preprocessing would copy the audio into its cache, and fetch any URL.
         gr.Button().click(score, inputs, gr.JSON(), api_name="score", preprocess=False)
 
 
@@ -51,7 +56,9 @@ async def score(
     services = request.state.services
     try:
         on_one_computer(services)
-        path = _uploaded(audio)
+        if not (isinstance(audio, dict) and is_upload(audio.get("path"))):
+            raise InputError(NOT_UPLOADED)
+        path = Path(audio["path"])
         try:
             attempt = _attempt(path, question or None, text or None, part, task)
             result = services.worker.ask(lambda assessor: assessor.assess(attempt))
@@ -73,29 +80,21 @@ async def upload(request: Request) -> list[str]:
         return [str(await asyncio.to_thread(_save, file))]
 
 
-@cache
-def _uploads() -> TemporaryDirectory[str]:
-    return TemporaryDirectory(prefix="oracy-")
+def is_upload(path: object) -> bool:
+    """Accept only what `upload` saved, so that a caller cannot name another file, or a URL."""
+    return any(str(saved) == path for saved in UPLOADS.glob("*/audio"))
 
 
 def _save(file: UploadFile) -> Path:
-    uploads = Path(_uploads().name)
-    for old in uploads.iterdir():
-        if old.stat().st_mtime < time.time() - UNUSED_SECONDS:
-            shutil.rmtree(old, ignore_errors=True)
-    (folder := uploads / uuid4().hex).mkdir()
+    UPLOADS.mkdir(0o700, exist_ok=True)
+    for old in UPLOADS.iterdir():
+        with suppress(FileNotFoundError):  # it has just been scored
+            if old.stat().st_mtime < time.time() - UNUSED_SECONDS:
+                shutil.rmtree(old)
+    (folder := UPLOADS / uuid4().hex).mkdir()
     with (folder / "audio").open("wb") as saved:
         shutil.copyfileobj(file.file, saved)
     return folder / "audio"
-
-
-def _uploaded(audio: Any) -> Path:
-    """Accept only what `upload` saved, so that a caller cannot name another file."""
-    asked = audio.get("path") if isinstance(audio, dict) else None
-    for path in Path(_uploads().name).glob("*/audio"):
-        if str(path) == asked:
-            return path
-    raise InputError("Give `audio` as `gradio_client.handle_file(path)`, of a file on disk.")
 
 
 def _attempt(
