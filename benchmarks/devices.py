@@ -23,7 +23,7 @@ EVERY, SPEAKERS, SENTENCES = 20, 10, 6  # sentences for words; and joined, for a
 
 
 def scores(sentences: list[Sentence], *, in_torch: bool) -> dict[str, list[float]]:
-    with patch("engine.whisper.encoder.in_torch", lambda: in_torch):
+    with patch("engine.runtime.devices.uses_onnx", lambda: not in_torch):
         assessor = Assessor()
     found: dict[str, list[float]] = {"word": [], "experts": [], "level": []}
     for one in progress(sentences[::EVERY], "Reading"):

@@ -19,7 +19,7 @@ from engine.feedback.findings import Findings
 from engine.feedback.tips import advise
 from engine.relevance.check import Relevance
 from engine.result import Assessment
-from engine.runtime import adapters, memory
+from engine.runtime import devices, memory
 from engine.speechllm.excerpt import Excerpt, heard_in, needing_work
 
 # By recording, what was heard of it while it was being made.
@@ -42,8 +42,8 @@ class Assessor:
             raise BundleError(
                 f"{self.bundle.folder} has one branch of CASA: it can only be evaluated"
             )
-        if adapters.device().type == "cuda":
-            logging.getLogger("oracy").info("Scoring on %s", adapters.device_name())
+        if devices.has_gpu():
+            logging.getLogger("oracy").info("Scoring on %s", devices.device_name())
         self._answers = AnswerScorer(self.bundle)
         self.listener = self._answers.listener
         self.estimator = Estimator(self.bundle)

@@ -10,6 +10,7 @@ from accelerate import PartialState
 from accelerate.utils import gather_object, reduce
 from torch import Tensor
 
+from engine.runtime import devices
 from train.progress import progress
 
 T = TypeVar("T")
@@ -20,7 +21,7 @@ PATIENCE = timedelta(hours=24)  # one process may still be transcribing its shar
 @cache
 def state() -> PartialState:
     """This also gives each process its own GPU, so it comes before any model loads."""
-    return PartialState(cpu=not torch.cuda.is_available(), timeout=PATIENCE)
+    return PartialState(cpu=not devices.has_gpu(), timeout=PATIENCE)
 
 
 def share(items: Sequence[T]) -> Sequence[T]:

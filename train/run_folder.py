@@ -17,7 +17,7 @@ from torch.utils.tensorboard import SummaryWriter
 from engine.bundle import MANIFEST, BundleError
 from engine.research.run_files import read_json
 from engine.research.runs import CURVES, REPORT, RUN, SETTINGS, VERSIONS
-from engine.runtime import adapters
+from engine.runtime import devices
 from train import distributed
 
 PACKAGES = ("oracy", "torch", "transformers", "peft", "accelerate", "numpy")
@@ -122,7 +122,7 @@ current: ContextVar[RunFolder | None] = ContextVar("run", default=None)
 
 
 def _versions() -> dict[str, Any]:
-    machine = {"python": platform.python_version(), "device": adapters.device_name()}
+    machine = {"python": platform.python_version(), "device": devices.device_name()}
     return (
         machine
         | {"processes": distributed.state().num_processes}

@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.bundle import Bundle
 from engine.research.runs import BASELINE
-from engine.runtime import adapters
+from engine.runtime import devices
 from train import distributed
 from train.bundles import write_bundle
 from train.casa import report
@@ -30,7 +30,7 @@ def run(head: str, recipe: Recipe, data: Path, base: Bundle, out: Path) -> dict[
         start = Bundle(base.folder, base.manifest.model_copy(update={"speech": own.speech}))
     with folder.open():
         logging.getLogger("oracy").info(
-            "Training on %s", adapters.device_name() if head in ON_A_GPU else "the CPU"
+            "Training on %s", devices.device_name() if head in ON_A_GPU else "the CPU"
         )
         if not folder.has_bundle:
             trainer = import_module(f"train.{head}.trainer")

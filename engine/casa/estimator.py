@@ -14,7 +14,7 @@ from engine.casa.network import Acoustics, CasaNetwork, Prompt
 from engine.casa.script import Turn, passages, word_count
 from engine.marks import scale
 from engine.result import Contribution
-from engine.runtime import adapters, weights
+from engine.runtime import devices, weights
 
 PASSAGES_AT_ONCE = 4
 FULL_ANSWER_WORDS = 100
@@ -38,7 +38,7 @@ class Estimator:
         self.settings = self.head.settings
         self.network = CasaNetwork(self.settings)
         weights.load(self.network, bundle.weights("casa"))
-        self.network.to(adapters.device())
+        self.network.to(devices.device())
 
     def estimate(
         self, part: int, turns: Sequence[Turn], audio: Sequence[Audio], timing: Timing

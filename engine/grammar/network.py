@@ -9,7 +9,7 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from engine.bundle import GrammarSettings, Tags
 from engine.grammar.edits import MAX_TOKEN_CHARACTERS, Token
-from engine.runtime import adapters, backbones
+from engine.runtime import adapters, backbones, devices
 
 
 class Tagged(NamedTuple):
@@ -26,10 +26,10 @@ class Tagger(nn.Module):
         self.tokenizer = AutoTokenizer.from_pretrained(source)
         self.llm = AutoModelForMaskedLM.from_pretrained(
             source,
-            dtype=adapters.dtype(adapted),
+            dtype=devices.load_dtype(adapted),
             hidden_dropout_prob=settings.dropout,
             attention_probs_dropout_prob=0.0,
-            attn_implementation=adapters.SHORT_TEXT_ATTENTION,
+            attn_implementation=devices.SHORT_TEXT_ATTENTION,
         ).base_model.requires_grad_(False)
         if adapted:
             adapters.add_lora(self.llm, settings.lora)
@@ -57,7 +57,7 @@ class Tagger(nn.Module):
 
     def _states(self, ids: Tensor) -> Tensor:
         """(passages, pieces, width). Padding is -1."""
-        with adapters.mixed_precision():
+        with devices.mixed_precision():
             return self.llm(
                 ids.masked_fill(ids < 0, self.tokenizer.pad_token_id), attention_mask=ids >= 0
             ).last_hidden_state.float()

@@ -8,9 +8,9 @@ from transformers import AutoConfig
 
 from engine.bundle import Bundle, GrammarHead
 from engine.grammar.network import Tagger
-from engine.runtime import adapters, backbones, weights
+from engine.runtime import adapters, backbones, devices, weights
 from engine.runtime.graphs.bert import bert_graph, is_plain_bert
-from engine.runtime.graphs.graph import Weights, session
+from engine.runtime.graphs.graph import Weights
 
 GRAPH = "tagger-1"
 
@@ -19,7 +19,7 @@ class QuickTagger(Tagger):
     def __init__(self, head: GrammarHead, exported: Path) -> None:
         super().__init__(head.settings, head.tags, adapted=False)
         del self.llm.encoder
-        self._layers = session(exported / "layers.onnx")
+        self._layers = devices.onnx_session(exported / "layers.onnx")
 
     def _states(self, ids: Tensor) -> Tensor:
         each = (self.llm.embeddings(row[row >= 0][None]).float().numpy() for row in ids)
@@ -30,7 +30,7 @@ class QuickTagger(Tagger):
 def served(bundle: Bundle, head: GrammarHead) -> Tagger:
     settings, trained = head.settings, bundle.weights("grammar")
     config = AutoConfig.from_pretrained(backbones.download(settings.backbone))
-    if adapters.device().type != "cpu" or not is_plain_bert(config):
+    if not devices.uses_onnx() or not is_plain_bert(config):
         return merged(bundle, head)
 
     def export(folder: Path) -> None:
@@ -44,4 +44,4 @@ def served(bundle: Bundle, head: GrammarHead) -> Tagger:
 def merged(bundle: Bundle, head: GrammarHead) -> Tagger:
     weights.load(tagger := Tagger(head.settings, head.tags), bundle.weights("grammar"))
     adapters.merge_lora(tagger.llm)
-    return tagger.to(adapters.device())
+    return tagger.to(devices.device())

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from engine.feedback.wording import data
-from engine.runtime import adapters, backbones
+from engine.runtime import backbones, devices
 
 MAX_CHARACTERS = 2_000
 
@@ -18,8 +18,8 @@ class Judge(nn.Module):
         super().__init__()
         source = backbones.download(backbone, backbones.CHAT_FILES)
         self.tokenizer = AutoTokenizer.from_pretrained(source)
-        self.llm = AutoModelForCausalLM.from_pretrained(source, dtype=adapters.quick_dtype())
-        self.llm.to(adapters.device())
+        self.llm = AutoModelForCausalLM.from_pretrained(source, dtype=devices.fast_dtype())
+        self.llm.to(devices.device())
         self._verdicts = [
             self.tokenizer.encode(verdict, add_special_tokens=False)[0] for verdict in ("Yes", "No")
         ]

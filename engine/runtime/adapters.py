@@ -4,34 +4,10 @@ import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
-import torch
 from torch import nn
 
 from engine.bundle import BundleError, Lora
 from engine.runtime import backbones, head_checksum, weights
-
-# On a CPU, torch's fused attention takes two to three times as long in bfloat16.
-SHORT_TEXT_ATTENTION = "eager"
-
-
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def device_name() -> str:
-    return f"CUDA ({torch.cuda.get_device_name()})" if device().type == "cuda" else "the CPU"
-
-
-def quick_dtype() -> torch.dtype:
-    """bfloat16 is nearly three times as fast where the hardware has it, and crawls elsewhere."""
-    native = torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
-    native |= device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
-
-
-def dtype(adapted: bool) -> torch.dtype | str:
-    """A model whose layers are served by a graph stays as its file has it, and mostly unread."""
-    return quick_dtype() if adapted else "auto"
 
 
 def exported(
@@ -42,10 +18,6 @@ def exported(
     content = head_checksum.removed(trained.read_bytes())
     name = hashlib.sha256(content + repr(lora).encode()).hexdigest()[:16]
     return backbones.converted(backbone, f"{graph}-{name}", lambda _, folder: export(folder))
-
-
-def mixed_precision() -> torch.autocast:
-    return torch.autocast(device().type, torch.bfloat16, quick_dtype() == torch.bfloat16)
 
 
 def add_lora(model: nn.Module, lora: Lora, name: str = "default") -> None:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
 from engine.bundle import SpeechLlmSettings
-from engine.runtime import adapters
+from engine.runtime import devices
 from engine.speechllm.context import Context
 from engine.speechllm.excerpt import Excerpt
 from engine.speechllm.network import END, SpeechLlm
@@ -26,7 +26,9 @@ class Compact(SpeechLlm):
 
     def __init__(self, settings: SpeechLlmSettings, source: Path, *, adapted: bool = True) -> None:
         llm = AutoModelForCausalLM.from_pretrained(
-            source, dtype=adapters.dtype(adapted), attn_implementation=adapters.SHORT_TEXT_ATTENTION
+            source,
+            dtype=devices.load_dtype(adapted),
+            attn_implementation=devices.SHORT_TEXT_ATTENTION,
         )
         super().__init__(
             settings, llm, llm.model if adapted else None, AutoTokenizer.from_pretrained(source)
@@ -38,7 +40,7 @@ class Compact(SpeechLlm):
             nn.init.zeros_(weights)
         chat = f"<|im_start|>user\n{settings.rubric}{END}\n<|im_start|>assistant"
         self._prompt: list[int] = self.tokenizer.encode(chat, add_special_tokens=False)
-        self.to(adapters.device())
+        self.to(devices.device())
 
     def listen(self, excerpts: Sequence[Excerpt]) -> Context:
         nothing = torch.zeros(1, 0, dtype=torch.long, device=self.llm.device)

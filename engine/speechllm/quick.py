@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 
 from engine.bundle import SpeechLlmSettings
-from engine.runtime.graphs.graph import Weights, session
+from engine.runtime import devices
+from engine.runtime.graphs.graph import Weights
 from engine.runtime.graphs.llama import head_graph, llama_graph
 from engine.runtime.graphs.reader import Reader, Values
 from engine.speechllm.compact import Compact
@@ -43,7 +44,7 @@ class Quick(Compact):
         super().__init__(settings, source, adapted=False)
         del self.llm.model.layers
         self._reader = Reader(exported / "layers.onnx", "state")
-        self._head = session(exported / "head.onnx")
+        self._head = devices.onnx_session(exported / "head.onnx")
         rubric = self.embed(self._prompt).float().numpy()
         _, self._rubric = self._reader.read(rubric, self._reader.nothing)
 

@@ -11,7 +11,7 @@ from transformers import AutoProcessor, BitsAndBytesConfig, Qwen2AudioForConditi
 from engine.audio.samples import SAMPLE_RATE
 from engine.bundle import SpeechLlmSettings
 from engine.errors import OracyError
-from engine.runtime import adapters
+from engine.runtime import devices
 from engine.speechllm.context import Context
 from engine.speechllm.excerpt import Excerpt
 from engine.speechllm.network import SpeechLlm
@@ -24,8 +24,8 @@ class Qwen2Audio(SpeechLlm):
         try:
             llm = Qwen2AudioForConditionalGeneration.from_pretrained(
                 source,
-                dtype=adapters.quick_dtype(),
-                device_map={"": adapters.device()},
+                dtype=devices.fast_dtype(),
+                device_map={"": devices.device()},
                 quantization_config=_nf4() if settings.four_bit else None,
             )
         except ImportError as error:
@@ -41,7 +41,7 @@ class Qwen2Audio(SpeechLlm):
     def listen(self, excerpts: Sequence[Excerpt]) -> Context:
         inputs = self.inputs(excerpts)
         mask = inputs["attention_mask"]
-        with adapters.mixed_precision():
+        with devices.mixed_precision():
             positions = (mask.cumsum(dim=1) - 1).clamp(min=0)
             read = self.llm.model(**inputs, position_ids=positions, use_cache=True)
         return Context(self.llm.model.language_model, read.cache, mask)
@@ -77,6 +77,6 @@ def _nf4() -> BitsAndBytesConfig:
     return BitsAndBytesConfig(
         load_in_4bit=True,
         bnb_4bit_quant_type="nf4",
-        bnb_4bit_compute_dtype=adapters.quick_dtype(),
+        bnb_4bit_compute_dtype=devices.fast_dtype(),
         llm_int8_skip_modules=["model.audio_tower", "model.multi_modal_projector", "lm_head"],
     )

@@ -8,7 +8,7 @@ from transformers import AutoConfig
 from engine.bundle import Bundle, SpeechLlmHead, SpeechLlmSettings
 from engine.feedback.findings import Findings
 from engine.feedback.rationale import for_learners
-from engine.runtime import adapters, backbones, weights
+from engine.runtime import adapters, backbones, devices, weights
 from engine.runtime.graphs.llama import is_plain_llama
 from engine.speechllm import quick
 from engine.speechllm.compact import Compact
@@ -43,7 +43,7 @@ def load(bundle: Bundle, head: SpeechLlmHead, *, sft_alone: bool = False) -> Spe
 def served(bundle: Bundle, head: SpeechLlmHead) -> SpeechLlm:
     settings, trained, source = head.settings, bundle.weights("speechllm"), download(head.settings)
     is_small = settings.kind == "compact" and is_plain_llama(AutoConfig.from_pretrained(source))
-    if adapters.device().type != "cpu" or not is_small:
+    if not devices.uses_onnx() or not is_small:
         return load(bundle, head)
 
     def export(folder: Path) -> None:

@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
-import torch
 from scipy.signal import resample_poly
 
 from engine.audio.samples import SAMPLE_RATE, Samples
 from engine.phones.arpabet import VOWELS, Pronunciation, unstressed
 from engine.phones.lexicon import UNSTRESSED_WORDS, Entry
 from engine.phones.readings import spelling
-from engine.runtime import backbones
+from engine.runtime import backbones, devices
 
 # The spelling of each sound in the phonemes that Piper's voices were trained on.
 AMERICAN = dict(
@@ -46,10 +44,7 @@ class Voice:
         self._british = self.accent != "en-us"
         self._ids: dict[str, list[int]] = config["phoneme_id_map"]
         self._rate: int = config["audio"]["sample_rate"]
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._session = devices.onnx_session(model, keeps_memory=True)
 
     def say(self, sentence: Sequence[Entry], pace: float = 1.0, variety: float = 0.0) -> Samples:
         """Each word in its first pronunciation. With no `variety`, the same sound each time."""

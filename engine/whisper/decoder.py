@@ -8,9 +8,9 @@ import torch
 from numpy.typing import NDArray
 from transformers import DynamicCache, EncoderDecoderCache, WhisperConfig, WhisperModel
 
-from engine.runtime import adapters, backbones
+from engine.runtime import backbones, devices
 from engine.runtime.graphs.decoder import listening_graph, reading_graph
-from engine.runtime.graphs.graph import Weights, session
+from engine.runtime.graphs.graph import Weights
 from engine.runtime.graphs.reader import Reader, length
 
 GRAPH = "decoder-2"
@@ -24,9 +24,11 @@ Begin = Callable[[], Read]
 class GraphDecoder:
     """For a CPU, where a token costs what it takes to fetch the weights from memory."""
 
+    kind = GRAPH
+
     def __init__(self, backbone: str) -> None:
         folder = backbones.converted(backbone, GRAPH, _export)
-        self._listening = session(folder / "listening.onnx")
+        self._listening = devices.onnx_session(folder / "listening.onnx")
         self._reader = Reader(folder / "reading.onnx", "logits")
         self._tokens = np.load(folder / "tokens.npy", mmap_mode="r")  # few rows are ever read
         self._positions = np.load(folder / "positions.npy")
@@ -52,9 +54,11 @@ class GraphDecoder:
 class TorchDecoder:
     """For a GPU, which has no kernels for the int8 graphs."""
 
+    kind = "torch"
+
     def __init__(self, backbone: str) -> None:
         whisper = WhisperModel.from_pretrained(backbones.download(backbone), dtype=torch.float32)
-        self._model = whisper.decoder.to(adapters.device())
+        self._model = whisper.decoder.to(devices.device())
 
     def listen(self, states: NDArray[np.float32]) -> Begin:
         model = self._model

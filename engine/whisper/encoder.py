@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from transformers import AutoConfig, WhisperConfig, WhisperFeatureExtractor, WhisperModel
 
 from engine.audio.samples import Samples
-from engine.runtime import adapters, backbones
+from engine.runtime import backbones, devices
 from engine.runtime.graphs.encoder import encoder_graph
-from engine.runtime.graphs.graph import Weights, session
+from engine.runtime.graphs.graph import Weights
 from engine.whisper import torch_encoder
 from engine.whisper.torch_encoder import PADDING_FRAMES
 
@@ -25,12 +25,13 @@ class Encoder:
     """An int8 ONNX graph on a CPU. CUDA has no kernels for that graph, so there it is torch's."""
 
     def __init__(self, backbone: str) -> None:
-        source = backbones.download(backbone, weights=in_torch())
-        self.backbone, self.kind = backbone, "torch" if in_torch() else GRAPH
+        in_torch = not devices.uses_onnx()
+        source = backbones.download(backbone, weights=in_torch)
+        self.backbone, self.kind = backbone, "torch" if in_torch else GRAPH
         self.last_layer: int = WhisperConfig.from_pretrained(source).encoder_layers
         self._mel = WhisperFeatureExtractor.from_pretrained(source)
-        self._ears = torch_encoder.WhisperEars(source).to(adapters.device()) if in_torch() else None
-        self._session = None if self._ears else session(_graph(backbone))
+        self._ears = torch_encoder.WhisperEars(source).to(devices.device()) if in_torch else None
+        self._session = None if self._ears else devices.onnx_session(_graph(backbone))
 
     def mel(self, samples: Samples) -> NDArray[np.float32]:
         return torch_encoder.mel(self._mel, samples)
@@ -44,10 +45,6 @@ class Encoder:
         elif self._session:
             outputs = self._session.run([f"layer{n}" for n in layers], {"mel": self.mel(samples)})
         return {n: states[0].astype(np.float16) for n, states in zip(layers, outputs, strict=True)}
-
-
-def in_torch() -> bool:
-    return adapters.device().type == "cuda"
 
 
 def encoder_width(backbone: str, family: str = "whisper") -> int:

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 from transformers import GenerationConfig
 
 from engine.audio.windows import FRAME_RATE, FRAME_SAMPLES
-from engine.runtime import backbones
+from engine.runtime import backbones, devices
 from engine.whisper import decoder
 from engine.whisper.encoder import PADDING_FRAMES, Encoder, States
 from engine.whisper.token_rules import TokenRules
@@ -50,10 +50,10 @@ class Recogniser:
         self._rules = TokenRules(
             config.eos_token_id, config.no_timestamps_token_id + 1, config.suppress_tokens or []
         )
-        self.kind = "torch" if encoder.kind == "torch" else decoder.GRAPH
-        self._decoder = (decoder.TorchDecoder if self.kind == "torch" else decoder.GraphDecoder)(
+        self._decoder = (decoder.GraphDecoder if devices.uses_onnx() else decoder.TorchDecoder)(
             name
         )
+        self.kind = self._decoder.kind
         self._latest: tuple[States, decoder.Begin] | None = None
 
     def transcribe(self, window: States, earlier: str = "") -> list[Written]:

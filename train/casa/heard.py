@@ -20,6 +20,7 @@ from engine.bundle import FRONT_END, Bundle, CasaSettings
 from engine.casa.clip import Clip
 from engine.casa.evidence import Evidence
 from engine.casa.script import Turn
+from engine.runtime import devices
 from engine.whisper import encoder
 from train import distributed
 from train.cache import CachedEncoder, cached
@@ -51,7 +52,8 @@ class Hearer:
         alone = bundle.manifest.model_copy(update={"casa": None, "speechllm": None})
         self._bundle = Bundle(bundle.folder, alone)
         phones = hashlib.sha256(bundle.weights("phones").read_bytes()).hexdigest()
-        self._key = (HEARING, FRONT_END, encoder.in_torch(), alone.speech, alone.phones, phones)
+        in_torch = not devices.uses_onnx()
+        self._key = (HEARING, FRONT_END, in_torch, alone.speech, alone.phones, phones)
 
     def hear(self, attempts: Sequence[Marked]) -> list[Heard]:
         found = distributed.mapped(self._cached, [one.attempt for one in attempts], "Transcribing")

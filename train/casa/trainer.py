@@ -18,7 +18,7 @@ from engine.casa.network import CasaNetwork
 from engine.casa.script import word_count
 from engine.marks import scale
 from engine.research import predictions
-from engine.runtime import adapters, backbones
+from engine.runtime import backbones, devices
 from engine.whisper import torch_encoder
 from train import distributed, metrics
 from train.cache import CachedEncoder
@@ -77,7 +77,7 @@ def corpus_for(recipe: CasaRecipe, data: Path) -> Corpus | None:
 def untrained(recipe: CasaRecipe, seed: int) -> CasaNetwork:
     settings = _counted_forwards(recipe.model)
     torch.manual_seed(seed)
-    network = CasaNetwork(settings).to(adapters.device())
+    network = CasaNetwork(settings).to(devices.device())
     pretrained: list[Any] = [network.llm, *([network.ears.model] if network.ears else [])]
     for backbone in pretrained if recipe.gradient_checkpointing else ():
         backbone.activation_checkpointing_enable({"use_reentrant": False})
@@ -210,7 +210,7 @@ def _fit_kind(
         return [order[n : n + schedule.batch] for n in range(0, len(order), schedule.batch)]
 
     def loss(batch: list[Example]) -> Tensor:
-        with adapters.mixed_precision() if recipe.bf16 else nullcontext():
+        with devices.mixed_precision() if recipe.bf16 else nullcontext():
             each = losses.each(network, examples.loaded(batch), recipe)
         return (each * each.new_tensor([rarity[e.score] / usual for e in batch])).mean()
 

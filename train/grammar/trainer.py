@@ -15,7 +15,7 @@ from engine.bundle import Bundle, GrammarHead, Tags
 from engine.grammar.edits import OTHER, passages, tokenise
 from engine.grammar.network import Tagger
 from engine.grammar.proposals import propose, sure_enough
-from engine.runtime import adapters
+from engine.runtime import devices
 from train import cache, metrics
 from train.corpora import jle
 from train.corpora.errors import CorpusError
@@ -38,7 +38,7 @@ def train(recipe: GrammarRecipe, seed: int, data: Path, _: Bundle) -> tuple[Gram
     real = [tagged(u.said, u.corrected) for u in utterances]
     tags = commonest(real, recipe.min_count)
     torch.manual_seed(seed)
-    tagger = Tagger(recipe.model, tags).to(adapters.device())
+    tagger = Tagger(recipe.model, tags).to(devices.device())
 
     def on_made_up() -> None:
         spoiler, texts = Spoiler(utterances, random), _fluent(data, recipe.made_up_words, random)

@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from engine.bundle import Bundle
 from engine.errors import InputError
-from engine.runtime import adapters, backbones, checksums, weights
+from engine.runtime import backbones, checksums, devices, weights
 from engine.tts.voice import VOICES
 from storage.db import postgres, schema
 from storage.db.database import RECORDINGS, default_home, default_url
@@ -57,9 +57,9 @@ def _database() -> str:
 
 
 def _devices() -> Iterator[str]:
-    yield f"Scoring and training use {adapters.device_name()}"
+    yield f"Scoring and training use {devices.device_name()}"
     yield f"CPU: {torch.get_num_threads()} threads, {psutil.virtual_memory().total / 10**9:.0f} GB"
-    yield f"bfloat16: {'yes' if adapters.quick_dtype() == torch.bfloat16 else 'no'}"
+    yield f"bfloat16: {'yes' if devices.fast_dtype() == torch.bfloat16 else 'no'}"
     for number in range(torch.cuda.device_count()):
         card = torch.cuda.get_device_properties(number)
         yield f"GPU {number}: {card.name}, {card.total_memory / 10**9:.0f} GB"

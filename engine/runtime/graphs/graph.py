@@ -5,12 +5,9 @@ from typing import Any
 
 import numpy as np
 import onnx
-import onnxruntime
 import torch
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
-
-from engine.runtime import memory
 
 FUSED = "com.microsoft"
 # Seven bits: with eight, CPUs without VNNI overflow, and scores would depend on the computer.
@@ -112,16 +109,3 @@ class Graph:
         )
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
         onnx.save(helper.make_model(graph, opset_imports=versions, ir_version=9), path)
-
-
-def session(path: Path) -> onnxruntime.InferenceSession:
-    onnxruntime.disable_telemetry_events()  # Windows has a channel of its own
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = torch.get_num_threads()
-    # Idle threads would spin on the cores that torch or another graph needs next.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    options.enable_mem_pattern = False  # no two inputs have the same length
-    options.enable_cpu_mem_arena = False  # each graph would keep the most that it ever needed
-    made = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-    memory.release()
-    return made

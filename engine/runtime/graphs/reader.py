@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.runtime.graphs.graph import session
+from engine.runtime import devices
 
 Values = dict[str, NDArray[np.float32]]
 
@@ -14,7 +14,7 @@ class Reader:
     """The keys and values of what was read are never changed in place, so texts can share them."""
 
     def __init__(self, path: Path, output: str) -> None:
-        self._session = session(path)
+        self._session = devices.onnx_session(path)
         self.nothing: Values = {
             given.name: np.zeros((*given.shape[:2], 0, given.shape[3]), np.float32)
             for given in self._session.get_inputs()

@@ -23,7 +23,7 @@ def test_int8_states_and_those_of_a_gpus_path_match_transformers(encoder, monkey
     reference = WhisperModel.from_pretrained(backbones.download(WHISPER)).encoder
     with torch.no_grad():
         expected = reference(torch.tensor(encoder.mel(samples)), output_hidden_states=True)
-    monkeypatch.setattr("engine.whisper.encoder.in_torch", lambda: True)
+    monkeypatch.setattr("engine.runtime.devices.uses_onnx", lambda: False)
     exact = Encoder(WHISPER).encode(samples, [4, 8, 12])
     for layer, states in encoder.encode(samples, [4, 8, 12]).items():
         assert np.allclose(exact[layer], expected.hidden_states[layer][0], rtol=2e-3, atol=2e-3)
