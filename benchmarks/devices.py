@@ -18,6 +18,7 @@ from train import metrics
 from train.corpora import speechocean
 from train.corpora.speechocean import Sentence
 from train.progress import progress
+from engine.marks.statistics import pcc
 
 EVERY, SPEAKERS, SENTENCES = 20, 10, 6  # sentences for words; and joined, for a level
 
@@ -46,9 +47,9 @@ if __name__ == "__main__":
     int8, exact = (scores(test, in_torch=chosen) for chosen in (False, True))
     gaps = np.abs(np.subtract(int8["level"], exact["level"]))
     figures = {
-        "word PCC, int8": metrics.pcc(int8["word"], int8["experts"]),
-        "word PCC, torch": metrics.pcc(exact["word"], exact["experts"]),
-        "word scores' PCC with each other": metrics.pcc(int8["word"], exact["word"]),
+        "word PCC, int8": pcc(int8["word"], int8["experts"]),
+        "word PCC, torch": pcc(exact["word"], exact["experts"]),
+        "word scores' PCC with each other": pcc(int8["word"], exact["word"]),
         "level's mean difference": np.nanmean(gaps),
         "level's largest difference": np.nanmax(gaps),
     }

@@ -24,7 +24,7 @@ from train.corpora import speechocean
 from train.phones import diagnosis, slips
 from train.phones.served import Served
 from train.progress import progress
-from train.tally import Observation, Tally
+from train.metrics import Observation, Tally
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 VARIETY = 0.667  # Piper's default

@@ -28,6 +28,7 @@ from train.corpora import jle, speechocean
 from train.corpora.speechocean import Sentence
 from train.phones.served import Served
 from train.progress import progress
+from engine.marks.statistics import pcc
 
 SHARE = 0.9
 POOR = 6  # the experts' score of a word that is worth trying again
@@ -110,8 +111,8 @@ def main(data: Path, speakers: int = 50, bundle: Path | None = None) -> None:
     figures = {f"{name}_noise": float(np.quantile(np.abs(g), SHARE)) for name, g in gaps.items()}
     figures |= {
         "words": len(marks),
-        "word_in_sentence_pcc": metrics.pcc(inside, marks),
-        "word_alone_pcc": metrics.pcc(alone, marks),
+        "word_in_sentence_pcc": pcc(inside, marks),
+        "word_alone_pcc": pcc(alone, marks),
         "word_alone_shift": float(np.mean(gaps["word"])),
     }
     print(json.dumps(metrics.rounded(figures), indent=1))

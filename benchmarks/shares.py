@@ -25,6 +25,7 @@ from train import running
 from train.corpora import jle
 from train.progress import progress
 from train.recipe import load_recipe
+from engine.marks.statistics import pcc
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 WORDS, PHRASE_WORDS = 60, 8
@@ -74,8 +75,8 @@ def trial(rows: list[dict[str, Any]], share: float, folder: Path) -> dict[str, A
         "test speakers": len(tested),
         "planted share": sizes[0] / sizes.sum(),
         "found share": predictions.shares(Run(out).predictions).column("delivery share")[0],
-        "delivery pcc": np.corrcoef(ours[:, 0], planted[tested, 0])[0, 1],
-        "content pcc": np.corrcoef(ours[:, 1], planted[tested, 1])[0, 1],
+        "delivery pcc": pcc(ours[:, 0], planted[tested, 0]),
+        "content pcc": pcc(ours[:, 1], planted[tested, 1]),
         "rmse": report["test"]["overall_rmse"],
         "starter's rmse": report["before"]["overall_rmse"],
     }

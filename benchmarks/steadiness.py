@@ -19,7 +19,7 @@ from train.corpora import speechocean
 from train.corpora.speechocean import Sentence
 from train.phones.served import Served
 from train.progress import progress
-from train.tally import Observation, Tally
+from train.metrics import Observation, Tally
 
 LONG_SECONDS = 60
 EVERY = 3  # of a long recording's sentences, one in this many is also copied

@@ -2,10 +2,15 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Self
+import numpy as np
+from numpy.typing import NDArray
+from engine.marks.statistics import bootstrap_counts, interval, pcc, pcc_from_covariance
 
-
-def pcc(scores: ArrayLike, marks: ArrayLike) -> float:
-    return float(np.corrcoef(np.asarray(scores), np.asarray(marks))[0, 1])
+# A number counts towards a mean. A pair, of a score and a mark, counts towards a PCC and an MSE.
+Observation = tuple[str, float | tuple[float, float]]
 
 
 def mse(scores: ArrayLike, marks: ArrayLike) -> float:
@@ -17,8 +22,7 @@ def rmse(scores: ArrayLike, marks: ArrayLike) -> float:
 
 
 def agreement(name: str, scores: ArrayLike, marks: ArrayLike) -> dict[str, float]:
-    with np.errstate(invalid="ignore", divide="ignore"):  # marks that are all alike have no PCC
-        return {f"{name}_pcc": pcc(scores, marks), f"{name}_rmse": rmse(scores, marks)}
+    return {f"{name}_pcc": pcc(scores, marks), f"{name}_rmse": rmse(scores, marks)}
 
 
 def mcc(labels: ArrayLike, marks: ArrayLike) -> float:
@@ -33,3 +37,49 @@ def mcc(labels: ArrayLike, marks: ArrayLike) -> float:
 def rounded(metrics: dict[str, float]) -> dict[str, float]:
     """Leaves out what had too little data to be defined."""
     return {name: round(value, 4) for name, value in metrics.items() if np.isfinite(value)}
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._sums: dict[str, dict[str, NDArray[np.float64]]] = defaultdict(dict)  # by speaker
+
+    def __len__(self) -> int:
+        return len(self._sums)
+
+    def add(self, speaker: str, observations: Iterable[Observation]) -> None:
+        sums = self._sums[speaker]
+        for name, value in observations:
+            x, y = value if isinstance(value, tuple) else (value, None)
+            terms = np.array([1, x] if y is None else [1, x, y, x * x, y * y, x * y], float)
+            if np.isfinite(terms).all():
+                sums[name] = sums.get(name, 0) + terms
+
+    def of(self, speakers: set[str]) -> Self:
+        part = type(self)()
+        part._sums.update({name: own for name, own in self._sums.items() if name in speakers})
+        return part
+
+    def figures(self) -> dict[str, float]:
+        found = self._weighted(np.ones((1, len(self))))
+        return {name: float(values[0]) for name, values in found.items()}
+
+    def intervals(self, names: Sequence[str]) -> dict[str, float]:
+        if not self._sums:
+            return {}
+        resampled = self._weighted(bootstrap_counts(len(self)))
+        each = (interval(name, resampled[name]) for name in names if name in resampled)
+        return {end: value for ends in each for end, value in ends.items()}
+
+    @np.errstate(invalid="ignore", divide="ignore")
+    def _weighted(self, weights: NDArray[np.number]) -> dict[str, NDArray[np.float64]]:
+        """Each figure for each row of `weights`, (rows, speakers)."""
+        figures = {}
+        for name, some in {n: s for own in self._sums.values() for n, s in own.items()}.items():
+            sums = (weights @ [own.get(name, 0 * some) for own in self._sums.values()]).T
+            if len(sums) == 2:
+                figures[name] = sums[1] / sums[0]
+                continue
+            x, y, xx, yy, xy = sums[1:] / sums[0]
+            figures[f"{name}_pcc"] = pcc_from_covariance(xy - x * y, xx - x * x, yy - y * y)
+            figures[f"{name}_mse"] = xx - 2 * xy + yy
+        return figures

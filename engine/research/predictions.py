@@ -16,9 +16,9 @@ from engine.errors import OracyError, explain
 from engine.marks import scale
 from engine.research.table import Table
 from engine.result import Record
+from engine.marks.statistics import bootstrap_rows, interval, pcc
 
 K = TypeVar("K", bound=Hashable)
-RESAMPLES = 1000
 FIGURES = ("rmse", "pcc", "src", "within_0.5", "within_1.0")
 BANDS = ("A1", "A2", "B1", "B2", "C1")
 
@@ -138,32 +138,18 @@ def _measured(own: Sequence[Prediction]) -> dict[str, float]:
     found = dict(zip(FIGURES, _figures(pairs), strict=True))
     if len({one.speaker for one in own}) < 2:
         return found
-    resampled = np.array(
-        [_figures(pairs[rows]) for rows in resamples([one.speaker for one in own])]
-    )
+    resamples = bootstrap_rows([one.speaker for one in own])
+    resampled = np.array([_figures(pairs[rows]) for rows in resamples])
     for name, values in zip(FIGURES, resampled.T, strict=True):
-        if len(defined := values[np.isfinite(values)]):
-            found[f"{name}_low"], found[f"{name}_high"] = np.percentile(defined, (2.5, 97.5))
+        found |= interval(name, values)
     return found
 
 
-def resamples(speakers: Sequence[str]) -> Iterator[NDArray[np.int64]]:
-    """Row numbers, a speaker's all together."""
-    names, owners = np.unique(speakers, return_inverse=True)
-    random, shares = np.random.default_rng(0), np.full(len(names), 1 / len(names))
-    for times in random.multinomial(len(names), shares, RESAMPLES):
-        yield np.repeat(np.arange(len(owners)), times[owners])
 
 
 def _figures(pairs: NDArray[np.float64]) -> tuple[Any, ...]:
     errors = np.abs(pairs[:, 0] - pairs[:, 1]).round(6)  # so that exactly 0.5 is within 0.5
-    correlations = (_pcc(pairs), _pcc(scipy.stats.rankdata(pairs, axis=0)))
+    correlations = (pcc(*pairs.T), pcc(*scipy.stats.rankdata(pairs, axis=0).T))
     return np.sqrt(np.mean(errors**2)), *correlations, np.mean(errors <= 0.5), np.mean(errors <= 1)
 
 
-def _pcc(pairs: NDArray[np.float64]) -> float:
-    return (
-        float(np.corrcoef(pairs[:, 0], pairs[:, 1])[0, 1])
-        if np.ptp(pairs, axis=0).all()
-        else np.nan
-    )

@@ -24,7 +24,7 @@ from train.grammar.evaluation import spoken
 from train.recipe import RECIPES
 from train.relevance.evaluation import served
 from train.relevance.pairs import pairs
-from train.tally import Tally
+from train.metrics import Tally
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ HEADER = b"id,speaker,score,mark\n"
 
 @pytest.fixture(autouse=True)
 def few_resamples(monkeypatch):
-    monkeypatch.setattr(predictions, "RESAMPLES", 2)
+    monkeypatch.setattr("engine.marks.statistics.RESAMPLES", 2)
 
 
 def write_run(folder, error=0.1, ids="abc", mark=2):

@@ -11,7 +11,7 @@ from train.phones.calibration import threshold
 from train.phones.evaluation import without_text
 from train.phones.matching import expert_scores
 from train.phones.recognition import ANY_PHONE, ctc_loss
-from train.tally import Tally
+from train.metrics import Tally
 
 
 def test_dictionary_phones_take_the_matching_expert_scores():

@@ -27,6 +27,7 @@ from train.corpora.errors import CorpusError, NoCorpusError
 from train.corpora.marked import Marked
 from train.progress import progress
 from train.takes import SENTENCES_PER_ANSWER
+from engine.marks.statistics import pcc
 
 # About the length of a one-minute answer. Longer sections are cut to their beginning.
 MIN_WORDS, MAX_WORDS = 40, 120
@@ -122,7 +123,7 @@ def _acoustic(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
             clip = Clip(0, windows, states, np.ones(sum(len(w.frames) for w in windows), bool))
             estimate = estimator.listen(OPINION, [clip], Timing()).estimate.item()
             pairs.append((estimate, examples.rating(group)))
-    return metrics.rounded({"acoustic_pcc": metrics.pcc(*np.array(pairs).T)})
+    return metrics.rounded({"acoustic_pcc": pcc(*np.array(pairs).T)})
 
 
 def _sections(bundle: Bundle, data: Path, split: str) -> list[_Section]:
@@ -174,14 +175,14 @@ def _content(sections: Sequence[_Section]) -> dict[str, float]:
         {
             "sections": len(scores),
             "speakers": len(by_speaker),
-            "section_pcc": metrics.pcc(scores, marks),
+            "section_pcc": pcc(scores, marks),
             "section_rmse": metrics.rmse(scores, marks),
-            "speaker_pcc": metrics.pcc(speaker_scores, speaker_marks),
+            "speaker_pcc": pcc(speaker_scores, speaker_marks),
             "speaker_rmse": metrics.rmse(speaker_scores, speaker_marks),
             "range_coverage": float(covered.mean()),
-            "uncut_section_pcc": metrics.pcc(scores[uncut], marks[uncut]),
-            "learner_section_pcc": metrics.pcc(scores[learners], marks[learners]),
-            "learner_speaker_pcc": metrics.pcc(
+            "uncut_section_pcc": pcc(scores[uncut], marks[uncut]),
+            "learner_section_pcc": pcc(scores[learners], marks[learners]),
+            "learner_speaker_pcc": pcc(
                 speaker_scores[speaker_native == 0], speaker_marks[speaker_native == 0]
             ),
         }

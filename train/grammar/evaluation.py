@@ -17,7 +17,7 @@ from train.corpora import jle
 from train.corpora.jle import Utterance
 from train.grammar.spoken import recognised
 from train.progress import progress
-from train.tally import Observation, Tally
+from train.metrics import Observation, Tally
 
 Span = tuple[int, int, str, str]  # ERRANT's tokens, their text, and what they become
 WITH_INTERVALS = ("precision", "recall", "correct_changed")

@@ -12,6 +12,7 @@ from engine.phones.network import Ratings
 from train import metrics
 from train.phones.examples import Example
 from train.recipe import PhoneRecipe
+from engine.marks.statistics import pcc
 
 Dev = Sequence[tuple[Example, Ratings]]
 Pairs = NDArray[np.float64]  # (2, count): the raters' and the experts'
@@ -28,7 +29,7 @@ def calibrated(dev: Dev, recipe: PhoneRecipe) -> PhoneHead:
     lines = {aspect: np.polyfit(pair[0], pair[1], 1).round(4) for aspect, pair in pairs.items()}
     for aspect, pair in pairs.items():
         pair[0] = np.polyval(lines[aspect], pair[0]).clip(0, 1)
-    figures = {f"{aspect}_pcc": metrics.pcc(*pair) for aspect, pair in pairs.items()}
+    figures = {f"{aspect}_pcc": pcc(*pair) for aspect, pair in pairs.items()}
     figures["phone_mse"] = metrics.mse(*pairs["phone"]) * scale.MAX_PHONE**2
 
     claims = {

@@ -13,7 +13,7 @@ from engine.result import Word
 from train.corpora.speechocean import RatedWord, Sentence
 from train.phones import slips
 from train.phones.misreadings import Misreader
-from train.tally import Observation
+from train.metrics import Observation
 
 WELL_READ = 8
 MIN_WORDS = 4

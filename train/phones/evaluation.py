@@ -22,7 +22,7 @@ from train.phones.matching import expert_scores
 from train.phones.misreadings import Misreader
 from train.phones.served import Served
 from train.progress import progress
-from train.tally import Observation, Tally
+from train.metrics import Observation, Tally
 
 BY_GROUP = (
     "phone_pcc word_pcc fluency_pcc prosody_pcc flag_precision flag_recall perfect_flagged "

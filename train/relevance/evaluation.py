@@ -11,7 +11,7 @@ from engine.relevance.check import Relevance
 from train import metrics
 from train.progress import progress
 from train.relevance.pairs import Pair, pairs
-from train.tally import Observation, Tally
+from train.metrics import Observation, Tally
 
 SHORT_WORDS = 30
 MEASURES = ("true_flagged", "swapped_caught")

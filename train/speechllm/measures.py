@@ -20,6 +20,7 @@ from engine.speechllm.writer import rationales
 from train import metrics
 from train.progress import progress
 from train.speechllm.readings import Reading
+from engine.marks.statistics import pcc
 
 T = TypeVar("T")
 Labelled = Sequence[Sequence[Label]]  # for each reading, a label for each slot
@@ -57,7 +58,7 @@ def agreement(model: SpeechLlm, readings: Sequence[Reading], labels: Labelled) -
         for slot, label in zip(model.slots(reading.of_the_text), own, strict=True):
             if reading.marks and (mark := reading.marks[slot.row]):
                 pairs[kinds[slot.row]].append((LABELS.index(label), LABELS.index(mark)))
-    measures = {"pcc": metrics.pcc, "rmse": metrics.rmse, "mcc": metrics.mcc}
+    measures = {"pcc": pcc, "rmse": metrics.rmse, "mcc": metrics.mcc}
     return {
         f"{kind}_{measure}": of(*np.transpose(both))
         for kind, both in pairs.items()
@@ -105,7 +106,7 @@ def rationale_figures(
                     if level != "sentence" and stance < 0:
                         shares[f"{level}_named_rightly_{whose}"].append(given not in WELL)
     figures = {measure: float(np.mean(each)) for measure, each in shares.items()}
-    return figures | {measure: metrics.pcc(*np.transpose(both)) for measure, both in pairs.items()}
+    return figures | {measure: pcc(*np.transpose(both)) for measure, both in pairs.items()}
 
 
 def _stances(made: Sequence[Claim], findings: Findings) -> Iterator[int | None]:

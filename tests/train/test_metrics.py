@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from train.tally import Tally
+from train.metrics import Tally
 
 
 def test_figures_pool_the_speakers_and_pass_over_gaps():
