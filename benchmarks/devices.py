@@ -13,12 +13,11 @@ import numpy as np
 
 from engine.assessor import Assessor
 from engine.attempt import READ_ALOUD, Answer, Attempt
+from engine.marks.statistics import pcc
 from engine.research.table import Table
-from train import metrics
 from train.corpora import speechocean
 from train.corpora.speechocean import Sentence
 from train.progress import progress
-from engine.marks.statistics import pcc
 
 EVERY, SPEAKERS, SENTENCES = 20, 10, 6  # sentences for words; and joined, for a level
 

@@ -19,12 +19,11 @@ from engine.audio.samples import SAMPLE_RATE, Samples
 from engine.bundle import Bundle
 from engine.tts.voice import Voice
 from train import metrics
-from train.cache import cached
+from train.cache import Served, cached
 from train.corpora import speechocean
-from train.phones import diagnosis, slips
-from train.phones.served import Served
-from train.progress import progress
 from train.metrics import Observation, Tally
+from train.phones import diagnosis, slips
+from train.progress import progress
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 VARIETY = 0.667  # Piper's default

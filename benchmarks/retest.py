@@ -20,15 +20,15 @@ from engine.audio.samples import SAMPLE_RATE, read_audio
 from engine.bundle import Bundle
 from engine.casa.estimator import Estimator, delivery_level
 from engine.marks.scale import ASPECTS
+from engine.marks.statistics import pcc
 from engine.phones.scorer import Pronounced
 from engine.result import Word
 from train import metrics, takes
+from train.cache import Served
 from train.casa.evaluation import MAX_WORDS, MIN_WORDS
 from train.corpora import jle, speechocean
 from train.corpora.speechocean import Sentence
-from train.phones.served import Served
 from train.progress import progress
-from engine.marks.statistics import pcc
 
 SHARE = 0.9
 POOR = 6  # the experts' score of a word that is worth trying again

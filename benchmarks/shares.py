@@ -16,6 +16,7 @@ import numpy as np
 from engine.audio.samples import SAMPLE_RATE, as_wav
 from engine.bundle import Bundle
 from engine.marks import scale
+from engine.marks.statistics import pcc
 from engine.phones.scorer import PhoneScorer
 from engine.research import predictions
 from engine.research.runs import Run
@@ -25,7 +26,6 @@ from train import running
 from train.corpora import jle
 from train.progress import progress
 from train.recipe import load_recipe
-from engine.marks.statistics import pcc
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 WORDS, PHRASE_WORDS = 60, 8

@@ -22,9 +22,8 @@ from benchmarks.learners import Learner, Sent, learners
 from benchmarks.peers import FasterWhisper, PlainWhisper, timed
 from benchmarks.served import SCORES, Browser, serving
 from engine.answer import listener, scorer
-from engine.assessor import Assessor
+from engine.assessor import Assessor, Explainer
 from engine.casa.estimator import Estimator
-from engine.feedback.explainer import Explainer
 from engine.grammar import served
 from engine.grammar.corrector import Corrector
 from engine.phones.scorer import PhoneScorer

@@ -15,11 +15,11 @@ from engine.audio.samples import SAMPLE_RATE, Samples, read_audio
 from engine.bundle import Bundle
 from engine.result import Word
 from train import augment, metrics, takes
+from train.cache import Served
 from train.corpora import speechocean
 from train.corpora.speechocean import Sentence
-from train.phones.served import Served
-from train.progress import progress
 from train.metrics import Observation, Tally
+from train.progress import progress
 
 LONG_SECONDS = 60
 EVERY = 3  # of a long recording's sentences, one in this many is also copied

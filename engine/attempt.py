@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from engine.phones.readings import spoken_words
+from engine.text.readings import spoken_words
 
 Seconds = float
 Part = Literal[1, 2, 3, 4, 5]

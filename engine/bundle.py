@@ -1,6 +1,8 @@
 """A bundle: a manifest, one weights file for each head, and a model card."""
 
 import hashlib
+import re
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -16,7 +18,6 @@ from pydantic import (
 )
 
 from engine.errors import OracyError, explain
-from engine.runtime import head_checksum, upgrades
 
 FRONT_END = 1  # the version of `engine.audio.windows`
 STARTER = Path(__file__).parent / "starter"
@@ -27,6 +28,30 @@ Knots = tuple[tuple[float, float], ...]  # (x, y) points of a piecewise linear m
 Granularity = Literal["sentence", "word", "phone"]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Stage = Literal["sft", "bdpo"]
+
+FORMAT_1_MAX_WORD = 10.0
+# What Oracy used for every bundle, until format 6 put it in the manifest.
+EARLIER_RETEST_NOISE = {
+    "score": 0.45,
+    "delivery": 0.35,
+    "content": 0.8,
+    "measured_words": 60,
+    "accuracy": 1.8,
+    "fluency": 1.2,
+    "prosody": 1.1,
+    "word": 2.2,
+}
+FORMAT_6 = re.compile(rb'("format": *)6(?:,\s*"upgraded_from": *(\d))?')
+RETEST_NOISE = re.compile(rb',\s*"retest_noise": *\{[^{}]*\}')
+
+# A head's weights file carries its own checksum, which so goes wherever the file is copied. It is
+# safetensors' own metadata, which earlier versions ignore. It has a fixed size and place, so taking
+# it out gives back the very bytes that a bundle's fingerprint has always been made from.
+# The file begins with its header's length in 8 bytes, and then the header's opening brace.
+HEADER_START = 9
+# 40 bytes with the spaces, which keeps the tensors aligned.
+CHECKSUM_ENTRY = b'"__metadata__":{"crc32":"%08x"},    '
+ANY_CHECKSUM_ENTRY = re.compile(rb'"__metadata__":\{"crc32":".{8}"\},    ', re.DOTALL)
 
 
 class BundleError(OracyError):
@@ -235,7 +260,7 @@ class RetestNoise(Settings):
 
 class Manifest(Settings):
     format: Literal[6] = 6
-    upgraded_from: int | None = Field(None, exclude=True)  # a format: see `fingerprinted_bytes`
+    upgraded_from: int | None = Field(None, exclude=True)  # a format: see `_fingerprinted_bytes`
     name: str
     speech: str  # the Whisper that transcribes
     phones: PhoneHead | None = None
@@ -251,9 +276,9 @@ class Manifest(Settings):
         if not isinstance(fields, dict) or fields.get("format") not in (1, 2, 3, 4, 5):
             return fields
         try:
-            upgraded = upgrades.manifest_from_format_1(fields) if fields["format"] == 1 else fields
+            upgraded = _manifest_from_format_1(fields) if fields["format"] == 1 else fields
             # Formats 3 to 5 only add what a bundle may lack.
-            return upgrades.manifest_from_format_5(upgraded)
+            return _manifest_from_format_5(upgraded)
         except (KeyError, TypeError, ZeroDivisionError) as error:
             raise ValueError(f"the phones head is damaged: {error}") from error
 
@@ -299,12 +324,61 @@ class Bundle:
 
     def fingerprint(self) -> str:
         """Tells apart two bundles that share a name."""
-        digest = hashlib.sha256(upgrades.fingerprinted_bytes((self.folder / MANIFEST).read_bytes()))
+        digest = hashlib.sha256(_fingerprinted_bytes((self.folder / MANIFEST).read_bytes()))
         for path in sorted(self.folder.glob("*.safetensors")):
-            digest.update(head_checksum.removed(path.read_bytes()))
+            digest.update(without_checksum(path.read_bytes()))
         return digest.hexdigest()[:16]
 
     def _needs_training(self, head: str) -> BundleError:
         return BundleError(
             f"{self.folder} has no {head} head for front end {FRONT_END}: run `oracy train {head}`"
         )
+
+
+def with_checksum(content: bytes) -> bytes:
+    """`content` is a safetensors file with some tensors and no metadata."""
+    entry = CHECKSUM_ENTRY % zlib.crc32(content)
+    return _resized_header(content, len(entry)) + entry + content[HEADER_START:]
+
+
+def without_checksum(content: bytes) -> bytes:
+    entry = ANY_CHECKSUM_ENTRY.match(content, HEADER_START)
+    return _resized_header(content, -len(entry[0])) + content[entry.end() :] if entry else content
+
+
+def has_wrong_checksum(content: bytes) -> bool:
+    """False for a file from an earlier version, which has none."""
+    bare = without_checksum(content)
+    return bare is not content and with_checksum(bare) != content
+
+
+def _resized_header(content: bytes, more: int) -> bytes:
+    length = max(int.from_bytes(content[:8], "little") + more, 0)
+    return length.to_bytes(8, "little") + content[8:HEADER_START]
+
+
+def _manifest_from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Its raters flagged a word by its score, and judged neither stress nor what was heard."""
+    if not (phones := manifest.get("phones")):
+        return manifest | {"format": 2}
+    slope, intercept = phones["calibration"]["word"]
+    chance = 1 - (phones["flag_below"] / FORMAT_1_MAX_WORD - intercept) / slope
+    thresholds = {"read": chance, "spoken": chance, "stress": None, "heard": None}
+    kept = {name: value for name, value in phones.items() if name != "flag_below"}
+    return manifest | {"format": 2, "phones": kept | {"thresholds": thresholds}}
+
+
+def _manifest_from_format_5(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Add the retest noise, which no earlier format holds."""
+    return {"retest_noise": EARLIER_RETEST_NOISE} | manifest | {"format": 6}
+
+
+def _fingerprinted_bytes(manifest: bytes) -> bytes:
+    """Take out of a manifest file all that format 6 added.
+
+    Stored results and teachers' adjustments are tied to a bundle's fingerprint. The retest noise
+    changes no score, so adding it or measuring it again must not change the fingerprint. A file
+    that was brought up from a format before 5 gives that format as `upgraded_from`.
+    """
+    earlier = FORMAT_6.sub(lambda found: found[1] + (found[2] or b"5"), manifest, count=1)
+    return RETEST_NOISE.sub(b"", earlier)

@@ -5,9 +5,9 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from engine.attempt import Part, Seconds
-from engine.audio.refusal import Reason
-from engine.marks.scale import Label
+from engine.errors import Reason
 
+Label = Literal["Worst", "Bad", "Average", "Good", "Excellent"]
 Status = Literal["scored", "refused"]
 Issue = Literal["mispronounced", "stress", "omitted", "inserted", "replaced"]
 MISCUES = ("omitted", "inserted", "replaced")

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.phones.arpabet import BLANK, CLASSES, PHONE_IDS, bare
 from engine.phones.lexicon import look_up
 from engine.phones.sounds import Sounds
 from engine.phones.speech import Speech
-from engine.whisper.transcript import Written
+from engine.text.arpabet import BLANK, CLASSES, PHONE_IDS, bare
+from engine.whisper.recogniser import Written
 
 SKIP_NATS = 5
 

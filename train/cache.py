@@ -12,7 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
+from engine.answer.listener import Heard, Listener
 from engine.audio.samples import Samples
+from engine.bundle import Bundle
+from engine.errors import Refusal
+from engine.phones.scorer import PhoneScorer
+from engine.phones.speech import Speech
 from engine.runtime import weights
 from engine.runtime.backbones import cache_folder
 from engine.whisper.encoder import Encoder, States
@@ -43,6 +48,24 @@ class CachedRecogniser(Recogniser):
         key = self.kind, window[self._layer].tobytes()
         found = cached(lambda: np.array(json.dumps(detect(window))), *key)
         return dict(json.loads(str(found)))
+
+
+class Served:
+    def __init__(self, bundle: Bundle) -> None:
+        self.scorer = PhoneScorer.load(bundle)
+        self._listener = Listener(bundle, self.scorer, CachedEncoder, CachedRecogniser)
+
+    def hear(self, samples: Samples) -> Speech | None:
+        heard = self.listen(samples)
+        return heard.speech if heard else None
+
+    def listen(self, samples: Samples) -> Heard | None:
+        """None where a learner would get no scores."""
+        try:
+            heard = self._listener.listen(samples)
+        except Refusal:
+            return None
+        return None if heard.quality.too_poor else heard
 
 
 def cached(compute: Callable[[], NDArray[Any]], *key: object) -> NDArray[Any]:

@@ -1,12 +1,12 @@
 """Agreement between scores and marks."""
 
-import numpy as np
-from numpy.typing import ArrayLike
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Self
+
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
 from engine.marks.statistics import bootstrap_counts, interval, pcc, pcc_from_covariance
 
 # A number counts towards a mean. A pair, of a score and a mark, counts towards a PCC and an MSE.

@@ -1,22 +1,27 @@
 """One run, from a recipe to a bundle and its report; and many, for ablations and seeds."""
 
 import logging
+import shutil
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from engine.bundle import Bundle
+from jinja2 import Template
+from torch import nn
+
+from engine.bundle import MANIFEST, MODEL_CARD, Bundle, Head
 from engine.research.runs import BASELINE
-from engine.runtime import devices
+from engine.runtime import devices, weights
 from train import distributed
-from train.bundles import write_bundle
 from train.casa import report
 from train.recipe import Recipe, RecipeError, ablations, load_recipe
 from train.run_folder import RunFolder
 
 ON_A_GPU = ("casa", "speechllm", "grammar")
 SHARED = ("casa", "speechllm")  # among several processes
+
+CARD = Path(__file__).parent / "model_card.md.jinja"
 
 
 def run(head: str, recipe: Recipe, data: Path, base: Bundle, out: Path) -> dict[str, Any]:
@@ -68,6 +73,24 @@ def ablate(
             if not _folder("casa", seeded, data, base, own).is_finished:
                 run("casa", seeded, data, base, own)
             yield own
+
+
+def write_bundle(base: Bundle, kind: str, head: Head, network: nn.Module, out: Path) -> Bundle:
+    """It takes the name of its folder. Its manifest comes last, so it opens only if whole."""
+    manifest = base.manifest.model_copy(update={"name": out.resolve().name, kind: head})
+    out.mkdir(parents=True, exist_ok=True)
+    for path in base.folder.glob("*.safetensors"):
+        shutil.copyfile(path, out / path.name)
+    weights.save(network, Bundle(out, manifest).weights(kind))
+    card = Template(CARD.read_text("utf-8"), trim_blocks=True)
+    (out / MODEL_CARD).write_text(
+        card.render(bundle=manifest, kind=kind, base=base.manifest), "utf-8"
+    )
+    (draft := out / f"{MANIFEST}.partial").write_text(
+        manifest.model_dump_json(indent=1) + "\n", "utf-8"
+    )
+    draft.replace(out / MANIFEST)
+    return Bundle.open(out)
 
 
 def _folder(head: str, recipe: Recipe, data: Path, base: Bundle, out: Path) -> RunFolder:

@@ -18,8 +18,8 @@ from engine.feedback.content import PROCESS
 from engine.feedback.wording import symbol
 from engine.files.data_files import data
 from engine.files.text_files import TextFileError, TomlTable, read_toml, validated
-from engine.phones.readings import spoken_words
 from engine.task import OWN, Task
+from engine.text.readings import spoken_words
 
 DATA = Path(__file__).parent / "data"
 PICTURES = DATA / "pictures"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.fuzz import partial_ratio
 
-from engine.phones.arpabet import BLANK, phone_ids
 from engine.phones.lexicon import Entry
 from engine.phones.speech import Speech
+from engine.text.arpabet import BLANK, phone_ids
 
 # On speechocean762's least clear speakers, a true transcript had about 1.3 times the phones that
 # were heard at most. From 40 phones on, its resemblance was nearly always over 0.25; another

@@ -1,6 +1,5 @@
 """Long pauses, and the sounds that people fill them with."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -9,22 +8,17 @@ from scipy import ndimage
 
 from engine.attempt import Seconds
 from engine.audio.windows import FRAME_RATE
-from engine.phones.arpabet import PHONE_IDS
-from engine.phones.readings import plain
 from engine.phones.speech import Speech
 from engine.result import Stretch, Word
+from engine.text.arpabet import PHONE_IDS
+from engine.text.words import is_filler
 
 LONG_PAUSE: Seconds = 1.0
-FILLER = re.compile(r"\W*(u+h+m*|u+m+|e+r+m*|e+h+m*|a+h+m*|h+m+|mm+)\W*")
 FILLER_PHONES = [PHONE_IDS[phone] for phone in "AH ER AA AE EH UH M N HH R".split()]
 MIN_FILLER_FRAMES = FRAME_RATE // 4
 MAX_FILLER_PHONES = 3
 FILLER_DB = -15.0  # quieter than this may be somebody else
 FLAT_SEMITONES = 2.0
-
-
-def is_filler(word: str) -> bool:
-    return bool(FILLER.fullmatch(plain(word))) and plain(word).strip(".,") != "err"
 
 
 def fillers(words: Sequence[Word], speech: Speech) -> tuple[Stretch, ...]:

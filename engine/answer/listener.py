@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from engine.answer.hesitations import is_filler
-from engine.audio.refusal import Refusal
+from engine.audio.quality import Quality
 from engine.audio.samples import Samples
 from engine.audio.windows import FRAME_RATE, Window, cut
 from engine.bundle import Bundle, CasaSettings, SpeechLlmSettings
+from engine.errors import Refusal
 from engine.phones.scorer import PhoneScorer
 from engine.phones.sounds import Sounds
 from engine.phones.speech import Recognised, Speech
+from engine.text.words import is_filler
 from engine.whisper.encoder import Encoder, States, stack
 from engine.whisper.recogniser import Recogniser
 
@@ -49,7 +49,7 @@ class Piece:
 class Heard:
     speech: Speech
     states: Tensor  # (frames, layers, width), for CASA; empty if it has an encoder of its own
-    signal_to_noise: float
+    quality: Quality
     samples: Samples  # a SpeechLLM hears these, or the next
     speech_llm_states: Tensor
     windows: tuple[Window, ...] = ()  # those that were kept
@@ -100,13 +100,13 @@ class Listener:
             raise Refusal("not_english")
         if all(map(is_filler, words)):
             raise Refusal("no_speech")
-        noise = np.average([piece.window.signal_to_noise for piece in kept], weights=lengths)
-        if noise < BABBLE_DB and len(words) < BABBLE_WORDS:
+        quality = Quality.of(samples, [piece.window for piece in kept])
+        if quality.signal_to_noise < BABBLE_DB and len(words) < BABBLE_WORDS:
             raise Refusal("no_speech")
         return Heard(
             Speech.join(speeches),
             torch.cat([piece.states for piece in kept]),
-            float(noise),
+            quality,
             samples,
             torch.cat([piece.speech_llm_states for piece in kept]),
             tuple(piece.window for piece in kept),

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.answer.listener import Listener, Piece
-from engine.audio.refusal import Refusal
 from engine.audio.samples import SAMPLE_RATE, read_audio
 from engine.audio.windows import cut_so_far
+from engine.errors import Refusal
 
 
 @dataclass

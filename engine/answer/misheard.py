@@ -4,10 +4,10 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from engine.answer.listener import Heard
-from engine.feedback.wording import name
-from engine.phones.readings import spoken_words
 from engine.phones.scorer import PhoneScorer, Pronounced
 from engine.result import Word
+from engine.text.readings import spoken_words
+from engine.text.words import quotable
 
 CERTAIN = 0.0  # a log probability
 
@@ -34,7 +34,7 @@ def as_meant(meant: str, heard: Heard, scorer: PhoneScorer) -> tuple[Pronounced,
             words += (word.but(text=text) for word, text in pairs)
             certainties += heard.certainties[start:end]
         else:
-            misheard = " ".join(map(name, spoken.words[start:end]))
+            misheard = " ".join(quotable(word.text) for word in spoken.words[start:end])
             words += (word.but(misheard=misheard) for word in read[new_start:new_end])
             certainties += [CERTAIN] * (new_end - new_start)
     return replace(spoken, words=tuple(words)), certainties

@@ -7,12 +7,12 @@ from engine.answer import hesitations
 from engine.answer.listener import Heard
 from engine.answer.timing import timing
 from engine.audio.pitch import contour
+from engine.phones.evidence import BREAKS
 from engine.phones.miscues import MIN_CERTAINTY
-from engine.phones.phrases import BREAKS
-from engine.phones.readings import spoken_words
 from engine.phones.scorer import Pronounced
 from engine.phones.verdicts import timed
 from engine.result import AnswerResult, Rating, Stretch, Word
+from engine.text.readings import spoken_words
 
 ANOTHER_TEXT = 'This did not sound like the text. We heard "{}". Read it again, slowly.'
 MIN_SHARE_OF_TEXT = 0.25

@@ -11,15 +11,14 @@ from engine.answer.listener import Heard, Listener, Piece
 from engine.answer.misheard import as_meant
 from engine.answer.report import report
 from engine.attempt import Answer
-from engine.audio.quality import Quality
-from engine.audio.refusal import Refusal
 from engine.audio.samples import SAMPLE_RATE, read_audio
 from engine.audio.screening import check_file, told
 from engine.bundle import Bundle
+from engine.errors import Refusal
 from engine.phones.lexicon import dictionary
-from engine.phones.readings import spoken_words
 from engine.phones.scorer import PhoneScorer
 from engine.result import AnswerResult, Caution, Word
+from engine.text.readings import spoken_words
 
 MIN_WORDS = 15
 MIN_ENGLISH_SHARE = 0.7  # of a typed transcript's words; the dictionary knows half of Spanish
@@ -50,7 +49,7 @@ class AnswerScorer:
         check_file(audio)
         samples = read_audio(audio)
         heard = self.listener.listen(samples, ahead)
-        quality = Quality.of(samples, heard)
+        quality = heard.quality
         transcript = answer.transcript if spoken_words(answer.transcript or "") else None
         result = AnswerResult(
             transcript=transcript or answer.meant or heard.transcript,

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from engine.attempt import Seconds
-from engine.phones.readings import spoken_words
 from engine.result import Word
+from engine.text.readings import spoken_words
 
 MIN_PAUSE: Seconds = (
     0.12  # longer than a stop's closure; a higher bound would let speed hide pauses

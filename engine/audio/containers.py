@@ -12,7 +12,7 @@ import av
 from av.container import InputContainer
 
 from engine.attempt import MAX_SECONDS, Seconds
-from engine.audio.refusal import Refusal
+from engine.errors import Refusal
 
 # Only containers that hold their own sound: a playlist would have FFmpeg open other files or URLs.
 CONTAINERS = "wav,w64,flac,mp3,aac,mov,ogg,matroska,aiff,caf,amr,asf,avi,flv,mpeg,mpegts"

@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft, ndimage, signal
 
-from engine.audio.samples import SAMPLE_RATE, Samples
+from engine.audio.sample_rate import SAMPLE_RATE, Samples
 from engine.audio.windows import FRAME_RATE, FRAME_SAMPLES
 from engine.result import Contour
 

@@ -1,13 +1,13 @@
 """Whether a recording is good enough to judge its speaker by."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from engine.answer.listener import Heard
-from engine.audio.samples import Samples
-from engine.audio.windows import FRAME_SAMPLES
+from engine.audio.sample_rate import Samples
+from engine.audio.windows import FRAME_SAMPLES, Window
 from engine.result import Caution
 
 # Past the first of each pair a result is less sure. Past the second, 6 to 9% of the words of
@@ -28,10 +28,13 @@ class Quality:
     clipped_share: float  # of the samples of speech
 
     @classmethod
-    def of(cls, samples: Samples, heard: Heard) -> Self:
+    def of(cls, samples: Samples, windows: Sequence[Window]) -> Self:
+        """Measure a recording by the windows of it that hold speech."""
         size = np.abs(samples)
-        speech = heard.speech.sounds.sounding.sum() * FRAME_SAMPLES
-        return cls(heard.signal_to_noise, np.count_nonzero(size > 0.97 * size.max()) / speech)
+        speech = sum(window.sounding.sum() for window in windows) * FRAME_SAMPLES
+        lengths = [len(window.frames) for window in windows]
+        noise = np.average([window.signal_to_noise for window in windows], weights=lengths)
+        return cls(float(noise), np.count_nonzero(size > 0.97 * size.max()) / speech)
 
     @property
     def warnings(self) -> tuple[Caution, ...]:

@@ -13,11 +13,9 @@ from numpy.typing import NDArray
 
 from engine.attempt import MAX_SECONDS, MIN_SECONDS
 from engine.audio import amr, containers
-from engine.audio.refusal import Refusal
+from engine.audio.sample_rate import SAMPLE_RATE, Samples
+from engine.errors import Refusal
 
-Samples = NDArray[np.float32]
-
-SAMPLE_RATE = 16_000
 MAX_DAMAGED_SHARE = 0.02  # tags and splices leave a bad packet or two in healthy MP3s
 MIXED_AT_ONCE = 2 * SAMPLE_RATE
 MIXING_STEPS = 4

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from engine.attempt import MAX_ATTEMPT_SECONDS, MAX_SECONDS, Attempt
 from engine.audio import containers
-from engine.audio.refusal import TOO_LONG_IN_ALL, Refusal
 from engine.audio.samples import read_audio
+from engine.errors import TOO_LONG_IN_ALL, Refusal
 from engine.result import AnswerResult, Assessment
 
 # Windows gives EINVAL for a name with a forbidden character.

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy import ndimage, signal
 
 from engine.audio.pitch import pitch
-from engine.audio.samples import Samples
+from engine.audio.sample_rate import Samples
 from engine.audio.windows import FRAME_RATE, FRAME_SAMPLES, SILENT_DB, SPEECH_BAND
 
 BLOCK_SAMPLES = 2 * FRAME_RATE * FRAME_SAMPLES

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import ndimage, signal
 
 from engine.attempt import Seconds
-from engine.audio.samples import SAMPLE_RATE, Samples
+from engine.audio.sample_rate import SAMPLE_RATE, Samples
 
 FRAME_RATE = 50  # Whisper's encoder states a second
 FRAME_SAMPLES = SAMPLE_RATE // FRAME_RATE

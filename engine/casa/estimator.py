@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from engine.answer.own_words import Turn
 from engine.answer.timing import Timing
 from engine.bundle import Bundle, DeliveryScale, Knots, Spread, Weights
-from engine.casa.clip import Audio
-from engine.casa.network import Acoustics, CasaNetwork, Prompt
-from engine.casa.script import Turn, passages, word_count
+from engine.casa.network import Acoustics, Audio, CasaNetwork, Prompt
+from engine.casa.script import passages, word_count
 from engine.marks import scale
 from engine.result import Contribution
 from engine.runtime import devices, weights

@@ -11,13 +11,13 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
+from engine.answer.own_words import Clip
 from engine.answer.timing import Timing
 from engine.attempt import OPINION
 from engine.audio.windows import FRAME_RATE
 from engine.bundle import CasaSettings
 from engine.casa import script
 from engine.casa.aggregator import PARTS, Aggregator, stretches
-from engine.casa.clip import Audio, Clip
 from engine.casa.script import Passage
 from engine.runtime import adapters, backbones
 from engine.whisper import torch_encoder
@@ -26,6 +26,7 @@ from engine.whisper.encoder import encoder_width
 MAX_TEXT_TOKENS = 1024
 MID_SCALE = 3.0
 
+Audio = Clip | Tensor  # or its frames alone: (frames, layers, encoder width)
 # Whose gradient is kept from the aggregator and the encoder.
 Blocked = Literal["auxiliary", "soft_tokens"] | None
 

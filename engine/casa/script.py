@@ -2,21 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
+from engine.answer.own_words import Turn
 from engine.answer.timing import Timing
 from engine.bundle import CasaSettings
-from engine.phones.readings import spoken_words
-
-
-@dataclass(frozen=True)
-class Turn:
-    question: str
-    words: tuple[str, ...]
-
+from engine.text.readings import spoken_words
 
 Passage = tuple[Turn, ...]
 

@@ -7,9 +7,9 @@ from engine.feedback.findings import Findings, wrong_sound
 from engine.feedback.wording import MAX_NAMED, data, listed, name, names, quoted, sound, symbol
 from engine.marks import scale
 from engine.marks.scale import WRONG_PHONE
-from engine.phones.arpabet import bare, is_vowel
 from engine.phones.lexicon import dictionary
 from engine.result import MISCUES, Phone, Tip, Word
+from engine.text.arpabet import bare, is_vowel
 
 AGAIN = 2  # times that a sound was wrong in flagged words
 AGAIN_UNFLAGGED = 3  # or in any words, if that was most of the times that it was said

@@ -7,8 +7,8 @@ from engine.feedback import content, flow, pronunciation
 from engine.feedback.findings import Findings
 from engine.feedback.strength import strengths
 from engine.marks import scale
-from engine.phones.readings import spoken_words
 from engine.result import Assessment, Feedback, Tip
+from engine.text.readings import spoken_words
 
 MAX_TIPS = 3
 CLEAR_LEAD = 0.5  # of delivery over content, before content comes first

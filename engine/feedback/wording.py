@@ -1,13 +1,12 @@
 """How feedback names words and sounds, and the data files that hold its sentences."""
 
 from collections.abc import Iterable, Sequence
-from string import punctuation
 
 from engine.files.data_files import data
 from engine.result import Phone, Word
+from engine.text.words import quotable
 
 MAX_NAMED = 3
-AROUND = punctuation.replace("$", "").replace("%", "") + "“”‘’…"
 
 
 def sound(phone: Phone) -> str:
@@ -26,7 +25,7 @@ def ipa(phone: Phone) -> str:
 
 def name(word: Word) -> str:
     """With nothing in it that could end its quotation."""
-    return (word.text.strip(AROUND) or word.text).replace('"', "'")
+    return quotable(word.text)
 
 
 def names(words: Iterable[Word]) -> tuple[str, ...]:

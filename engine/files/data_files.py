@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from engine.files.text_files import TomlTable, read_text, read_toml, validated
 from engine.marks.scale import LABELS, Label
-from engine.phones.arpabet import CONSONANTS, PHONE_IDS, VOWELS
+from engine.text.arpabet import CONSONANTS, PHONE_IDS, VOWELS
 
 DATA = Path(__file__).parents[1] / "data"
 ISSUES = ("omitted", "replaced", "inserted", "stress")

@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 
 from lemminflect import getAllInflections, getAllLemmas
 
-from engine.phones.arpabet import is_vowel
 from engine.phones.lexicon import dictionary
-from engine.phones.readings import plain, spoken_words
+from engine.text.arpabet import is_vowel
+from engine.text.readings import plain, spoken_words
 
 # What can become of a token, besides another word or one of FORMS. OTHER is a change that no tag
 # can write: the tagger learns to see it, and stays silent there.

@@ -1,9 +1,9 @@
 """Turn scores into the labels and levels that people see."""
 
 from bisect import bisect_right
-from typing import Literal
 
-Label = Literal["Worst", "Bad", "Average", "Good", "Excellent"]
+from engine.result import Label
+
 LABELS: tuple[Label, ...] = ("Worst", "Bad", "Average", "Good", "Excellent")
 ASPECTS = ("accuracy", "fluency", "prosody")  # of a sentence or an answer
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from engine.files.data_files import data
-from engine.phones.arpabet import Pronunciation, with_ed, with_s
+from engine.text.arpabet import Pronunciation, with_ed, with_s
 
 _DATA = data("accents")
 

@@ -10,8 +10,8 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
-from engine.phones.arpabet import BLANK, CLASSES, Pronunciation, phone_ids
 from engine.phones.lexicon import Entry
+from engine.text.arpabet import BLANK, CLASSES, Pronunciation, phone_ids
 
 Span = tuple[int, int]  # frames, the end not included
 

@@ -1,6 +1,6 @@
 """What a rater is shown about each phone of a phrase."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from engine.attempt import Seconds
 from engine.audio.windows import FRAME_RATE
 from engine.phones.alignment import Placed
-from engine.phones.arpabet import BLANK, CLASSES, is_vowel, phone_ids
 from engine.phones.miscues import distance
-from engine.phones.readings import spoken_words
 from engine.phones.sounds import Sounds
 from engine.phones.speech import Speech
+from engine.text.arpabet import BLANK, CLASSES, is_vowel, phone_ids
+from engine.text.readings import spoken_words
 
 BY_CLASS = 2 * CLASSES  # the first measures: each class's odds, and its peak
 GOODNESS = BY_CLASS + 7
@@ -31,6 +32,10 @@ FLOOR_NATS = -15.0
 CONTEXT_FRAMES = 40  # the most that is looked at either side of a phone
 PAUSE_SECONDS = 0.2
 WRITTEN_NATS = 3.0  # what it counts for that Whisper wrote a phone
+
+MAX_PHRASE_WORDS = 12
+MIN_PHRASE_WORDS = 3
+STOPS, BREAKS = tuple(".?!"), tuple(".?!,;:")
 
 
 @dataclass(frozen=True)
@@ -265,3 +270,27 @@ def _instead(
     for step in (-1, 0, 1):  # a neighbour's column only repeats that the phone was left out
         others[rows, phones[(rows + step).clip(0, len(phones) - 1)]] = -np.inf
     return torch.from_numpy(others).softmax(dim=1)
+
+
+def phrases(words: Sequence[Placed], sounds: Sounds) -> Iterator[tuple[slice, Seconds]]:
+    """Each phrase with the hesitation before it. A pause at a comma or full stop is none."""
+
+    def pause(place: int) -> Seconds:
+        before, after = words[place - 1].spans[-1], words[place].spans[0]
+        return sounds.seconds(*after)[0] - sounds.seconds(*before)[1]
+
+    def mark(place: int) -> str:
+        return words[place - 1].entry.text.rstrip("\"'”’)")[-1:]
+
+    def fitness(place: int) -> float:
+        return 4 * (mark(place) in STOPS) + 2 * (mark(place) in BREAKS) + min(pause(place), 1)
+
+    start = 0
+    while start < len(words):
+        last = min(start + MAX_PHRASE_WORDS, len(words) - MIN_PHRASE_WORDS)
+        places = range(start + MIN_PHRASE_WORDS, last + 1)
+        end = next((place for place in places if mark(place) in STOPS), len(words))
+        if end - start > MAX_PHRASE_WORDS:
+            end = max(reversed(places), key=fitness)
+        yield slice(start, end), pause(start) if start and mark(start) not in BREAKS else 0.0
+        start = end

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel, Levenshtein
 
-from engine.answer.hesitations import is_filler
 from engine.phones.alignment import FORCED_NATS, STRAY_NATS, Placed, align, misfit
-from engine.phones.arpabet import Pronunciation, bare
 from engine.phones.lexicon import Entry
-from engine.phones.readings import spelling, spoken_words
 from engine.phones.speech import MIN_STRAY_PHONES, Recognised, Speech
+from engine.text.arpabet import Pronunciation, bare
+from engine.text.readings import spelling, spoken_words
+from engine.text.words import is_filler
 
 # Where Whisper wrote nothing for the text's word, or wrote one that the text lacks.
 DOUBTED_SKIP_NATS = 1.5

@@ -13,8 +13,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from engine.bundle import PhoneSettings
 from engine.marks import scale
-from engine.phones.arpabet import BLANK, CLASSES, CONSONANTS, VOWELS, Pronunciation
 from engine.phones.evidence import BY_CLASS, MEASURES, PHRASE_MEASURES, Evidence
+from engine.text.arpabet import BLANK, CLASSES, CONSONANTS, VOWELS, Pronunciation
 
 CHECKERS_SAY = 0.25  # against a rater's 1: they cannot hear the voice
 

@@ -10,9 +10,8 @@ from torch import Tensor, nn
 
 from engine.marks import scale
 from engine.phones.alignment import Placed
-from engine.phones.evidence import gather
+from engine.phones.evidence import gather, phrases
 from engine.phones.network import Ratings
-from engine.phones.phrases import phrases
 from engine.phones.speech import Speech
 
 PHRASES_AT_ONCE = 32

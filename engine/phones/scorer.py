@@ -6,7 +6,6 @@ from typing import Self
 
 import torch
 
-from engine.answer.hesitations import is_filler
 from engine.audio.windows import Window
 from engine.bundle import Bundle, PhoneHead
 from engine.marks import scale
@@ -16,13 +15,14 @@ from engine.phones.lexicon import Entry
 from engine.phones.miscues import Cue, follow
 from engine.phones.network import PhoneNetwork
 from engine.phones.panel import Opinion, Panel
-from engine.phones.slips import with_plain_slip
 from engine.phones.sounds import Sounds
 from engine.phones.speech import Speech, spread
+from engine.phones.verdicts import with_plain_slip
 from engine.result import Rating, Word
 from engine.runtime import weights
+from engine.text.words import is_filler
 from engine.whisper.encoder import States, encoder_width, stack
-from engine.whisper.transcript import Written
+from engine.whisper.recogniser import Written
 
 CLEARLY_SAID = 6.5  # Good: below this, the other word is Whisper's guess at a garbled one
 EVERYONE = slice(None)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from engine.attempt import Seconds
 from engine.audio.pitch import pitch
 from engine.audio.windows import FRAME_RATE, Window
-from engine.phones.arpabet import BLANK
+from engine.text.arpabet import BLANK
 
 FAINTEST_DB = -25.0
 

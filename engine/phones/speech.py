@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from engine.phones.alignment import FORCED_NATS, P, Placed, align, widen
-from engine.phones.arpabet import BLANK, bare, phone_ids
 from engine.phones.lexicon import Guess, look_up
-from engine.phones.readings import readings, spelling
 from engine.phones.sounds import Sounds
-from engine.whisper.transcript import Written
+from engine.text.arpabet import BLANK, bare, phone_ids
+from engine.text.readings import readings, spelling
+from engine.whisper.recogniser import Written
 
 NOBODY = -1
 MIN_STRAY_PHONES = 2  # one alone is more likely the tail of a word

@@ -6,15 +6,22 @@ from engine.bundle import Thresholds
 from engine.marks import scale
 from engine.marks.scale import WRONG_PHONE
 from engine.phones.alignment import Placed
-from engine.phones.arpabet import BLANK, PHONE_IDS, is_vowel, unstressed
-from engine.phones.lexicon import Entry
+from engine.phones.lexicon import UNSTRESSED_WORDS, Entry
+from engine.phones.miscues import distance, lacks_ending
 from engine.phones.panel import Opinion
 from engine.phones.sounds import Sounds
+from engine.phones.speech import Speech
 from engine.result import Issue, Phone, Word
+from engine.text.arpabet import BLANK, PHONE_IDS, bare, is_vowel, unstressed
+from engine.text.readings import spoken_words
 
 MAX_WITH_ISSUE = scale.WORD_STEPS[2] - 0.1  # never above Average
 ADDED_WORD_COST = 0.5  # to accuracy, where a skipped or replaced word costs 1
 PHONE_NAMES = {number: name for name, number in PHONE_IDS.items()}
+
+# In nats: Whisper is sure of its word, it doubts the text's, and the sound agrees.
+MIN_CERTAINTY, MAX_CHANCE, MIN_LEAD = -0.3, -2.0, 1.0
+SLIPPED = scale.PHONE_STEPS[1] - 0.1  # Bad
 
 
 def judged(opinion: Opinion, sounds: Sounds, thresholds: Thresholds, *, read: bool) -> Word:
@@ -114,3 +121,37 @@ def _phone(name: str, score: float) -> Phone:
     score, stress = round(score, 2), int(name[-1]) if name[-1].isdigit() else None
     label = scale.label(score, scale.PHONE_STEPS)
     return Phone(phone=unstressed(name), stress=stress, score=score, label=label)
+
+
+def with_plain_slip(word: Word, opinion: Opinion, speech: Speech) -> Word:
+    entry, there = opinion.word.entry, speech.word_at(opinion.word)
+    name = " ".join(spoken_words(entry.text))
+    if not there or there.entry.guessed or entry.guessed or name in UNSTRESSED_WORDS:
+        return word
+    slips, written = _slips(opinion.word, there), there.written
+    # An ending is a token of its own, so the chance of the word's opening says nothing of it.
+    doubted = None in slips.values() or written.chance_of(name) < MAX_CHANCE
+    seconded = any(opinion.lead[place] > MIN_LEAD for place in slips)
+    if not (seconded and doubted and written.certainty > MIN_CERTAINTY):
+        return word
+    phones = (_slipped(p, slips[n]) if n in slips else p for n, p in enumerate(word.phones))
+    return with_issue(word.but(phones=tuple(phones)), "mispronounced")
+
+
+def _slips(meant: Placed, said: Placed) -> dict[int, str | None]:
+    """By place: the one phone that was said instead, or None for each of a dropped ending."""
+    if not distance(said.phones, meant.entry)[1]:
+        return {}
+    ours, theirs = bare(meant.phones), bare(said.phones)
+    if lacks_ending(said.entry, meant.entry) and ours[: len(theirs)] == theirs:
+        return dict.fromkeys(range(len(theirs), len(ours)))
+    if len(ours) != len(theirs):
+        return {}
+    place, *more = (n for n, phone in enumerate(ours) if phone != theirs[n])
+    return {} if more or meant.phones[place].endswith("0") else {place: theirs[place]}
+
+
+def _slipped(phone: Phone, heard: str | None) -> Phone:
+    score = round(min(phone.score, SLIPPED), 2)
+    label = scale.label(score, scale.PHONE_STEPS)
+    return phone.but(score=score, label=label, heard=heard, dropped=heard is None)

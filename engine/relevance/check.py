@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from torch import nn
 
+from engine.answer.own_words import Turn
 from engine.bundle import Bundle, RelevanceHead, RelevanceSettings
-from engine.casa.script import Turn
-from engine.phones.readings import spoken_words
+from engine.files.data_files import data
 from engine.relevance.judge import Judge
 from engine.relevance.similarity import Similarity
-from engine.relevance.topics import topic_words
 from engine.runtime import weights
+from engine.text.readings import spoken_words
 
 MIN_WORDS = 15  # fewer were never measured
 
@@ -39,3 +39,9 @@ def closeness(network: nn.Module, turns: Sequence[Turn]) -> float | None:
     if sum(sizes) < MIN_WORDS:
         return None
     return float(np.average(network(pairs).numpy(), weights=sizes))
+
+
+def topic_words(text: str) -> set[str]:
+    """None in "Anything else?" or "Describe this picture"."""
+    lettered = " ".join(word for word in text.split() if not any(map(str.isdigit, word)))
+    return {word for word in spoken_words(lettered) if len(word) > 1} - data("topicless")["words"]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from engine.feedback.wording import data
+from engine.files.data_files import data
 from engine.runtime import backbones, devices
 
 MAX_CHARACTERS = 2_000

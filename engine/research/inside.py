@@ -9,12 +9,11 @@ from typing import Literal, Self
 import numpy as np
 import torch
 
+from engine.answer.own_words import OwnWords, Turn
 from engine.answer.scorer import MIN_WORDS, typed
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
-from engine.casa.evidence import Evidence
 from engine.casa.network import Acoustics
-from engine.casa.script import Turn
 from engine.errors import OracyError
 from engine.feedback.findings import Findings
 from engine.marks import scale
@@ -47,7 +46,7 @@ class Inside:
         self.attempt, self._assessor = attempt, assessor or Assessor()
         self._estimator, answers = self._assessor.estimator, self._assessor.hear(attempt)
         self.result = self._assessor.judge(attempt, answers).assessment
-        self._evidence = Evidence.of(attempt, answers)
+        self._evidence = OwnWords.of(attempt, answers)
 
     def waterfall(self) -> Table:
         self._needs_a_level()
@@ -153,12 +152,12 @@ class Inside:
             before if before.result.status == "refused" and not answer.transcript else typed(answer)
             for before, answer in zip(own, answers, strict=True)
         ]
-        evidence = Evidence.of(Attempt(answers=tuple(answers)), texts)
+        evidence = OwnWords.of(Attempt(answers=tuple(answers)), texts)
         if not evidence.is_enough:
             raise NoLevelError(f"A level needs at least {MIN_WORDS} words that are not repeats.")
         return evidence.turns
 
-    def _without(self, number: int, places: Sequence[int]) -> Evidence:
+    def _without(self, number: int, places: Sequence[int]) -> OwnWords:
         counted = [list(own) for own in self._evidence.counted]
         for place in places:
             counted[number][place] = False

@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any, TypeVar
@@ -14,9 +14,9 @@ from pydantic import ValidationError
 
 from engine.errors import OracyError, explain
 from engine.marks import scale
+from engine.marks.statistics import bootstrap_rows, interval, pcc
 from engine.research.table import Table
 from engine.result import Record
-from engine.marks.statistics import bootstrap_rows, interval, pcc
 
 K = TypeVar("K", bound=Hashable)
 FIGURES = ("rmse", "pcc", "src", "within_0.5", "within_1.0")
@@ -145,11 +145,7 @@ def _measured(own: Sequence[Prediction]) -> dict[str, float]:
     return found
 
 
-
-
 def _figures(pairs: NDArray[np.float64]) -> tuple[Any, ...]:
     errors = np.abs(pairs[:, 0] - pairs[:, 1]).round(6)  # so that exactly 0.5 is within 0.5
     correlations = (pcc(*pairs.T), pcc(*scipy.stats.rankdata(pairs, axis=0).T))
     return np.sqrt(np.mean(errors**2)), *correlations, np.mean(errors <= 0.5), np.mean(errors <= 1)
-
-

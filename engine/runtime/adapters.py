@@ -6,8 +6,8 @@ from pathlib import Path
 
 from torch import nn
 
-from engine.bundle import BundleError, Lora
-from engine.runtime import backbones, head_checksum, weights
+from engine.bundle import BundleError, Lora, without_checksum
+from engine.runtime import backbones, weights
 
 
 def exported(
@@ -15,7 +15,7 @@ def exported(
 ) -> Path:
     """The folder that `export` fills once for each file of `trained` weights."""
     weights.check(trained)
-    content = head_checksum.removed(trained.read_bytes())
+    content = without_checksum(trained.read_bytes())
     name = hashlib.sha256(content + repr(lora).encode()).hexdigest()[:16]
     return backbones.converted(backbone, f"{graph}-{name}", lambda _, folder: export(folder))
 

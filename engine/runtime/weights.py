@@ -9,8 +9,8 @@ from safetensors.torch import save as serialise
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engine.bundle import BundleError
-from engine.runtime import checksums, head_checksum
+from engine.bundle import BundleError, has_wrong_checksum, with_checksum
+from engine.runtime import checksums
 
 BACKBONES = ("llm.", "ears.")
 
@@ -27,12 +27,12 @@ def own_state(network: nn.Module) -> dict[str, torch.Tensor]:
 def save(network: nn.Module, path: Path) -> None:
     tensors = {name: tensor.half().contiguous() for name, tensor in own_state(network).items()}
     content = serialise(tensors)
-    path.write_bytes(head_checksum.added(content) if tensors else content)
+    path.write_bytes(with_checksum(content) if tensors else content)
 
 
 def is_damaged(path: Path) -> bool:
     """Or missing."""
-    return not checksums.opens(path) or head_checksum.is_wrong(path.read_bytes())
+    return not checksums.opens(path) or has_wrong_checksum(path.read_bytes())
 
 
 def check(path: Path) -> None:

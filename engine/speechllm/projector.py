@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from engine.marks.scale import ASPECTS, LABELS
-from engine.phones.arpabet import BLANK, CLASSES, PHONE_IDS
 from engine.speechllm.excerpt import MAX_PHONES, TIMING, Excerpt
+from engine.text.arpabet import BLANK, CLASSES, PHONE_IDS
 
 
 class Projector(nn.Module):

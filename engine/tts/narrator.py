@@ -10,9 +10,9 @@ from engine.audio.samples import SAMPLE_RATE, Samples
 from engine.bundle import Bundle
 from engine.feedback.wording import data, name
 from engine.phones.lexicon import Entry
-from engine.phones.readings import spelling
 from engine.phones.scorer import PhoneScorer
 from engine.result import Word
+from engine.text.readings import spelling
 from engine.tts.voice import Voice
 
 VOICE = "en_US-john-medium"

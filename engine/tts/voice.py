@@ -9,10 +9,10 @@ import numpy as np
 from scipy.signal import resample_poly
 
 from engine.audio.samples import SAMPLE_RATE, Samples
-from engine.phones.arpabet import VOWELS, Pronunciation, unstressed
 from engine.phones.lexicon import UNSTRESSED_WORDS, Entry
-from engine.phones.readings import spelling
 from engine.runtime import backbones, devices
+from engine.text.arpabet import VOWELS, Pronunciation, unstressed
+from engine.text.readings import spelling
 
 # The spelling of each sound in the phonemes that Piper's voices were trained on.
 AMERICAN = dict(

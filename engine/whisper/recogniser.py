@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,6 @@ from engine.runtime import backbones, devices
 from engine.whisper import decoder
 from engine.whisper.encoder import PADDING_FRAMES, Encoder, States
 from engine.whisper.token_rules import TokenRules
-from engine.whisper.transcript import Written
 
 # Timestamps are left on, though unused: without them Whisper skips whole sentences of hard speech.
 PROMPT = ("<|startoftranscript|>", "<|en|>", "<|transcribe|>")
@@ -31,6 +31,23 @@ CHOICES = 24  # the likeliest tokens that are kept at each step
 
 # (steps, 2, CHOICES): each step's likeliest tokens, the one written first, and their probabilities.
 Steps = NDArray[np.float32]
+
+FAINTEST_CHOICE = 1e-5
+
+
+@dataclass(frozen=True)
+class Written:
+    """A space-separated word of a transcript."""
+
+    text: str
+    certainty: float  # the log probability of its letters, in any case
+    openings: Mapping[str, float]  # how else it might have begun, in lower case, and how likely
+
+    def chance_of(self, word: str) -> float:
+        """Roughly the log probability that the lower-case `word` was written here."""
+        chance = sum(p for opening, p in self.openings.items() if opening == word)
+        begun = sum(p for o, p in self.openings.items() if len(o) > 1 and word[:-1].startswith(o))
+        return math.log(FAINTEST_CHOICE + (chance or begun / 10))
 
 
 class Recogniser:

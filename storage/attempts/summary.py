@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from engine.attempt import READ_ALOUD
-from engine.audio.refusal import Reason
+from engine.errors import Reason
 from engine.marks.relabel import WordLabel, relabelled
 from engine.marks.sound_counts import count_sounds
-from engine.phones.readings import spoken_words
 from engine.result import AnswerResult, Assessment, Caution, Record, Status
+from engine.text.readings import spoken_words
 
 COPIED = ("status", "reason", "on_topic", "warnings", "score", "level", "delivery", "content")
 

@@ -9,7 +9,7 @@ from itertools import islice
 from operator import attrgetter
 from statistics import fmean
 
-from engine.audio.refusal import REASON_NAMES
+from engine.errors import REASON_NAMES
 from storage.attempts.hand_ins import Assignment, HandIn
 from storage.classes.assignments import Assignments
 from storage.classes.classes import Classes, ClassRegister

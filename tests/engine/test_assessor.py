@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from engine.attempt import Answer, Attempt
 from engine.audio.samples import SAMPLE_RATE
 from engine.audio.windows import cut
-from engine.phones.readings import spoken_words
+from engine.text.readings import spoken_words
 from engine.whisper import recogniser
 from engine.whisper.encoder import Encoder
 from tests.speech import QUESTION, RICH, SENTENCE, SIMPLE, say, silence, write

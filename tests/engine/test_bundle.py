@@ -6,17 +6,22 @@ from pathlib import Path
 import pytest
 import torch
 from safetensors.torch import load_file, save, save_file
+from train.bundles import write_bundle
 
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
-from engine.bundle import STARTER, Bundle, BundleError
+from engine.bundle import (
+    STARTER,
+    Bundle,
+    BundleError,
+    without_checksum,
+)
 from engine.casa.estimator import Estimator
 from engine.marks import scale
 from engine.phones.evidence import MEASURES, PHRASE_MEASURES, Evidence
 from engine.phones.scorer import PhoneScorer
-from engine.runtime import head_checksum, weights
+from engine.runtime import weights
 from tests.speech import QUESTION, SIMPLE, say, write
-from train.bundles import write_bundle
 
 RELEASED = Path(__file__).with_name("released")
 ADDED_SINCE = {
@@ -177,7 +182,7 @@ def test_a_saved_head_has_a_checksum_that_changes_nothing_else(tmp_path):
     torch.nn.init.ones_(network.weight)
     weights.save(network, path := tmp_path / "casa.safetensors")
     earlier = save({name: tensor.half() for name, tensor in network.state_dict().items()})
-    assert head_checksum.removed(path.read_bytes()) == earlier
+    assert without_checksum(path.read_bytes()) == earlier
     assert torch.equal(load_file(path)["weight"], network.weight.half())
     path.write_bytes(path.read_bytes()[:-4] + bytes(4))
     assert weights.is_damaged(path)
@@ -185,7 +190,7 @@ def test_a_saved_head_has_a_checksum_that_changes_nothing_else(tmp_path):
 
 def test_a_bundle_with_no_checksums_opens_with_the_same_fingerprint(copy):
     for path in copy.glob("*.safetensors"):
-        path.write_bytes(head_checksum.removed(path.read_bytes()))
+        path.write_bytes(without_checksum(path.read_bytes()))
         assert not weights.is_damaged(path)
     assert Bundle.open(copy).fingerprint() == Bundle.open().fingerprint()
     path.write_bytes(path.read_bytes()[:-1])

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 import torch
 
+from engine.answer.own_words import Clip, Turn
 from engine.answer.timing import Timing
 from engine.audio.windows import cut
 from engine.bundle import BundleError
-from engine.casa.clip import Clip
 from engine.casa.network import Prompt
-from engine.casa.script import Turn
 from engine.errors import OracyError
 from engine.runtime import adapters
 from tests.speech import SENTENCE, say

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 import torch
 
+from engine.answer.own_words import Turn
 from engine.answer.timing import Timing
 from engine.bundle import Bundle, CasaSettings, Lora
 from engine.casa.estimator import Estimator, half_width
 from engine.casa.network import MAX_TEXT_TOKENS, CasaNetwork, Prompt
-from engine.casa.script import Turn
-from train.bundles import write_bundle
 from train.casa import calibration, losses
 from train.casa.examples import Example
 from train.casa.trainer import fit_casa
 from train.recipe import Schedule, load_recipe
+from train.running import write_bundle
 
 TIMING = Timing(10, 2, 20)
 

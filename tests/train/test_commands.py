@@ -21,10 +21,10 @@ from engine.result import Correction
 from engine.speechllm import writer
 from train.corpora.jle import Utterance
 from train.grammar.evaluation import spoken
+from train.metrics import Tally
 from train.recipe import RECIPES
 from train.relevance.evaluation import served
 from train.relevance.pairs import pairs
-from train.metrics import Tally
 
 
 @pytest.fixture

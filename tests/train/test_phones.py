@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 import torch
 
-from engine.phones.arpabet import CLASSES
 from engine.result import Word
+from engine.text.arpabet import CLASSES
 from train.corpora.speechocean import RatedWord, Sentence
+from train.metrics import Tally
 from train.phones.calibration import threshold
 from train.phones.evaluation import without_text
 from train.phones.matching import expert_scores
 from train.phones.recognition import ANY_PHONE, ctc_loss
-from train.metrics import Tally
 
 
 def test_dictionary_phones_take_the_matching_expert_scores():

@@ -28,7 +28,6 @@ from train.corpora import layouts
 from ui.files import corpus_export, gradebook
 from ui.pages import frame
 from ui.pages.index import PAGES
-from ui.pages.teacher import review
 from ui.scoring import inspections
 from ui.server.app import build
 from ui.services import SESSION, Services

@@ -10,8 +10,8 @@ import pytest
 import soundfile
 from fastapi.testclient import TestClient
 
+from engine.assessor import Scores
 from engine.bundle import Bundle
-from engine.feedback.explainer import Scores
 from engine.result import AnswerResult, Assessment, Feedback
 from engine.whisper.encoder import Encoder
 from storage.attempts.queue import Queue

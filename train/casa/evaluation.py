@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from engine.answer.own_words import Clip
 from engine.answer.timing import Timing
 from engine.assessor import Assessor
 from engine.attempt import OPINION, Answer, Attempt
 from engine.audio.windows import cut
 from engine.bundle import Bundle
-from engine.casa.clip import Clip
 from engine.casa.estimator import Estimator
+from engine.marks.statistics import pcc
 from engine.research import predictions
 from engine.research.predictions import Prediction
 from engine.research.runs import PREDICTIONS, RUN
@@ -27,7 +28,6 @@ from train.corpora.errors import CorpusError, NoCorpusError
 from train.corpora.marked import Marked
 from train.progress import progress
 from train.takes import SENTENCES_PER_ANSWER
-from engine.marks.statistics import pcc
 
 # About the length of a one-minute answer. Longer sections are cut to their beginning.
 MIN_WORDS, MAX_WORDS = 40, 120

@@ -11,13 +11,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from engine.answer.own_words import Turn, own_words
 from engine.answer.timing import Timing
 from engine.audio.windows import Window, cut
 from engine.bundle import CasaSettings
-from engine.casa.clip import Audio
 from engine.casa.estimator import along
-from engine.casa.own_words import own_words
-from engine.casa.script import Passage, Turn, passages, word_count
+from engine.casa.network import Audio
+from engine.casa.script import Passage, passages, word_count
 from engine.research.predictions import Prediction
 from engine.whisper.encoder import Encoder, stack
 from train import takes

@@ -11,15 +11,13 @@ import numpy as np
 import torch
 from pydantic import BaseModel
 
+from engine.answer.own_words import Clip, OwnWords, Turn
 from engine.answer.scorer import AnswerScorer
 from engine.answer.timing import Timing
 from engine.attempt import Attempt
 from engine.audio.samples import read_audio
 from engine.audio.windows import cut
 from engine.bundle import FRONT_END, Bundle, CasaSettings
-from engine.casa.clip import Clip
-from engine.casa.evidence import Evidence
-from engine.casa.script import Turn
 from engine.runtime import devices
 from engine.whisper import encoder
 from train import distributed
@@ -82,7 +80,7 @@ class Hearer:
         return Transcribed.model_validate_json(found.item())
 
     def _transcribe(self, attempt: Attempt) -> Transcribed:
-        evidence = Evidence.of(attempt, [self._answers.score(a) for a in attempt.answers])
+        evidence = OwnWords.of(attempt, [self._answers.score(a) for a in attempt.answers])
         clips, timing = evidence.audio()
         cuts = [
             Cuts(

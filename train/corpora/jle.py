@@ -9,8 +9,7 @@ from typing import Annotated, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from engine.errors import explain
-from train.corpora.errors import CorpusError, NoCorpusError
-from train.corpora.warnings import warn
+from train.corpora.errors import CorpusError, NoCorpusError, warn
 
 INTERVIEWS, CORRECTIONS = "interviews.jsonl.gz", "corrections.jsonl.gz"
 # Assumed, from the Standard Speaking Test's correspondence with ACTFL levels. None is a native.

@@ -5,9 +5,8 @@ from pathlib import Path
 from engine.attempt import READ_ALOUD, Attempt
 from engine.files.manifest import Row, with_rows
 from train.corpora import marked
-from train.corpora.errors import CorpusError, NoCorpusError
+from train.corpora.errors import CorpusError, NoCorpusError, warn
 from train.corpora.marked import SPLITS, Corpus, Marked
-from train.corpora.warnings import warn
 
 NAME = "manifest.csv"
 TOP_BYTES = 10_000

@@ -11,9 +11,8 @@ from engine.attempt import Answer, Attempt, Part
 from engine.errors import explain
 from engine.files.text_files import read_text
 from train.corpora import marked, speak_and_improve_questions
-from train.corpora.errors import CorpusError, NoCorpusError
+from train.corpora.errors import CorpusError, NoCorpusError, warn
 from train.corpora.marked import Corpus, Marked
-from train.corpora.warnings import warn
 
 NAME = "Speak & Improve"
 FOLDERS = {"train": "train", "dev": "dev", "test": "eval"}

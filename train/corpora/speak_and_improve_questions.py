@@ -9,8 +9,7 @@ from typing import Any
 
 from engine.attempt import MAX_TEXT_CHARACTERS
 from engine.files.text_files import read_text
-from train.corpora.errors import CorpusError
-from train.corpora.warnings import warn
+from train.corpora.errors import CorpusError, warn
 
 KINDS = ("trans-ref", "notrans-quesonly")
 

@@ -11,10 +11,9 @@ from pydantic import BaseModel, Field, ValidationError
 
 from engine.errors import explain
 from engine.files.text_files import read_text
-from engine.phones.arpabet import Pronunciation
-from train.corpora.errors import CorpusError, NoCorpusError
+from engine.text.arpabet import Pronunciation
+from train.corpora.errors import CorpusError, NoCorpusError, warn
 from train.corpora.marked import check_apart
-from train.corpora.warnings import warn
 
 POOR_WORD = 6  # and under: some of its phones were wrong
 RIGHT_STRESS = 10

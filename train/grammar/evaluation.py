@@ -10,14 +10,14 @@ from typing import Any
 from engine.bundle import Bundle, BundleError
 from engine.errors import OracyError
 from engine.grammar.corrector import Corrector
-from engine.phones.readings import spoken_words
 from engine.result import Correction
+from engine.text.readings import spoken_words
 from train import metrics
 from train.corpora import jle
 from train.corpora.jle import Utterance
 from train.grammar.spoken import recognised
-from train.progress import progress
 from train.metrics import Observation, Tally
+from train.progress import progress
 
 Span = tuple[int, int, str, str]  # ERRANT's tokens, their text, and what they become
 WITH_INTERVALS = ("precision", "recall", "correct_changed")

@@ -11,9 +11,8 @@ from engine.answer.listener import Heard
 from engine.audio.samples import SAMPLE_RATE, Samples
 from engine.bundle import Bundle
 from engine.tts.voice import Voice
-from train.cache import cached
+from train.cache import Served, cached
 from train.corpora.jle import Utterance
-from train.phones.served import Served
 from train.progress import progress
 
 VOICE = "en_US-ljspeech-medium"  # no head was trained on it

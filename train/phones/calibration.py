@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from engine.bundle import PhoneHead, Thresholds
 from engine.marks import scale
-from engine.phones.arpabet import BLANK
+from engine.marks.statistics import pcc
 from engine.phones.network import Ratings
+from engine.text.arpabet import BLANK
 from train import metrics
 from train.phones.examples import Example
 from train.recipe import PhoneRecipe
-from engine.marks.statistics import pcc
 
 Dev = Sequence[tuple[Example, Ratings]]
 Pairs = NDArray[np.float64]  # (2, count): the raters' and the experts'

@@ -13,7 +13,7 @@ from engine.phones.lexicon import Entry, Guess, look_up
 from engine.phones.network import Projection
 from engine.phones.sounds import Sounds
 from engine.whisper.encoder import Encoder, stack
-from engine.whisper.transcript import Written
+from engine.whisper.recogniser import Written
 from train import augment, takes
 from train.cache import CachedRecogniser
 from train.corpora.speechocean import RatedWord, Sentence

@@ -6,14 +6,14 @@ from functools import partial
 from rapidfuzz.distance import Levenshtein
 
 from engine.marks.scale import WRONG_PHONE
-from engine.phones.arpabet import bare
 from engine.phones.scorer import PhoneScorer, Pronounced
 from engine.phones.speech import Speech
 from engine.result import Word
+from engine.text.arpabet import bare
 from train.corpora.speechocean import RatedWord, Sentence
+from train.metrics import Observation
 from train.phones import slips
 from train.phones.misreadings import Misreader
-from train.metrics import Observation
 
 WELL_READ = 8
 MIN_WORDS = 4

@@ -10,19 +10,19 @@ from rapidfuzz.distance import Levenshtein
 from engine.audio.samples import read_audio
 from engine.bundle import Bundle
 from engine.marks import scale
-from engine.phones.readings import readings
 from engine.phones.scorer import PhoneScorer, Pronounced
 from engine.phones.speech import Speech
 from engine.result import Word
+from engine.text.readings import readings
 from train import metrics
+from train.cache import Served
 from train.corpora import speechocean
 from train.corpora.speechocean import POOR_WORD, RatedWord, Sentence
+from train.metrics import Observation, Tally
 from train.phones import diagnosis
 from train.phones.matching import expert_scores
 from train.phones.misreadings import Misreader
-from train.phones.served import Served
 from train.progress import progress
-from train.metrics import Observation, Tally
 
 BY_GROUP = (
     "phone_pcc word_pcc fluency_pcc prosody_pcc flag_precision flag_recall perfect_flagged "

@@ -10,17 +10,16 @@ import torch
 from rapidfuzz.distance import Levenshtein
 from torch import Tensor
 
-from engine.answer.hesitations import is_filler
 from engine.marks import scale
 from engine.phones.alignment import Placed
-from engine.phones.arpabet import BLANK, PHONE_IDS, bare
-from engine.phones.evidence import Evidence, gather
+from engine.phones.evidence import Evidence, gather, phrases
 from engine.phones.lexicon import Guess
 from engine.phones.miscues import distance, follow
 from engine.phones.network import Ratings
-from engine.phones.phrases import phrases
 from engine.phones.speech import Speech, spread
 from engine.phones.verdicts import has_stress
+from engine.text.arpabet import BLANK, PHONE_IDS, bare
+from engine.text.words import is_filler
 from train.corpora.speechocean import POOR_WORD, RatedWord, Sentence
 from train.phones.clips import Clip, entry_for
 from train.phones.matching import expert_scores

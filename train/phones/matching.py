@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from engine.phones.arpabet import Pronunciation, bare
+from engine.text.arpabet import Pronunciation, bare
 from train.corpora.speechocean import RatedWord
 
 

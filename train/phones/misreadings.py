@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.phones.arpabet import bare, with_ed, with_s
 from engine.phones.lexicon import dictionary, look_up
+from engine.text.arpabet import bare, with_ed, with_s
 from train.corpora.speechocean import RatedWord, Sentence
 from train.phones import slips
 

@@ -10,10 +10,10 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from engine.phones.arpabet import BLANK, CLASSES, PHONE_IDS, phone_ids
 from engine.phones.lexicon import dictionary
 from engine.phones.network import PhoneRecogniser, Speller
 from engine.phones.sounds import Sounds
+from engine.text.arpabet import BLANK, CLASSES, PHONE_IDS, phone_ids
 from train.fitting import batches, fit
 from train.phones.clips import Clip
 from train.phones.matching import expert_scores, nearest

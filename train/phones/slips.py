@@ -13,9 +13,9 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from tokenizers import Tokenizer
 
-from engine.phones.arpabet import CONSONANTS, Pronunciation, bare, is_vowel, unstressed
 from engine.phones.lexicon import dictionary
 from engine.runtime import backbones
+from engine.text.arpabet import CONSONANTS, Pronunciation, bare, is_vowel, unstressed
 from train.corpora.speechocean import RatedWord
 
 T = TypeVar("T")

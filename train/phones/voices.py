@@ -12,8 +12,8 @@ import numpy as np
 from engine.audio.samples import SAMPLE_RATE, Samples
 from engine.audio.windows import FRAME_SAMPLES
 from engine.phones import accents
-from engine.phones.arpabet import Pronunciation, bare
 from engine.phones.lexicon import UNSTRESSED_WORDS, Entry, dictionary
+from engine.text.arpabet import Pronunciation, bare
 from engine.tts.voice import Voice
 from train import augment
 from train.cache import cached

@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from engine.answer.own_words import Turn, own_words
 from engine.bundle import Bundle, BundleError
-from engine.casa.own_words import own_words
-from engine.casa.script import Turn
-from engine.phones.readings import spoken_words
 from engine.relevance.check import Relevance
+from engine.text.readings import spoken_words
 from train import metrics
+from train.metrics import Observation, Tally
 from train.progress import progress
 from train.relevance.pairs import Pair, pairs
-from train.metrics import Observation, Tally
 
 SHORT_WORDS = 30
 MEASURES = ("true_flagged", "swapped_caught")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.phones.readings import spoken_words
-from engine.relevance.topics import topic_words
+from engine.relevance.check import topic_words
+from engine.text.readings import spoken_words
 from train.corpora import jle
 from train.corpora.errors import CorpusError
 

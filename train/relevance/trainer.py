@@ -10,9 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from engine.bundle import Bundle, RelevanceHead
-from engine.relevance.check import closeness, untrained
+from engine.relevance.check import closeness, topic_words, untrained
 from engine.relevance.similarity import Similarity
-from engine.relevance.topics import topic_words
 from train import cache, metrics
 from train.corpora import jle
 from train.fitting import fit

@@ -10,9 +10,9 @@ from engine.bundle import Bundle, BundleError, SpeechLlmSettings
 from engine.speechllm import writer
 from engine.speechllm.network import SpeechLlm
 from train import metrics, takes
+from train.cache import Served
 from train.corpora import speechocean
 from train.corpora.speechocean import Sentence
-from train.phones.served import Served
 from train.progress import progress
 from train.speechllm import measures
 from train.speechllm.readings import Reading, listen, marked, unmarked

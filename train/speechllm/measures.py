@@ -12,6 +12,7 @@ from engine.feedback.claims import Claim, claims
 from engine.feedback.findings import WELL, Findings
 from engine.feedback.wording import ipa, name
 from engine.marks.scale import ASPECTS, LABELS, Label
+from engine.marks.statistics import pcc
 from engine.result import Rating
 from engine.speechllm import reply as form
 from engine.speechllm.excerpt import MAX_PHONES
@@ -20,7 +21,6 @@ from engine.speechllm.writer import rationales
 from train import metrics
 from train.progress import progress
 from train.speechllm.readings import Reading
-from engine.marks.statistics import pcc
 
 T = TypeVar("T")
 Labelled = Sequence[Sequence[Label]]  # for each reading, a label for each slot

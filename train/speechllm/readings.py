@@ -17,10 +17,10 @@ from engine.marks.scale import ASPECTS, Label
 from engine.phones.scorer import PhoneScorer, Pronounced
 from engine.result import Word
 from engine.speechllm.excerpt import MAX_PHONES, Excerpt, heard_in, needing_work
+from train.cache import Served
 from train.corpora.speechocean import RatedWord, Sentence, folds
 from train.phones.matching import expert_scores
 from train.phones.misreadings import Misreader
-from train.phones.served import Served
 from train.progress import progress
 
 

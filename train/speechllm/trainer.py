@@ -13,10 +13,10 @@ from engine.speechllm.compact import Compact
 from engine.speechllm.network import SpeechLlm
 from engine.speechllm.writer import untrained
 from train import cache, metrics
+from train.cache import Served
 from train.corpora import speechocean
 from train.corpora.errors import CorpusError
 from train.fitting import batches, fit
-from train.phones.served import Served
 from train.progress import progress
 from train.recipe import Preference, Schedule, SpeechLlmRecipe
 from train.speechllm import measures, readings

@@ -9,9 +9,9 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from engine.marks.scale import ASPECTS, LABELS
-from engine.phones.arpabet import BLANK
 from engine.speechllm.excerpt import TIMING, Excerpt
 from engine.speechllm.projector import Projector
+from engine.text.arpabet import BLANK
 from train.fitting import batches, fit
 from train.recipe import Schedule
 

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
 from engine.attempt import READ_ALOUD
-from engine.audio.refusal import REASON_NAMES
+from engine.errors import REASON_NAMES
 from engine.feedback.wording import counted, data, ipa, quoted, symbol
 from engine.marks import scale
 from engine.task import OWN

@@ -8,9 +8,8 @@ from tempfile import mkdtemp
 
 import soundfile
 
-from engine.audio.refusal import Refusal
 from engine.audio.samples import SAMPLE_RATE, read_audio
-from engine.errors import InputError, OracyError
+from engine.errors import InputError, OracyError, Refusal
 from engine.research.table import Table
 from storage.people.passwords import digest
 from storage.reports.research import Research, ResearchCase

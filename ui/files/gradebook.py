@@ -10,7 +10,7 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
-from engine.audio.refusal import REASON_NAMES
+from engine.errors import REASON_NAMES
 from engine.research.table import inert
 from storage.attempts.hand_ins import HandIn
 from storage.classes.classes import ClassRegister

@@ -14,8 +14,8 @@ from pydantic import BaseModel, Field, model_validator
 
 from engine.attempt import MAX_ANSWERS, MAX_SECONDS
 from engine.audio import screening
-from engine.audio.refusal import Refusal
 from engine.audio.samples import SAMPLE_RATE, as_wav, read_audio
+from engine.errors import Refusal
 from engine.feedback.wording import data
 from engine.task import Task
 from storage.attempts.recordings import Recording

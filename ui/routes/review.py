@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from engine.attempt import MAX_TRANSCRIPT_CHARACTERS
 from engine.errors import InputError
 from engine.marks.scale import Label
-from engine.phones.readings import spoken_words
+from engine.text.readings import spoken_words
 from storage.classes.classes import work_of
 from storage.reports import review_queue
 from ui.components.html import render, zone

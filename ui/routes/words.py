@@ -10,8 +10,8 @@ from engine.attempt import MAX_TRANSCRIPT_CHARACTERS
 from engine.errors import InputError
 from engine.feedback.findings import wrong_sound
 from engine.feedback.wording import name, sound
-from engine.phones.readings import spoken_words
 from engine.result import Word
+from engine.text.readings import spoken_words
 from storage.attempts.saved_attempt import SavedAttempt
 from storage.errors import NotFoundError
 from storage.reports import word_tries

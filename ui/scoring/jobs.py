@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from engine.assessor import NOTHING_AHEAD, Ahead, Assessor
-from engine.feedback.explainer import Scores
+from engine.assessor import NOTHING_AHEAD, Ahead, Assessor, Scores
 from storage.attempts.queue import LEASE, LONGEST_JOB, Job, Queue, SavedScores
 from storage.errors import StorageError
 

@@ -148,7 +148,7 @@ class Worker(BackgroundScorer):
 
     def _download(self) -> None:
         def fetch() -> None:
-            from engine.feedback.explainer import Explainer
+            from engine.assessor import Explainer
             from engine.tts import narrator, voice
 
             with suppress(OracyError):  # tried again when it is first asked to speak

@@ -1,8 +1,9 @@
 import pytest
 
-from engine.answer.hesitations import fillers, is_filler, pauses
+from engine.answer.hesitations import fillers, pauses
 from engine.phones.verdicts import timed
 from engine.result import Stretch, Word
+from engine.text.words import is_filler
 from tests import planted
 
 

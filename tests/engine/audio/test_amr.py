@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from engine.audio import containers
-from engine.audio.refusal import Refusal
 from engine.audio.samples import SAMPLE_RATE, read_audio
+from engine.errors import Refusal
 
 FRAME = SAMPLE_RATE // 50
 NO_DATA = b"\x7c"

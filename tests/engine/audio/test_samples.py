@@ -7,8 +7,8 @@ import pytest
 import soundfile
 
 from engine.audio import containers
-from engine.audio.refusal import Refusal
 from engine.audio.samples import SAMPLE_RATE, read_audio
+from engine.errors import Refusal
 from tests.speech import SENTENCE, say, silence, write
 
 TIMES = np.arange(3 * SAMPLE_RATE) / SAMPLE_RATE

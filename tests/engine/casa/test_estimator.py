@@ -1,11 +1,12 @@
 import pytest
 import torch
 
+from engine.answer.own_words import Turn
 from engine.answer.timing import Timing, timing
 from engine.bundle import Bundle
 from engine.casa.aggregator import Aggregator, pair_up, rotate, stretches
 from engine.casa.estimator import delivery_level, shapley
-from engine.casa.script import Turn, passages
+from engine.casa.script import passages
 from engine.result import Word
 
 

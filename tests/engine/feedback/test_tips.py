@@ -6,10 +6,10 @@ from engine.feedback.content import next_steps
 from engine.feedback.pronunciation import by_sound
 from engine.feedback.tips import advise
 from engine.feedback.wording import data
-from engine.phones.arpabet import PHONE_IDS
 from engine.phones.lexicon import dictionary
-from engine.phones.readings import spoken_words
 from engine.result import AnswerResult, Assessment
+from engine.text.arpabet import PHONE_IDS
+from engine.text.readings import spoken_words
 from tests.labelled import findings, word
 from tests.speech import RICH, SIMPLE
 

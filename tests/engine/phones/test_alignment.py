@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.phones.alignment import align
-from engine.phones.arpabet import BLANK, CLASSES, PHONE_IDS
 from engine.phones.evidence import rivals
 from engine.phones.lexicon import look_up
 from engine.phones.speech import spread
+from engine.text.arpabet import BLANK, CLASSES, PHONE_IDS
 from tests import planted
 
 

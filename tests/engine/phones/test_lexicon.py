@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.bundle import Bundle
-from engine.phones.arpabet import bare, phone_ids
 from engine.phones.lexicon import look_up
-from engine.phones.readings import readings
 from engine.phones.scorer import PhoneScorer
+from engine.text.arpabet import bare, phone_ids
+from engine.text.readings import readings
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from engine.bundle import Bundle
 from engine.phones.lexicon import look_up
-from engine.phones.readings import spoken_words
+from engine.text.readings import spoken_words
 from engine.tts.narrator import Narrator, in_context
 
 

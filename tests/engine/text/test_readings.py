@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.phones.lexicon import dictionary
-from engine.phones.readings import MAX_READINGS, readings, spoken_words
+from engine.text.readings import MAX_READINGS, readings, spoken_words
 
 FIGURES = st.text("0123456789$£€.,:%°&s'’-thnd é", max_size=40)
 TEXTS = st.text() | FIGURES

@@ -1,6 +1,6 @@
 from itertools import compress
 
-from engine.casa.own_words import own_words
+from engine.answer.own_words import own_words
 
 
 def kept(*answers, questions=()):

@@ -3,9 +3,9 @@
 import pytest
 import torch
 
+from engine.assessor import Scores
 from engine.attempt import Answer, Attempt
 from engine.feedback.check import faults
-from engine.feedback.explainer import Scores
 from engine.grammar import served
 from engine.grammar.edits import tokenise
 from engine.phones.lexicon import Entry

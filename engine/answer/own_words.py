@@ -1,0 +1,125 @@
+"""Which words are the learner's own: not a filler, not said before, and not the question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress, groupby
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from engine.answer.scorer import MIN_WORDS, Scored
+from engine.answer.timing import Timing, timing, total
+from engine.attempt import Attempt
+from engine.audio.windows import FRAME_RATE, Window
+from engine.text.readings import spoken_words
+
+RUN = 5  # shorter runs, such as "I want to go", recur in honest answers
+MIN_QUESTION_RUN = 3
+MAX_SLIP = 2  # the recogniser may write a word or two differently each time
+FILLERS = frozenset("ah eh er erm hm hmm mhm mm mmm uh uhm um umm".split())
+
+
+@dataclass(frozen=True)
+class Turn:
+    question: str
+    words: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Clip:
+    answer: int  # its place in the attempt
+    windows: tuple[Window, ...]
+    states: Tensor  # the shared encoder's, as in `Heard`
+    kept: NDArray[np.bool_]  # (frames,) those of the words that count
+
+    def only_kept(self, frames: Tensor) -> Tensor:
+        return frames[torch.from_numpy(self.kept)]
+
+
+@dataclass(frozen=True)
+class OwnWords:
+    answers: Sequence[Scored]
+    counted: Sequence[Sequence[bool]]  # for each word of each answer
+
+    @classmethod
+    def of(cls, attempt: Attempt, answers: Sequence[Scored]) -> Self:
+        texts = [[word.text for word in answer.words] for answer in answers]
+        return cls(answers, own_words(texts, [answer.question or "" for answer in attempt.answers]))
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [
+            Turn(answer.question, tuple(compress((word.text for word in answer.words), own)))
+            for answer, own in zip(self.answers, self.counted, strict=True)
+            if answer.result.status == "scored"
+        ]
+
+    @property
+    def is_enough(self) -> bool:
+        return _count([word for turn in self.turns for word in turn.words]) >= MIN_WORDS
+
+    @property
+    def is_short(self) -> bool:
+        """Even with the words that do not count."""
+        return _count([word.text for answer in self.answers for word in answer.words]) < MIN_WORDS
+
+    def audio(self, min_words: int = MIN_WORDS) -> tuple[list[Clip], Timing]:
+        """Delivery needs as many words as content does, whatever other answers were typed."""
+        clips, timings = [], []
+        for number, (answer, own) in enumerate(zip(self.answers, self.counted, strict=True)):
+            if (heard := answer.heard) and any(own):
+                # Without the frames of words that do not count: a rehearsed repeat earns nothing.
+                times = heard.speech.sounds.frames / FRAME_RATE
+                ends = [word.end or 0 for word in answer.words[:-1]]
+                kept = np.array(own)[np.searchsorted(ends, times, side="right")]
+                clips.append(Clip(number, heard.windows, heard.states, kept))
+                timings.append(timing(answer.words, own))
+        pace = total(timings)
+        return clips if pace.words >= min_words else [], pace
+
+
+def _count(words: Sequence[str]) -> int:
+    return sum(bool(spoken_words(word)) for word in words)
+
+
+def own_words(answers: Sequence[Sequence[str]], questions: Sequence[str]) -> list[list[bool]]:
+    """For each written word of each answer, whether it counts."""
+    seen: set[tuple[str, ...]] = set()
+    for asked in map(spoken_words, questions):
+        length = min(RUN, len(asked))
+        if length >= MIN_QUESTION_RUN:
+            seen |= {tuple(asked[n : n + length]) for n in range(len(asked) - length + 1)}
+    earlier_answers: set[tuple[str, ...]] = set()
+    marked = []
+    for answer in answers:
+        said = [
+            (place, word)
+            for place, written in enumerate(answer)
+            for word in spoken_words(written)
+            if word not in FILLERS
+        ]
+        words = tuple(word for _, word in said)
+        copied = [True] * len(words) if words in earlier_answers else _copied(words, seen)
+        earlier_answers.add(words)
+        own = {place for (place, _), copy in zip(said, copied, strict=True) if not copy}
+        marked.append([place in own for place in range(len(answer))])
+    return marked
+
+
+def _copied(words: tuple[str, ...], seen: set[tuple[str, ...]]) -> list[bool]:
+    copied = [False] * len(words)
+    for start in range(len(words)):
+        for end in range(start + MIN_QUESTION_RUN, min(start + RUN, len(words)) + 1):
+            if words[start:end] in seen:
+                copied[start:end] = [True] * (end - start)
+        if start + RUN <= len(words):
+            seen.add(words[start : start + RUN])
+    runs = [(copy, len(list(run))) for copy, run in groupby(copied)]
+    return [
+        copy or (0 < place < len(runs) - 1 and length <= MAX_SLIP)
+        for place, (copy, length) in enumerate(runs)
+        for _ in range(length)
+    ]

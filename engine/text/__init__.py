@@ -1,0 +1,1 @@
+"""English words as written and as said: readings, fillers and the ARPAbet phones."""
