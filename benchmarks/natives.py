@@ -19,7 +19,7 @@ from engine.audio.samples import SAMPLE_RATE, Samples
 from engine.bundle import Bundle
 from engine.tts.voice import Voice
 from train import metrics
-from train.cache import Served, cached
+from train.cache import CachedScorer, cached
 from train.corpora import speechocean
 from train.metrics import Observation, Tally
 from train.phones import diagnosis, slips
@@ -39,8 +39,8 @@ def recording(voice: Voice, text: str) -> Samples:
     return np.pad(cached(speak, "espeak-ng", voice.name, text, VARIETY), SAMPLE_RATE // 4)
 
 
-def clear(served: Served, voice: Voice, text: str) -> Iterator[Observation]:
-    speech, scorer = served.hear(recording(voice, text)), served.scorer
+def clear(cached_scorer: CachedScorer, voice: Voice, text: str) -> Iterator[Observation]:
+    speech, scorer = cached_scorer.aligned_speech(recording(voice, text)), cached_scorer.phones
     yield "not_judged", speech is None
     if speech:
         for word in scorer.score_read(scorer.look_up(text), speech).words:
@@ -49,11 +49,13 @@ def clear(served: Served, voice: Voice, text: str) -> Iterator[Observation]:
             yield "no_text_flagged", word.issue is not None
 
 
-def slipped(served: Served, voice: Voice, line: str) -> Iterator[Observation]:
+def slipped(cached_scorer: CachedScorer, voice: Voice, line: str) -> Iterator[Observation]:
     """One word of the `line` is written as `meant/said`."""
-    words, scorer = [word.split("/") for word in line.split()], served.scorer
+    words, scorer = [word.split("/") for word in line.split()], cached_scorer.phones
     place = [len(word) for word in words].index(2)
-    if speech := served.hear(recording(voice, " ".join(word[-1] for word in words))):
+    if speech := cached_scorer.aligned_speech(
+        recording(voice, " ".join(word[-1] for word in words))
+    ):
         entries = scorer.look_up(" ".join(word[0] for word in words))
         meant, said = (entry.pronunciations[0] for entry in scorer.look_up(" ".join(words[place])))
         word = scorer.score_read(entries, speech).of_the_text[place]
@@ -67,10 +69,10 @@ def main(
     texts = sorted({sentence.text.lower() for sentence in speechocean.read(corpora, split)})
     chosen = np.random.default_rng(0).permutation(texts)[:sentences].tolist()
     lines = [line for line in SLIPS.read_text("utf-8").splitlines() if not line.startswith("#")]
-    served, tally = Served(Bundle.open(bundle)), Tally()
+    cached_scorer, tally = CachedScorer(Bundle.open(bundle)), Tally()
     for voice in map(Voice, VOICES):
-        trials = [partial(clear, served, voice, text) for text in chosen]
-        trials += [partial(slipped, served, voice, line) for line in lines]
+        trials = [partial(clear, cached_scorer, voice, text) for text in chosen]
+        trials += [partial(slipped, cached_scorer, voice, line) for line in lines]
         for trial in progress(trials, voice.name):
             tally.add(voice.name, trial())
     figures = {name: metrics.rounded(tally.of({name}).figures()) for name in VOICES}

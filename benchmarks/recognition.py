@@ -19,7 +19,7 @@ from benchmarks.peers import FasterWhisper
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
 from engine.audio.samples import SAMPLE_RATE
-from train import takes
+from train import recordings
 from train.corpora import speechocean
 from train.progress import progress
 
@@ -45,9 +45,11 @@ def main(corpora: Path, split: str = "test", speakers: int = 25) -> None:
     systems: dict[str, Callable[[Path], str]] = {"oracy": oracy, "faster_whisper": peer}
     with tempfile.TemporaryDirectory() as folder:
         for speaker in progress(chosen, "Answers"):
-            take = next(takes.joined([s for s in sentences if s.speaker == speaker], 0, vary=False))
-            soundfile.write(audio := Path(folder) / "answer.wav", take.samples, SAMPLE_RATE)
-            said = words(" ".join(sentence.text for sentence in take.sentences))
+            recording = next(
+                recordings.joined([s for s in sentences if s.speaker == speaker], 0, vary=False)
+            )
+            soundfile.write(audio := Path(folder) / "answer.wav", recording.samples, SAMPLE_RATE)
+            said = words(" ".join(sentence.text for sentence in recording.sentences))
             counts["words"] += len(said)
             for name, system in systems.items():
                 counts[name] += Levenshtein.distance(words(system(audio)), said)

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from engine.answer.listener import Heard
 from engine.answer.timing import timing, total
+from engine.answer.transcriber import Transcription
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
 from engine.audio.samples import SAMPLE_RATE, read_audio
@@ -21,10 +21,10 @@ from engine.bundle import Bundle
 from engine.casa.estimator import Estimator, delivery_level
 from engine.marks.scale import ASPECTS
 from engine.marks.statistics import pcc
-from engine.phones.scorer import Pronounced
+from engine.phones.scorer import PronunciationScores
 from engine.result import Word
-from train import metrics, takes
-from train.cache import Served
+from train import metrics, recordings
+from train.cache import CachedScorer
 from train.casa.evaluation import MAX_WORDS, MIN_WORDS
 from train.corpora import jle, speechocean
 from train.corpora.speechocean import Sentence
@@ -34,7 +34,7 @@ SHARE = 0.9
 POOR = 6  # the experts' score of a word that is worth trying again
 WORDS_EACH = 4  # of a speaker's, cut out and scored alone
 
-Reading = tuple[Sentence, Heard, Pronounced]
+Reading = tuple[Sentence, Transcription, PronunciationScores]
 
 
 def content(bundle: Bundle, data: Path) -> Iterator[float]:
@@ -52,49 +52,61 @@ def content(bundle: Bundle, data: Path) -> Iterator[float]:
 def delivery(bundle: Bundle, estimator: Estimator, readings: Sequence[Reading]) -> float:
     """Of these sentences, as the short answers of one attempt."""
     pace = total(timing(read.words) for *_, read in readings)
-    acoustics = estimator.listen(1, [heard.states for _, heard, _ in readings], pace)
+    acoustics = estimator.acoustics(
+        1, [transcription.states for _, transcription, _ in readings], pace
+    )
     return delivery_level(acoustics.estimate.item(), pace, bundle.casa.delivery)
 
 
-def said_alone(served: Served, heard: Heard, word: Word) -> float | None:
+def said_alone(
+    cached_scorer: CachedScorer, transcription: Transcription, word: Word
+) -> float | None:
     start, end = (round(seconds * SAMPLE_RATE) for seconds in (word.start or 0, word.end or 0))
-    clip = np.pad(heard.samples[max(start - 800, 0) : end + 800], SAMPLE_RATE // 2)
-    if not (speech := served.hear(clip)):
+    clip = np.pad(transcription.samples[max(start - 800, 0) : end + 800], SAMPLE_RATE // 2)
+    if not (speech := cached_scorer.aligned_speech(clip)):
         return None
-    return served.scorer.score_read(served.scorer.look_up(word.text), speech).of_the_text[0].score
+    return (
+        cached_scorer.phones.score_read(cached_scorer.phones.look_up(word.text), speech)
+        .of_the_text[0]
+        .score
+    )
 
 
 def words(
-    served: Served, readings: Sequence[Reading], random: np.random.Generator
+    cached_scorer: CachedScorer, readings: Sequence[Reading], random: np.random.Generator
 ) -> Iterator[tuple[float, float, float]]:
     """The experts' score, ours in its sentence, and ours alone. Up to half are poor words."""
     every = [
-        (heard, word, rated.accuracy)
-        for sentence, heard, read in readings
+        (transcription, word, rated.accuracy)
+        for sentence, transcription, read in readings
         for word, rated in zip(read.of_the_text, sentence.words, strict=True)
         if word.start is not None and len(word.phones) > 2
     ]
     shuffled = [every[n] for n in random.permutation(len(every))]
     for poor in (True, False):
-        for heard, word, mark in [w for w in shuffled if (w[2] <= POOR) == poor][: WORDS_EACH // 2]:
-            if (alone := said_alone(served, heard, word)) is not None:
+        for transcription, word, mark in [w for w in shuffled if (w[2] <= POOR) == poor][
+            : WORDS_EACH // 2
+        ]:
+            if (alone := said_alone(cached_scorer, transcription, word)) is not None:
                 yield mark, word.score or 0, alone
 
 
 def main(data: Path, speakers: int = 50, bundle: Path | None = None) -> None:
     opened, random = Bundle.open(bundle), np.random.default_rng(0)
-    served, estimator = Served(opened), Estimator(opened)
+    cached_scorer, estimator = CachedScorer(opened), Estimator(opened)
     sentences = speechocean.read(data, "test")
-    groups = takes.groups(sentences, len(sentences), random)
+    groups = recordings.groups(sentences, len(sentences), random)
     gaps: dict[str, list[float]] = defaultdict(list)
     cut_out: list[tuple[float, float, float]] = []
     for n in progress(random.permutation(len(groups))[:speakers], "Speakers"):
         readings = [
-            (sentence, heard, read)
+            (sentence, transcription, read)
             for sentence in groups[n]
-            if (heard := served.listen(read_audio(Path(str(sentence.audio)))))
+            if (transcription := cached_scorer.transcribe(read_audio(Path(str(sentence.audio)))))
             if (
-                read := served.scorer.score_read(served.scorer.look_up(sentence.text), heard.speech)
+                read := cached_scorer.phones.score_read(
+                    cached_scorer.phones.look_up(sentence.text), transcription.speech
+                )
             )
             if read.fluency
         ]
@@ -103,7 +115,7 @@ def main(data: Path, speakers: int = 50, bundle: Path | None = None) -> None:
         for aspect in ASPECTS:
             scores = [getattr(read, aspect).score for *_, read in readings]
             gaps[aspect] += [a - b for a, b in combinations(scores, 2)]
-        cut_out += words(served, readings, random)
+        cut_out += words(cached_scorer, readings, random)
     gaps["content"] = list(content(opened, data))
     gaps["score"] = [(a + b) / 2 for a in gaps["delivery"] for b in gaps["content"]]
     marks, inside, alone = np.transpose(cut_out)

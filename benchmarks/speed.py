@@ -21,26 +21,26 @@ import typer
 from benchmarks.learners import Learner, Sent, learners
 from benchmarks.peers import FasterWhisper, PlainWhisper, timed
 from benchmarks.served import SCORES, Browser, serving
-from engine.answer import listener, scorer
+from engine.answer import scorer
 from engine.assessor import Assessor, Explainer
 from engine.casa.estimator import Estimator
-from engine.grammar import served
+from engine.grammar.inference import load_merged
 from engine.grammar.corrector import Corrector
 from engine.phones.scorer import PhoneScorer
 from engine.relevance.check import Relevance
-from engine.speechllm import writer
+from engine.speechllm import inference
 from engine.whisper.encoder import Encoder
 from engine.whisper.recogniser import Recogniser
 from train.progress import progress
 
 STAGES: dict[str, list[tuple[object, str]]] = {
-    "read and cut": [(scorer, "read_audio"), (listener, "cut")],
+    "read and cut": [(scorer, "read_audio"), (transcriber, "cut")],
     "encoder": [(Encoder, "encode")],
     "decoder": [(Recogniser, "languages"), (Recogniser, "transcribe")],
-    "phones": [(PhoneScorer, "hear"), (PhoneScorer, "match")],
+    "phones": [(PhoneScorer, "recognise_phones"), (PhoneScorer, "align_transcript")],
     "labels": [(PhoneScorer, "score_spoken"), (PhoneScorer, "score_read")],
     "level": [(Estimator, "estimate"), (Relevance, "on_topic")],
-    "rationale": [(writer, "rationales")],
+    "rationale": [(inference, "rationales")],
     "corrections": [(Corrector, "correct")],
 }
 
@@ -69,8 +69,8 @@ class Race:
         self.browser, self.assessor = browser, Assessor()
         self.peer, self.plain = FasterWhisper(), PlainWhisper()
         with (
-            patch.object(writer, "served", writer.load),
-            patch("engine.grammar.corrector.served", served.merged),
+            patch.object(inference, "load_for_inference", inference.load),
+            patch("engine.grammar.corrector.load_for_inference", load_merged),
         ):
             self.plain_explainer = Explainer(self.assessor.bundle)
 

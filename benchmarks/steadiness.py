@@ -14,8 +14,8 @@ import typer
 from engine.audio.samples import SAMPLE_RATE, Samples, read_audio
 from engine.bundle import Bundle
 from engine.result import Word
-from train import augment, metrics, takes
-from train.cache import Served
+from train import augment, metrics, recordings
+from train.cache import CachedScorer
 from train.corpora import speechocean
 from train.corpora.speechocean import Sentence
 from train.metrics import Observation, Tally
@@ -39,8 +39,8 @@ def copies(
         }
 
 
-def read(served: Served, samples: Samples, text: str) -> tuple[Word, ...]:
-    speech, scorer = served.hear(samples), served.scorer
+def read(cached_scorer: CachedScorer, samples: Samples, text: str) -> tuple[Word, ...]:
+    speech, scorer = cached_scorer.aligned_speech(samples), cached_scorer.phones
     return scorer.score_read(scorer.look_up(text), speech).of_the_text if speech else ()
 
 
@@ -55,18 +55,21 @@ def compared(name: str, alone: Sequence[Word], changed: Sequence[Word]) -> Itera
 
 
 def of_a_speaker(
-    served: Served, own: Sequence[Sentence], talkers: Sequence[Samples], random: np.random.Generator
+    cached_scorer: CachedScorer,
+    own: Sequence[Sentence],
+    talkers: Sequence[Samples],
+    random: np.random.Generator,
 ) -> Iterator[Observation]:
-    clips = [take.samples for take in takes.alone(own)]
+    clips = [recording.samples for recording in recordings.alone(own)]
     count = 1 + int(np.searchsorted(np.cumsum(list(map(len, clips))), LONG_SECONDS * SAMPLE_RATE))
     clips, texts = clips[:count], [f"{sentence.text}." for sentence in own[:count]]
-    inside = read(served, np.concatenate(clips), " ".join(texts))
+    inside = read(cached_scorer, np.concatenate(clips), " ".join(texts))
     for number, (clip, text) in enumerate(zip(clips, texts, strict=True)):
-        alone, size = read(served, clip, text), len(text.split())
+        alone, size = read(cached_scorer, clip, text), len(text.split())
         yield from compared("long", alone, inside[:size])
         inside = inside[size:]
         for name, copy in copies(clip, talkers, random).items() if number % EVERY == 0 else ():
-            yield from compared(name, alone, read(served, copy, text))
+            yield from compared(name, alone, read(cached_scorer, copy, text))
 
 
 def main(
@@ -74,13 +77,17 @@ def main(
 ) -> None:
     sentences = speechocean.read(corpora, split)
     everybody = sorted({sentence.speaker for sentence in sentences})
-    served, random, tally = Served(Bundle.open(bundle)), np.random.default_rng(0), Tally()
+    cached_scorer, random, tally = (
+        CachedScorer(Bundle.open(bundle)),
+        np.random.default_rng(0),
+        Tally(),
+    )
     for speaker in progress(everybody[:: len(everybody) // speakers][:speakers], "Speakers"):
         own = [sentence for sentence in sentences if sentence.speaker == speaker]
         others = [sentence for sentence in sentences if sentence.speaker != speaker]
-        chosen = [others[n] for n in random.integers(len(others), size=takes.TALKERS)]
-        talkers = [take.samples for take in takes.alone(chosen)]
-        tally.add(speaker, of_a_speaker(served, own, talkers, random))
+        chosen = [others[n] for n in random.integers(len(others), size=recordings.TALKERS)]
+        talkers = [recording.samples for recording in recordings.alone(chosen)]
+        tally.add(speaker, of_a_speaker(cached_scorer, own, talkers, random))
     print(json.dumps(metrics.rounded(tally.figures()), indent=1))
 
 

@@ -12,9 +12,9 @@ from typing import Self
 import torch
 from safetensors.torch import load, save
 
-from engine.answer.listener import Piece
 from engine.answer.own_words import OwnWords
-from engine.answer.scorer import MIN_WORDS, AnswerScorer, Scored
+from engine.answer.scorer import MIN_WORDS, AnswerAnalysis, AnswerScorer
+from engine.answer.transcriber import TranscribedWindow
 from engine.attempt import READ_ALOUD, Attempt
 from engine.audio import screening
 from engine.bundle import Bundle, BundleError
@@ -28,12 +28,12 @@ from engine.grammar.corrector import Corrector
 from engine.relevance.check import Relevance
 from engine.result import Assessment
 from engine.runtime import backbones, devices, memory
-from engine.speechllm import writer
-from engine.speechllm.excerpt import Excerpt, heard_in, needing_work
+from engine.speechllm import inference
+from engine.speechllm.excerpt import Excerpt, needing_work, word_audio
 
 # By recording, what was heard of it while it was being made.
-Ahead = Mapping[Path | None, Sequence[Piece]]
-NOTHING_AHEAD: Ahead = {}
+LiveWindows = Mapping[Path | None, Sequence[TranscribedWindow]]
+NOT_LIVE: LiveWindows = {}
 
 TOO_FEW_WORDS = f"We need at least {MIN_WORDS} words to estimate a level. Try again and say more."
 NOTHING_NEW = (
@@ -82,7 +82,9 @@ class Explainer:
     def __init__(self, bundle: Bundle) -> None:
         speech_llm, grammar = bundle.speechllm, bundle.manifest.grammar
         explains = speech_llm and speech_llm.settings.explains
-        self.speech_llm = writer.served(bundle, speech_llm) if speech_llm and explains else None
+        self.speech_llm = (
+            inference.load_for_inference(bundle, speech_llm) if speech_llm and explains else None
+        )
         self._corrector = Corrector(bundle, grammar) if grammar else None
         memory.release()
 
@@ -90,7 +92,7 @@ class Explainer:
     def download(bundle: Bundle) -> None:
         """Unlike loading, this can go on beside scoring."""
         if speech_llm := bundle.speechllm:
-            writer.download(speech_llm.settings)
+            inference.download(speech_llm.settings)
         if grammar := bundle.manifest.grammar:
             backbones.download(grammar.settings.backbone)
 
@@ -110,7 +112,7 @@ class Explainer:
 
     def _with_rationale(self, scores: Scores) -> Assessment:
         if self.speech_llm and scores.findings and scores.excerpt:
-            (text,) = writer.rationales(self.speech_llm, [(scores.excerpt, scores.findings)])
+            (text,) = inference.rationales(self.speech_llm, [(scores.excerpt, scores.findings)])
             if not (why := next(faults(text, scores.findings), None)):
                 return rationale.attached(scores.assessment, scores.findings, text, "speechllm")
             log.debug("The SpeechLLM's rationale was not shown: %s", why)
@@ -146,25 +148,25 @@ class Assessor:
             return scores.assessment
         return self.explainer.explain(scores)
 
-    def score(self, attempt: Attempt, ahead: Ahead = NOTHING_AHEAD) -> Scores:
+    def score(self, attempt: Attempt, ahead: LiveWindows = NOT_LIVE) -> Scores:
         return self.judge(attempt, self.hear(attempt, ahead))
 
-    def hear(self, attempt: Attempt, ahead: Ahead = NOTHING_AHEAD) -> list[Scored]:
-        answers: list[Scored] = []
+    def hear(self, attempt: Attempt, ahead: LiveWindows = NOT_LIVE) -> list[AnswerAnalysis]:
+        answers: list[AnswerAnalysis] = []
         try:
             screening.check_attempt(attempt)
             for answer in attempt.answers:
                 answers.append(self._answers.score(answer, ahead.get(answer.audio, ())))
                 screening.check_total(sum(heard.result.duration or 0 for heard in answers))
         except Refusal as refusal:
-            return [Scored(screening.told(refusal))] * len(attempt.answers)
+            return [AnswerAnalysis(screening.refused_answer(refusal))] * len(attempt.answers)
         return answers
 
-    def judge(self, attempt: Attempt, answers: list[Scored]) -> Scores:
+    def judge(self, attempt: Attempt, answers: list[AnswerAnalysis]) -> Scores:
         scored = [answer for answer in answers if answer.result.status == "scored"]
         name, results = self.bundle.manifest.name, tuple(answer.result for answer in answers)
         if not scored:
-            return Scores(screening.refused(attempt, name, results))
+            return Scores(screening.refused_attempt(attempt, name, results))
         assessment = Assessment(id=attempt.id, bundle=name, part=attempt.part, answers=results)
         warnings = {warning for answer in scored for warning in answer.warnings}
         if attempt.unanswered or len(scored) < len(answers):
@@ -176,7 +178,7 @@ class Assessor:
             assessment = self._with_level(assessment, OwnWords.of(attempt, answers))
         return self._with_tips(assessment, answers)
 
-    def _with_tips(self, assessment: Assessment, answers: list[Scored]) -> Scores:
+    def _with_tips(self, assessment: Assessment, answers: list[AnswerAnalysis]) -> Scores:
         certainties = [answer.certainties for answer in answers]
         rated = [answer for answer in answers if answer.result.is_judged]
         findings = Findings.of([a.result for a in rated], read=assessment.part == READ_ALOUD)
@@ -186,7 +188,7 @@ class Assessor:
         excerpt = None
         if head := self.bundle.speechllm:
             words = [word for answer in rated for word in answer.result.words]
-            each = (heard_in(a.heard, a.result.words, head.settings) for a in rated if a.heard)
+            each = (word_audio(a.heard, a.result.words, head.settings) for a in rated if a.heard)
             excerpt = Excerpt.of(needing_work(findings), words, list(chain(*each)))
         return Scores(assessment.but(feedback=feedback), findings, excerpt, certainties)
 

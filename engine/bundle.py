@@ -179,7 +179,7 @@ class Spread(Settings):
     power: float
 
 
-class Weights(Settings):
+class FusionWeights(Settings):
     """The score is the baseline, plus each side's weight times its distance from its mean."""
 
     delivery: float
@@ -218,7 +218,9 @@ class CasaHead(Head):
     content: Knots  # from the score head's estimate without audio
     spread: Spread
     assumed_spread: float  # added to the score's, for what the training data could not show
-    weights: Weights | None = None  # where the fusion was learned as two weights, not by the LLM
+    weights: FusionWeights | None = (
+        None  # where the fusion was learned as two weights, not by the LLM
+    )
     drops_sides: bool = True  # the LLM was trained on each side alone too
 
 

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 Reason = Literal["missing", "unreadable", "no_speech", "too_short", "too_long", "not_english"]
 
-MESSAGES: dict[Reason, str] = {
+REFUSAL_MESSAGES: dict[Reason, str] = {
     "missing": "This file is missing.",
     "unreadable": "We could not read this file. Record again, or use a complete WAV, FLAC, MP3, "
     "M4A, Ogg, WebM or video file that has sound.",
@@ -38,7 +38,7 @@ class InputError(OracyError):
 
 class Refusal(OracyError):
     def __init__(self, reason: Reason, message: str | None = None) -> None:
-        super().__init__(message or MESSAGES[reason])
+        super().__init__(message or REFUSAL_MESSAGES[reason])
         self.reason: Reason = reason
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from engine.phones.frames import PhoneFrames
 from engine.phones.lexicon import look_up
-from engine.phones.sounds import Sounds
-from engine.phones.speech import Speech
+from engine.phones.speech import AlignedSpeech
 from engine.text.arpabet import BLANK, CLASSES, PHONE_IDS, bare
-from engine.whisper.recogniser import Written
+from engine.whisper.recogniser import DecodedWord
 
 SKIP_NATS = 5
 
@@ -16,7 +16,7 @@ def sounds(frames):
     names = np.array(frames.split())
     log_probs = np.full((len(names), CLASSES), -12, np.float32)
     log_probs[range(len(names)), [PHONE_IDS.get(name, BLANK) for name in names]] = 0
-    return Sounds(
+    return PhoneFrames(
         features=np.zeros((len(names), 1), np.float16),
         log_probs=log_probs,
         pitch=np.where(names == ".", np.nan, 120).astype(np.float32),
@@ -41,5 +41,5 @@ def frames_of(said):
 def speech(said, written=None, frames=None):
     """Whisper writes the whole words that were `said`, unless told what else."""
     words = written.split() if written else filter(str.islower, said.split())
-    transcript = [Written(word, -0.1, {}) for word in words]
-    return Speech.of(sounds(frames or frames_of(said)), transcript, None, SKIP_NATS)
+    transcript = [DecodedWord(word, -0.1, {}) for word in words]
+    return AlignedSpeech.of(sounds(frames or frames_of(said)), transcript, None, SKIP_NATS)

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
-from engine.answer.listener import Heard, Listener
+from engine.answer.transcriber import Transcriber, Transcription
 from engine.audio.samples import Samples
 from engine.bundle import Bundle
 from engine.errors import Refusal
 from engine.phones.scorer import PhoneScorer
-from engine.phones.speech import Speech
+from engine.phones.speech import AlignedSpeech
 from engine.runtime import weights
 from engine.runtime.backbones import cache_folder
 from engine.whisper.encoder import Encoder, States
@@ -50,22 +50,22 @@ class CachedRecogniser(Recogniser):
         return dict(json.loads(str(found)))
 
 
-class Served:
+class CachedScorer:
     def __init__(self, bundle: Bundle) -> None:
-        self.scorer = PhoneScorer.load(bundle)
-        self._listener = Listener(bundle, self.scorer, CachedEncoder, CachedRecogniser)
+        self.phones = PhoneScorer.load(bundle)
+        self._transcriber = Transcriber(bundle, self.phones, CachedEncoder, CachedRecogniser)
 
-    def hear(self, samples: Samples) -> Speech | None:
-        heard = self.listen(samples)
-        return heard.speech if heard else None
+    def aligned_speech(self, samples: Samples) -> AlignedSpeech | None:
+        transcription = self.transcribe(samples)
+        return transcription.speech if transcription else None
 
-    def listen(self, samples: Samples) -> Heard | None:
+    def transcribe(self, samples: Samples) -> Transcription | None:
         """None where a learner would get no scores."""
         try:
-            heard = self._listener.listen(samples)
+            transcription = self._transcriber.transcribe(samples)
         except Refusal:
             return None
-        return None if heard.quality.too_poor else heard
+        return None if transcription.quality.too_poor else transcription
 
 
 def cached(compute: Callable[[], NDArray[Any]], *key: object) -> NDArray[Any]:

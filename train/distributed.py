@@ -15,13 +15,13 @@ from train.progress import progress
 
 T = TypeVar("T")
 R = TypeVar("R")
-PATIENCE = timedelta(hours=24)  # one process may still be transcribing its share
+TIMEOUT = timedelta(hours=24)  # one process may still be transcribing its share
 
 
 @cache
 def state() -> PartialState:
     """This also gives each process its own GPU, so it comes before any model loads."""
-    return PartialState(cpu=not devices.has_gpu(), timeout=PATIENCE)
+    return PartialState(cpu=not devices.has_gpu(), timeout=TIMEOUT)
 
 
 def share(items: Sequence[T]) -> Sequence[T]:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from transformers import get_cosine_schedule_with_warmup
 
-from engine.runtime.weights import own_state
+from engine.runtime.weights import own_state, restore
 from train import distributed, run_folder
 from train.progress import progress
 from train.recipe import RecipeError, Schedule
@@ -80,7 +80,7 @@ def fit(
                 with torch.no_grad():
                     done.epoch(dev_error() if dev_error else None)
     if done.best:
-        network.load_state_dict(done.best, strict=False)
+        restore(network, done.best)
 
 
 class _Progress:
@@ -93,7 +93,7 @@ class _Progress:
         self.best: dict[str, Tensor] | None = None
         if saved := self._run and self._run.saved(name):
             self.steps, self.epochs, self._lowest, self.best = saved["progress"]
-            network.load_state_dict(saved["weights"], strict=False)
+            restore(network, saved["weights"])
             for one, state in zip(stateful, saved["states"], strict=True):
                 one.load_state_dict(state)
             log.info("%s: resuming after step %d", name, self.steps)

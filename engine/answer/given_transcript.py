@@ -6,7 +6,7 @@ from rapidfuzz.distance import LCSseq
 from rapidfuzz.fuzz import partial_ratio
 
 from engine.phones.lexicon import Entry
-from engine.phones.speech import Speech
+from engine.phones.speech import AlignedSpeech
 from engine.text.arpabet import BLANK, phone_ids
 
 # On speechocean762's least clear speakers, a true transcript had about 1.3 times the phones that
@@ -25,7 +25,7 @@ OTHER_WORDS = (
 )
 
 
-def mismatch(entries: Sequence[Entry], speech: Speech) -> str | None:
+def mismatch(entries: Sequence[Entry], speech: AlignedSpeech) -> str | None:
     """What to tell the person, if it cannot be. Pace and silence count for nothing."""
     sayable = [entry for entry in entries if entry.pronunciations]
     heard = (

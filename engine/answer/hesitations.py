@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from engine.attempt import Seconds
 from engine.audio.windows import FRAME_RATE
-from engine.phones.speech import Speech
+from engine.phones.speech import AlignedSpeech
 from engine.result import Stretch, Word
 from engine.text.arpabet import PHONE_IDS
 from engine.text.words import is_filler
@@ -21,7 +21,7 @@ FILLER_DB = -15.0  # quieter than this may be somebody else
 FLAT_SEMITONES = 2.0
 
 
-def fillers(words: Sequence[Word], speech: Speech) -> tuple[Stretch, ...]:
+def fillers(words: Sequence[Word], speech: AlignedSpeech) -> tuple[Stretch, ...]:
     """Outside the `words`. Whisper writes few of them, so most are found by their sound."""
     sounds = speech.sounds
     times = (sounds.frames + 0.5) / FRAME_RATE

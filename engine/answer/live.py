@@ -4,23 +4,23 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from engine.answer.listener import Listener, Piece
+from engine.answer.transcriber import TranscribedWindow, Transcriber
 from engine.audio.samples import SAMPLE_RATE, read_audio
 from engine.audio.windows import cut_so_far
 from engine.errors import Refusal
 
 
 @dataclass
-class Growing:
+class LiveRecording:
     path: Path
-    pieces: list[Piece] = field(default_factory=list)
+    pieces: list[TranscribedWindow] = field(default_factory=list)
     wanted_bytes: float = 0  # about the size at which another window will be settled
 
     @property
     def frames(self) -> int:
         return sum(len(piece.window.frames) for piece in self.pieces)
 
-    def hear(self, listener: Listener, *, whole: bool, enough: Callable[[], bool]) -> bool:
+    def hear(self, listener: Transcriber, *, whole: bool, enough: Callable[[], bool]) -> bool:
         """Stops between windows once there is `enough`. False if it has not caught up."""
         try:
             size, samples = self.path.stat().st_size, read_audio(self.path)

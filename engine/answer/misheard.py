@@ -3,8 +3,8 @@
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from engine.answer.listener import Heard
-from engine.phones.scorer import PhoneScorer, Pronounced
+from engine.answer.transcriber import Transcription
+from engine.phones.scorer import PhoneScorer, PronunciationScores
 from engine.result import Word
 from engine.text.readings import spoken_words
 from engine.text.words import quotable
@@ -12,13 +12,15 @@ from engine.text.words import quotable
 CERTAIN = 0.0  # a log probability
 
 
-def as_meant(meant: str, heard: Heard, scorer: PhoneScorer) -> tuple[Pronounced, list[float]]:
+def as_meant(
+    meant: str, transcription: Transcription, scorer: PhoneScorer
+) -> tuple[PronunciationScores, list[float]]:
     """The fixed words are judged as if read aloud, and all the others keep their labels.
 
     Also gives how sure we are of each word.
     """
-    spoken = scorer.score_spoken(heard.speech)
-    read = scorer.score_read(scorer.look_up(meant), heard.speech).of_the_text
+    spoken = scorer.score_spoken(transcription.speech)
+    read = scorer.score_read(scorer.look_up(meant), transcription.speech).of_the_text
     typed = meant.split()
     # By how each is read, since new punctuation or a capital fixes no word.
     before, after = (
@@ -32,7 +34,7 @@ def as_meant(meant: str, heard: Heard, scorer: PhoneScorer) -> tuple[Pronounced,
         if change == "equal":
             pairs = zip(spoken.words[start:end], typed[new_start:new_end], strict=True)
             words += (word.but(text=text) for word, text in pairs)
-            certainties += heard.certainties[start:end]
+            certainties += transcription.certainties[start:end]
         else:
             misheard = " ".join(quotable(word.text) for word in spoken.words[start:end])
             words += (word.but(misheard=misheard) for word in read[new_start:new_end])

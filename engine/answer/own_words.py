@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from engine.answer.scorer import MIN_WORDS, Scored
+from engine.answer.scorer import MIN_WORDS, AnswerAnalysis
 from engine.answer.timing import Timing, timing, total
 from engine.attempt import Attempt
 from engine.audio.windows import FRAME_RATE, Window
@@ -32,7 +32,7 @@ class Turn:
 class Clip:
     answer: int  # its place in the attempt
     windows: tuple[Window, ...]
-    states: Tensor  # the shared encoder's, as in `Heard`
+    states: Tensor  # the shared encoder's, as in `Transcription`
     kept: NDArray[np.bool_]  # (frames,) those of the words that count
 
     def only_kept(self, frames: Tensor) -> Tensor:
@@ -41,11 +41,11 @@ class Clip:
 
 @dataclass(frozen=True)
 class OwnWords:
-    answers: Sequence[Scored]
+    answers: Sequence[AnswerAnalysis]
     counted: Sequence[Sequence[bool]]  # for each word of each answer
 
     @classmethod
-    def of(cls, attempt: Attempt, answers: Sequence[Scored]) -> Self:
+    def of(cls, attempt: Attempt, answers: Sequence[AnswerAnalysis]) -> Self:
         texts = [[word.text for word in answer.words] for answer in answers]
         return cls(answers, own_words(texts, [answer.question or "" for answer in attempt.answers]))
 
@@ -70,12 +70,12 @@ class OwnWords:
         """Delivery needs as many words as content does, whatever other answers were typed."""
         clips, timings = [], []
         for number, (answer, own) in enumerate(zip(self.answers, self.counted, strict=True)):
-            if (heard := answer.heard) and any(own):
+            if (transcription := answer.transcription) and any(own):
                 # Without the frames of words that do not count: a rehearsed repeat earns nothing.
-                times = heard.speech.sounds.frames / FRAME_RATE
+                times = transcription.speech.sounds.frames / FRAME_RATE
                 ends = [word.end or 0 for word in answer.words[:-1]]
                 kept = np.array(own)[np.searchsorted(ends, times, side="right")]
-                clips.append(Clip(number, heard.windows, heard.states, kept))
+                clips.append(Clip(number, transcription.windows, transcription.states, kept))
                 timings.append(timing(answer.words, own))
         pace = total(timings)
         return clips if pace.words >= min_words else [], pace

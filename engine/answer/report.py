@@ -4,13 +4,13 @@ from itertools import compress
 from textwrap import shorten
 
 from engine.answer import hesitations
-from engine.answer.listener import Heard
 from engine.answer.timing import timing
+from engine.answer.transcriber import Transcription
 from engine.audio.pitch import contour
-from engine.phones.evidence import BREAKS
+from engine.phones.features import BREAKS
+from engine.phones.labels import timed
 from engine.phones.miscues import MIN_CERTAINTY
-from engine.phones.scorer import Pronounced
-from engine.phones.verdicts import timed
+from engine.phones.scorer import PronunciationScores
 from engine.result import AnswerResult, Rating, Stretch, Word
 from engine.text.readings import spoken_words
 
@@ -24,7 +24,7 @@ HALTING = Rating(score=6.0, label="Average")
 
 
 def report(
-    result: AnswerResult, pronounced: Pronounced, heard: Heard, text: str | None
+    result: AnswerResult, pronounced: PronunciationScores, heard: Transcription, text: str | None
 ) -> tuple[AnswerResult, list[Word]]:
     """`text` was to be read aloud. Also gives the words as they were said, with their times."""
     speech = heard.speech
@@ -33,7 +33,7 @@ def report(
     spoken = [word for word in speech.words if not hesitations.is_filler(word.entry.text)]
     written = [timed(word, speech.sounds) for word in spoken]
     # Whisper may make an unlikely word of a filler, and stretch it over the pause that follows.
-    sure = list(compress(written, (word.written.certainty > MIN_CERTAINTY for word in spoken)))
+    sure = list(compress(written, (word.decoded.certainty > MIN_CERTAINTY for word in spoken)))
     sounded = (speech.sounds.seconds(*span) for word in spoken for span in word.spans)
     fillers = hesitations.fillers([*said, *sure], speech)
     talk: list[Word | Stretch] = [*said, *fillers]
@@ -80,7 +80,9 @@ def _capped(rating: Rating | None) -> Rating | None:
     return HALTING if rating and rating.score > HALTING.score else rating
 
 
-def _as_a_reading(result: AnswerResult, pronounced: Pronounced, seconds: float) -> AnswerResult:
+def _as_a_reading(
+    result: AnswerResult, pronounced: PronunciationScores, seconds: float
+) -> AnswerResult:
     """As reading teachers count: an added word is no wrong word, and costs only its time."""
     right = [word.issue is None for word in pronounced.of_the_text if word.score is not None]
     return result.but(
@@ -89,7 +91,7 @@ def _as_a_reading(result: AnswerResult, pronounced: Pronounced, seconds: float) 
     )
 
 
-def _is_another_text(text: str, transcript: str, pronounced: Pronounced) -> bool:
+def _is_another_text(text: str, transcript: str, pronounced: PronunciationScores) -> bool:
     """Both the recogniser and the phone scorer must fail to find it."""
     expected = set(spoken_words(text))
     found = len(expected & set(spoken_words(transcript))) / len(expected)

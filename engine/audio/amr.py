@@ -20,7 +20,7 @@ NO_DATA = 15
 # A phone writes seven frames of background before a pause, unless the last pause has just ended.
 HANGOVER_FRAMES, MIN_FRAMES_FOR_HANGOVER = 7, 24
 
-Sound = NDArray[np.float32]  # (samples,) of one frame
+FrameSamples = NDArray[np.float32]  # (samples,) of one frame
 
 
 @dataclass(frozen=True)
@@ -55,16 +55,16 @@ class Background:
     """Noise like the room's. Dead silence would make the room's own sound pass for speech."""
 
     def __init__(self, samples: int) -> None:
-        self._latest: deque[Sound] = deque(maxlen=HANGOVER_FRAMES)
+        self._latest: deque[FrameSamples] = deque(maxlen=HANGOVER_FRAMES)
         self._since_pause = 0
         self._spectrum = np.zeros(samples // 2 + 1)
         self._random = np.random.default_rng(0)
 
-    def hear(self, sound: Sound) -> None:
+    def add(self, sound: FrameSamples) -> None:
         self._latest.append(sound)
         self._since_pause += 1
 
-    def imitate(self) -> Sound:
+    def imitate(self) -> FrameSamples:
         if self._latest and (
             self._since_pause >= MIN_FRAMES_FOR_HANGOVER or not self._spectrum.any()
         ):
@@ -86,7 +86,7 @@ def decode(
         sound = None
         if codec.is_speech(frame[0]) and len(frame) == codec.sizes[_type(frame[0])]:
             sound = np.asarray(decoder.decode(av.Packet(frame))[0].to_ndarray()[0], np.float32)
-            background.hear(sound)
+            background.add(sound)
         samples = background.imitate() if sound is None else sound
         decoded = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
         decoded.sample_rate = codec.rate

@@ -70,7 +70,7 @@ def track_lengths(path: Path) -> list[Seconds]:
         stated = max(_stated(container, track) for track in tracks)
         is_cut_off = max(reached, *seconds.values()) < 0.9 * stated - PADDING_SECONDS
         with path.open("rb") as file:
-            if is_cut_off or _belies_its_header(file):
+            if is_cut_off or _contradicts_its_header(file):
                 raise Refusal("unreadable")
     return list(seconds.values())
 
@@ -90,7 +90,7 @@ def _stated(container: InputContainer, stream: av.AudioStream) -> Seconds:
     return 0
 
 
-def _belies_its_header(file: BinaryIO) -> bool:
+def _contradicts_its_header(file: BinaryIO) -> bool:
     """Of a WAV, FFmpeg reads what there is up to the stated size, and tells of no difference."""
     if not re.fullmatch(rb"(RIFF|RF64)....WAVE", file.read(12), re.DOTALL):
         return False

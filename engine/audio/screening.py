@@ -59,7 +59,9 @@ def screened(attempt: Attempt, bundle_name: str) -> Assessment | None:
     try:
         check_attempt(attempt)
     except Refusal as refusal:
-        return refused(attempt, bundle_name, [told(refusal)] * len(attempt.answers))
+        return refused_attempt(
+            attempt, bundle_name, [refused_answer(refusal)] * len(attempt.answers)
+        )
     answers = []
     for answer in attempt.answers:
         try:
@@ -68,15 +70,17 @@ def screened(attempt: Attempt, bundle_name: str) -> Assessment | None:
                 read_audio(answer.audio)
             return None
         except Refusal as refusal:
-            answers.append(told(refusal))
-    return refused(attempt, bundle_name, answers)
+            answers.append(refused_answer(refusal))
+    return refused_attempt(attempt, bundle_name, answers)
 
 
-def told(refusal: Refusal) -> AnswerResult:
+def refused_answer(refusal: Refusal) -> AnswerResult:
     return AnswerResult(status="refused", reason=refusal.reason, message=str(refusal))
 
 
-def refused(attempt: Attempt, bundle_name: str, answers: Sequence[AnswerResult]) -> Assessment:
+def refused_attempt(
+    attempt: Attempt, bundle_name: str, answers: Sequence[AnswerResult]
+) -> Assessment:
     return Assessment(
         id=attempt.id,
         bundle=bundle_name,

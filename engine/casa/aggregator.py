@@ -65,8 +65,8 @@ class Block(nn.Module):
     def forward(self, x: Tensor, outputs: int) -> Tensor:
         """(positions, width) in; only the first `outputs` positions are worked out."""
         q, k, v = self.qkv(x).view(1, len(x), 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        heard = functional.scaled_dot_product_attention(rotate(q[:, :, :outputs]), rotate(k), v)
-        x = x[:outputs] + self.out(heard[0].transpose(0, 1).flatten(1))
+        attended = functional.scaled_dot_product_attention(rotate(q[:, :, :outputs]), rotate(k), v)
+        x = x[:outputs] + self.out(attended[0].transpose(0, 1).flatten(1))
         return torch.add(x, self.feed_forward(x))
 
 

@@ -9,9 +9,9 @@ import torch
 
 from engine.answer.own_words import Turn
 from engine.answer.timing import Timing
-from engine.bundle import Bundle, DeliveryScale, Knots, Spread, Weights
+from engine.bundle import Bundle, DeliveryScale, FusionWeights, Knots, Spread
 from engine.casa.network import Acoustics, Audio, CasaNetwork, Prompt
-from engine.casa.script import passages, word_count
+from engine.casa.prompt_text import passages, word_count
 from engine.marks import scale
 from engine.result import Contribution
 from engine.runtime import devices, weights
@@ -50,7 +50,7 @@ class Estimator:
             content = self._shown(content)
             return Estimate(content, _range(content, half_width(head.spread, content, words)))
 
-        acoustics = self.listen(part, audio, timing)
+        acoustics = self.acoustics(part, audio, timing)
         delivery = scale.on_scale(self.delivery(acoustics))
         score = scale.on_scale(self.fused(part, turns, acoustics, delivery, content))
         width = half_width(head.spread, score, words)
@@ -67,14 +67,14 @@ class Estimator:
         )
 
     @torch.inference_mode()
-    def listen(self, part: int, audio: Sequence[Audio], timing: Timing) -> Acoustics:
-        return self.network.listen(audio, part, timing)
+    def acoustics(self, part: int, audio: Sequence[Audio], timing: Timing) -> Acoustics:
+        return self.network.acoustics(audio, part, timing)
 
     def delivery(self, acoustics: Acoustics) -> float:
         return delivery_level(acoustics.estimate.item(), acoustics.timing, self.head.delivery)
 
     def content(self, part: int, turns: Sequence[Turn]) -> float:
-        return _within(along(self.head.content, self.read(part, turns, None)))
+        return _within(along(self.head.content, self.llm_score(part, turns, None)))
 
     def fused(
         self,
@@ -87,7 +87,7 @@ class Estimator:
         if self.head.fusion == "mean":
             return (delivery + content) / 2
         if (own := self.weights) is None:
-            return self.read(part, turns, acoustics)
+            return self.llm_score(part, turns, acoustics)
         gains = (
             own.delivery * (delivery - own.mean_delivery),
             own.content * (content - own.mean_content),
@@ -103,15 +103,15 @@ class Estimator:
                 self.fused(part, (), acoustics, delivery, own.mean_content),
                 self.fused(part, (), acoustics, own.mean_delivery, content),
             )
-        return self.read(part, (), acoustics) if self.head.drops_sides else delivery, content
+        return self.llm_score(part, (), acoustics) if self.head.drops_sides else delivery, content
 
     @property
-    def weights(self) -> Weights | None:
+    def weights(self) -> FusionWeights | None:
         """None where the LLM joins the two sides."""
         if self.head.fusion == "learned":
             return self.head.weights
         middle = self.head.baseline
-        return Weights(delivery=0.5, content=0.5, mean_delivery=middle, mean_content=middle)
+        return FusionWeights(delivery=0.5, content=0.5, mean_delivery=middle, mean_content=middle)
 
     def prompts(
         self, part: int, turns: Sequence[Turn], acoustics: Acoustics | None
@@ -119,7 +119,7 @@ class Estimator:
         return [Prompt(acoustics, text, part) for text in passages(turns, self.settings) or [()]]
 
     @torch.inference_mode()
-    def read(self, part: int, turns: Sequence[Turn], acoustics: Acoustics | None) -> float:
+    def llm_score(self, part: int, turns: Sequence[Turn], acoustics: Acoustics | None) -> float:
         prompts = self.prompts(part, turns, acoustics)
         starts = range(0, len(prompts), PASSAGES_AT_ONCE)
         scores = [self.network(prompts[n : n + PASSAGES_AT_ONCE]) for n in starts]
@@ -138,8 +138,8 @@ def delivery_level(acoustic: float, timing: Timing, anchors: DeliveryScale) -> f
     rate = along(anchors.rate, timing.words_per_second)
     pauses = along(anchors.pauses, timing.silence_ratio)
     flow = pauses + anchors.rate_share * (rate - pauses)
-    heard = along(anchors.acoustic, acoustic)
-    level = heard + anchors.timing_weight * (flow - heard)
+    by_sound = along(anchors.acoustic, acoustic)
+    level = by_sound + anchors.timing_weight * (flow - by_sound)
     if anchors.max_over_timing is not None:
         level = min(level, flow + anchors.max_over_timing)
     return _within(level)

@@ -16,9 +16,9 @@ from engine.answer.timing import Timing
 from engine.attempt import OPINION
 from engine.audio.windows import FRAME_RATE
 from engine.bundle import CasaSettings
-from engine.casa import script
+from engine.casa import prompt_text
 from engine.casa.aggregator import PARTS, Aggregator, stretches
-from engine.casa.script import Passage
+from engine.casa.prompt_text import Passage
 from engine.runtime import adapters, backbones
 from engine.whisper import torch_encoder
 from engine.whisper.encoder import encoder_width
@@ -66,7 +66,7 @@ class ScoreHead(nn.Module):
     def forward(self, tokens: Tensor, part: int | None = None) -> Tensor:
         """(tokens, layers, LLM width) to ()."""
         tokens = (tokens[-1:] if self.last_only else tokens).float()
-        with _exactly(tokens):
+        with _without_autocast(tokens):
             scores = self.layers(functional.layer_norm(tokens, tokens.shape[-1:]).flatten(1))
         return torch.mean(scores[:, (part or OPINION) - 1 if self.per_part else 0])
 
@@ -85,7 +85,8 @@ class CasaNetwork(nn.Module):
                 part.float()
         if lora := settings.llm_lora:
             adapters.add_lora(llm, lora)
-        self.llm, self.ears = llm, _ears(settings) if settings.has_own_encoder else None
+        self.llm = llm
+        self.speech_encoder = _speech_encoder(settings) if settings.has_own_encoder else None
         width, llm_width = settings.width, llm.config.hidden_size
         self.aggregator = Aggregator(settings, encoder_width(settings.backbone, settings.family))
         self.projector = nn.Sequential(
@@ -100,12 +101,14 @@ class CasaNetwork(nn.Module):
 
     def encode(self, clip: Clip) -> Tensor:
         """(frames, layers, encoder width) of all its windows, if the other heads' will not do."""
-        if self.ears is None:
+        if self.speech_encoder is None:
             return clip.states
-        each = self.ears([window.samples for window in clip.windows], self.settings.layers)
+        each = self.speech_encoder(
+            [window.samples for window in clip.windows], self.settings.layers
+        )
         return torch.cat([states[: -torch_encoder.PADDING_FRAMES] for states in each])
 
-    def listen(
+    def acoustics(
         self, audio: Sequence[Audio], part: int | None, timing: Timing, blocked: Blocked = None
     ) -> Acoustics:
         """Long audio is summed up a stretch at a time, and the stretches averaged by length."""
@@ -113,14 +116,14 @@ class CasaNetwork(nn.Module):
         here = [answer.to(self.auxiliary.weight.device) for answer in frames]
         pieces = stretches(here, self.settings.stretch_seconds * FRAME_RATE)
         summaries = torch.stack([self.aggregator(answers, part) for answers in pieces]).float()
-        with _exactly(summaries):
+        with _without_autocast(summaries):
             lengths = summaries.new_tensor([sum(map(len, answers)) for answers in pieces])
             summary = lengths @ summaries / lengths.sum()  # (width,)
             soft_tokens = self.projector(summary.detach() if blocked == "soft_tokens" else summary)
             estimate = self.auxiliary(summary.detach() if blocked == "auxiliary" else summary)
         return Acoustics(soft_tokens, estimate[0], timing)
 
-    def read(self, prompts: Sequence[Prompt]) -> list[Tensor]:
+    def hidden_states(self, prompts: Sequence[Prompt]) -> list[Tensor]:
         """The LLM's states after the rubric: (tokens, layers, LLM width) for each prompt."""
         inputs = [self.embed(prompt) for prompt in prompts]
         # Padding comes last, where a causal model's earlier tokens cannot see it.
@@ -148,16 +151,16 @@ class CasaNetwork(nn.Module):
         return soft + str(self.tokenizer.decode(list(chain(*self._text(prompt)))))
 
     def forward(self, prompts: Sequence[Prompt]) -> Tensor:
-        each = zip(self.read(prompts), prompts, strict=True)
+        each = zip(self.hidden_states(prompts), prompts, strict=True)
         return torch.stack([self.score(tokens, p.part) for tokens, p in each])  # (prompts,)
 
     def _text(self, prompt: Prompt) -> tuple[list[int], list[int]]:
         before, after = self._tokens(self.settings.rubric), []
         if acoustics := prompt.acoustics:
-            after = self._tokens(script.timing_text(acoustics.timing))
+            after = self._tokens(prompt_text.timing_text(acoustics.timing))
             if self.settings.shows_estimate:
-                before = self._tokens(script.estimate_text(acoustics.estimate.item())) + before
-        answers = self._tokens(script.answers_text(prompt.passage, self.settings))
+                before = self._tokens(prompt_text.estimate_text(acoustics.estimate.item())) + before
+        answers = self._tokens(prompt_text.answers_text(prompt.passage, self.settings))
         return before, answers[: MAX_TEXT_TOKENS - len(before) - len(after)] + after
 
     def _tokens(self, text: str) -> list[int]:
@@ -167,14 +170,18 @@ class CasaNetwork(nn.Module):
         )
 
 
-def _ears(settings: CasaSettings) -> nn.Module:
-    kind = torch_encoder.WhisperEars if settings.family == "whisper" else torch_encoder.Wav2VecEars
+def _speech_encoder(settings: CasaSettings) -> nn.Module:
+    kind = (
+        torch_encoder.TorchWhisperEncoder
+        if settings.family == "whisper"
+        else torch_encoder.TorchWav2VecEncoder
+    )
     made = kind(torch_encoder.source(settings.backbone, settings.family))
     if settings.encoder_lora:
         adapters.add_lora(made.model, settings.encoder_lora)
     return made
 
 
-def _exactly(beside: Tensor) -> torch.autocast:
+def _without_autocast(beside: Tensor) -> torch.autocast:
     """In bfloat16 a score would move in steps of a sixty-fourth."""
     return torch.autocast(beside.device.type, enabled=False)

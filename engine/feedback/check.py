@@ -29,9 +29,9 @@ def faults(rationale: str, findings: Findings) -> Iterator[str]:
         yield "it repeats itself"
     for claim in made:
         yield from _false(claim, findings)
-    told = {aspect for claim in made if claim.tone for aspect in claim.aspects}
+    covered = {aspect for claim in made if claim.tone for aspect in claim.aspects}
     for aspect, label in findings.labels.items():
-        if aspect not in told and (label in POORLY or aspect == "accuracy"):
+        if aspect not in covered and (label in POORLY or aspect == "accuracy"):
             yield f"it does not say that {aspect} was {label}"
     if flagged := findings.flagged:
         limit = flagged[:MAX_NAMED][-1].score or 0

@@ -28,8 +28,8 @@ MAX_TITLE_LINES = 20
 PART = re.compile(r"(?:p(?:art)?\s*)?([1-5])(?:[.,]0+)?", re.IGNORECASE)
 NO_HEADER = "expected a header row with an `audio` or `transcript` column"
 
-Row = dict[str, str]
-Line = tuple[int, list[str]]  # its number and its cells
+ManifestRow = dict[str, str]
+NumberedLine = tuple[int, list[str]]  # its number and its cells
 
 
 class ManifestError(OracyError):
@@ -41,9 +41,9 @@ def read_manifest(path: Path) -> list[Attempt]:
     return [attempt for attempt, _ in with_rows(path)]
 
 
-def with_rows(path: Path) -> list[tuple[Attempt, list[tuple[int, Row]]]]:
+def with_rows(path: Path) -> list[tuple[Attempt, list[tuple[int, ManifestRow]]]]:
     """Each attempt with its rows and their line numbers, for their other columns."""
-    groups: dict[str | int, list[tuple[int, Row]]] = defaultdict(list)
+    groups: dict[str | int, list[tuple[int, ManifestRow]]] = defaultdict(list)
     rows = list(islice(_rows(path), MAX_ROWS + 1))
     if len(rows) > MAX_ROWS:
         raise ManifestError(f"{path} has over {MAX_ROWS:,} rows: split it")
@@ -54,7 +54,7 @@ def with_rows(path: Path) -> list[tuple[Attempt, list[tuple[int, Row]]]]:
     return [(_attempt(path, own), own) for own in groups.values()]
 
 
-def _attempt(path: Path, rows: list[tuple[int, Row]]) -> Attempt:
+def _attempt(path: Path, rows: list[tuple[int, ManifestRow]]) -> Attempt:
     if len(rows) > MAX_ANSWERS:
         raise ManifestError(
             f"{path}, line {rows[MAX_ANSWERS][0]}: an attempt has at most {MAX_ANSWERS} answers"
@@ -88,7 +88,7 @@ def _attempt(path: Path, rows: list[tuple[int, Row]]) -> Attempt:
         raise ManifestError(f"{path}, line {line}: {why}") from error
 
 
-def _rows(path: Path) -> Iterator[tuple[int, Row]]:
+def _rows(path: Path) -> Iterator[tuple[int, ManifestRow]]:
     """Each row that is not empty, with its line number and without its empty cells."""
     if path.stat().st_size > MAX_BYTES:
         raise ManifestError(f"{path} is over {MAX_BYTES // 10**6} MB: split it")
@@ -106,7 +106,7 @@ def _rows(path: Path) -> Iterator[tuple[int, Row]]:
         raise ManifestError(f"{path}: {error}") from error
 
 
-def _workbook_lines(path: Path, content: bytes) -> Iterator[Line]:
+def _workbook_lines(path: Path, content: bytes) -> Iterator[NumberedLine]:
     """From the header on, in the one sheet that has one."""
     sheets = spreadsheet.read_workbook(content).sheets
     headers = {
@@ -124,7 +124,7 @@ def _workbook_lines(path: Path, content: bytes) -> Iterator[Line]:
     return enumerate(sheets[name][start - 1 :], start)
 
 
-def _text_lines(path: Path, content: bytes) -> Iterator[Line]:
+def _text_lines(path: Path, content: bytes) -> Iterator[NumberedLine]:
     """From the header on."""
     (encoding, text), *others = spreadsheet.decode(content).items()
     lines = io.StringIO(text, newline=None).readlines()
@@ -164,11 +164,11 @@ def _text_lines(path: Path, content: bytes) -> Iterator[Line]:
         ) from error
 
 
-def _possible_headers(lines: Iterable[Line]) -> list[Line]:
+def _possible_headers(lines: Iterable[NumberedLine]) -> list[NumberedLine]:
     return [line for line in lines if {"audio", "transcript"} & set(_names(line[1]))]
 
 
-def _known_columns(line: Line) -> int:
+def _known_columns(line: NumberedLine) -> int:
     return len(set(_names(line[1])) & set(COLUMNS))
 
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from engine.bundle import Bundle, GrammarHead
 from engine.grammar.edits import Edit, Token, tokenise
-from engine.grammar.proposals import propose, sure_enough
-from engine.grammar.served import served
+from engine.grammar.inference import load_for_inference
+from engine.grammar.proposals import confident_edits, propose
 from engine.result import Correction
 
 WORDS_BEFORE, WORDS_AFTER = 2, 3  # an article's noun may be the third
@@ -18,7 +18,7 @@ MAX_CONTEXT_WORDS = 8
 
 class Corrector:
     def __init__(self, bundle: Bundle, head: GrammarHead) -> None:
-        self._head, self._tagger = head, served(bundle, head)
+        self._head, self._tagger = head, load_for_inference(bundle, head)
 
     def correct(
         self, text: str, certainties: Sequence[float] | None = None
@@ -33,7 +33,7 @@ class Corrector:
         (proposals,) = propose(self._tagger, self._head.tags, [tokens])
         edits = [
             edit
-            for edit in sure_enough(proposals, self._head.threshold, self._head.min_mistakes)
+            for edit in confident_edits(proposals, self._head.threshold, self._head.min_mistakes)
             # A word beside the edit is its reason, so it too must have been heard well.
             if all(sure[max(edit.start - 1, 0) : edit.end + 1])
         ]

@@ -14,13 +14,13 @@ from engine.grammar.network import Tagger
 
 PASSAGES_AT_ONCE = 16
 TAGS_CONSIDERED = 4
-WORTH_A_LOOK = 0.15
+MIN_CHANCE = 0.15
 LIKELY = 0.5
 REACH = 3  # tokens; two edits this near may be two ways to mend one thing, as in "a new cars"
 
 
 @dataclass(frozen=True)
-class Proposal:
+class EditProposal:
     edit: Edit
     chance: float
 
@@ -38,10 +38,12 @@ class _Slot:
 
 
 @torch.inference_mode()
-def propose(tagger: Tagger, tags: Tags, texts: Sequence[Sequence[Token]]) -> list[list[Proposal]]:
+def propose(
+    tagger: Tagger, tags: Tags, texts: Sequence[Sequence[Token]]
+) -> list[list[EditProposal]]:
     pieces = [(n, own) for n, tokens in enumerate(texts) for own in passages(tokens)]
     pieces.sort(key=lambda piece: piece[1].stop - piece[1].start)
-    found: list[list[Proposal]] = [[] for _ in texts]
+    found: list[list[EditProposal]] = [[] for _ in texts]
     for start in range(0, len(pieces), PASSAGES_AT_ONCE):
         batch = pieces[start : start + PASSAGES_AT_ONCE]
         tagged = tagger([texts[n][own] for n, own in batch])
@@ -51,7 +53,9 @@ def propose(tagger: Tagger, tags: Tags, texts: Sequence[Sequence[Token]]) -> lis
     return [sorted(own, key=lambda proposal: proposal.edit.start) for own in found]
 
 
-def sure_enough(proposals: Sequence[Proposal], threshold: float, min_mistakes: float) -> list[Edit]:
+def confident_edits(
+    proposals: Sequence[EditProposal], threshold: float, min_mistakes: float
+) -> list[Edit]:
     """The chances add up to the mistakes expected. One doubtful edit in a clean text is left."""
     if sum(proposal.chance for proposal in proposals) < min_mistakes:
         return []
@@ -81,12 +85,12 @@ def _likeliest(place: int, word: str | None, chances: Tensor, names: Sequence[st
     return _Slot(Edit(place, place + bool(word), words), chance, float(chances[0]))
 
 
-def _joined(slots: Sequence[_Slot], tokens: Sequence[Token]) -> Iterator[Proposal]:
+def _joined(slots: Sequence[_Slot], tokens: Sequence[Token]) -> Iterator[EditProposal]:
     """Edits that touch are one. Half a correction is none, so its neighbours must stay too."""
     chosen: list[_Slot] = []
     for slot in sorted(slots, key=lambda slot: -slot.chance):
         rival = any(slot.is_within(REACH, other.edit) for other in chosen)
-        if slot.chance > (LIKELY if rival else WORTH_A_LOOK):
+        if slot.chance > (LIKELY if rival else MIN_CHANCE):
             chosen.append(slot)
     runs: list[list[_Slot]] = []
     for slot in sorted(chosen, key=lambda slot: (slot.edit.start, slot.edit.end)):
@@ -101,4 +105,4 @@ def _joined(slots: Sequence[_Slot], tokens: Sequence[Token]) -> Iterator[Proposa
         around = (slot.kept for slot in slots if slot.is_within(0, edit) and slot not in run)
         same = edit.words == tuple(token.word for token in tokens[start:end])
         if not same and not is_needless(edit, tokens):
-            yield Proposal(edit, min(slot.chance for slot in run) * math.prod(around))
+            yield EditProposal(edit, min(slot.chance for slot in run) * math.prod(around))

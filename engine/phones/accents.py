@@ -9,10 +9,10 @@ from engine.text.arpabet import Pronunciation, with_ed, with_s
 _DATA = data("accents")
 
 # Each rule rewrites phones written with a space either side, in words whose spelling matches.
-Rule = tuple[str, str, str]
+AccentRule = tuple[str, str, str]
 NO_VOWEL = r"(?![AEIOU])"
 BROAD = "|".join(_DATA["broad"].split())
-VOWEL_RULES: tuple[Rule, ...] = (
+VOWEL_RULES: tuple[AccentRule, ...] = (
     (BROAD, r"AE(\d) (?=F|V|TH|DH|S|N|M P)", r"AA\1 "),
     ("arr|ar[aeio]", r"EH1 R (?=[AEIOU])", "AE1 R "),
     ("[tdn](u|ew|eu)", r" (T|D|N) (?=UW|UH. R)", r" \1 Y "),
@@ -20,12 +20,12 @@ VOWEL_RULES: tuple[Rule, ...] = (
     ("[tsg]iles?$", r"(AH|IH)0 L (?=(Z )?$)", "AY2 L "),
     ("i[sz]ation", r"(AH|IH)0 Z EY1", "AY0 Z EY1"),
 )
-LOOSE_RULES: tuple[Rule, ...] = (
+LOOSE_RULES: tuple[AccentRule, ...] = (
     ("o|wh?a|qua", rf"AA(\d) (?!R {NO_VOWEL})", r"AO\1 "),  # ARPAbet has no vowel of British "hot"
     ("[td](u|ew|eu)", " T Y (?=U)", " CH "),
     ("[td](u|ew|eu)", " D Y (?=U)", " JH "),
 )
-R_RULES: tuple[Rule, ...] = (
+R_RULES: tuple[AccentRule, ...] = (
     ("", rf"(IH|IY|UH|AY|AW)(\d) R {NO_VOWEL}", r"\1\2 AH0 "),
     ("", rf" R {NO_VOWEL}", " "),
     ("", rf"ER0 {NO_VOWEL}", "AH0 "),
@@ -74,7 +74,7 @@ def american_spellings(word: str) -> Iterator[str]:
         yield (changed := re.sub(pattern, replacement, changed))
 
 
-def _apply(rules: tuple[Rule, ...], word: str, phones: Pronunciation) -> Pronunciation:
+def _apply(rules: tuple[AccentRule, ...], word: str, phones: Pronunciation) -> Pronunciation:
     written = f" {' '.join(phones)} "
     for spelling, pattern, replacement in rules:
         if re.search(spelling, word):

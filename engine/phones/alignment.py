@@ -28,30 +28,30 @@ BETWEEN = CLASSES  # the class of a state between words
 
 
 @dataclass(frozen=True)
-class Placed:
+class AlignedWord:
     """A word in the recording. One that was not said has no marks."""
 
     entry: Entry
     phones: Pronunciation = ()
-    marks: tuple[Span, ...] = ()  # where CTC put each phone
+    spikes: tuple[Span, ...] = ()  # where CTC put each phone
     spans: tuple[Span, ...] = ()  # each phone's whole length
 
     @property
     def first(self) -> int:
-        return self.marks[0][0]
+        return self.spikes[0][0]
 
     @property
     def end(self) -> int:
-        return self.marks[-1][1]
+        return self.spikes[-1][1]
 
     def shifted(self, frames: int) -> Self:
         def shift(spans: tuple[Span, ...]) -> tuple[Span, ...]:
             return tuple((start + frames, end + frames) for start, end in spans)
 
-        return replace(self, marks=shift(self.marks), spans=shift(self.spans))
+        return replace(self, spikes=shift(self.spikes), spans=shift(self.spans))
 
 
-P = TypeVar("P", bound=Placed)
+P = TypeVar("P", bound=AlignedWord)
 
 
 @dataclass
@@ -86,7 +86,7 @@ def align(
     log_probs: NDArray[np.float32],
     skip_nats: float | NDArray[np.float64],
     stray_nats: float | NDArray[np.float64] = STRAY_NATS,
-) -> list[Placed]:
+) -> list[AlignedWord]:
     """One item for each entry, with marks but no spans yet.
 
     A word is left out where that beats `skip_nats` a phone, which may differ by word. Speech is
@@ -96,17 +96,17 @@ def align(
     between = np.maximum(log_probs[:, BLANK], log_probs.max(axis=1) - stray_nats)
     graph = _graph(entries)
     path = _viterbi(graph, np.column_stack([log_probs, between]), np.multiply(sizes, skip_nats))
-    marks: list[list[Span]] = [[] for _ in entries]
+    spikes: list[list[Span]] = [[] for _ in entries]
     chosen: list[Pronunciation] = [() for _ in entries]
     start = 0
     for state, run in groupby(path):
         end = start + len(list(run))
         if owner := graph.owners[state]:
             word, way = owner
-            marks[word].append((start, end))
+            spikes[word].append((start, end))
             chosen[word] = entries[word].pronunciations[way]
         start = end
-    return list(map(Placed, entries, chosen, map(tuple, marks)))
+    return list(map(AlignedWord, entries, chosen, map(tuple, spikes)))
 
 
 def misfit(phones: Pronunciation, log_probs: NDArray[np.float32]) -> float:
@@ -124,19 +124,19 @@ def widen(words: Sequence[P], free: NDArray[np.bool_]) -> list[P]:
         return len(list(takewhile(bool, frames[:most])))
 
     starts, ends = [], []
-    marks = [mark for word in words for mark in word.marks]
-    edges = [(0, 0), *marks, (len(free), len(free))]
+    spikes = [spike for word in words for spike in word.spikes]
+    edges = [(0, 0), *spikes, (len(free), len(free))]
     for place, ((_, end), (start, _)) in enumerate(pairwise(edges)):
         between = free[end:start]
         trail = reach(between, MAX_TRAIL_FRAMES) if place > 0 else 0
-        lead = reach(between[::-1], MAX_LEAD_FRAMES) if place < len(marks) else 0
-        if 0 < place < len(marks) and trail + lead >= len(between) - 2:
+        lead = reach(between[::-1], MAX_LEAD_FRAMES) if place < len(spikes) else 0
+        if 0 < place < len(spikes) and trail + lead >= len(between) - 2:
             lead = min(len(between) // 2, MAX_LEAD_FRAMES)
             trail = len(between) - lead
         ends.append(end + trail)
         starts.append(start - lead)
     spans = zip(starts[:-1], ends[1:], strict=True)
-    return [replace(word, spans=tuple(next(spans) for _ in word.marks)) for word in words]
+    return [replace(word, spans=tuple(next(spans) for _ in word.spikes)) for word in words]
 
 
 def _graph(entries: Sequence[Entry]) -> _Graph:

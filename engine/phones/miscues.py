@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel, Levenshtein
 
-from engine.phones.alignment import FORCED_NATS, STRAY_NATS, Placed, align, misfit
+from engine.phones.alignment import FORCED_NATS, STRAY_NATS, AlignedWord, align, misfit
 from engine.phones.lexicon import Entry
-from engine.phones.speech import MIN_STRAY_PHONES, Recognised, Speech
+from engine.phones.speech import MIN_STRAY_PHONES, AlignedSpeech, RecognisedWord
 from engine.text.arpabet import Pronunciation, bare
 from engine.text.readings import spelling, spoken_words
 from engine.text.words import is_filler
@@ -33,68 +33,79 @@ MAX_PAIRINGS = 400  # past this, the reading is of another text and any pairing 
 
 
 @dataclass(frozen=True)
-class Cue:
+class ReadWord:
     """A word of the text, or one that the reader added."""
 
-    word: Placed
+    word: AlignedWord
     added: bool = False
-    instead: Recognised | None = None  # a wholly different word that Whisper heard in its place
+    instead: RecognisedWord | None = None  # a wholly different word that Whisper heard in its place
     plainly: bool = False  # the sound leaves no doubt of that
 
 
-def follow(entries: Sequence[Entry], speech: Speech, skip_nats: float) -> list[Cue]:
+def follow(entries: Sequence[Entry], speech: AlignedSpeech, skip_nats: float) -> list[ReadWord]:
     """Every entry in order, with the added words among them. The words have no spans yet."""
     speech = speech.in_plain_words(unless={spelling(entry.text) for entry in entries})
     written, garbled, in_text = _shared(entries, speech.words)
     others = [word for word, shared in zip(speech.words, in_text, strict=True) if not shared]
     stray = np.full(len(speech.sounds), STRAY_NATS)
     for word in others:
-        if word.written.certainty > MIN_CERTAINTY:
+        if word.decoded.certainty > MIN_CERTAINTY:
             stray[word.first : word.end] = EXPECTED_STRAY_NATS
     # Where it wrote something else, that may be two words run together.
     skips = np.where(written | garbled, skip_nats, DOUBTED_SKIP_NATS)
     placed = align(entries, speech.sounds.log_probs, skips, stray)
-    cues = _cues(placed, others, speech, skip_nats)
-    if (squeezed := _squeezed(cues, others, speech) & ~written).any():
-        placed = [Placed(w.entry) if out else w for w, out in zip(placed, squeezed, strict=True)]
-        cues = _cues(placed, others, speech, skip_nats)
-    cues = [cue for place, cue in enumerate(cues) if not (cue.added and _is_restart(cues, place))]
-    return _with_rivals(cues, speech)
+    reading = _read_words(placed, others, speech, skip_nats)
+    if (squeezed := _squeezed(reading, others, speech) & ~written).any():
+        placed = [
+            AlignedWord(w.entry) if out else w for w, out in zip(placed, squeezed, strict=True)
+        ]
+        reading = _read_words(placed, others, speech, skip_nats)
+    reading = [
+        item
+        for place, item in enumerate(reading)
+        if not (item.added and _is_restart(reading, place))
+    ]
+    return _with_rivals(reading, speech)
 
 
 def _squeezed(
-    cues: Sequence[Cue], others: Sequence[Recognised], speech: Speech
+    reading: Sequence[ReadWord], others: Sequence[RecognisedWord], speech: AlignedSpeech
 ) -> NDArray[np.bool_]:
     """The text's words that lie at the edge of an added one: a short word fits almost anywhere."""
-    unclaimed = set(map(id, others)) - {id(speech.word_at(cue.word)) for cue in cues if cue.added}
+    unclaimed = set(map(id, others)) - {
+        id(speech.word_at(item.word)) for item in reading if item.added
+    }
 
-    def squeezed(word: Placed, beside: Sequence[Cue]) -> bool:
-        near_added = bool(word.marks) and any(cue.added for cue in beside)
+    def squeezed(word: AlignedWord, beside: Sequence[ReadWord]) -> bool:
+        near_added = bool(word.spikes) and any(item.added for item in beside)
         return near_added and id(speech.word_at(word)) not in unclaimed
 
-    each = ((cue, cues[max(n - 1, 0) : n + 2]) for n, cue in enumerate(cues))
-    return np.array([squeezed(cue.word, beside) for cue, beside in each if not cue.added], bool)
+    each = ((item, reading[max(n - 1, 0) : n + 2]) for n, item in enumerate(reading))
+    return np.array([squeezed(item.word, beside) for item, beside in each if not item.added], bool)
 
 
-def _cues(
-    placed: Sequence[Placed], others: Sequence[Recognised], speech: Speech, skip_nats: float
-) -> list[Cue]:
-    cues: list[Cue] = []
+def _read_words(
+    placed: Sequence[AlignedWord],
+    others: Sequence[RecognisedWord],
+    speech: AlignedSpeech,
+    skip_nats: float,
+) -> list[ReadWord]:
+    reading: list[ReadWord] = []
     firsts = [word.first for word in others]
     skipped: list[Entry] = []
     start = 0
     for word in [*placed, None]:
-        if word and not word.marks:
+        if word and not word.spikes:
             skipped.append(word.entry)
             continue
         end = word.first if word else len(speech.sounds)
         near = others[max(bisect_left(firsts, start) - 1, 0) : bisect_left(firsts, end)]
         left = [w for w in (_within(other, start, end) for other in near) if w]
-        cues += _between(skipped, left, speech, start, end, skip_nats)
+        reading += _between(skipped, left, speech, start, end, skip_nats)
         if word:
-            cues.append(Cue(word))
+            reading.append(ReadWord(word))
             skipped, start = [], word.end
-    return cues
+    return reading
 
 
 def distance(said: Pronunciation, entry: Entry) -> tuple[float, int]:
@@ -111,7 +122,9 @@ def lacks_ending(said: Entry, entry: Entry) -> bool:
     return any(spelling(said.text) + ending == spelling(entry.text) for ending in ENDINGS)
 
 
-def _shared(entries: Sequence[Entry], words: Sequence[Recognised]) -> tuple[NDArray[np.bool_], ...]:
+def _shared(
+    entries: Sequence[Entry], words: Sequence[RecognisedWord]
+) -> tuple[NDArray[np.bool_], ...]:
     """The text's words that Whisper wrote, those it wrote others for, and its own in the text."""
     sides = [
         [(n, part) for n, entry in enumerate(side) for part in spoken_words(entry.text)]
@@ -128,25 +141,30 @@ def _shared(entries: Sequence[Entry], words: Sequence[Recognised]) -> tuple[NDAr
     return written, garbled, in_text
 
 
-def _within(word: Recognised, start: int, end: int) -> Recognised | None:
+def _within(word: RecognisedWord, start: int, end: int) -> RecognisedWord | None:
     """The word, if most of it lies in these frames. It loses any phones that lie outside."""
-    inside = [n for n, (a, b) in enumerate(word.marks) if a < end and b > start]
-    if 2 * len(inside) < len(word.marks) or start >= end or is_filler(word.entry.text):
+    inside = [n for n, (a, b) in enumerate(word.spikes) if a < end and b > start]
+    if 2 * len(inside) < len(word.spikes) or start >= end or is_filler(word.entry.text):
         return None
-    marks = tuple((max(word.marks[n][0], start), min(word.marks[n][1], end)) for n in inside)
-    return Recognised(
-        word.entry, tuple(word.phones[n] for n in inside), marks, written=word.written
+    spikes = tuple((max(word.spikes[n][0], start), min(word.spikes[n][1], end)) for n in inside)
+    return RecognisedWord(
+        word.entry, tuple(word.phones[n] for n in inside), spikes, decoded=word.decoded
     )
 
 
 def _between(
-    skipped: list[Entry], left: list[Recognised], speech: Speech, start: int, end: int, skip: float
-) -> Iterator[Cue]:
+    skipped: list[Entry],
+    left: list[RecognisedWord],
+    speech: AlignedSpeech,
+    start: int,
+    end: int,
+    skip: float,
+) -> Iterator[ReadWord]:
     """The `skipped` words of the text, and Whisper's words `left` over, share these frames."""
     log_probs = speech.sounds.log_probs
     if not left and skipped and speech.sounds.phone_count(start, end) >= MIN_STRAY_PHONES:
         # Whisper wrote nothing, yet something was said.
-        yield from (Cue(w.shifted(start)) for w in align(skipped, log_probs[start:end], skip))
+        yield from (ReadWord(w.shifted(start)) for w in align(skipped, log_probs[start:end], skip))
         return
     for entry, said in _paired(skipped, left):
         if entry and said:
@@ -154,32 +172,32 @@ def _between(
             whole = speech.word_at(said) or said
             first, last = max(start, whole.spans[0][0]), min(later, whole.spans[-1][1])
             (word,) = align([entry], log_probs[first:last], FORCED_NATS)
-            yield Cue(word.shifted(first), instead=None if word.marks else said)
-            start = max(said.end, first + word.end if word.marks else 0)
+            yield ReadWord(word.shifted(first), instead=None if word.spikes else said)
+            start = max(said.end, first + word.end if word.spikes else 0)
         elif said and said.first >= start and _is_believed(said, speech, MAX_MISFIT):
-            yield Cue(said, added=True)
+            yield ReadWord(said, added=True)
             start = said.end
         elif entry:
-            yield Cue(Placed(entry))
+            yield ReadWord(AlignedWord(entry))
 
 
-def _is_believed(word: Recognised, speech: Speech, most_misfit: float) -> bool:
+def _is_believed(word: RecognisedWord, speech: AlignedSpeech, most_misfit: float) -> bool:
     nats = misfit(word.phones, speech.sounds.log_probs[word.first : word.end])
     whole = len(word.phones) >= MIN_WHOLE * len((speech.word_at(word) or word).phones)
     return (
-        whole and word.written.certainty > MIN_CERTAINTY and nats < most_misfit * len(word.phones)
+        whole and word.decoded.certainty > MIN_CERTAINTY and nats < most_misfit * len(word.phones)
     )
 
 
 def _paired(
-    entries: list[Entry], words: list[Recognised]
-) -> list[tuple[Entry | None, Recognised | None]]:
+    entries: list[Entry], words: list[RecognisedWord]
+) -> list[tuple[Entry | None, RecognisedWord | None]]:
     """In order, with as many pairs as there can be, and those as alike as they can be."""
     if len(entries) * len(words) > MAX_PAIRINGS:
         spoken = iter(words)
         pairs = [(e, next(spoken, None) if e.pronunciations else None) for e in entries]
         return [*pairs, *zip_longest([], spoken)]
-    Pairing = tuple[float, list[tuple[Entry | None, Recognised | None]]]
+    Pairing = tuple[float, list[tuple[Entry | None, RecognisedWord | None]]]
     row: list[Pairing] = [(0, [(None, w) for w in words[:n]]) for n in range(len(words) + 1)]
     for entry in entries:
         above, row = row, [(row[0][0], [*row[0][1], (entry, None)])]
@@ -194,32 +212,32 @@ def _paired(
     return row[-1][1]
 
 
-def _with_rivals(cues: list[Cue], speech: Speech) -> list[Cue]:
+def _with_rivals(reading: list[ReadWord], speech: AlignedSpeech) -> list[ReadWord]:
     """Finds the other word that Whisper heard in the place of each, clear of its neighbours."""
     ends = [len(speech.sounds)]
-    for cue in reversed(cues):
-        ends.append(cue.word.first if cue.word.marks else ends[-1])
+    for item in reversed(reading):
+        ends.append(item.word.first if item.word.spikes else ends[-1])
     found, start = [], 0
-    for cue, end in zip(cues, ends[-2::-1], strict=True):
-        there = speech.word_at(cue.word) if cue.word.marks else cue.instead
-        other = _within(there, start, end) if there and not cue.added else None
-        other = other if other and _is_other(other, cue.word.entry) else None
-        plainly = other is not None and _is_plain(other, cue.word, speech)
-        found.append(replace(cue, instead=other, plainly=plainly))
-        start = max([start, *(word.end for word in (cue.word, other) if word and word.marks)])
+    for item, end in zip(reading, ends[-2::-1], strict=True):
+        there = speech.word_at(item.word) if item.word.spikes else item.instead
+        other = _within(there, start, end) if there and not item.added else None
+        other = other if other and _is_other(other, item.word.entry) else None
+        plainly = other is not None and _is_plain(other, item.word, speech)
+        found.append(replace(item, instead=other, plainly=plainly))
+        start = max([start, *(word.end for word in (item.word, other) if word and word.spikes)])
     return found
 
 
-def _is_plain(other: Recognised, word: Placed, speech: Speech) -> bool:
-    both = [other, word] if word.marks else [other]
+def _is_plain(other: RecognisedWord, word: AlignedWord, speech: AlignedSpeech) -> bool:
+    both = [other, word] if word.spikes else [other]
     log_probs = speech.sounds.log_probs[min(w.first for w in both) : max(w.end for w in both)]
     ours = min(misfit(way, log_probs) for way in word.entry.pronunciations)
     lead = ours - misfit(other.phones, log_probs)
-    sure = other.written.certainty > PLAIN_CERTAINTY
+    sure = other.decoded.certainty > PLAIN_CERTAINTY
     return sure and lead > PLAIN_LEAD_NATS and _is_believed(other, speech, CLOSE_MISFIT)
 
 
-def _is_other(said: Recognised, entry: Entry) -> bool:
+def _is_other(said: RecognisedWord, entry: Entry) -> bool:
     """One wrong sound makes "sink" a mispronounced "think", and so does a dropped ending."""
     holds_it = set(spoken_words(entry.text)) <= set(spoken_words(said.entry.text))
     if entry.guessed or holds_it or lacks_ending(said.entry, entry):
@@ -228,23 +246,25 @@ def _is_other(said: Recognised, entry: Entry) -> bool:
     return share == 1 or (share > 0.4 and edits > 1)
 
 
-def _is_restart(cues: Sequence[Cue], place: int) -> bool:
+def _is_restart(reading: Sequence[ReadWord], place: int) -> bool:
     """Whether this word's run of added ones is a first try at what follows, or a second."""
     first = last = place
-    while first and cues[first - 1].added and place - first <= MAX_RESTART_WORDS:
+    while first and reading[first - 1].added and place - first <= MAX_RESTART_WORDS:
         first -= 1
-    while last < len(cues) and cues[last].added and last - place <= MAX_RESTART_WORDS:
+    while last < len(reading) and reading[last].added and last - place <= MAX_RESTART_WORDS:
         last += 1
 
-    def phones(some: Sequence[Cue]) -> Pronunciation:
-        return bare(tuple(chain(*(cue.word.phones for cue in some if cue.word.marks))))
+    def phones(some: Sequence[ReadWord]) -> Pronunciation:
+        return bare(tuple(chain(*(item.word.phones for item in some if item.word.spikes))))
 
-    run, reach = phones(cues[first:last]), 2 * MAX_RESTART_WORDS
-    following = phones([cue for cue in cues[last : last + reach] if not cue.added])[: len(run)]
-    earlier = phones([cue for cue in cues[max(first - reach, 0) : first] if not cue.added])
+    run, reach = phones(reading[first:last]), 2 * MAX_RESTART_WORDS
+    following = phones([item for item in reading[last : last + reach] if not item.added])[
+        : len(run)
+    ]
+    earlier = phones([item for item in reading[max(first - reach, 0) : first] if not item.added])
     begins_alike = run[:1] == following[:1]
     return (
         Levenshtein.distance(run, following) <= len(run) / (2 if begins_alike else 3)
         or (last - first > 1 and Levenshtein.distance(run, earlier[-len(run) :]) <= len(run) / 4)
-        or (first > 0 and run == phones(cues[first - 1 : first]))
+        or (first > 0 and run == phones(reading[first - 1 : first]))
     )

@@ -13,10 +13,10 @@ from torch.nn.utils.rnn import pad_sequence
 
 from engine.bundle import PhoneSettings
 from engine.marks import scale
-from engine.phones.evidence import BY_CLASS, MEASURES, PHRASE_MEASURES, Evidence
+from engine.phones.features import BY_CLASS, MEASURES, PHRASE_MEASURES, PhraseFeatures
 from engine.text.arpabet import BLANK, CLASSES, CONSONANTS, VOWELS, Pronunciation
 
-CHECKERS_SAY = 0.25  # against a rater's 1: they cannot hear the voice
+CHECKER_WEIGHT = 0.25  # against a rater's 1: they cannot hear the voice
 
 
 class Projection(nn.Module):
@@ -71,12 +71,14 @@ class Ratings(NamedTuple):
     stress: Tensor  # (phrases, words) the chance of wrong stress
 
     @classmethod
-    def agreed(cls, judges: Sequence[nn.Module], phrases: Sequence[Evidence]) -> Self:
+    def mean_of(cls, raters: Sequence[nn.Module], phrases: Sequence[PhraseFeatures]) -> Self:
         """The mean of raters and checkers. A checker has less say in the sentence's scores."""
-        each = [judge(phrases) for judge in judges]
+        each = [rater(phrases) for rater in raters]
         mean = cls(*(torch.stack(level).mean(dim=0) for level in zip(*each, strict=True)))
-        says = torch.tensor([CHECKERS_SAY if isinstance(j, Checker) else 1.0 for j in judges])
-        sentence = torch.stack([ratings.sentence for ratings in each], dim=-1) @ says / says.sum()
+        weights = torch.tensor([CHECKER_WEIGHT if isinstance(j, Checker) else 1.0 for j in raters])
+        sentence = (
+            torch.stack([ratings.sentence for ratings in each], dim=-1) @ weights / weights.sum()
+        )
         return mean._replace(sentence=sentence)
 
 
@@ -99,7 +101,7 @@ class Rater(nn.Module):
         self.word_score = _score(5 * width, width, 3)
         self.sentence_score = _score(3 * width + PHRASE_MEASURES, width, len(scale.ASPECTS))
 
-    def forward(self, phrases: Sequence[Evidence]) -> Ratings:
+    def forward(self, phrases: Sequence[PhraseFeatures]) -> Ratings:
         batch = partial(_batch, phrases)
         word_of = batch("words", -1)  # (phrases, phones)
         real = (word_of >= 0)[..., None]
@@ -147,7 +149,7 @@ class Checker(nn.Module):
         self.word_score = _deep_score(5 * each + whole, width, 3)
         self.sentence_score = _deep_score(each + whole, width, len(scale.ASPECTS))
 
-    def forward(self, phrases: Sequence[Evidence]) -> Ratings:
+    def forward(self, phrases: Sequence[PhraseFeatures]) -> Ratings:
         batch = partial(_batch, phrases)
         word_of, each = batch("words", -1), batch("measures")[..., BY_CLASS:]
         mean, low, high = (_by_word(each, word_of, way) for way in ("mean", "amin", "amax"))
@@ -212,7 +214,7 @@ class PhoneNetwork(nn.Module):
         self.speller = Speller()
 
 
-def _batch(phrases: Sequence[Evidence], name: str, padding: int = 0) -> Tensor:
+def _batch(phrases: Sequence[PhraseFeatures], name: str, padding: int = 0) -> Tensor:
     return pad_sequence([getattr(phrase, name) for phrase in phrases], True, padding)
 
 

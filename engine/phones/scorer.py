@@ -9,27 +9,27 @@ import torch
 from engine.audio.windows import Window
 from engine.bundle import Bundle, PhoneHead
 from engine.marks import scale
-from engine.phones import lexicon, verdicts
-from engine.phones.alignment import Placed
+from engine.phones import labels, lexicon
+from engine.phones.alignment import AlignedWord
+from engine.phones.ensemble import RaterEnsemble, WordRating
+from engine.phones.frames import PhoneFrames
+from engine.phones.labels import with_plain_slip
 from engine.phones.lexicon import Entry
-from engine.phones.miscues import Cue, follow
+from engine.phones.miscues import ReadWord, follow
 from engine.phones.network import PhoneNetwork
-from engine.phones.panel import Opinion, Panel
-from engine.phones.sounds import Sounds
-from engine.phones.speech import Speech, spread
-from engine.phones.verdicts import with_plain_slip
+from engine.phones.speech import AlignedSpeech, spread
 from engine.result import Rating, Word
 from engine.runtime import weights
 from engine.text.words import is_filler
 from engine.whisper.encoder import States, encoder_width, stack
-from engine.whisper.recogniser import Written
+from engine.whisper.recogniser import DecodedWord
 
 CLEARLY_SAID = 6.5  # Good: below this, the other word is Whisper's guess at a garbled one
-EVERYONE = slice(None)
+ALL_RATERS = slice(None)
 
 
 @dataclass(frozen=True)
-class Pronounced:
+class PronunciationScores:
     words: tuple[Word, ...]
     accuracy: Rating | None = None
     fluency: Rating | None = None  # these two are None if no word of the text was said
@@ -41,11 +41,13 @@ class Pronounced:
 
 
 class PhoneScorer:
-    def __init__(self, head: PhoneHead, network: PhoneNetwork, judges: slice = EVERYONE) -> None:
+    def __init__(self, head: PhoneHead, network: PhoneNetwork, raters: slice = ALL_RATERS) -> None:
         self._head = head
         self.settings, self._thresholds = head.settings, head.thresholds
         self._network = network
-        self._panel = Panel([*network.raters[judges], *network.checkers[judges]], head.calibration)
+        self._raters = RaterEnsemble(
+            [*network.raters[raters], *network.checkers[raters]], head.calibration
+        )
         lexicon.dictionary()  # read now, while nobody is waiting
 
     @classmethod
@@ -55,7 +57,7 @@ class PhoneScorer:
         weights.load(network, bundle.weights("phones"))
         return cls(bundle.phones, network)
 
-    def blind_to(self, fold: int) -> Self:
+    def for_fold(self, fold: int) -> Self:
         """With only the rater and checker that never saw that fold's speakers."""
         return type(self)(self._head, self._network, slice(fold, fold + 1))
 
@@ -63,76 +65,86 @@ class PhoneScorer:
         return lexicon.look_up(text, self._network.speller.guess)
 
     @torch.inference_mode()
-    def hear(self, window: Window, states: States) -> Sounds:
+    def recognise_phones(self, window: Window, states: States) -> PhoneFrames:
         features = self._network.projection(stack(states, self.settings.layers))
         log_probs = self._network.recogniser(features[None])[0]
-        return Sounds.of(window, features.numpy(), log_probs.numpy())
+        return PhoneFrames.of(window, features.numpy(), log_probs.numpy())
 
-    def match(self, sounds: Sounds, transcript: Sequence[Written]) -> Speech:
-        return Speech.of(sounds, transcript, self._network.speller.guess, self.settings.skip_cost)
+    def align_transcript(
+        self, sounds: PhoneFrames, transcript: Sequence[DecodedWord]
+    ) -> AlignedSpeech:
+        return AlignedSpeech.of(
+            sounds, transcript, self._network.speller.guess, self.settings.skip_cost
+        )
 
-    def score_spoken(self, speech: Speech) -> Pronounced:
+    def score_spoken(self, speech: AlignedSpeech) -> PronunciationScores:
         """With no text: against the words that Whisper wrote."""
         said = [word for word in speech.words if not is_filler(word.entry.text)]
         if not said:
-            return Pronounced(())
-        opinions, whole = self._panel.rate(said, speech, read=False)
-        words = (verdicts.judged(o, speech.sounds, self._thresholds, read=False) for o in opinions)
-        return Pronounced(tuple(words), *map(_rating, whole.values()))
+            return PronunciationScores(())
+        ratings, whole = self._raters.rate(said, speech, read=False)
+        words = (
+            labels.judged(rating, speech.sounds, self._thresholds, read=False) for rating in ratings
+        )
+        return PronunciationScores(tuple(words), *map(_labelled, whole.values()))
 
-    def score_read(self, entries: Sequence[Entry], speech: Speech) -> Pronounced:
-        cues = follow(entries, speech, self.settings.skip_cost)
-        if not any(cue.word.marks and not cue.added for cue in cues):
-            return Pronounced(tuple(verdicts.unsaid(entry) for entry in entries), _rating(0))
-        opinions, whole = self._rate([cue.word for cue in cues], speech)
-        words = [self._word(cue, o, speech) for cue, o in zip(cues, opinions, strict=True)]
+    def score_read(self, entries: Sequence[Entry], speech: AlignedSpeech) -> PronunciationScores:
+        reading = follow(entries, speech, self.settings.skip_cost)
+        if not any(item.word.spikes and not item.added for item in reading):
+            return PronunciationScores(
+                tuple(labels.unsaid(entry) for entry in entries), _labelled(0)
+            )
+        ratings, whole = self._rate([item.word for item in reading], speech)
+        words = [
+            self._word(item, rating, speech) for item, rating in zip(reading, ratings, strict=True)
+        ]
 
         # Where another word may have been said, rate that one in its place. If it was said clearly,
         # its neighbours are judged beside it, and so lose nothing by it.
         others = {
-            n: cue.instead
-            for n, cue in enumerate(cues)
-            if cue.instead
-            and (cue.plainly or words[n].issue)
-            and not verdicts.is_one_slip(words[n])
+            n: item.instead
+            for n, item in enumerate(reading)
+            if item.instead
+            and (item.plainly or words[n].issue)
+            and not labels.is_one_slip(words[n])
         }
         if others:
             as_said, said_whole = self._rate(
-                [others.get(n, c.word) for n, c in enumerate(cues)], speech
+                [others.get(n, c.word) for n, c in enumerate(reading)], speech
             )
             clear = {
-                n: opinion
+                n: rating
                 for n in others
-                if (opinion := as_said[n]) and (cues[n].plainly or opinion.score >= CLEARLY_SAID)
+                if (rating := as_said[n]) and (reading[n].plainly or rating.score >= CLEARLY_SAID)
             }
-            for n, cue in enumerate(cues if clear else []):
+            for n, item in enumerate(reading if clear else []):
                 if n in clear:
-                    by = verdicts.timed(clear[n].word, speech.sounds)
-                    words[n] = verdicts.replaced(words[n], by)
+                    by = labels.timed(clear[n].word, speech.sounds)
+                    words[n] = labels.replaced(words[n], by)
                 elif n not in others:
-                    words[n] = self._word(cue, as_said[n], speech)
+                    words[n] = self._word(item, as_said[n], speech)
             whole = said_whole if clear else whole
-        whole["accuracy"] *= verdicts.faithfulness(words)
-        return Pronounced(tuple(words), *map(_rating, whole.values()))
+        whole["accuracy"] *= labels.faithfulness(words)
+        return PronunciationScores(tuple(words), *map(_labelled, whole.values()))
 
     def _rate(
-        self, words: Sequence[Placed], speech: Speech
-    ) -> tuple[list[Opinion | None], dict[str, float]]:
+        self, words: Sequence[AlignedWord], speech: AlignedSpeech
+    ) -> tuple[list[WordRating | None], dict[str, float]]:
         """A word that was not said gets no opinion."""
-        said = spread([word for word in words if word.marks], speech.sounds)
-        opinions, whole = self._panel.rate(said, speech, read=True)
-        each = iter(opinions)
-        return [next(each) if word.marks else None for word in words], whole
+        said = spread([word for word in words if word.spikes], speech.sounds)
+        ratings, whole = self._raters.rate(said, speech, read=True)
+        each = iter(ratings)
+        return [next(each) if word.spikes else None for word in words], whole
 
-    def _word(self, cue: Cue, opinion: Opinion | None, speech: Speech) -> Word:
-        if opinion is None:
-            return verdicts.unsaid(cue.word.entry)
-        if cue.added:
-            return verdicts.inserted(opinion.word, speech.sounds)
-        word = verdicts.judged(opinion, speech.sounds, self._thresholds, read=True)
-        return with_plain_slip(word, opinion, speech)
+    def _word(self, item: ReadWord, rating: WordRating | None, speech: AlignedSpeech) -> Word:
+        if rating is None:
+            return labels.unsaid(item.word.entry)
+        if item.added:
+            return labels.inserted(rating.word, speech.sounds)
+        word = labels.judged(rating, speech.sounds, self._thresholds, read=True)
+        return with_plain_slip(word, rating, speech)
 
 
-def _rating(score: float) -> Rating:
+def _labelled(score: float) -> Rating:
     rounded = round(score, 2)
     return Rating(score=rounded, label=scale.label(rounded, scale.SENTENCE_STEPS))

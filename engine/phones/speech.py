@@ -9,38 +9,40 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
-from engine.phones.alignment import FORCED_NATS, P, Placed, align, widen
-from engine.phones.lexicon import Guess, look_up
-from engine.phones.sounds import Sounds
+from engine.phones.alignment import FORCED_NATS, AlignedWord, P, align, widen
+from engine.phones.frames import PhoneFrames
+from engine.phones.lexicon import GuessPhones, look_up
 from engine.text.arpabet import BLANK, bare, phone_ids
 from engine.text.readings import readings, spelling
-from engine.whisper.recogniser import Written
+from engine.whisper.recogniser import DecodedWord
 
-NOBODY = -1
+NO_WORD = -1
 MIN_STRAY_PHONES = 2  # one alone is more likely the tail of a word
 STRAY_MARGIN_FRAMES = 2
 
 
 @dataclass(frozen=True)
-class Recognised(Placed):
-    written: Written = field(kw_only=True)
+class RecognisedWord(AlignedWord):
+    decoded: DecodedWord = field(kw_only=True)
 
 
 @dataclass(frozen=True)
-class Speech:
-    sounds: Sounds
-    words: Sequence[Recognised]
+class AlignedSpeech:
+    sounds: PhoneFrames
+    words: Sequence[RecognisedWord]
 
     @classmethod
-    def of(cls, sounds: Sounds, transcript: Sequence[Written], guess: Guess, skip: float) -> Self:
+    def of(
+        cls, sounds: PhoneFrames, transcript: Sequence[DecodedWord], guess: GuessPhones, skip: float
+    ) -> Self:
         """Only words that can be found in the sound: Whisper invents some, in noise above all."""
         entries = look_up(" ".join(word.text for word in transcript), guess)
         found = [
-            Recognised(word.entry, word.phones, word.marks, written=written)
-            for word, written in zip(
+            RecognisedWord(word.entry, word.phones, word.spikes, decoded=decoded)
+            for word, decoded in zip(
                 align(entries, sounds.log_probs, skip), transcript, strict=True
             )
-            if word.marks
+            if word.spikes
         ]
         return cls(sounds, spread(found, sounds))
 
@@ -48,12 +50,12 @@ class Speech:
     def join(cls, parts: Sequence[Self]) -> Self:
         starts = np.cumsum([0, *(len(part.sounds) for part in parts)]).tolist()
         words = [w.shifted(n) for part, n in zip(parts, starts, strict=False) for w in part.words]
-        return cls(Sounds.join([part.sounds for part in parts]), words)
+        return cls(PhoneFrames.join([part.sounds for part in parts]), words)
 
     @cached_property
     def owners(self) -> NDArray[np.int64]:
         """(frames,) which of Whisper's words each belongs to."""
-        owners = np.full(len(self.sounds), NOBODY)
+        owners = np.full(len(self.sounds), NO_WORD)
         for number, word in enumerate(self.words):
             owners[word.spans[0][0] : word.spans[-1][1]] = number
         return owners
@@ -63,7 +65,7 @@ class Speech:
         """(frames,) the phones of Whisper's words at their marks, and the blank elsewhere."""
         phones = np.full(len(self.sounds), BLANK)
         for word in self.words:
-            for phone, (start, end) in zip(phone_ids(word.phones), word.marks, strict=True):
+            for phone, (start, end) in zip(phone_ids(word.phones), word.spikes, strict=True):
                 phones[start:end] = phone
         return phones
 
@@ -78,7 +80,7 @@ class Speech:
             return self
         return type(self)(self.sounds, spread(words, self.sounds))
 
-    def _parts(self, word: Recognised) -> list[Recognised]:
+    def _parts(self, word: RecognisedWord) -> list[RecognisedWord]:
         ways = readings(word.entry.text)
         if word.entry.guessed or max(map(len, ways)) == 1:
             return [word]
@@ -89,20 +91,20 @@ class Speech:
             ),
         )
         placed = align(entries, self.sounds.log_probs[word.first : word.end], FORCED_NATS)
-        parts = [Recognised(p.entry, p.phones, p.marks, written=word.written) for p in placed]
-        return [part.shifted(word.first) for part in parts if part.marks] or [word]
+        parts = [RecognisedWord(p.entry, p.phones, p.spikes, decoded=word.decoded) for p in placed]
+        return [part.shifted(word.first) for part in parts if part.spikes] or [word]
 
-    def word_at(self, word: Placed) -> Recognised | None:
+    def word_at(self, word: AlignedWord) -> RecognisedWord | None:
         """Whisper's word under most of this one's phones."""
-        under = self.owners[[start for start, _ in word.marks]]
-        numbers, counts = np.unique(under[under != NOBODY], return_counts=True)
+        under = self.owners[[start for start, _ in word.spikes]]
+        numbers, counts = np.unique(under[under != NO_WORD], return_counts=True)
         return self.words[numbers[counts.argmax()]] if len(numbers) else None
 
 
-def spread(words: Sequence[P], sounds: Sounds) -> list[P]:
+def spread(words: Sequence[P], sounds: PhoneFrames) -> list[P]:
     """Gives each phone its span, which stops short of pauses and of speech between the words."""
     free = sounds.spoken.copy()
-    said = [word for word in words if word.marks]
+    said = [word for word in words if word.spikes]
     ends, starts = [0, *(w.end for w in said)], [*(w.first for w in said), len(sounds)]
     for end, start in zip(ends, starts, strict=True):
         stray = end + np.flatnonzero(sounds.onsets[end:start])

@@ -19,7 +19,7 @@ from engine.feedback.findings import Findings
 from engine.marks import scale
 from engine.research.table import Table
 from engine.speechllm import reply
-from engine.speechllm.excerpt import MAX_PHONES, MAX_WHOLE_WORDS, Excerpt, heard_in
+from engine.speechllm.excerpt import MAX_PHONES, MAX_WHOLE_WORDS, Excerpt, word_audio
 
 STRETCH_SECONDS = 4.0
 MAX_STRETCHES, MAX_WORD_GROUPS = 40, 150  # each costs a pass, so a long attempt gets longer ones
@@ -46,7 +46,7 @@ class Inside:
         self.attempt, self._assessor = attempt, assessor or Assessor()
         self._estimator, answers = self._assessor.estimator, self._assessor.hear(attempt)
         self.result = self._assessor.judge(attempt, answers).assessment
-        self._evidence = OwnWords.of(attempt, answers)
+        self._own_words = OwnWords.of(attempt, answers)
 
     def waterfall(self) -> Table:
         self._needs_a_level()
@@ -56,15 +56,15 @@ class Inside:
     def stretches(self) -> Table:
         """Each loses its sound and its timing. The LLM still reads its words."""
         self._needs_a_level()
-        clips, pace = self._evidence.audio()
+        clips, pace = self._own_words.audio()
         with torch.inference_mode():  # encoded once, and not once for each stretch
             states = {clip.answer: self._estimator.network.encode(clip) for clip in clips}
-        turns, rows = self._evidence.turns, []
+        turns, rows = self._own_words.turns, []
         for number, places in self._stretches(max(STRETCH_SECONDS, pace.seconds / MAX_STRETCHES)):
             rest, rest_pace = self._without(number, places).audio(min_words=1)
             if frames := [clip.only_kept(states[clip.answer]) for clip in rest if clip.kept.any()]:
-                acoustics = self._estimator.listen(self.attempt.part, frames, rest_pace)
-                words = [self._evidence.answers[number].words[place] for place in places]
+                acoustics = self._estimator.acoustics(self.attempt.part, frames, rest_pace)
+                words = [self._own_words.answers[number].words[place] for place in places]
                 row = {"answer": number + 1, "start": words[0].start, "end": words[-1].end}
                 effect = self._whole - self._score(turns, acoustics, self._content)
                 rows.append(row | {"words": " ".join(w.text for w in words), "effect": effect})
@@ -73,9 +73,9 @@ class Inside:
     def words(self) -> Table:
         """Each is left out of the text. Its sound stays."""
         self._needs_a_level()
-        size, rows = -(-sum(map(sum, self._evidence.counted)) // MAX_WORD_GROUPS), []
-        for number, own in enumerate(self._evidence.counted):
-            counted, said = np.flatnonzero(own).tolist(), self._evidence.answers[number].words
+        size, rows = -(-sum(map(sum, self._own_words.counted)) // MAX_WORD_GROUPS), []
+        for number, own in enumerate(self._own_words.counted):
+            counted, said = np.flatnonzero(own).tolist(), self._own_words.answers[number].words
             for places in (counted[n : n + size] for n in range(0, len(counted), size)):
                 score = self._score(self._without(number, places).turns, self._acoustics)
                 text = " ".join(said[place].text for place in places)
@@ -86,7 +86,7 @@ class Inside:
         """What the LLM read for the score, a passage at a time."""
         self._needs_a_level()
         acoustics = None if self._estimator.weights else self._acoustics
-        prompts = self._estimator.prompts(self.attempt.part, self._evidence.turns, acoustics)
+        prompts = self._estimator.prompts(self.attempt.part, self._own_words.turns, acoustics)
         return [self._estimator.network.shown(prompt) for prompt in prompts]
 
     def labels(self) -> Table:
@@ -105,29 +105,31 @@ class Inside:
         self._needs_a_level()
         turns = (content_of or self)._turns(transcripts, questions)
         part, acoustics = self.attempt.part, self._acoustics
-        estimate = self._estimator.estimate(part, turns, *self._evidence.audio())
+        estimate = self._estimator.estimate(part, turns, *self._own_words.audio())
         relevance = self._assessor.relevance
         on_topic = relevance.on_topic(turns) if relevance else None
         if mute is None:
             return Outcome(estimate.score or 0, estimate.delivery, estimate.content, on_topic)
         sides = self._estimator.delivery(acoustics), self._estimator.content(part, turns)
-        heard, read = map(scale.on_scale, self._estimator.alone(part, acoustics, *sides))
+        by_delivery, by_content = map(
+            scale.on_scale, self._estimator.alone(part, acoustics, *sides)
+        )
         if mute == "content":
-            return Outcome(heard, estimate.delivery, None, None)
-        return Outcome(read, None, estimate.content, on_topic)
+            return Outcome(by_delivery, estimate.delivery, None, None)
+        return Outcome(by_content, None, estimate.content, on_topic)
 
     @cached_property
     def _acoustics(self) -> Acoustics:
-        clips, pace = self._evidence.audio()
-        return self._estimator.listen(self.attempt.part, clips, pace)
+        clips, pace = self._own_words.audio()
+        return self._estimator.acoustics(self.attempt.part, clips, pace)
 
     @cached_property
     def _content(self) -> float:
-        return self._estimator.content(self.attempt.part, self._evidence.turns)
+        return self._estimator.content(self.attempt.part, self._own_words.turns)
 
     @cached_property
     def _whole(self) -> float:
-        return self._score(self._evidence.turns, self._acoustics, self._content)
+        return self._score(self._own_words.turns, self._acoustics, self._content)
 
     def _score(
         self, turns: Sequence[Turn], acoustics: Acoustics, content: float | None = None
@@ -135,14 +137,14 @@ class Inside:
         """Not rounded."""
         estimator, part = self._estimator, self.attempt.part
         if estimator.weights is None:
-            return estimator.read(part, turns, acoustics)
+            return estimator.llm_score(part, turns, acoustics)
         content = content or estimator.content(part, turns)
         return estimator.fused(part, turns, acoustics, estimator.delivery(acoustics), content)
 
     def _turns(
         self, transcripts: Sequence[str] | None, questions: Sequence[str] | None
     ) -> list[Turn]:
-        own = self._evidence.answers
+        own = self._own_words.answers
         asked = questions or [answer.question or "" for answer in self.attempt.answers]
         said = transcripts or [" ".join(word.text for word in answer.words) for answer in own]
         if not len(asked) == len(said) == len(own):
@@ -152,33 +154,33 @@ class Inside:
             before if before.result.status == "refused" and not answer.transcript else typed(answer)
             for before, answer in zip(own, answers, strict=True)
         ]
-        evidence = OwnWords.of(Attempt(answers=tuple(answers)), texts)
-        if not evidence.is_enough:
+        own_words = OwnWords.of(Attempt(answers=tuple(answers)), texts)
+        if not own_words.is_enough:
             raise NoLevelError(f"A level needs at least {MIN_WORDS} words that are not repeats.")
-        return evidence.turns
+        return own_words.turns
 
     def _without(self, number: int, places: Sequence[int]) -> OwnWords:
-        counted = [list(own) for own in self._evidence.counted]
+        counted = [list(own) for own in self._own_words.counted]
         for place in places:
             counted[number][place] = False
-        return replace(self._evidence, counted=counted)
+        return replace(self._own_words, counted=counted)
 
     def _stretches(self, seconds: float) -> Iterator[tuple[int, list[int]]]:
-        for number, answer in enumerate(self._evidence.answers):
+        for number, answer in enumerate(self._own_words.answers):
             each: dict[int, list[int]] = {}
-            for place, word in compress(enumerate(answer.words), self._evidence.counted[number]):
+            for place, word in compress(enumerate(answer.words), self._own_words.counted[number]):
                 if word.start is not None:
                     each.setdefault(int(word.start / seconds), []).append(place)
             yield from ((number, places) for places in each.values())
 
     def _labels(self) -> Iterator[dict[str, object]]:
         model = self._assessor.explainer.speech_llm
-        for number, answer in enumerate(self._evidence.answers, 1):
+        for number, answer in enumerate(self._own_words.answers, 1):
             findings = Findings.of([answer.result], read=True) if answer.result.fluency else None
-            if not (model and findings and answer.heard):
+            if not (model and findings and answer.transcription):
                 continue
             every = answer.result.words
-            sounds = heard_in(answer.heard, every, model.settings)
+            sounds = word_audio(answer.transcription, every, model.settings)
             for start in range(0, len(findings.words), MAX_WHOLE_WORDS):
                 words = findings.words[start : start + MAX_WHOLE_WORDS]
                 excerpt = Excerpt.of(words, every, sounds)

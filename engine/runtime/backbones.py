@@ -67,7 +67,7 @@ def converted(name: str, kind: str, convert: Callable[[Path, Path], None]) -> Pa
     return _whole(folder, prepare)
 
 
-def is_here(name: str) -> bool:
+def is_downloaded(name: str) -> bool:
     sources = _folder(name).glob("source-*/")
     return Path(name).is_dir() if Path(name).is_absolute() else any(not s.suffix for s in sources)
 

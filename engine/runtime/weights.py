@@ -12,16 +12,25 @@ from torch.nn import functional
 from engine.bundle import BundleError, has_wrong_checksum, with_checksum
 from engine.runtime import checksums
 
-BACKBONES = ("llm.", "ears.")
+BACKBONES = ("llm.", "speech_encoder.")
+# Bundles and checkpoints hold the speech encoder's tensors under another prefix than the network's.
+ENCODER_PREFIX, STORED_ENCODER_PREFIX = "speech_encoder.", "ears."
 
 
 def own_state(network: nn.Module) -> dict[str, torch.Tensor]:
     """A copy of what training changes."""
     return {
-        name: tensor.detach().cpu().clone()
+        _renamed(name, ENCODER_PREFIX, STORED_ENCODER_PREFIX): tensor.detach().cpu().clone()
         for name, tensor in network.state_dict().items()
         if _is_own(name)
     }
+
+
+def restore(network: nn.Module, state: dict[str, Tensor]) -> tuple[list[str], list[str]]:
+    """Load tensors by their stored names. Return the missing names and the extra ones."""
+    tensors = {_renamed(n, STORED_ENCODER_PREFIX, ENCODER_PREFIX): one for n, one in state.items()}
+    missing, extra = network.load_state_dict(tensors, strict=False)
+    return missing, extra
 
 
 def save(network: nn.Module, path: Path) -> None:
@@ -48,13 +57,13 @@ def load(network: nn.Module, path: Path, without: tuple[str, ...] = ()) -> None:
     check(path)
     try:
         kept = {name: one for name, one in load_file(path).items() if not name.startswith(without)}
-        tensors = _from_format_1(kept, network)
-        missing, extra = network.load_state_dict(tensors, strict=False)
+        missing, extra = restore(network, _from_format_1(kept, network))
     except (OSError, SafetensorError, RuntimeError) as error:
         raise BundleError(f"{path} is missing, damaged or not the manifest's: {error}") from error
     # A layer left at its random start must never give a score.
     if wrong := [*filter(_is_own, missing), *extra]:
-        raise BundleError(f"{path} does not match the manifest: see {wrong[0]}")
+        name = _renamed(wrong[0], ENCODER_PREFIX, STORED_ENCODER_PREFIX)
+        raise BundleError(f"{path} does not match the manifest: see {name}")
     network.eval()
 
 
@@ -69,6 +78,10 @@ def _from_format_1(tensors: dict[str, Tensor], network: nn.Module) -> dict[str, 
         elif name in shapes and name.endswith((".measures.weight", ".sentence_score.1.weight")):
             upgraded[name] = functional.pad(tensor, (0, shapes[name].shape[1] - tensor.shape[1]))
     return upgraded
+
+
+def _renamed(name: str, old: str, new: str) -> str:
+    return new + name.removeprefix(old) if name.startswith(old) else name
 
 
 def _is_own(name: str) -> bool:

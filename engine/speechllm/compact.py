@@ -9,14 +9,14 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
 from engine.bundle import SpeechLlmSettings
 from engine.runtime import devices
-from engine.speechllm.context import Context
+from engine.speechllm.context import DecoderContext
 from engine.speechllm.excerpt import Excerpt
 from engine.speechllm.network import END, SpeechLlm
 from engine.speechllm.projector import Projector
 from engine.whisper.encoder import encoder_width
 
 
-class Compact(SpeechLlm):
+class CompactSpeechLlm(SpeechLlm):
     """Each word and phone is one soft token, set just before its label.
 
     So the model need not learn where in the audio to look, and every prompt is the same rubric.
@@ -42,19 +42,21 @@ class Compact(SpeechLlm):
         self._prompt: list[int] = self.tokenizer.encode(chat, add_special_tokens=False)
         self.to(devices.device())
 
-    def listen(self, excerpts: Sequence[Excerpt]) -> Context:
+    def read_prompts(self, excerpts: Sequence[Excerpt]) -> DecoderContext:
         nothing = torch.zeros(1, 0, dtype=torch.long, device=self.llm.device)
-        context = Context(self.llm.model, DynamicCache(config=self.llm.config), nothing)
+        context = DecoderContext(self.llm.model, DynamicCache(config=self.llm.config), nothing)
         context.read([self.embed(self._prompt)])
         context.cache.batch_repeat_interleave(len(excerpts))
         context.mask = context.mask.expand(len(excerpts), -1)
         return context
 
-    def cues(self, excerpts: Sequence[Excerpt]) -> list[list[Tensor]]:
-        heard = self.projector(excerpts)  # (excerpts, rows, width)
+    def label_prefixes(self, excerpts: Sequence[Excerpt]) -> list[list[Tensor]]:
+        projected = self.projector(excerpts)  # (excerpts, rows, width)
         labels = self.embed(self.label_tokens())
         # A soft token starts out as the labels that it sounds like, which the LLM can already read.
-        soft = self.projector.guess(heard).softmax(dim=-1) @ labels.float() + self.outlet(heard)
+        soft = self.projector.guess(projected).softmax(dim=-1) @ labels.float() + self.outlet(
+            projected
+        )
         return [
             [
                 torch.cat(

@@ -13,7 +13,7 @@ from engine.runtime import devices
 
 
 class Decoding(Protocol):
-    """What writing a reply needs of a `Context`."""
+    """What writing a reply needs of a `DecoderContext`."""
 
     def next_states(self, chunks: Sequence[Tensor]) -> Tensor: ...
 
@@ -21,7 +21,7 @@ class Decoding(Protocol):
 
 
 @dataclass
-class Context:
+class DecoderContext:
     decoder: nn.Module
     cache: Cache
     mask: Tensor  # (replies, tokens), 0 for padding

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from engine.answer.listener import Heard
+from engine.answer.transcriber import Transcription
 from engine.audio.samples import SAMPLE_RATE
 from engine.audio.windows import FRAME_RATE
 from engine.bundle import SpeechLlmSettings
@@ -36,7 +36,9 @@ class Excerpt:
         return cls(tuple(chosen), tuple(own[id(word)] for word in chosen))
 
 
-def heard_in(heard: Heard, words: Sequence[Word], settings: SpeechLlmSettings) -> list[Tensor]:
+def word_audio(
+    transcription: Transcription, words: Sequence[Word], settings: SpeechLlmSettings
+) -> list[Tensor]:
     """The sound of each word of one answer, in the form that the backbone takes."""
     sounds, before = [], None
     for word in words:
@@ -44,10 +46,10 @@ def heard_in(heard: Heard, words: Sequence[Word], settings: SpeechLlmSettings) -
         pause = min(max(pause, 0.0), MAX_PAUSE_SECONDS)
         if settings.kind == "compact":
             spans: list[Word | Phone] = [word, *word.phones[:MAX_PHONES]]
-            sounds.append(torch.stack([_pooled(heard, span, pause) for span in spans]))
+            sounds.append(torch.stack([_pooled(transcription, span, pause) for span in spans]))
         else:
             start, end = max((word.start or 0) - pause, 0), word.end or 0
-            samples = heard.samples[int(start * SAMPLE_RATE) : int(end * SAMPLE_RATE)]
+            samples = transcription.samples[int(start * SAMPLE_RATE) : int(end * SAMPLE_RATE)]
             sounds.append(torch.tensor(samples))
         before = word.end or before
     return sounds
@@ -65,9 +67,9 @@ def needing_work(findings: Findings) -> list[Word]:
     return [word for place, word in enumerate(words) if place in chosen]
 
 
-def _pooled(heard: Heard, span: Word | Phone, pause: float) -> Tensor:
+def _pooled(transcription: Transcription, span: Word | Phone, pause: float) -> Tensor:
     """(layers x width + TIMING,), all zeros for what was not said."""
-    states, sounds = heard.speech_llm_states, heard.speech.sounds
+    states, sounds = transcription.speech_llm_states, transcription.speech.sounds
     times = np.round(np.array([span.start or 0, span.end or 0]) * FRAME_RATE)
     start, end = np.searchsorted(sounds.frames, times).tolist()
     if start >= end:

@@ -16,7 +16,7 @@ from engine.marks.scale import ASPECTS, LABELS, Label
 from engine.result import Rating
 from engine.runtime import adapters
 from engine.speechllm import reply as form
-from engine.speechllm.context import Context, Decoding
+from engine.speechllm.context import DecoderContext, Decoding
 from engine.speechllm.excerpt import Excerpt
 from engine.speechllm.reply import RATIONALE, Reply, Slot
 
@@ -46,15 +46,15 @@ class SpeechLlm(nn.Module, ABC):
         self._labels = {label: self.tokens(self.before_label + label) for label in LABELS}
 
     @abstractmethod
-    def listen(self, excerpts: Sequence[Excerpt]) -> Context:
+    def read_prompts(self, excerpts: Sequence[Excerpt]) -> DecoderContext:
         """The decoder, once it has read each prompt."""
 
     @abstractmethod
-    def cues(self, excerpts: Sequence[Excerpt]) -> list[list[Tensor]]:
+    def label_prefixes(self, excerpts: Sequence[Excerpt]) -> list[list[Tensor]]:
         """For each slot of each excerpt, the (tokens, width) embeddings before its label."""
 
     def begin(self, excerpts: Sequence[Excerpt]) -> Decoding:
-        return self.listen(excerpts)
+        return self.read_prompts(excerpts)
 
     def slots(self, excerpt: Excerpt) -> list[Slot]:
         return form.slots(excerpt.words, self.settings.granularities)
@@ -69,11 +69,13 @@ class SpeechLlm(nn.Module, ABC):
         self, excerpts: Sequence[Excerpt], replies: Sequence[Reply], marks: Sequence[Marks]
     ) -> Tensor:
         """(replies,) the mean over what the model chooses: marked labels, and the rationale."""
-        openings, ends = zip(*map(self._opening, self.cues(excerpts), replies), strict=True)
+        openings, ends = zip(
+            *map(self._opening, self.label_prefixes(excerpts), replies), strict=True
+        )
         texts = [
             [*self.tokens(f" {r.rationale}"), self._end] if r.rationale else [] for r in replies
         ]
-        states = self.listen(excerpts).read(
+        states = self.read_prompts(excerpts).read(
             [torch.cat([o, self.embed(text[:-1])]) for o, text in zip(openings, texts, strict=True)]
         )
         marked = [
@@ -97,17 +99,20 @@ class SpeechLlm(nn.Module, ABC):
     @torch.inference_mode()
     def rate(self, excerpts: Sequence[Excerpt]) -> list[list[Rating]]:
         """On its own. The labels are a scale, so each follows from the expected value, 0 to 4."""
-        cues, context = self.cues(excerpts), self.begin(excerpts)
+        prefixes, context = self.label_prefixes(excerpts), self.begin(excerpts)
         slots = [self.slots(excerpt) for excerpt in excerpts]
         steps = {row: self.label_steps.get(aspect, NEAREST) for row, aspect in enumerate(ASPECTS)}
         chosen: list[list[Rating]] = [[] for _ in excerpts]
         going = list(range(len(excerpts)))
-        while kept := [place for place, n in enumerate(going) if len(chosen[n]) < len(cues[n])]:
+        while kept := [place for place, n in enumerate(going) if len(chosen[n]) < len(prefixes[n])]:
             context.keep(kept)
             going = [going[place] for place in kept]
             chunks = [
                 torch.cat(
-                    [*(self._embedded(r.label) for r in chosen[n][-1:]), cues[n][len(chosen[n])]]
+                    [
+                        *(self._embedded(r.label) for r in chosen[n][-1:]),
+                        prefixes[n][len(chosen[n])],
+                    ]
                 )
                 for n in going
             ]
@@ -121,7 +126,10 @@ class SpeechLlm(nn.Module, ABC):
     def write(self, excerpts: Sequence[Excerpt], openings: Sequence[Reply]) -> list[str]:
         """Each whole reply, with a greedy rationale after its opening."""
         context = self.begin(excerpts)
-        chunks = [embeddings for embeddings, _ in map(self._opening, self.cues(excerpts), openings)]
+        chunks = [
+            embeddings
+            for embeddings, _ in map(self._opening, self.label_prefixes(excerpts), openings)
+        ]
         texts: list[list[int]] = [[] for _ in excerpts]
         going = list(range(len(excerpts)))
         while going and len(texts[going[0]]) < MAX_RATIONALE_TOKENS:
@@ -167,9 +175,9 @@ class SpeechLlm(nn.Module, ABC):
     def _embedded(self, label: Label) -> Tensor:
         return self.embed(self._labels[label])
 
-    def _opening(self, cues: Sequence[Tensor], reply: Reply) -> tuple[Tensor, list[int]]:
+    def _opening(self, prefixes: Sequence[Tensor], reply: Reply) -> tuple[Tensor, list[int]]:
         """Its embeddings, and where each cue ends among them."""
-        pairs = zip(cues, map(self._embedded, reply.labels), strict=True)
+        pairs = zip(prefixes, map(self._embedded, reply.labels), strict=True)
         pieces = [piece for pair in pairs for piece in pair]
         ends = torch.tensor([len(piece) for piece in pieces]).cumsum(0)[::2] - 1
         return torch.cat([*pieces, self.embed(self.tokens(reply.notes + RATIONALE))]), ends.tolist()

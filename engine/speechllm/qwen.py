@@ -12,7 +12,7 @@ from engine.audio.samples import SAMPLE_RATE
 from engine.bundle import SpeechLlmSettings
 from engine.errors import OracyError
 from engine.runtime import devices
-from engine.speechllm.context import Context
+from engine.speechllm.context import DecoderContext
 from engine.speechllm.excerpt import Excerpt
 from engine.speechllm.network import SpeechLlm
 
@@ -38,13 +38,13 @@ class Qwen2Audio(SpeechLlm):
         super().__init__(settings, llm, llm.model.language_model, processor.tokenizer)
         self._processor = processor
 
-    def listen(self, excerpts: Sequence[Excerpt]) -> Context:
+    def read_prompts(self, excerpts: Sequence[Excerpt]) -> DecoderContext:
         inputs = self.inputs(excerpts)
         mask = inputs["attention_mask"]
         with devices.mixed_precision():
             positions = (mask.cumsum(dim=1) - 1).clamp(min=0)
             read = self.llm.model(**inputs, position_ids=positions, use_cache=True)
-        return Context(self.llm.model.language_model, read.cache, mask)
+        return DecoderContext(self.llm.model.language_model, read.cache, mask)
 
     def inputs(self, excerpts: Sequence[Excerpt]) -> dict[str, Tensor]:
         """The prompts, as the processor makes them."""
@@ -58,8 +58,8 @@ class Qwen2Audio(SpeechLlm):
         )
         return dict(inputs.to(self.llm.device))
 
-    def cues(self, excerpts: Sequence[Excerpt]) -> list[list[Tensor]]:
-        return [[self.embed(self.tokens(slot.cue)) for slot in self.slots(e)] for e in excerpts]
+    def label_prefixes(self, excerpts: Sequence[Excerpt]) -> list[list[Tensor]]:
+        return [[self.embed(self.tokens(slot.prefix)) for slot in self.slots(e)] for e in excerpts]
 
     def _chat(self, excerpt: Excerpt) -> str:
         # The processor reads "<|AUDIO|>" and its like wherever they stand; all of them hold a "|".

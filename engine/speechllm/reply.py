@@ -40,7 +40,7 @@ class Slot:
     row: int  # among the three aspects and then each word with its phones
 
     @property
-    def cue(self) -> str:
+    def prefix(self) -> str:
         return f"{self.heading} {self.name}{'/' * bool(self.name)}"
 
 
@@ -51,7 +51,9 @@ class Reply:
     rationale: str = ""
 
     def text(self, slots: Sequence[Slot]) -> str:
-        labelled = "".join(slot.cue + label for slot, label in zip(slots, self.labels, strict=True))
+        labelled = "".join(
+            slot.prefix + label for slot, label in zip(slots, self.labels, strict=True)
+        )
         return f"{labelled}{self.notes}{RATIONALE} {self.rationale}".lstrip()
 
     @classmethod

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from transformers import DynamicCache, EncoderDecoderCache, WhisperConfig, WhisperModel
 
 from engine.runtime import backbones, devices
-from engine.runtime.graphs.decoder import listening_graph, reading_graph
-from engine.runtime.graphs.graph import Weights
-from engine.runtime.graphs.reader import Reader, length
+from engine.runtime.graphs.decoder import cross_attention_graph, decoder_graph
+from engine.runtime.graphs.decoder_session import DecoderSession, length
+from engine.runtime.graphs.graph import ModuleWeights
 
 GRAPH = "decoder-2"
 
@@ -28,22 +28,26 @@ class GraphDecoder:
 
     def __init__(self, backbone: str) -> None:
         folder = backbones.converted(backbone, GRAPH, _export)
-        self._listening = devices.onnx_session(folder / "listening.onnx")
-        self._reader = Reader(folder / "reading.onnx", "logits")
+        self._cross_attention = devices.onnx_session(folder / "listening.onnx")
+        self._decoder = DecoderSession(folder / "reading.onnx", "logits")
         self._tokens = np.load(folder / "tokens.npy", mmap_mode="r")  # few rows are ever read
         self._positions = np.load(folder / "positions.npy")
 
-    def listen(self, states: NDArray[np.float32]) -> Begin:
-        names = [output.name for output in self._listening.get_outputs()]
-        heard = dict(zip(names, self._listening.run(names, {"states": states[None]}), strict=True))
+    def attend_to(self, states: NDArray[np.float32]) -> Begin:
+        names = [output.name for output in self._cross_attention.get_outputs()]
+        attended = dict(
+            zip(names, self._cross_attention.run(names, {"states": states[None]}), strict=True)
+        )
 
         def begin() -> Read:
-            past = self._reader.nothing
+            past = self._decoder.empty_past
 
             def read(tokens: Sequence[int]) -> NDArray[np.float32]:
                 nonlocal past
                 places = self._positions[length(past) :][: len(tokens)]
-                logits, past = self._reader.read(self._tokens[list(tokens)] + places, past, **heard)
+                logits, past = self._decoder.read(
+                    self._tokens[list(tokens)] + places, past, **attended
+                )
                 return logits
 
             return read
@@ -60,9 +64,9 @@ class TorchDecoder:
         whisper = WhisperModel.from_pretrained(backbones.download(backbone), dtype=torch.float32)
         self._model = whisper.decoder.to(devices.device())
 
-    def listen(self, states: NDArray[np.float32]) -> Begin:
+    def attend_to(self, states: NDArray[np.float32]) -> Begin:
         model = self._model
-        heard = torch.from_numpy(states[None]).to(model.device)
+        attended = torch.from_numpy(states[None]).to(model.device)
 
         def begin() -> Read:
             past = EncoderDecoderCache(DynamicCache(), DynamicCache())
@@ -70,7 +74,7 @@ class TorchDecoder:
             @torch.inference_mode()
             def read(tokens: Sequence[int]) -> NDArray[np.float32]:
                 given = torch.tensor([tokens], device=model.device)
-                found = model(given, encoder_hidden_states=heard, cache=past)
+                found = model(given, encoder_hidden_states=attended, cache=past)
                 return (model.embed_tokens.weight @ found.last_hidden_state[0, -1]).cpu().numpy()
 
             return read
@@ -80,10 +84,10 @@ class TorchDecoder:
 
 def _export(source: Path, folder: Path) -> None:
     decoder = WhisperModel.from_pretrained(source, dtype=torch.float32).decoder
-    weights = Weights(decoder)
+    weights = ModuleWeights(decoder)
     config = WhisperConfig.from_pretrained(source)
     sizes = config.decoder_layers, config.decoder_attention_heads
-    listening_graph(weights, *sizes).save(folder / "listening.onnx")
-    reading_graph(weights, *sizes).save(folder / "reading.onnx")
+    cross_attention_graph(weights, *sizes).save(folder / "listening.onnx")
+    decoder_graph(weights, *sizes).save(folder / "reading.onnx")
     np.save(folder / "tokens.npy", weights["embed_tokens.weight"].astype(np.float16))
     np.save(folder / "positions.npy", weights["embed_positions.weight"])

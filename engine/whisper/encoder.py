@@ -11,7 +11,7 @@ from transformers import AutoConfig, WhisperConfig, WhisperFeatureExtractor, Whi
 from engine.audio.samples import Samples
 from engine.runtime import backbones, devices
 from engine.runtime.graphs.encoder import encoder_graph
-from engine.runtime.graphs.graph import Weights
+from engine.runtime.graphs.graph import ModuleWeights
 from engine.whisper import torch_encoder
 from engine.whisper.torch_encoder import PADDING_FRAMES
 
@@ -30,8 +30,10 @@ class Encoder:
         self.backbone, self.kind = backbone, "torch" if in_torch else GRAPH
         self.last_layer: int = WhisperConfig.from_pretrained(source).encoder_layers
         self._mel = WhisperFeatureExtractor.from_pretrained(source)
-        self._ears = torch_encoder.WhisperEars(source).to(devices.device()) if in_torch else None
-        self._session = None if self._ears else devices.onnx_session(_graph(backbone))
+        self._torch_model = (
+            torch_encoder.TorchWhisperEncoder(source).to(devices.device()) if in_torch else None
+        )
+        self._session = None if self._torch_model else devices.onnx_session(_graph(backbone))
 
     def mel(self, samples: Samples) -> NDArray[np.float32]:
         return torch_encoder.mel(self._mel, samples)
@@ -40,8 +42,8 @@ class Encoder:
     def encode(self, samples: Samples, layers: Iterable[int]) -> States:
         """The states end with `PADDING_FRAMES` that belong to no audio."""
         layers = sorted(set(layers))
-        if self._ears:
-            outputs = self._ears([samples], layers)[0].transpose(0, 1)[:, None].cpu().numpy()
+        if self._torch_model:
+            outputs = self._torch_model([samples], layers)[0].transpose(0, 1)[:, None].cpu().numpy()
         elif self._session:
             outputs = self._session.run([f"layer{n}" for n in layers], {"mel": self.mel(samples)})
         return {n: states[0].astype(np.float16) for n, states in zip(layers, outputs, strict=True)}
@@ -64,5 +66,7 @@ def _graph(backbone: str) -> Path:
 def _export(source: Path, folder: Path) -> None:
     encoder = WhisperModel.from_pretrained(source, dtype=torch.float32).encoder
     config = encoder.config
-    graph = encoder_graph(Weights(encoder), config.encoder_layers, config.encoder_attention_heads)
+    graph = encoder_graph(
+        ModuleWeights(encoder), config.encoder_layers, config.encoder_attention_heads
+    )
     graph.save(folder / "encoder.onnx")

@@ -32,11 +32,11 @@ CHOICES = 24  # the likeliest tokens that are kept at each step
 # (steps, 2, CHOICES): each step's likeliest tokens, the one written first, and their probabilities.
 Steps = NDArray[np.float32]
 
-FAINTEST_CHOICE = 1e-5
+MIN_PROBABILITY = 1e-5
 
 
 @dataclass(frozen=True)
-class Written:
+class DecodedWord:
     """A space-separated word of a transcript."""
 
     text: str
@@ -47,17 +47,17 @@ class Written:
         """Roughly the log probability that the lower-case `word` was written here."""
         chance = sum(p for opening, p in self.openings.items() if opening == word)
         begun = sum(p for o, p in self.openings.items() if len(o) > 1 and word[:-1].startswith(o))
-        return math.log(FAINTEST_CHOICE + (chance or begun / 10))
+        return math.log(MIN_PROBABILITY + (chance or begun / 10))
 
 
 class Recogniser:
     def __init__(self, encoder: Encoder) -> None:
-        def hear_nothing(_: Path, folder: Path) -> None:
+        def encode_silence(_: Path, folder: Path) -> None:
             nothing = np.zeros((WHISPER_FRAMES - PADDING_FRAMES) * FRAME_SAMPLES, np.float32)
             np.save(folder / "silence.npy", encoder.encode(nothing, [self._layer])[self._layer])
 
         name, self._layer = encoder.backbone, encoder.last_layer
-        folder = backbones.converted(name, f"silence-{encoder.kind}", hear_nothing)
+        folder = backbones.converted(name, f"silence-{encoder.kind}", encode_silence)
         self._silence = np.load(folder / "silence.npy")  # (1500, width)
         source = backbones.download(name, weights=False)
         self._tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
@@ -73,7 +73,7 @@ class Recogniser:
         self.kind = self._decoder.kind
         self._latest: tuple[States, decoder.Begin] | None = None
 
-    def transcribe(self, window: States, earlier: str = "") -> list[Written]:
+    def transcribe(self, window: States, earlier: str = "") -> list[DecodedWord]:
         """Greedy, and always in English. `earlier` is what the answer has said so far."""
         limit = SPARE_TOKENS + MAX_TOKENS_PER_SECOND * len(window[self._layer]) // FRAME_RATE
         prompt = list(PROMPT)
@@ -87,7 +87,7 @@ class Recogniser:
             steps = self._decode(window, list(PROMPT), limit, ban=4)
         steps = steps[steps[:, 0, 0] < self._rules.end]
         starts = [n for n, step in enumerate(steps) if self._text(step[0, :1])[:1].isspace()]
-        return [word for tokens in np.split(steps, starts) for word in self._written(tokens)]
+        return [word for tokens in np.split(steps, starts) for word in self._decoded_words(tokens)]
 
     def languages(self, window: States) -> dict[str, float]:
         """The probability of each language, by its code."""
@@ -112,13 +112,13 @@ class Recogniser:
         """A window's keys and values are made once, for its language and its text."""
         if not self._latest or self._latest[0] is not window:
             self._latest = None  # 90 MB, which the next can have
-            self._latest = window, self._decoder.listen(self._with_silence(window))
+            self._latest = window, self._decoder.attend_to(self._with_silence(window))
         return self._latest[1]()
 
     def _ids(self, tokens: Sequence[str]) -> list[int]:
         return [self._vocabulary[token] for token in tokens]
 
-    def _written(self, steps: Steps) -> Iterator[Written]:
+    def _decoded_words(self, steps: Steps) -> Iterator[DecodedWord]:
         """One word, unless its tokens hold a line break or nothing at all."""
         choices: list[dict[str, float]] = []
         for tokens, chances in steps:
@@ -128,7 +128,7 @@ class Recogniser:
         lettered = [c for c in choices if any(map(str.isalnum, next(iter(c))))] or choices
         certainty = sum(math.log(next(iter(choice.values()))) for choice in lettered)
         for text in self._text(steps[:, 0, 0]).split():
-            yield Written(text, certainty, dict(lettered[0]))
+            yield DecodedWord(text, certainty, dict(lettered[0]))
 
     def _text(self, tokens: NDArray[np.float32]) -> str:
         return str(self._tokenizer.decode(tokens.astype(int).tolist()))

@@ -36,7 +36,7 @@ def source(backbone: str, family: str, *, weights: bool = True) -> Path:
     return backbones.download(backbone, files, weights=weights)
 
 
-class WhisperEars(nn.Module):
+class TorchWhisperEncoder(nn.Module):
     """transformers' own forward pass takes only 30 s, so its layers are called here."""
 
     def __init__(self, folder: Path) -> None:
@@ -64,7 +64,7 @@ class WhisperEars(nn.Module):
         return [row[:length] for row, length in zip(stacked, lengths, strict=True)]
 
 
-class Wav2VecEars(nn.Module):
+class TorchWav2VecEncoder(nn.Module):
     """wav2vec 2.0, XLS-R, HuBERT or WavLM. They have Whisper's 50 frames a second."""
 
     def __init__(self, folder: Path) -> None:

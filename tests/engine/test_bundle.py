@@ -10,15 +10,10 @@ from train.bundles import write_bundle
 
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
-from engine.bundle import (
-    STARTER,
-    Bundle,
-    BundleError,
-    without_checksum,
-)
+from engine.bundle import STARTER, Bundle, BundleError, without_checksum
 from engine.casa.estimator import Estimator
 from engine.marks import scale
-from engine.phones.evidence import MEASURES, PHRASE_MEASURES, Evidence
+from engine.phones.features import MEASURES, PHRASE_MEASURES, PhraseFeatures
 from engine.phones.scorer import PhoneScorer
 from engine.runtime import weights
 from tests.speech import QUESTION, SIMPLE, say, write
@@ -81,7 +76,7 @@ def test_a_bundle_of_format_1_scores_as_it_did(copy):
         later = torch.ones(*shown[name].shape[:-1], count - shown[name].shape[-1])
         shown[name] = torch.cat([shown[name], later], dim=-1)
     ratings = PhoneScorer.load(bundle)._network.raters[0](
-        [Evidence(**shown, instead=None, lead=None)]
+        [PhraseFeatures(**shown, instead=None, lead=None)]
     )
     for level, scores in gave.items():
         assert torch.allclose(getattr(ratings, level), scores, atol=1e-6)
@@ -151,7 +146,7 @@ def test_a_bundle_of_format_6_has_its_own_retest_noise_and_passes_it_on(copy, tm
 def test_the_retest_noise_is_no_part_of_a_fingerprint(copy, earlier, later):
     digest = hashlib.sha256((RELEASED / earlier).read_bytes())
     for path in sorted(copy.glob("*.safetensors")):
-        digest.update(head_checksum.removed(path.read_bytes()))
+        digest.update(without_checksum(path.read_bytes()))
     for manifest in (RELEASED / earlier, later):
         shutil.copy(manifest, copy / "manifest.json")
         assert Bundle.open(copy).fingerprint() == digest.hexdigest()[:16]

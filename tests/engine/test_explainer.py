@@ -6,11 +6,11 @@ import torch
 from engine.assessor import Scores
 from engine.attempt import Answer, Attempt
 from engine.feedback.check import faults
-from engine.grammar import served
+from engine.grammar.inference import load_for_inference, load_merged
 from engine.grammar.edits import tokenise
 from engine.phones.lexicon import Entry
 from engine.result import Assessment
-from engine.speechllm import writer
+from engine.speechllm import inference
 from tests.speech import QUESTION, RICH, SIMPLE, say, voice, write
 
 FOOD = (
@@ -54,7 +54,7 @@ def test_the_int8_speechllm_and_tagger_agree_with_those_that_were_trained(assess
     bundle, quick = assessor.bundle, assessor.explainer.speech_llm
     ratings = (
         model.rate([slip.excerpt] * 2)[1]
-        for model in (quick, writer.load(bundle, bundle.speechllm))
+        for model in (quick, inference.load(bundle, bundle.speechllm))
     )
     ours, trained = ([rating.score for rating in own] for own in ratings)
     assert ours == pytest.approx(trained, abs=0.25)
@@ -63,7 +63,8 @@ def test_the_int8_speechllm_and_tagger_agree_with_those_that_were_trained(assess
     texts, head = [tokenise(FAULTY), tokenise("He go.")], bundle.manifest.grammar
     with torch.no_grad():
         ours, trained = (
-            tagger(texts) for tagger in (served.served(bundle, head), served.merged(bundle, head))
+            tagger(texts)
+            for tagger in (load_for_inference(bundle, head), load_merged(bundle, head))
         )
     for row, text in enumerate(texts):
         for own, other in zip(ours, trained, strict=True):
@@ -72,7 +73,7 @@ def test_the_int8_speechllm_and_tagger_agree_with_those_that_were_trained(assess
 
 def test_a_false_rationale_gives_way_to_the_composed_one(assessor, slip, monkeypatch):
     praise = 'Your pronunciation was good. You said "Brother" well.'
-    monkeypatch.setattr("engine.speechllm.writer.rationales", lambda *_: [praise])
+    monkeypatch.setattr("engine.speechllm.inference.rationales", lambda *_: [praise])
     feedback = assessor.explainer.explain(slip).feedback
     assert feedback.source == "composed"
     assert list(faults(feedback.rationale, slip.findings)) == []

@@ -18,12 +18,12 @@ from engine.phones.lexicon import dictionary
 from engine.relevance.check import closeness
 from engine.relevance.judge import Judge
 from engine.result import Correction
-from engine.speechllm import writer
+from engine.speechllm import inference
 from train.corpora.jle import Utterance
 from train.grammar.evaluation import spoken
 from train.metrics import Tally
 from train.recipe import RECIPES
-from train.relevance.evaluation import served
+from train.relevance.evaluation import own_turn
 from train.relevance.pairs import pairs
 
 
@@ -112,7 +112,7 @@ def test_the_compact_speechllm_learns_to_label(
         == ("phone" in granularities)
     )
     after, before = (
-        writer.load(bundle, bundle.speechllm, sft_alone=alone) for alone in (False, True)
+        inference.load(bundle, bundle.speechllm, sft_alone=alone) for alone in (False, True)
     )
     assert any(
         (a != b).any() for a, b in zip(after.llm.parameters(), before.llm.parameters(), strict=True)
@@ -134,7 +134,7 @@ def test_qwen2_audio_goes_from_training_to_generation_in_four_bits(
     stored = load_file(bundle.weights("speechllm"))
     assert all(".language_model." in name and "lora_" in name for name in stored)
     assert all(tensor.any() for tensor in stored.values())  # half of them began as zeros
-    model = writer.load(bundle, bundle.speechllm).llm.model
+    model = inference.load(bundle, bundle.speechllm).llm.model
     assert type(model.language_model.layers[0].self_attn.k_proj).__name__ == "Linear4bit"
     assert type(model.audio_tower.layers[0].fc1).__name__ == "Linear"
     assert assessed(bundle, data).feedback.source == "composed"
@@ -180,7 +180,7 @@ def test_the_judge_is_fitted_and_reads_an_answer_only_as_text(data, tiny_llm, tm
         "relevance", changed("paper", tmp_path, backbone=json.dumps(tiny_llm)), data
     )
     judge = Judge(tiny_llm)
-    odds = [closeness(judge, served(p.question, p.answer)) for p in pairs(data, "test")[:2]]
+    odds = [closeness(judge, own_turn(p.question, p.answer)) for p in pairs(data, "test")[:2]]
     assert bundle.manifest.relevance.threshold == pytest.approx(min(odds), abs=1e-3)
     assert figures["true_flagged"] == 0
     plain, hostile = (

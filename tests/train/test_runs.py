@@ -115,7 +115,7 @@ def test_evaluate_gives_the_same_and_writes_the_challenges_file(
 
 
 def test_a_stopped_run_takes_up_where_it_was_and_ends_the_same(run, options, tmp_path, monkeypatch):
-    steps, usual = [], fitting.world.add_up
+    steps, usual = [], fitting.distributed.add_up
 
     def add_up(*arguments):
         steps.append(len(steps))
@@ -124,7 +124,7 @@ def test_a_stopped_run_takes_up_where_it_was_and_ends_the_same(run, options, tmp
         return usual(*arguments)
 
     monkeypatch.setattr(fitting, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(fitting.world, "add_up", add_up)
+    monkeypatch.setattr(fitting.distributed, "add_up", add_up)
     command = ("train", "casa", *options, "--out", tmp_path)
     with pytest.raises(MemoryError):
         oracy(*command)

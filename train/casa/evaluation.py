@@ -19,15 +19,15 @@ from engine.research import predictions
 from engine.research.predictions import Prediction
 from engine.research.runs import PREDICTIONS, RUN
 from engine.result import Assessment
-from train import metrics, takes
+from train import metrics, recordings
 from train.cache import CachedEncoder
 from train.casa import examples
 from train.casa.predicting import predict
 from train.corpora import jle, layouts, speak_and_improve, speechocean
 from train.corpora.errors import CorpusError, NoCorpusError
-from train.corpora.marked import Marked
+from train.corpora.marked import MarkedAttempt
 from train.progress import progress
-from train.takes import SENTENCES_PER_ANSWER
+from train.recordings import SENTENCES_PER_ANSWER
 
 # About the length of a one-minute answer. Longer sections are cut to their beginning.
 MIN_WORDS, MAX_WORDS = 40, 120
@@ -84,7 +84,7 @@ def measured(found: Sequence[Prediction]) -> dict[str, float]:
     return metrics.rounded(counts | predictions.figures(found)) if found else {}
 
 
-def blank_questions(attempts: Sequence[Marked]) -> dict[str, float]:
+def blank_questions(attempts: Sequence[MarkedAttempt]) -> dict[str, float]:
     """So that the figures carry the count, and not only the log."""
     count = sum(not answer.question for one in attempts for answer in one.attempt.answers)
     return {"blank_questions": count} if count else {}
@@ -114,14 +114,16 @@ def _acoustic(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
     settings = estimator.settings
     encoder = None if settings.has_own_encoder else CachedEncoder(settings.backbone)
     for group in progress(
-        takes.groups(sentences, SENTENCES_PER_ANSWER, np.random.default_rng(0)), "Encoding"
+        recordings.groups(sentences, SENTENCES_PER_ANSWER, np.random.default_rng(0)), "Encoding"
     ):
-        if windows := tuple(window for take in takes.alone(group) for window in cut(take.samples)):
+        if windows := tuple(
+            window for recording in recordings.alone(group) for window in cut(recording.samples)
+        ):
             states = (
                 examples.frames(windows, encoder, settings.layers) if encoder else torch.empty(0)
             )
             clip = Clip(0, windows, states, np.ones(sum(len(w.frames) for w in windows), bool))
-            estimate = estimator.listen(OPINION, [clip], Timing()).estimate.item()
+            estimate = estimator.acoustics(OPINION, [clip], Timing()).estimate.item()
             pairs.append((estimate, examples.rating(group)))
     return metrics.rounded({"acoustic_pcc": pcc(*np.array(pairs).T)})
 

@@ -17,11 +17,11 @@ from engine.audio.windows import Window, cut
 from engine.bundle import CasaSettings
 from engine.casa.estimator import along
 from engine.casa.network import Audio
-from engine.casa.script import Passage, passages, word_count
+from engine.casa.prompt_text import Passage, passages, word_count
 from engine.research.predictions import Prediction
 from engine.whisper.encoder import Encoder, stack
-from train import takes
-from train.casa.heard import Heard, Sounds
+from train import recordings
+from train.casa.transcripts import ClipLoader, TranscribedAttempt
 from train.corpora.jle import Interview
 from train.corpora.speechocean import Sentence
 from train.progress import progress
@@ -32,7 +32,7 @@ SENTENCES_PER_SHORT_ANSWER = 4
 
 
 @dataclass(frozen=True)
-class Example:
+class CasaExample:
     speaker: str
     score: float
     part: int | None = None
@@ -47,7 +47,7 @@ class Example:
     def kind(self) -> str:
         return "text" if not (self.audio or self.load) else "both" if self.passage else "audio"
 
-    def heard_by(self, branches: str) -> Self:
+    def for_branches(self, branches: str) -> Self:
         if branches == "content":
             return replace(self, audio=(), load=None)
         return replace(self, passage=()) if branches == "acoustic" else self
@@ -62,21 +62,23 @@ class Example:
         )
 
 
-def paired(heard: Heard, sounds: Sounds, settings: CasaSettings) -> Example:
+def paired(
+    transcribed: TranscribedAttempt, loader: ClipLoader, settings: CasaSettings
+) -> CasaExample:
     """Of a text too long for one passage, the first."""
-    marked, own = heard.marked, heard.transcribed
-    return Example(
+    marked, own = transcribed.marked, transcribed.transcript
+    return CasaExample(
         marked.speaker,
         marked.mark or 0,
         marked.attempt.part,
         timing=own.timing,
         passage=passages(own.turns, settings)[0],
-        load=partial(sounds.of, heard),
+        load=partial(loader.of, transcribed),
         overall_mark=marked.overall_mark,
     )
 
 
-def loaded(batch: Sequence[Example]) -> list[Example]:
+def loaded(batch: Sequence[CasaExample]) -> list[CasaExample]:
     if not batch[0].load:
         return list(batch)
     with ThreadPoolExecutor() as pool:
@@ -90,25 +92,29 @@ def rating(sentences: Sequence[Sentence]) -> float:
 
 def spoken(
     sentences: Sequence[Sentence], encoder: Encoder, recipe: CasaRecipe, seed: int
-) -> Iterator[Example]:
+) -> Iterator[CasaExample]:
     """A speaker's sentences as answers: short ones as recorded, and long ones varied."""
     layers = recipe.model.layers
 
-    groups = takes.groups(sentences, SENTENCES_PER_SHORT_ANSWER, np.random.default_rng(seed))
+    groups = recordings.groups(sentences, SENTENCES_PER_SHORT_ANSWER, np.random.default_rng(seed))
 
-    def example(group: Sequence[Sentence], own: Iterable[takes.Take]) -> Iterator[Example]:
-        if windows := [window for take in own for window in cut(take.samples)]:
+    def example(
+        group: Sequence[Sentence], own: Iterable[recordings.TrainingRecording]
+    ) -> Iterator[CasaExample]:
+        if windows := [window for recording in own for window in cut(recording.samples)]:
             score = along(recipe.rating_to_level, rating(group))
-            yield Example(group[0].speaker, score, audio=(frames(windows, encoder, layers),))
+            yield CasaExample(group[0].speaker, score, audio=(frames(windows, encoder, layers),))
 
     for group in progress(groups, "Encoding"):
-        yield from example(group, takes.alone(group))
+        yield from example(group, recordings.alone(group))
     for copy in range(recipe.varied_copies):
-        for take in progress(takes.joined(sentences, seed + copy), "Encoding a varied copy"):
-            yield from example(take.sentences, [take])
+        for recording in progress(
+            recordings.joined(sentences, seed + copy), "Encoding a varied copy"
+        ):
+            yield from example(recording.sentences, [recording])
 
 
-def written(interviews: Sequence[Interview], settings: CasaSettings) -> Iterator[Example]:
+def written(interviews: Sequence[Interview], settings: CasaSettings) -> Iterator[CasaExample]:
     """The start of each section. Natives are few, so all of theirs is used."""
     for interview in interviews:
         for section in interview.sections:
@@ -117,10 +123,10 @@ def written(interviews: Sequence[Interview], settings: CasaSettings) -> Iterator
             found = passages([Turn("", own)], settings)
             for passage in found if interview.native else found[:1]:
                 if word_count(passage) >= MIN_WORDS:
-                    yield Example(interview.speaker, interview.score, passage=passage)
+                    yield CasaExample(interview.speaker, interview.score, passage=passage)
 
 
-def shuffled(texts: Sequence[Example], recipe: CasaRecipe, seed: int) -> Iterator[Example]:
+def shuffled(texts: Sequence[CasaExample], recipe: CasaRecipe, seed: int) -> Iterator[CasaExample]:
     """Word salad, mostly from good speakers, so that rare words alone earn nothing."""
     random = np.random.default_rng(seed)
     chances = np.array([text.score for text in texts]) ** 2

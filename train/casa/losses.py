@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from engine.casa.network import Acoustics, Blocked, CasaNetwork, Prompt
-from train.casa.examples import Example
+from train.casa.examples import CasaExample
 from train.recipe import CasaRecipe
 
 PROBE_WEIGHT = 0.1
@@ -18,31 +18,31 @@ def tolerance_loss(estimate: Tensor, mark: Tensor | float, tolerance: float) -> 
     return torch.relu((estimate - mark).abs() - tolerance) ** 2
 
 
-def listen(network: CasaNetwork, example: Example, blocked: Blocked = None) -> Acoustics:
-    return network.listen(example.audio, example.part, example.timing, blocked)
+def acoustics_of(network: CasaNetwork, example: CasaExample, blocked: Blocked = None) -> Acoustics:
+    return network.acoustics(example.audio, example.part, example.timing, blocked)
 
 
-def predict(network: CasaNetwork, example: Example) -> Tensor:
+def predict(network: CasaNetwork, example: CasaExample) -> Tensor:
     """From whatever the example has. Audio alone is the auxiliary head's to score."""
     if not example.passage:
-        return listen(network, example).estimate
+        return acoustics_of(network, example).estimate
     if example.tokens is not None:
         return network.score(example.tokens.to(network.auxiliary.weight.device), example.part)
-    acoustics = listen(network, example) if example.audio else None
+    acoustics = acoustics_of(network, example) if example.audio else None
     return network([Prompt(acoustics, example.passage, example.part)])[0]
 
 
-def each(network: CasaNetwork, batch: Sequence[Example], recipe: CasaRecipe) -> Tensor:
+def each(network: CasaNetwork, batch: Sequence[CasaExample], recipe: CasaRecipe) -> Tensor:
     """(examples,)"""
     marks = network.auxiliary.bias.new_tensor([example.score for example in batch])
     if batch[0].kind != "both":
         return (torch.stack([predict(network, example) for example in batch]) - marks) ** 2
     # With no auxiliary loss its head still learns, for delivery, but teaches nothing.
     blocked = recipe.blocked if recipe.auxiliary_weight else "auxiliary"
-    heard = [listen(network, example, blocked) for example in batch]
-    prompts = [Prompt(own, e.passage, e.part) for own, e in zip(heard, batch, strict=True)]
+    acoustics = [acoustics_of(network, example, blocked) for example in batch]
+    prompts = [Prompt(own, e.passage, e.part) for own, e in zip(acoustics, batch, strict=True)]
     scores = network([_with_a_side_dropped(prompt, recipe.side_dropout) for prompt in prompts])
-    estimates = torch.stack([own.estimate for own in heard])
+    estimates = torch.stack([own.estimate for own in acoustics])
     auxiliary = tolerance_loss(estimates, marks, recipe.tolerance)
     return (scores - marks) ** 2 + (recipe.auxiliary_weight or PROBE_WEIGHT) * auxiliary
 

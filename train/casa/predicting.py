@@ -8,16 +8,16 @@ from engine.casa.estimator import Estimator
 from engine.marks import scale
 from engine.research.predictions import Prediction
 from train import distributed
-from train.casa.heard import Heard, Hearer, Sounds
-from train.corpora.marked import Marked
+from train.casa.transcripts import ClipLoader, CorpusTranscriber, TranscribedAttempt
+from train.corpora.marked import MarkedAttempt
 
 
-def predict(bundle: Bundle, attempts: Sequence[Marked]) -> list[Prediction]:
-    heard = Hearer(bundle).hear(attempts)
+def predict(bundle: Bundle, attempts: Sequence[MarkedAttempt]) -> list[Prediction]:
+    transcribed = CorpusTranscriber(bundle).transcribe(attempts)
     estimator = Estimator(bundle)
-    sounds = Sounds(estimator.settings)
+    loader = ClipLoader(estimator.settings)
 
-    def predicted(one: Heard) -> Prediction:
+    def predicted(one: TranscribedAttempt) -> Prediction:
         marked = one.marked
         return Prediction(
             id=marked.attempt.id or "",
@@ -25,27 +25,29 @@ def predict(bundle: Bundle, attempts: Sequence[Marked]) -> list[Prediction]:
             part=marked.attempt.part,
             mark=marked.mark,
             overall_mark=marked.overall_mark,
-            **(_scores(estimator, sounds, one) if one.transcribed.cuts else {}),
+            **(_scores(estimator, loader, one) if one.transcript.cuts else {}),
         )
 
-    return distributed.mapped(predicted, heard, "Scoring")
+    return distributed.mapped(predicted, transcribed, "Scoring")
 
 
-def _scores(estimator: Estimator, sounds: Sounds, heard: Heard) -> dict[str, Any]:
+def _scores(
+    estimator: Estimator, loader: ClipLoader, transcribed: TranscribedAttempt
+) -> dict[str, Any]:
     part, turns, timing = (
-        heard.marked.attempt.part,
-        heard.transcribed.turns,
-        heard.transcribed.timing,
+        transcribed.marked.attempt.part,
+        transcribed.transcript.turns,
+        transcribed.transcript.timing,
     )
     if estimator.settings.branches == "content":
-        return {"score": scale.on_scale(estimator.read(part, turns, None))}
+        return {"score": scale.on_scale(estimator.llm_score(part, turns, None))}
     if estimator.settings.branches == "acoustic":
         return {
             "score": scale.on_scale(
-                estimator.listen(part, sounds.of(heard), timing).estimate.item()
+                estimator.acoustics(part, loader.of(transcribed), timing).estimate.item()
             )
         }
-    found = estimator.estimate(part, turns, sounds.of(heard), timing)
+    found = estimator.estimate(part, turns, loader.of(transcribed), timing)
     split = dict(found.contribution or {})
     sides = {"score": found.score, "delivery": found.delivery, "content": found.content}
     return sides | {f"from_{side}": split.get(side) for side in ("delivery", "content")}

@@ -9,20 +9,20 @@ import torch
 from numpy.typing import NDArray
 
 from engine.casa.network import CasaNetwork, Prompt
-from engine.casa.script import answers_text
+from engine.casa.prompt_text import answers_text
 from train.cache import cached
-from train.casa.examples import Example
+from train.casa.examples import CasaExample
 from train.progress import progress
 
 
-def with_tokens(texts: Sequence[Example], network: CasaNetwork) -> list[Example]:
+def with_tokens(texts: Sequence[CasaExample], network: CasaNetwork) -> list[CasaExample]:
     settings = network.settings
     if settings.llm_lora:
         return list(texts)
 
     @torch.no_grad()
-    def read(example: Example) -> NDArray[np.float16]:
-        return network.read([Prompt(passage=example.passage)])[0].half().cpu().numpy()
+    def read(example: CasaExample) -> NDArray[np.float16]:
+        return network.hidden_states([Prompt(passage=example.passage)])[0].half().cpu().numpy()
 
     done = []
     for example in progress(texts, "Reading"):

@@ -15,17 +15,17 @@ from transformers import AutoConfig
 from engine.bundle import Bundle, CasaHead, CasaSettings, DeliveryScale
 from engine.casa.estimator import Estimator
 from engine.casa.network import CasaNetwork
-from engine.casa.script import word_count
+from engine.casa.prompt_text import word_count
 from engine.marks import scale
 from engine.research import predictions
 from engine.runtime import backbones, devices
 from engine.whisper import torch_encoder
 from train import distributed, metrics
 from train.cache import CachedEncoder
-from train.casa import calibration, examples, losses, weighing
-from train.casa.examples import MIN_WORDS, Example
-from train.casa.heard import Hearer, Sounds
+from train.casa import calibration, examples, losses, weighted_fusion
+from train.casa.examples import MIN_WORDS, CasaExample
 from train.casa.tokens import with_tokens
+from train.casa.transcripts import ClipLoader, CorpusTranscriber
 from train.corpora import jle, layouts, speechocean
 from train.corpora.errors import CorpusError, NoCorpusError
 from train.corpora.marked import Corpus
@@ -40,10 +40,12 @@ def train(recipe: CasaRecipe, seed: int, data: Path, base: Bundle) -> tuple[Casa
     if corpus is None:
         return _from_one_side_each(recipe, seed, data)
     if recipe.fusion == "llm":
-        _counted_forwards(recipe.model)  # a wrong backbone is told before hours of transcribing
-    splits, hearer = (corpus.split("train"), corpus.split("dev")), Hearer(base)
-    training, dev = ([one for one in hearer.hear(own) if one.transcribed.cuts] for own in splits)
-    del hearer
+        _with_positive_layers(recipe.model)  # a wrong backbone is told before hours of transcribing
+    splits, transcriber = (corpus.split("train"), corpus.split("dev")), CorpusTranscriber(base)
+    training, dev = (
+        [one for one in transcriber.transcribe(own) if one.transcript.cuts] for own in splits
+    )
+    del transcriber
     if min(len(training), len(dev)) < MIN_ATTEMPTS:
         raise CorpusError(
             f"{data}: expected {MIN_ATTEMPTS} attempts with a level in each of train and dev, "
@@ -51,13 +53,13 @@ def train(recipe: CasaRecipe, seed: int, data: Path, base: Bundle) -> tuple[Casa
         )
     if recipe.fusion == "weights":
         estimator = Estimator(base)
-        return weighing.weigh(estimator, training, dev, corpus.name), estimator.network
+        return weighted_fusion.fit_weights(estimator, training, dev, corpus.name), estimator.network
     network = untrained(recipe, seed)
-    sounds = Sounds(network.settings)
-    taught, aside = (
-        [examples.paired(h, sounds, network.settings) for h in own] for own in (training, dev)
+    loader = ClipLoader(network.settings)
+    training_set, aside = (
+        [examples.paired(h, loader, network.settings) for h in own] for own in (training, dev)
     )
-    return fit_casa(network, taught, aside, recipe, seed, (corpus.name,)), network
+    return fit_casa(network, training_set, aside, recipe, seed, (corpus.name,)), network
 
 
 def corpus_for(recipe: CasaRecipe, data: Path) -> Corpus | None:
@@ -75,10 +77,13 @@ def corpus_for(recipe: CasaRecipe, data: Path) -> Corpus | None:
 
 
 def untrained(recipe: CasaRecipe, seed: int) -> CasaNetwork:
-    settings = _counted_forwards(recipe.model)
+    settings = _with_positive_layers(recipe.model)
     torch.manual_seed(seed)
     network = CasaNetwork(settings).to(devices.device())
-    pretrained: list[Any] = [network.llm, *([network.ears.model] if network.ears else [])]
+    pretrained: list[Any] = [
+        network.llm,
+        *([network.speech_encoder.model] if network.speech_encoder else []),
+    ]
     for backbone in pretrained if recipe.gradient_checkpointing else ():
         backbone.activation_checkpointing_enable({"use_reentrant": False})
     return network
@@ -86,8 +91,8 @@ def untrained(recipe: CasaRecipe, seed: int) -> CasaNetwork:
 
 def fit_casa(
     network: CasaNetwork,
-    training: Sequence[Example],
-    dev: Sequence[Example],
+    training: Sequence[CasaExample],
+    dev: Sequence[CasaExample],
     recipe: CasaRecipe,
     seed: int,
     data: tuple[str, ...],
@@ -98,7 +103,7 @@ def fit_casa(
         own, own_dev = ([e for e in split if e.kind == kind] for split in (training, dev))
         if own:
             own, own_dev = (
-                [e.heard_by(network.settings.branches) for e in some] for some in (own, own_dev)
+                [e.for_branches(network.settings.branches) for e in some] for some in (own, own_dev)
             )
             torch.manual_seed(seed)
             _fit_kind(network, own, own_dev, recipe, getattr(recipe, kind), seed)
@@ -111,12 +116,12 @@ def fit_casa(
     delivery, content, baseline = recipe.delivery, calibration.IDENTITY, recipe.baseline
     if fused:
         # The tolerance loss leaves the acoustic head free within a whole level.
-        estimates = _scores(network, [example.heard_by("acoustic") for example in judged])
+        estimates = _scores(network, [example.for_branches("acoustic") for example in judged])
         delivery = DeliveryScale(acoustic=calibration.line(estimates, marks))
         baseline = float(np.mean([e.score for e in training if e.kind == "both"]))
         if not recipe.side_dropout:  # the LLM has never read a text without its sound
             content = calibration.line(
-                _scores(network, [e.heard_by("content") for e in judged]), marks
+                _scores(network, [e.for_branches("content") for e in judged]), marks
             )
     words = [word_count(example.passage) for example in judged]
     return CasaHead(
@@ -155,7 +160,7 @@ def _from_one_side_each(recipe: CasaRecipe, seed: int, data: Path) -> tuple[Casa
     return fit_casa(network, training, dev, recipe, seed, ("speechocean762", "NICT JLE")), network
 
 
-def _counted_forwards(settings: CasaSettings) -> CasaSettings:
+def _with_positive_layers(settings: CasaSettings) -> CasaSettings:
     """A recipe may count layers from the end, so that it fits a backbone of any depth."""
     sources = {
         "layers": torch_encoder.source(settings.backbone, settings.family),
@@ -182,8 +187,8 @@ def _counted_forwards(settings: CasaSettings) -> CasaSettings:
 
 def _fit_kind(
     network: CasaNetwork,
-    training: Sequence[Example],
-    dev: Sequence[Example],
+    training: Sequence[CasaExample],
+    dev: Sequence[CasaExample],
     recipe: CasaRecipe,
     schedule: Schedule,
     seed: int,
@@ -195,7 +200,7 @@ def _fit_kind(
     }
     usual = np.mean([rarity[example.score] for example in training])
 
-    def shown(example: Example) -> Example:
+    def shown(example: CasaExample) -> CasaExample:
         if example.tokens is None or random.random() >= recipe.prefix_share:
             return example
         # The LLM is causal, so a text's first states are those of its beginning.
@@ -203,13 +208,13 @@ def _fit_kind(
             example, tokens=example.tokens[: random.integers(MIN_WORDS, len(example.tokens) + 1)]
         )
 
-    def epoch() -> list[list[Example]]:
+    def epoch() -> list[list[CasaExample]]:
         order = [shown(training[place]) for place in random.permutation(len(training))]
         if kind == "both":  # only these are padded, and length goes with level
             return batches(order, schedule.batch, lambda e: word_count(e.passage), random)
         return [order[n : n + schedule.batch] for n in range(0, len(order), schedule.batch)]
 
-    def loss(batch: list[Example]) -> Tensor:
+    def loss(batch: list[CasaExample]) -> Tensor:
         with devices.mixed_precision() if recipe.bf16 else nullcontext():
             each = losses.each(network, examples.loaded(batch), recipe)
         return (each * each.new_tensor([rarity[e.score] / usual for e in batch])).mean()
@@ -226,7 +231,7 @@ def _fit_kind(
 def learning_rates(
     network: CasaNetwork, recipe: CasaRecipe, schedule: Schedule
 ) -> list[dict[str, Any]]:
-    rates = {"ears": recipe.encoder_learning_rate, "llm": recipe.lora_learning_rate}
+    rates = {"speech_encoder": recipe.encoder_learning_rate, "llm": recipe.lora_learning_rate}
     groups: dict[float, list[Tensor]] = {}
     for name, weights in network.named_parameters():
         if weights.requires_grad:
@@ -236,5 +241,5 @@ def learning_rates(
 
 
 @torch.no_grad()
-def _scores(network: CasaNetwork, dev: Sequence[Example]) -> list[float]:
+def _scores(network: CasaNetwork, dev: Sequence[CasaExample]) -> list[float]:
     return distributed.mapped(lambda e: losses.predict(network, *examples.loaded([e])).item(), dev)

@@ -17,7 +17,7 @@ SCORES = {1: 1.0, 2: 1.0, 3: 1.5, 4: 2.0, 5: 2.5, 6: 3.0, 7: 3.25, 8: 3.5, 9: 4.
 
 
 @dataclass(frozen=True)
-class Turn:
+class InterviewTurn:
     kind: str  # of its section: conversation, task or followup
     question: str
     answer: str
@@ -29,7 +29,7 @@ class Interview:
     score: float
     native: bool
     sections: tuple[str, ...]  # the answers only: the questions give the grade away
-    turns: tuple[Turn, ...] = ()
+    turns: tuple[InterviewTurn, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,11 @@ def read(data: Path, split: str) -> list[Interview]:
             SCORES[row.sst_level],
             row.native,
             tuple(" ".join(t.answer for t in s.turns) for s in row.sections),
-            tuple(Turn(s.kind, t.question or "", t.answer) for s in row.sections for t in s.turns),
+            tuple(
+                InterviewTurn(s.kind, t.question or "", t.answer)
+                for s in row.sections
+                for t in s.turns
+            ),
         )
         for row in rows
     ]

@@ -8,7 +8,7 @@ from engine.attempt import Answer, Attempt
 from engine.marks import scale
 from train.corpora import jle, manifest, marked, speak_and_improve, speechocean
 from train.corpora.errors import NoCorpusError
-from train.corpora.marked import SPLITS, Corpus, Marked
+from train.corpora.marked import SPLITS, Corpus, MarkedAttempt
 
 SENTENCES = 6  # to an attempt; enough words for a level
 
@@ -36,7 +36,7 @@ def is_one_sided(data: Path) -> bool:
 
 def readings_as_marked(data: Path) -> Corpus:
     """speechocean762's sentences as answers, and its ratings as levels: only to try the code."""
-    splits: dict[str, list[Marked]] = {name: [] for name in SPLITS}
+    splits: dict[str, list[MarkedAttempt]] = {name: [] for name in SPLITS}
     sentences = sorted(speechocean.read(data, "train"), key=lambda sentence: sentence.speaker)
     homes = marked.split_speakers({sentence.speaker for sentence in sentences})
     for speaker, own in groupby(sentences, lambda sentence: sentence.speaker):
@@ -44,5 +44,5 @@ def readings_as_marked(data: Path) -> Corpus:
         rating = sum(sentence.total for sentence in some) / len(some) / scale.MAX_SENTENCE
         mark = scale.on_scale(scale.MIN_SCORE + rating * (scale.MAX_SCORE - scale.MIN_SCORE))
         attempt = Attempt(id=speaker, part=1, answers=tuple(Answer(audio=s.audio) for s in some))
-        splits[homes[speaker]].append(Marked(attempt, speaker, mark))
+        splits[homes[speaker]].append(MarkedAttempt(attempt, speaker, mark))
     return Corpus("speechocean762, its ratings taken as levels", splits)

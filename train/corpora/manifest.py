@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from engine.attempt import READ_ALOUD, Attempt
-from engine.files.manifest import Row, with_rows
+from engine.files.manifest import ManifestRow, with_rows
 from train.corpora import marked
 from train.corpora.errors import CorpusError, NoCorpusError, warn
-from train.corpora.marked import SPLITS, Corpus, Marked
+from train.corpora.marked import SPLITS, Corpus, MarkedAttempt
 
 NAME = "manifest.csv"
 TOP_BYTES = 10_000
@@ -37,7 +37,7 @@ def read(data: Path) -> Corpus:
     if all(split is None for _, split, _ in found):
         speakers = marked.split_speakers({one.speaker for one, _, _ in found})
         found = [(one, speakers[one.speaker], line) for one, _, line in found]
-    splits: dict[str, list[Marked]] = {name: [] for name in SPLITS}
+    splits: dict[str, list[MarkedAttempt]] = {name: [] for name in SPLITS}
     homes: dict[object, str] = {}
     for one, split, line in found:
         if split not in SPLITS:
@@ -60,8 +60,8 @@ def _has_marks(path: Path) -> bool:
 
 
 def _marked(
-    path: Path, attempt: Attempt, rows: list[tuple[int, Row]]
-) -> tuple[Marked, str | None, int]:
+    path: Path, attempt: Attempt, rows: list[tuple[int, ManifestRow]]
+) -> tuple[MarkedAttempt, str | None, int]:
     """With its split and its first line. Any one of an attempt's rows may hold its columns."""
     own: dict[str, str | float] = {}
     try:
@@ -84,7 +84,7 @@ def _marked(
         raise CorpusError(f"{path}, line {line}: {error}") from error
     split = str(own["split"]) if "split" in own else None
     return (
-        Marked(attempt, str(own["speaker"]), float(own["score"])),
+        MarkedAttempt(attempt, str(own["speaker"]), float(own["score"])),
         SPELLINGS.get(split or "", split),
         rows[0][0],
     )

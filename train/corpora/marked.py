@@ -16,7 +16,7 @@ ASIDE = 0.2  # of the speakers, for dev and again for test, where a corpus has n
 
 
 @dataclass(frozen=True)
-class Marked:
+class MarkedAttempt:
     attempt: Attempt
     speaker: str
     mark: float | None  # None in a test set whose marks are held back
@@ -26,14 +26,14 @@ class Marked:
 @dataclass(frozen=True)
 class Corpus:
     name: str
-    splits: dict[str, list[Marked]]
+    splits: dict[str, list[MarkedAttempt]]
 
     def __post_init__(self) -> None:
         check_apart(
             self.name, {name: {m.speaker for m in own} for name, own in self.splits.items()}
         )
 
-    def split(self, name: str) -> list[Marked]:
+    def split(self, name: str) -> list[MarkedAttempt]:
         if not self.splits.get(name):
             raise CorpusError(f"{self.name}: the {name} split has no attempts")
         return self.splits[name]

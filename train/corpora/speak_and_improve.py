@@ -12,7 +12,7 @@ from engine.errors import explain
 from engine.files.text_files import read_text
 from train.corpora import marked, speak_and_improve_questions
 from train.corpora.errors import CorpusError, NoCorpusError, warn
-from train.corpora.marked import Corpus, Marked
+from train.corpora.marked import Corpus, MarkedAttempt
 
 NAME = "Speak & Improve"
 FOLDERS = {"train": "train", "dev": "dev", "test": "eval"}
@@ -21,7 +21,7 @@ MARKS, NOTES = "reference-materials/sla-marks", "reference-materials/annotations
 FILE_ID = re.compile(r"(?P<speaker>.+)-P(?P<part>[1-5])\d*")
 BOUNDS = (0.0, 6.0)
 
-Marks = dict[str, tuple[float, str]]  # by speaker, each with where it is written
+SpeakerMarks = dict[str, tuple[float, str]]  # by speaker, each with where it is written
 
 
 def find(data: Path) -> Path:
@@ -43,7 +43,7 @@ def read(data: Path) -> Corpus:
     return Corpus(NAME, {split: _split(root, name) for split, name in present.items()})
 
 
-def _split(root: Path, split: str) -> list[Marked]:
+def _split(root: Path, split: str) -> list[MarkedAttempt]:
     recordings = _recordings(root / "data/flac" / split)
     speakers = {speaker for own in recordings.values() for speaker in own}
     held_back = split == "eval" and not any((root / MARKS).glob("eval-*"))
@@ -76,7 +76,7 @@ def _split(root: Path, split: str) -> list[Marked]:
             mark, overall = (
                 some[speaker][0] if speaker in some else None for some in (own, marks["overall"])
             )
-            found.append(Marked(attempt, speaker, mark, overall))
+            found.append(MarkedAttempt(attempt, speaker, mark, overall))
     if not held_back:
         recorded = {f"{speaker}-P{part}" for part in PARTS for speaker in recordings[part]}
         unmarked = sorted(recorded - {one.attempt.id or "" for one in found})
@@ -101,9 +101,9 @@ def _recordings(folder: Path) -> dict[int, dict[str, list[Path]]]:
     return found
 
 
-def _marks(path: Path, speakers: Collection[str]) -> Marks:
+def _marks(path: Path, speakers: Collection[str]) -> SpeakerMarks:
     """One of `speakers` with nothing after their name has no mark."""
-    found: Marks = {}
+    found: SpeakerMarks = {}
     for number, line in enumerate(read_text(path).splitlines(), 1):
         fields = [field.strip('"') for field in line.split() if field.strip('"')]
         if not fields or (len(fields) == 1 and fields[0] in speakers):

@@ -46,23 +46,23 @@ class Sentence:
         return " ".join(word.text for word in self.words)
 
 
-Rating = Annotated[float, Field(ge=0, le=10)]
+OutOfTen = Annotated[float, Field(ge=0, le=10)]
 
 
 class _WordScores(BaseModel):
     text: str
-    accuracy: Rating
-    stress: Rating
+    accuracy: OutOfTen
+    stress: OutOfTen
     phones: str | list[str]
     phone_scores: tuple[Annotated[float, Field(ge=0, le=2)], ...] = Field(alias="phones-accuracy")
 
 
 class _SentenceScores(BaseModel):
     words: list[_WordScores] = Field(min_length=1)
-    accuracy: Rating
-    fluency: Rating
-    prosodic: Rating
-    total: Rating
+    accuracy: OutOfTen
+    fluency: OutOfTen
+    prosodic: OutOfTen
+    total: OutOfTen
 
 
 def find(data: Path) -> Path:

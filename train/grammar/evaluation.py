@@ -19,7 +19,7 @@ from train.grammar.spoken import recognised
 from train.metrics import Observation, Tally
 from train.progress import progress
 
-Span = tuple[int, int, str, str]  # ERRANT's tokens, their text, and what they become
+ErrantEdit = tuple[int, int, str, str]  # ERRANT's tokens, their text, and what they become
 WITH_INTERVALS = ("precision", "recall", "correct_changed")
 
 
@@ -31,9 +31,9 @@ def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
     corrector, tally = Corrector(bundle, head), Tally()
     for utterance in progress(utterances, "Correcting"):
         tally.add(utterance.speaker, typed(utterance, corrector.correct(utterance.said)))
-    for utterance, heard in recognised(bundle, utterances):
-        text = heard.transcript if heard else ""
-        corrections = corrector.correct(text, heard.certainties) if heard else ()
+    for utterance, transcription in recognised(bundle, utterances):
+        text = transcription.transcript if transcription else ""
+        corrections = corrector.correct(text, transcription.certainties) if transcription else ()
         tally.add(utterance.speaker, spoken(utterance, text, corrections))
     names = [*WITH_INTERVALS, *(f"spoken_{name}" for name in WITH_INTERVALS)]
     return metrics.rounded(
@@ -81,7 +81,7 @@ def applied(text: str, corrections: Sequence[Correction]) -> str:
     return text
 
 
-def spans(said: str, corrected: str) -> set[Span]:
+def spans(said: str, corrected: str) -> set[ErrantEdit]:
     if said == corrected:
         return set()
     pair = (annotator().parse(text, tokenise=True) for text in (said, corrected))

@@ -15,7 +15,7 @@ PRIOR_USES = 10  # so that a rare word is not always spoiled
 FORM_SHARE = 0.12  # of inflected words, which lose their ending
 
 
-class Spoiler:
+class MistakeGenerator:
     def __init__(self, utterances: Sequence[Utterance], random: np.random.Generator) -> None:
         self._random = random
         self._uses = Counter(token.word for u in utterances for token in tokenise(u.corrected))
@@ -30,7 +30,7 @@ class Spoiler:
         for word, seen in self._said.items():
             self._said[word] = [said for said in seen if seen.count(said) >= MIN_SEEN]
 
-    def spoil(self, text: str) -> str:
+    def add_mistakes(self, text: str) -> str:
         pieces, end = [], 0
         for token in tokenise(text):
             said = self._instead(token.word) if token.is_word and token.text.islower() else None

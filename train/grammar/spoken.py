@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from engine.answer.listener import Heard
+from engine.answer.transcriber import Transcription
 from engine.audio.samples import SAMPLE_RATE, Samples
 from engine.bundle import Bundle
 from engine.tts.voice import Voice
-from train.cache import Served, cached
+from train.cache import CachedScorer, cached
 from train.corpora.jle import Utterance
 from train.progress import progress
 
@@ -22,16 +22,16 @@ PAUSE = np.zeros(SAMPLE_RATE // 3, np.float32)
 
 def recognised(
     bundle: Bundle, utterances: Sequence[Utterance]
-) -> Iterator[tuple[Utterance, Heard | None]]:
-    served, voice = Served(bundle), Voice(VOICE)
+) -> Iterator[tuple[Utterance, Transcription | None]]:
+    cached_scorer, voice = CachedScorer(bundle), Voice(VOICE)
 
     def say(text: str) -> Samples:
-        sentences = map(served.scorer.look_up, re.split(r"(?<=[.?!]) ", text))
+        sentences = map(cached_scorer.phones.look_up, re.split(r"(?<=[.?!]) ", text))
         return np.concatenate(
             [PAUSE, *(x for s in sentences if s for x in (voice.say(s, 1.1), PAUSE))]
         )
 
     for utterance in progress(utterances, "Speaking"):
         said, corrected = (t.replace("[name]", NAME) for t in (utterance.said, utterance.corrected))
-        heard = served.listen(cached(partial(say, said), VOICE, said))
-        yield replace(utterance, said=said, corrected=corrected), heard
+        transcription = cached_scorer.transcribe(cached(partial(say, said), VOICE, said))
+        yield replace(utterance, said=said, corrected=corrected), transcription

@@ -23,13 +23,13 @@ DETERMINERS = frozenset("a an the my your his her our their this that some".spli
 
 
 @dataclass(frozen=True)
-class Example:
+class TaggedExample:
     tokens: Sequence[Token]
     before: Sequence[str]
     change: Sequence[str]
 
 
-def tagged(said: str, corrected: str) -> Example:
+def tagged(said: str, corrected: str) -> TaggedExample:
     tokens = tokenise(said)
     before: list[list[str]] = [[] for _ in range(len(tokens) + 1)]
     change = [KEEP] * len(before)
@@ -40,7 +40,7 @@ def tagged(said: str, corrected: str) -> Example:
         else:
             change[place] = _form(old, tag) or tag
     # Words added after the last token are a sentence that was never finished, and not a mistake.
-    return Example(tokens, [" ".join(words) or KEEP for words in before[:-1]], change[:-1])
+    return TaggedExample(tokens, [" ".join(words) or KEEP for words in before[:-1]], change[:-1])
 
 
 def edits(said: str, corrected: str) -> set[Edit]:
@@ -55,7 +55,7 @@ def edits(said: str, corrected: str) -> set[Edit]:
     return set(runs)
 
 
-def commonest(examples: Sequence[Example], least: int) -> Tags:
+def commonest(examples: Sequence[TaggedExample], least: int) -> Tags:
     def kept(tags: Iterable[str]) -> tuple[str, ...]:
         common = (tag for tag, count in Counter(tags).most_common() if count >= least)
         return tuple(dict.fromkeys([KEEP, OTHER, *common]))

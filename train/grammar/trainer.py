@@ -14,15 +14,15 @@ from torch.nn.utils.rnn import pad_sequence
 from engine.bundle import Bundle, GrammarHead, Tags
 from engine.grammar.edits import OTHER, passages, tokenise
 from engine.grammar.network import Tagger
-from engine.grammar.proposals import propose, sure_enough
+from engine.grammar.proposals import confident_edits, propose
 from engine.runtime import devices
 from train import cache, metrics
 from train.corpora import jle
 from train.corpora.errors import CorpusError
 from train.corpora.jle import Utterance
 from train.fitting import fit
-from train.grammar.mistakes import Spoiler
-from train.grammar.tags import Example, commonest, edits, tagged
+from train.grammar.mistakes import MistakeGenerator
+from train.grammar.tags import TaggedExample, commonest, edits, tagged
 from train.recipe import GrammarRecipe, Schedule
 
 FLUENT_SCORE = 3.25  # interviews from here up are taken as free of mistakes
@@ -41,8 +41,11 @@ def train(recipe: GrammarRecipe, seed: int, data: Path, _: Bundle) -> tuple[Gram
     tagger = Tagger(recipe.model, tags).to(devices.device())
 
     def on_made_up() -> None:
-        spoiler, texts = Spoiler(utterances, random), _fluent(data, recipe.made_up_words, random)
-        made = [_example(spoiler.spoil(text), text, recipe, random) for text in texts]
+        generator, texts = (
+            MistakeGenerator(utterances, random),
+            _fluent(data, recipe.made_up_words, random),
+        )
+        made = [_example(generator.add_mistakes(text), text, recipe, random) for text in texts]
         _fit("Made-up mistakes", tagger, tags, made, recipe.made_up, seed)
 
     key = (utterances, recipe.model, tags, recipe.made_up, recipe.made_up_words, recipe.plain_share)
@@ -66,7 +69,9 @@ def train(recipe: GrammarRecipe, seed: int, data: Path, _: Bundle) -> tuple[Gram
     return head, tagger
 
 
-def _example(said: str, right: str, recipe: GrammarRecipe, random: np.random.Generator) -> Example:
+def _example(
+    said: str, right: str, recipe: GrammarRecipe, random: np.random.Generator
+) -> TaggedExample:
     """Whisper sometimes writes with no capitals or punctuation, and so do people."""
     if random.random() < recipe.plain_share:
         said, right = (re.sub(r'[.,?!;:"]', "", text).lower() for text in (said, right))
@@ -85,23 +90,28 @@ def _fluent(data: Path, words: int, random: np.random.Generator) -> Iterator[str
 
 
 def _fit(
-    name: str, tagger: Tagger, tags: Tags, texts: Sequence[Example], schedule: Schedule, seed: int
+    name: str,
+    tagger: Tagger,
+    tags: Tags,
+    texts: Sequence[TaggedExample],
+    schedule: Schedule,
+    seed: int,
 ) -> None:
     random = np.random.default_rng(seed)
     examples = [
-        Example(text.tokens[own], text.before[own], text.change[own])
+        TaggedExample(text.tokens[own], text.before[own], text.change[own])
         for text in texts
         for own in passages(text.tokens)
     ]
 
-    def epoch() -> list[list[Example]]:
+    def epoch() -> list[list[TaggedExample]]:
         """Batches of about one number of tokens."""
         ordered = sorted(examples, key=lambda e: len(e.tokens) * random.uniform(0.9, 1.1))
         numbers = np.cumsum([len(example.tokens) for example in ordered]) // schedule.batch
         groups = np.split(np.arange(len(ordered)), np.flatnonzero(np.diff(numbers)) + 1)
         return [[ordered[n] for n in groups[place]] for place in random.permutation(len(groups))]
 
-    def loss(batch: list[Example]) -> Tensor:
+    def loss(batch: list[TaggedExample]) -> Tensor:
         losses = []
         for kind, scores in tagger([example.tokens for example in batch])._asdict().items():
             names = getattr(tags, kind)
@@ -125,7 +135,7 @@ def _threshold(
     proposals = propose(tagger, tags, [tokenise(utterance.said) for utterance in dev])
     right = [edits(utterance.said, utterance.corrected) for utterance in dev]
     for threshold in THRESHOLDS:
-        shown = [set(sure_enough(own, threshold, recipe.min_mistakes)) for own in proposals]
+        shown = [set(confident_edits(own, threshold, recipe.min_mistakes)) for own in proposals]
         found = sum(len(ours & theirs) for ours, theirs in zip(shown, right, strict=True))
         changed = [bool(ours) for ours, theirs in zip(shown, right, strict=True) if not theirs]
         figures = {

@@ -11,10 +11,10 @@ from engine.marks.statistics import pcc
 from engine.phones.network import Ratings
 from engine.text.arpabet import BLANK
 from train import metrics
-from train.phones.examples import Example
+from train.phones.examples import RaterExample
 from train.recipe import PhoneRecipe
 
-Dev = Sequence[tuple[Example, Ratings]]
+Dev = Sequence[tuple[RaterExample, Ratings]]
 Pairs = NDArray[np.float64]  # (2, count): the raters' and the experts'
 
 
@@ -77,7 +77,7 @@ def _namings(dev: Dev) -> Pairs:
     """For each planted wrong phone that was caught: how sure its naming is, and if it is right."""
     found = [np.empty((2, 0))]
     for example, ratings in dev:
-        sure, named = example.evidence.instead.max(dim=1)
+        sure, named = example.features.instead.max(dim=1)
         caught = (example.said >= BLANK) & (ratings.phones * scale.MAX_PHONE < scale.PHONE_STEPS[2])
         found.append(np.stack([sure[caught], (named == example.said)[caught]]))
     return np.concatenate(found, axis=1)

@@ -9,45 +9,49 @@ import torch
 
 from engine.audio.samples import SAMPLE_RATE
 from engine.audio.windows import FRAME_RATE, cut
-from engine.phones.lexicon import Entry, Guess, look_up
+from engine.phones.frames import PhoneFrames
+from engine.phones.lexicon import Entry, GuessPhones, look_up
 from engine.phones.network import Projection
-from engine.phones.sounds import Sounds
 from engine.whisper.encoder import Encoder, stack
-from engine.whisper.recogniser import Written
-from train import augment, takes
+from engine.whisper.recogniser import DecodedWord
+from train import augment, recordings
 from train.cache import CachedRecogniser
 from train.corpora.speechocean import RatedWord, Sentence
 from train.phones import voices
 from train.progress import progress
 from train.recipe import PhoneRecipe
-from train.takes import Take
+from train.recordings import TrainingRecording
 
 PCA_FRAMES = 60_000
 NOISE_SECONDS = 4
 
 
 @dataclass(frozen=True)
-class Clip:
+class SentenceClip:
     sentence: Sentence
-    sounds: Sounds  # with no log probabilities yet
-    transcript: Sequence[Written]
+    sounds: PhoneFrames  # with no log probabilities yet
+    transcript: Sequence[DecodedWord]
     true_pace: bool
     as_recorded: bool
 
 
-def training_takes(corpus: Sequence[Sentence], recipe: PhoneRecipe, seed: int) -> Iterator[Take]:
+def training_recordings(
+    corpus: Sequence[Sentence], recipe: PhoneRecipe, seed: int
+) -> Iterator[TrainingRecording]:
     """The corpus as recorded comes first."""
-    yield from takes.alone(corpus)
+    yield from recordings.alone(corpus)
     for copy in range(recipe.varied_copies):
-        yield from takes.joined(corpus, seed + copy)
-    yield from takes.in_class(corpus, recipe.classroom_share, seed)
+        yield from recordings.joined(corpus, seed + copy)
+    yield from recordings.in_class(corpus, recipe.classroom_share, seed)
     texts = [sentence.text for sentence in corpus]
     for number, (voice, count) in enumerate(recipe.voices.items()):
         yield from voices.native(voice, texts, count, recipe.model.backbone, seed + number)
     random = np.random.default_rng(seed)
     for _ in range(recipe.noises):
         samples = augment.not_speech(NOISE_SECONDS * SAMPLE_RATE, random)
-        yield Take(samples, [Sentence("noise", (), 0, 0, 0, 0)], [0, NOISE_SECONDS * FRAME_RATE])
+        yield TrainingRecording(
+            samples, [Sentence("noise", (), 0, 0, 0, 0)], [0, NOISE_SECONDS * FRAME_RATE]
+        )
     for number, (voice, count) in enumerate(recipe.drills.items()):
         whisper = recipe.model.backbone
         yield from voices.native(voice, texts, count, whisper, seed + number, drill=True)
@@ -60,9 +64,11 @@ def fit_projection(
     layers: Sequence[int],
     seed: int,
 ) -> None:
-    some = chain(takes.alone(corpus[::4]), islice(takes.joined(corpus, seed), 0, None, 4))
+    some = chain(recordings.alone(corpus[::4]), islice(recordings.joined(corpus, seed), 0, None, 4))
     windows = (
-        window for take in progress(some, "Principal components") for window in cut(take.samples)
+        window
+        for recording in progress(some, "Principal components")
+        for window in cut(recording.samples)
     )
     frames = torch.cat([stack(encoder.encode(w.samples, layers), layers)[::3] for w in windows])
     frames = Projection.level(frames[:: 1 + len(frames) // PCA_FRAMES])
@@ -76,36 +82,43 @@ def fit_projection(
 
 
 def clips_of(
-    recordings: Iterable[Take], encoder: Encoder, layers: Sequence[int], projection: Projection
-) -> Iterator[Clip]:
+    inputs: Iterable[TrainingRecording],
+    encoder: Encoder,
+    layers: Sequence[int],
+    projection: Projection,
+) -> Iterator[SentenceClip]:
     """Decoding is slow, so a sentence's later takes reuse the transcript of its first."""
     recogniser = CachedRecogniser(encoder)
-    transcripts: dict[Sentence, list[Written]] = {}
-    for take in recordings:
-        windows = cut(take.samples)
+    transcripts: dict[Sentence, list[DecodedWord]] = {}
+    for recording in inputs:
+        windows = cut(recording.samples)
         states = [encoder.encode(w.samples, [*layers, encoder.last_layer]) for w in windows]
         if not windows:
             continue
-        sounds = Sounds.join(
+        sounds = PhoneFrames.join(
             [
-                Sounds.of(window, projection(stack(own, layers)).numpy(), np.empty(0, np.float32))
+                PhoneFrames.of(
+                    window, projection(stack(own, layers)).numpy(), np.empty(0, np.float32)
+                )
                 for window, own in zip(windows, states, strict=True)
             ]
         )
-        bounds = pairwise(np.searchsorted(sounds.frames, take.bounds))
-        for sentence, (start, end) in zip(take.sentences, bounds, strict=True):
+        bounds = pairwise(np.searchsorted(sounds.frames, recording.bounds))
+        for sentence, (start, end) in zip(recording.sentences, bounds, strict=True):
             if end - start <= 2 * sum(len(word.phones) for word in sentence.words):
                 continue
-            first = sentence not in transcripts and len(take.sentences) == 1
+            first = sentence not in transcripts and len(recording.sentences) == 1
             if first:
                 decoded = map(recogniser.transcribe, states if sentence.words else [])
                 transcripts[sentence] = list(chain(*decoded))
             if sentence in transcripts:
                 as_recorded = first and sentence.audio is not None
                 own = sounds[start:end]
-                yield Clip(sentence, own, transcripts[sentence], take.true_pace, as_recorded)
+                yield SentenceClip(
+                    sentence, own, transcripts[sentence], recording.true_pace, as_recorded
+                )
 
 
-def entry_for(word: RatedWord, guess: Guess) -> Entry:
+def entry_for(word: RatedWord, guess: GuessPhones) -> Entry:
     (entry,) = look_up(word.text, guess)
     return entry if entry.pronunciations else replace(entry, pronunciations=(word.phones,))

@@ -6,14 +6,14 @@ from functools import partial
 from rapidfuzz.distance import Levenshtein
 
 from engine.marks.scale import WRONG_PHONE
-from engine.phones.scorer import PhoneScorer, Pronounced
-from engine.phones.speech import Speech
+from engine.phones.scorer import PhoneScorer, PronunciationScores
+from engine.phones.speech import AlignedSpeech
 from engine.result import Word
 from engine.text.arpabet import bare
 from train.corpora.speechocean import RatedWord, Sentence
 from train.metrics import Observation
 from train.phones import slips
-from train.phones.misreadings import Misreader
+from train.phones.misreadings import MisreadingGenerator
 
 WELL_READ = 8
 MIN_WORDS = 4
@@ -26,47 +26,49 @@ def is_well_read(sentence: Sentence) -> bool:
 
 
 def planted(
-    scorer: PhoneScorer, speech: Speech, sentence: Sentence, misreader: Misreader
+    scorer: PhoneScorer, speech: AlignedSpeech, sentence: Sentence, misreadings: MisreadingGenerator
 ) -> Iterator[Observation]:
     """One error of each kind, each at a random word, however short."""
     if not is_well_read(sentence):
         return
 
-    def read(*parts: Sequence[str]) -> Pronounced:
+    def read(*parts: Sequence[str]) -> PronunciationScores:
         text = " ".join(word for part in parts for word in part)
         return scorer.score_read(scorer.look_up(text), speech)
 
-    text, random = sentence.text.split(), misreader.random
+    text, random = sentence.text.split(), misreadings.random
     true = read(text)
     marked = partial(_marked, true)
 
     n = int(random.integers(len(text)))
-    extra = misreader.any_word()
+    extra = misreadings.any_word()
     if extra.upper() not in text[max(n - 1, 0) : n + 1]:  # else it is anybody's guess which one
         yield from marked("omitted", read(text[:n], [extra], text[n:]), n)
     n = int(random.integers(len(text)))
     if text[n] not in [*text[max(n - 1, 0) : n], *text[n + 1 : n + 2]]:  # else it is a restart
         yield from marked("inserted", read(text[:n], text[n + 1 :]), n)
     n = int(random.integers(len(text)))
-    if other := misreader.other_word(sentence.words[n]):
+    if other := misreadings.other_word(sentence.words[n]):
         yield from marked("replaced", read(text[:n], [other.text], text[n + 1 :]), n)
 
-    lent = slips.pick(
-        [s for s in misreader.lenders if s.text != sentence.text], random
+    borrowed = slips.pick(
+        [s for s in misreadings.sentences if s.text != sentence.text], random
     ).text.split()
-    unread = read(text, lent).words[-len(lent) :]
+    unread = read(text, borrowed).words[-len(borrowed) :]
     yield "planted_unread_half", all(word.issue == "omitted" for word in unread)
-    accuracy = read(lent).accuracy
+    accuracy = read(borrowed).accuracy
     yield "planted_other_sentence", accuracy is not None and accuracy.label in ("Worst", "Bad")
 
-    for name, change in (("sound", misreader.other_sound), ("ending", misreader.ending_more)):
+    for name, change in (("sound", misreadings.other_sound), ("ending", misreadings.ending_more)):
         n = int(random.integers(len(text)))
         if other := change(sentence.words[n]):
             words = read(text[:n], [other.text], text[n + 1 :]).of_the_text
             yield from named(name, words[n], other)
 
 
-def _marked(true: Pronounced, issue: str, changed: Pronounced, place: int) -> Iterator[Observation]:
+def _marked(
+    true: PronunciationScores, issue: str, changed: PronunciationScores, place: int
+) -> Iterator[Observation]:
     """The word at `place` should have the issue; an inserted one comes just before it."""
     before, after = true.of_the_text, changed.of_the_text
     if issue == "inserted":

@@ -10,18 +10,18 @@ from rapidfuzz.distance import Levenshtein
 from engine.audio.samples import read_audio
 from engine.bundle import Bundle
 from engine.marks import scale
-from engine.phones.scorer import PhoneScorer, Pronounced
-from engine.phones.speech import Speech
+from engine.phones.scorer import PhoneScorer, PronunciationScores
+from engine.phones.speech import AlignedSpeech
 from engine.result import Word
 from engine.text.readings import readings
 from train import metrics
-from train.cache import Served
+from train.cache import CachedScorer
 from train.corpora import speechocean
 from train.corpora.speechocean import POOR_WORD, RatedWord, Sentence
 from train.metrics import Observation, Tally
 from train.phones import diagnosis
 from train.phones.matching import expert_scores
-from train.phones.misreadings import Misreader
+from train.phones.misreadings import MisreadingGenerator
 from train.progress import progress
 
 BY_GROUP = (
@@ -33,16 +33,16 @@ BY_GROUP = (
 def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
     sentences = speechocean.read(data, split)
     groups = speechocean.groups(data, split)
-    served = Served(bundle)
-    scorer = served.scorer
-    misreader = Misreader(sentences, scorer.settings.backbone, np.random.default_rng(0))
+    cached_scorer = CachedScorer(bundle)
+    scorer = cached_scorer.phones
+    misreadings = MisreadingGenerator(sentences, scorer.settings.backbone, np.random.default_rng(0))
     tally, unjudged = Tally(), 0
     for sentence in progress(sentences, "Scoring"):
-        speech = served.hear(read_audio(Path(str(sentence.audio))))
+        speech = cached_scorer.aligned_speech(read_audio(Path(str(sentence.audio))))
         unjudged += speech is None
         if speech:
             tally.add(sentence.speaker, against_experts(scorer, speech, sentence))
-            tally.add(sentence.speaker, diagnosis.planted(scorer, speech, sentence, misreader))
+            tally.add(sentence.speaker, diagnosis.planted(scorer, speech, sentence, misreadings))
     figures = {"sentences": len(sentences), "not_judged": unjudged} | tally.figures()
     figures |= tally.intervals(BY_GROUP)
     for group, speakers in groups.items():
@@ -54,7 +54,7 @@ def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
 
 
 def against_experts(
-    scorer: PhoneScorer, speech: Speech, sentence: Sentence
+    scorer: PhoneScorer, speech: AlignedSpeech, sentence: Sentence
 ) -> Iterator[Observation]:
     entries = scorer.look_up(sentence.text)
     served = scorer.score_read(entries, speech)
@@ -123,7 +123,7 @@ def _flags(prefix: str, flagged: bool, rated: RatedWord) -> Iterator[Observation
         yield f"{prefix}perfect_flagged", flagged
 
 
-def _phone_pairs(scored: Pronounced, sentence: Sentence) -> list[tuple[float, float]]:
+def _phone_pairs(scored: PronunciationScores, sentence: Sentence) -> list[tuple[float, float]]:
     return [
         (phone.score, mark)
         for word, rated in zip(scored.of_the_text, sentence.words, strict=True)

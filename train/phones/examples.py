@@ -11,44 +11,44 @@ from rapidfuzz.distance import Levenshtein
 from torch import Tensor
 
 from engine.marks import scale
-from engine.phones.alignment import Placed
-from engine.phones.evidence import Evidence, gather, phrases
-from engine.phones.lexicon import Guess
+from engine.phones.alignment import AlignedWord
+from engine.phones.features import PhraseFeatures, phrase_features, phrases
+from engine.phones.labels import has_stress
+from engine.phones.lexicon import GuessPhones
 from engine.phones.miscues import distance, follow
 from engine.phones.network import Ratings
-from engine.phones.speech import Speech, spread
-from engine.phones.verdicts import has_stress
+from engine.phones.speech import AlignedSpeech, spread
 from engine.text.arpabet import BLANK, PHONE_IDS, bare
 from engine.text.words import is_filler
 from train.corpora.speechocean import POOR_WORD, RatedWord, Sentence
-from train.phones.clips import Clip, entry_for
+from train.phones.clips import SentenceClip, entry_for
 from train.phones.matching import expert_scores
 
 Kind = Literal["read", "spoken", "misread"]
-Marked = Sequence[tuple[Placed, RatedWord | None]]
+RatedWords = Sequence[tuple[AlignedWord, RatedWord | None]]
 UNKNOWN = -1
 
 
 @dataclass(frozen=True)
-class Example:
+class RaterExample:
     speaker: str
     kind: Kind
     as_recorded: bool
-    evidence: Evidence
+    features: PhraseFeatures
     marks: Ratings  # of one phrase, and NaN where there is none
     said: Tensor  # (phones,) the class that was said in a wrong phone's place, or UNKNOWN
 
 
 @dataclass(frozen=True)
-class Examiner:
+class RaterExampleBuilder:
     """Makes examples of one clip, as a recogniser that never met its speaker hears it."""
 
-    clip: Clip
-    speech: Speech
-    guess: Guess
+    clip: SentenceClip
+    speech: AlignedSpeech
+    guess: GuessPhones
     skip_cost: float
 
-    def true_text(self, *, spoken: bool) -> Iterator[Example]:
+    def true_text(self, *, spoken: bool) -> Iterator[RaterExample]:
         marked = self._follow(self.clip.sentence)
         yield from self._examples(marked, self.clip.sentence, "read")
         if spoken:
@@ -57,17 +57,19 @@ class Examiner:
                 [(word, _meant(word, marked)) for word in said], self.clip.sentence, "spoken"
             )
 
-    def changed_text(self, sentence: Sentence) -> Iterator[Example]:
+    def changed_text(self, sentence: Sentence) -> Iterator[RaterExample]:
         return self._examples(self._follow(sentence), sentence, "misread")
 
-    def _follow(self, sentence: Sentence) -> Marked:
+    def _follow(self, sentence: Sentence) -> RatedWords:
         entries = [entry_for(word, self.guess) for word in sentence.words]
-        cues, rated = follow(entries, self.speech, self.skip_cost), iter(sentence.words)
-        words = spread([cue.word for cue in cues], self.speech.sounds)
-        marks = [None if cue.added else next(rated) for cue in cues]
-        return [(word, mark) for word, mark in zip(words, marks, strict=True) if word.marks]
+        reading, rated = follow(entries, self.speech, self.skip_cost), iter(sentence.words)
+        words = spread([item.word for item in reading], self.speech.sounds)
+        marks = [None if item.added else next(rated) for item in reading]
+        return [(word, mark) for word, mark in zip(words, marks, strict=True) if word.spikes]
 
-    def _examples(self, marked: Marked, sentence: Sentence, kind: Kind) -> Iterator[Example]:
+    def _examples(
+        self, marked: RatedWords, sentence: Sentence, kind: Kind
+    ) -> Iterator[RaterExample]:
         words = [word for word, _ in marked]
         whole = [getattr(sentence, aspect) / scale.MAX_SENTENCE for aspect in scale.ASPECTS]
         if kind == "misread" or not self.clip.true_pace:
@@ -89,12 +91,14 @@ class Examiner:
                 (accuracy <= POOR_WORD) + 0 * accuracy,
                 torch.tensor(stress, dtype=torch.float32),
             )
-            evidence = gather(words[own], self.speech, pause, read=kind != "spoken")
+            features = phrase_features(words[own], self.speech, pause, read=kind != "spoken")
             as_recorded = self.clip.as_recorded
-            yield Example(sentence.speaker, kind, as_recorded, evidence, marks, torch.tensor(said))
+            yield RaterExample(
+                sentence.speaker, kind, as_recorded, features, marks, torch.tensor(said)
+            )
 
 
-def _meant(written: Placed, marked: Marked) -> RatedWord | None:
+def _meant(written: AlignedWord, marked: RatedWords) -> RatedWord | None:
     """The word of the text that was being said where Whisper wrote this one."""
     start, end = written.spans[0][0], written.spans[-1][1]
     shared = [min(end, w.spans[-1][1]) - max(start, w.spans[0][0]) for w, _ in marked]
@@ -106,7 +110,7 @@ def _meant(written: Placed, marked: Marked) -> RatedWord | None:
     return None if slipped else mark
 
 
-def _said(word: Placed, mark: RatedWord | None) -> list[int]:
+def _said(word: AlignedWord, mark: RatedWord | None) -> list[int]:
     said = [UNKNOWN] * len(word.phones)
     if mark and mark.said and mark.accuracy < 10:
         edits = list(Levenshtein.editops(bare(word.phones), bare(mark.said)))

@@ -21,18 +21,18 @@ WORD_SHARE = 0.3
 
 
 @dataclass(frozen=True)
-class Misreader:
+class MisreadingGenerator:
     """Each way of changing a word gives None where it has nothing to offer."""
 
-    lenders: list[Sentence]
+    sentences: list[Sentence]
     whisper: str
     random: np.random.Generator
 
     def misread(self, sentence: Sentence) -> Sentence:
         """The same audio's sentence, with a text that it does not quite say."""
         if self.random.random() < OTHER_SENTENCE_SHARE:
-            lent = slips.pick(self.lenders, self.random).words
-            words = [RatedWord(w.text, OTHER_SENTENCE, w.phones, _unknown(w)) for w in lent]
+            borrowed = slips.pick(self.sentences, self.random).words
+            words = [RatedWord(w.text, OTHER_SENTENCE, w.phones, _unknown(w)) for w in borrowed]
             return replace(sentence, words=tuple(words), accuracy=OTHER_SENTENCE)
         ways = [self.other_sound, self.other_sound, self.ending_more, self.other_word]
         words = [self._maybe(slips.pick(ways, self.random), word) for word in sentence.words]
@@ -59,7 +59,7 @@ class Misreader:
         return other if other and other.accuracy == slips.OTHER_WORD else None
 
     def any_word(self) -> str:
-        return _name(slips.pick(slips.pick(self.lenders, self.random).words, self.random))
+        return _name(slips.pick(slips.pick(self.sentences, self.random).words, self.random))
 
     def _maybe(self, change: Callable[[RatedWord], RatedWord | None], word: RatedWord) -> RatedWord:
         chosen = word.accuracy == 10 and self.random.random() < WORD_SHARE

@@ -10,12 +10,12 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from engine.phones.frames import PhoneFrames
 from engine.phones.lexicon import dictionary
 from engine.phones.network import PhoneRecogniser, Speller
-from engine.phones.sounds import Sounds
 from engine.text.arpabet import BLANK, CLASSES, PHONE_IDS, phone_ids
 from train.fitting import batches, fit
-from train.phones.clips import Clip
+from train.phones.clips import SentenceClip
 from train.phones.matching import expert_scores, nearest
 from train.recipe import Schedule
 
@@ -66,7 +66,7 @@ def train_recogniser(
 
 
 @torch.no_grad()
-def heard_by(recogniser: PhoneRecogniser, clip: Clip) -> Sounds:
+def recognise(recogniser: PhoneRecogniser, clip: SentenceClip) -> PhoneFrames:
     log_probs = recogniser(torch.from_numpy(clip.sounds.features)[None])[0]
     return replace(clip.sounds, log_probs=log_probs.numpy())
 
@@ -97,7 +97,7 @@ def train_speller(speller: Speller, schedule: Schedule, seed: int) -> None:
     fit("Speller", speller, schedule, epoch, loss)
 
 
-def example(clip: Clip) -> tuple[Tensor, Tensor]:
+def example(clip: SentenceClip) -> tuple[Tensor, Tensor]:
     """The features, and the phones that were said."""
     target = []
     for rated in clip.sentence.words:

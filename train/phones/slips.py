@@ -57,13 +57,17 @@ def vocabulary(whisper: str) -> list[str]:
 def minimal_pairs(word: str, whisper: str) -> list[str]:
     """Everyday words that differ in one sound."""
     phones = dictionary()[word][0]
-    found = {other for key in _with_a_hole(phones) for other in _by_hole(whisper).get(key, [])}
+    found = {
+        other
+        for key in _wildcard_patterns(phones)
+        for other in _words_by_pattern(whisper).get(key, [])
+    }
     return sorted(other for other in found if bare(dictionary()[other][0]) != bare(phones))
 
 
 def wrong_sound(phones: Pronunciation, random: np.random.Generator) -> Pronunciation:
     # An unstressed vowel may sound like almost any other, and British speech has few Rs.
-    places = [place for place in range(len(phones)) if _is_firm(phones, place)]
+    places = [place for place in range(len(phones)) if _is_distinct(phones, place)]
     if not places:
         return phones
     # The sounds that learners find hardest are rare, so they are drawn more often.
@@ -73,7 +77,7 @@ def wrong_sound(phones: Pronunciation, random: np.random.Generator) -> Pronuncia
     any_other = PLAIN_VOWELS if is_vowel(old) else CONSONANTS
     new = pick(CONFUSIONS[old] if random.random() < CONFUSED_SHARE else any_other, random)
     changed = (*phones[:place], new + phones[place][len(old) :], *phones[place + 1 :])
-    return changed if _is_firm(changed, place) else phones
+    return changed if _is_distinct(changed, place) else phones
 
 
 def without_ending(phones: Pronunciation) -> Pronunciation:
@@ -110,7 +114,7 @@ def rated(text: str, meant: Pronunciation, said: Pronunciation) -> RatedWord:
     return RatedWord(text, accuracy if edits else 10, meant, tuple(scores), stress, said)
 
 
-def _is_firm(phones: Pronunciation, place: int) -> bool:
+def _is_distinct(phones: Pronunciation, place: int) -> bool:
     before_vowel = any(map(is_vowel, phones[place + 1 : place + 2]))
     if phones[place] in ("R", "W", "Y", "HH"):
         return before_vowel
@@ -119,19 +123,19 @@ def _is_firm(phones: Pronunciation, place: int) -> bool:
     return not phones[place].endswith("0")
 
 
-def _with_a_hole(phones: Pronunciation) -> list[Pronunciation]:
+def _wildcard_patterns(phones: Pronunciation) -> list[Pronunciation]:
     plain = bare(phones)
     return [
         (*plain[:n], "vowel" if is_vowel(plain[n]) else "", *plain[n + 1 :])
         for n in range(len(plain))
-        if _is_firm(phones, n)
+        if _is_distinct(phones, n)
     ]
 
 
 @cache
-def _by_hole(whisper: str) -> dict[Pronunciation, list[str]]:
+def _words_by_pattern(whisper: str) -> dict[Pronunciation, list[str]]:
     index = defaultdict(list)
     for word in vocabulary(whisper):
-        for key in _with_a_hole(dictionary()[word][0]):
+        for key in _wildcard_patterns(dictionary()[word][0]):
             index[key].append(word)
     return dict(index)

@@ -19,10 +19,10 @@ from train import augment
 from train.cache import cached
 from train.corpora.speechocean import RatedWord, Sentence
 from train.phones import slips
-from train.takes import Take
+from train.recordings import TrainingRecording
 
 NATIVE_RATING = 9.7  # assumed for a synthetic native voice, about the corpus's best speaker
-SENTENCES_PER_TAKE = (1, 1, 2, 4)
+SENTENCES_PER_RECORDING = (1, 1, 2, 4)
 NEW_WORD_SHARE = 0.45  # of the words that carry meaning
 SLIP_SHARES = (0.0, 0.15, 0.35, 0.5)  # of those words; each take has one of these
 DRILLED_SHARES = {"TH": 0.55, "DH": 0.2, "V": 0.3, "SH": 0.3}
@@ -31,7 +31,7 @@ VARIETY = 0.6
 
 def native(
     name: str, texts: Sequence[str], count: int, whisper: str, seed: int, *, drill: bool = False
-) -> Iterator[Take]:
+) -> Iterator[TrainingRecording]:
     """`count` of the corpus's `texts`. A take is one `Sentence`, however many it has.
 
     They are reworded, unless for a `drill`. That has the commonest slips in the very places where
@@ -45,7 +45,7 @@ def native(
         clips: list[Samples] = []
         words: list[RatedWord] = []
         share = slips.pick(SLIP_SHARES, random)
-        for _ in range(min(count, slips.pick(SENTENCES_PER_TAKE, random))):
+        for _ in range(min(count, slips.pick(SENTENCES_PER_RECORDING, random))):
             text = slips.pick(known, random)
             written = [word if drill else _reworded(word, whisper, random) for word in text]
             meant = [dictionary()[word][0] for word in written]
@@ -65,7 +65,7 @@ def native(
         accuracy = float(np.mean([word.accuracy for word in words])) / 10
         top = NATIVE_RATING
         sentence = Sentence(name, tuple(words), top * accuracy**2, top, top, top)
-        yield Take(
+        yield TrainingRecording(
             augment.rerecorded(samples, random), [sentence], [0, len(samples) // FRAME_SAMPLES]
         )
 

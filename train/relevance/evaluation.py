@@ -10,7 +10,7 @@ from engine.text.readings import spoken_words
 from train import metrics
 from train.metrics import Observation, Tally
 from train.progress import progress
-from train.relevance.pairs import Pair, pairs
+from train.relevance.pairs import QuestionPair, pairs
 
 SHORT_WORDS = 30
 MEASURES = ("true_flagged", "swapped_caught")
@@ -21,19 +21,24 @@ def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
         raise BundleError(f"{bundle.folder} has no relevance check: run `oracy train relevance`")
     cases, check = pairs(data, split), Relevance(bundle, head)
     verdicts = [
-        (check.on_topic(served(p.question, p.answer)), check.on_topic(served(p.swapped, p.answer)))
+        (
+            check.on_topic(own_turn(p.question, p.answer)),
+            check.on_topic(own_turn(p.swapped, p.answer)),
+        )
         for p in progress(cases, "Judging")
     ]
     return metrics.rounded(figures(cases, verdicts))
 
 
-def served(question: str, answer: str) -> list[Turn]:
+def own_turn(question: str, answer: str) -> list[Turn]:
     """Without the words that repeat the question, as the engine hands it over."""
     (own,) = own_words([words := answer.split()], [question])
     return [Turn(question, tuple(word for word, counts in zip(words, own, strict=True) if counts))]
 
 
-def figures(cases: Sequence[Pair], verdicts: Sequence[Sequence[bool | None]]) -> dict[str, float]:
+def figures(
+    cases: Sequence[QuestionPair], verdicts: Sequence[Sequence[bool | None]]
+) -> dict[str, float]:
     """A verdict is for the true question, and then the swapped one."""
     tally = Tally()
     for case, verdict in zip(cases, verdicts, strict=True):
@@ -42,7 +47,7 @@ def figures(cases: Sequence[Pair], verdicts: Sequence[Sequence[bool | None]]) ->
     return {"pairs": len(cases), "short_pairs": short} | tally.figures() | tally.intervals(MEASURES)
 
 
-def _observed(case: Pair, verdict: Sequence[bool | None]) -> Iterator[Observation]:
+def _observed(case: QuestionPair, verdict: Sequence[bool | None]) -> Iterator[Observation]:
     length = "short" if len(spoken_words(case.answer)) <= SHORT_WORDS else "long"
     for measure, on_topic in zip(MEASURES, verdict, strict=True):
         yield measure, on_topic is False

@@ -23,14 +23,14 @@ POINTS_ELSEWHERE = re.compile(
 
 
 @dataclass(frozen=True)
-class Pair:
+class QuestionPair:
     speaker: str
     question: str
     swapped: str  # from another interview, with no topic word in common
     answer: str
 
 
-def is_self_contained(turn: jle.Turn) -> bool:
+def is_self_contained(turn: jle.InterviewTurn) -> bool:
     """The rule looks at the question's words alone, and was fixed before anything was measured."""
     question = turn.question.lower()
     return (
@@ -41,7 +41,7 @@ def is_self_contained(turn: jle.Turn) -> bool:
     )
 
 
-def pairs(data: Path, split: str) -> list[Pair]:
+def pairs(data: Path, split: str) -> list[QuestionPair]:
     turns = [
         (interview.speaker, turn)
         for interview in jle.read(data, split)
@@ -57,7 +57,7 @@ def pairs(data: Path, split: str) -> list[Pair]:
                 yield turns[other][1].question
 
     found = [
-        Pair(speaker, turn.question, swapped, turn.answer)
+        QuestionPair(speaker, turn.question, swapped, turn.answer)
         for n, (speaker, turn) in enumerate(turns)
         if (swapped := next(others(n), None))
     ]

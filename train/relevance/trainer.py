@@ -17,8 +17,8 @@ from train.corpora import jle
 from train.fitting import fit
 from train.progress import progress
 from train.recipe import RelevanceRecipe, Schedule
-from train.relevance.evaluation import figures, served
-from train.relevance.pairs import Pair, pairs
+from train.relevance.evaluation import figures, own_turn
+from train.relevance.pairs import QuestionPair, pairs
 
 MIN_ANSWER_WORDS = 10
 FOLDS = 4
@@ -55,10 +55,10 @@ def train(
     ), network
 
 
-def _closeness(network: nn.Module, cases: Sequence[Pair]) -> list[list[float | None]]:
+def _closeness(network: nn.Module, cases: Sequence[QuestionPair]) -> list[list[float | None]]:
     return [
         [
-            closeness(network, served(question, case.answer))
+            closeness(network, own_turn(question, case.answer))
             for question in (case.question, case.swapped)
         ]
         for case in progress(cases, "Judging")

@@ -7,15 +7,15 @@ import numpy as np
 
 from engine.audio.samples import SAMPLE_RATE, read_audio
 from engine.bundle import Bundle, BundleError, SpeechLlmSettings
-from engine.speechllm import writer
+from engine.speechllm import inference
 from engine.speechllm.network import SpeechLlm
-from train import metrics, takes
-from train.cache import Served
+from train import metrics, recordings
+from train.cache import CachedScorer
 from train.corpora import speechocean
 from train.corpora.speechocean import Sentence
 from train.progress import progress
 from train.speechllm import measures
-from train.speechllm.readings import Reading, listen, marked, unmarked
+from train.speechllm.readings import ScoredSentence, marked, transcribe, unmarked
 
 # Writing is slow, so rationales and the shuffled control are measured on samples of these sizes.
 SAMPLE, LONG_ANSWERS = 500, 40
@@ -25,15 +25,15 @@ LONG_SECONDS = 60
 def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
     if (head := bundle.speechllm) is None:
         raise BundleError(f"{bundle.folder} has no SpeechLLM: run `oracy train speechllm`")
-    sentences, served = speechocean.read(data, split), Served(bundle)
+    sentences, cached_scorer = speechocean.read(data, split), CachedScorer(bundle)
     random = np.random.default_rng(0)
-    readings, shuffled = _readings(sentences, served, head.settings, random)
+    readings, shuffled = _readings(sentences, cached_scorer, head.settings, random)
     some = random.permutation(len(readings))[:SAMPLE]
     sample = [readings[n] for n in some]
     figures: dict[str, float] = {"sentences": len(readings), "sample": len(sample)}
 
     for stage in head.stages:
-        model = writer.load(bundle, head, sft_alone=stage != head.stages[-1])
+        model = inference.load(bundle, head, sft_alone=stage != head.stages[-1])
         labels = measures.own_labels(model, readings)
         found = measures.agreement(model, readings, labels)
         if head.settings.explains:
@@ -41,8 +41,8 @@ def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
         figures |= _named(stage, found)
     figures |= _named("shuffled", _on_their_own(model, shuffled))
     if head.settings.explains:
-        model = writer.served(bundle, head)
-        long = list(_long_answers(sentences, served, head.settings, random))
+        model = inference.load_for_inference(bundle, head)
+        long = list(_long_answers(sentences, cached_scorer, head.settings, random))
         for name, cases in (("sentences", sample), ("long_answers", long)):
             flagged = np.array([bool(case.findings.flagged) for case in cases])
             passed = np.array(measures.passes(model, cases))
@@ -52,7 +52,7 @@ def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
     return metrics.rounded(figures)
 
 
-def _on_their_own(model: SpeechLlm, readings: Sequence[Reading]) -> dict[str, float]:
+def _on_their_own(model: SpeechLlm, readings: Sequence[ScoredSentence]) -> dict[str, float]:
     labels = measures.own_labels(model, readings)
     found = measures.agreement(model, readings, labels) | {"sentences": len(readings)}
     if model.settings.explains:
@@ -62,35 +62,39 @@ def _on_their_own(model: SpeechLlm, readings: Sequence[Reading]) -> dict[str, fl
 
 def _readings(
     sentences: Sequence[Sentence],
-    served: Served,
+    cached_scorer: CachedScorer,
     settings: SpeechLlmSettings,
     random: np.random.Generator,
-) -> tuple[list[Reading], list[Reading]]:
+) -> tuple[list[ScoredSentence], list[ScoredSentence]]:
     """As recorded; and a sample of the texts and marks, each with another sentence's audio."""
     order = random.permutation(len(sentences))[:SAMPLE].tolist()
     strangers = dict(zip(order, np.roll(order, 1).tolist(), strict=True))
     readings, shuffled = [], []
     for n, sentence in enumerate(progress(sentences, "Listening")):
-        if heard := listen(served, sentence):
-            readings.append(marked(served.scorer, heard, sentence, settings))
+        if transcription := transcribe(cached_scorer, sentence):
+            readings.append(marked(cached_scorer.phones, transcription, sentence, settings))
             if n in strangers:
-                shuffled.append(marked(served.scorer, heard, sentences[strangers[n]], settings))
+                shuffled.append(
+                    marked(cached_scorer.phones, transcription, sentences[strangers[n]], settings)
+                )
     return list(filter(None, readings)), list(filter(None, shuffled))
 
 
 def _long_answers(
     sentences: Sequence[Sentence],
-    served: Served,
+    cached_scorer: CachedScorer,
     settings: SpeechLlmSettings,
     random: np.random.Generator,
-) -> Iterator[Reading]:
+) -> Iterator[ScoredSentence]:
     """A minute of one speaker's sentences, scored with no text."""
-    speakers = takes.groups(sentences, len(sentences), random)
+    speakers = recordings.groups(sentences, len(sentences), random)
     for n in progress(random.permutation(len(speakers))[:LONG_ANSWERS], "Long answers"):
         samples = np.concatenate([read_audio(Path(str(s.audio))) for s in speakers[n]])
-        if heard := served.listen(samples[: LONG_SECONDS * SAMPLE_RATE]):
-            scored = served.scorer.score_spoken(heard.speech)
-            yield from filter(None, [unmarked(speakers[n][0].speaker, scored, heard, settings)])
+        if transcription := cached_scorer.transcribe(samples[: LONG_SECONDS * SAMPLE_RATE]):
+            scored = cached_scorer.phones.score_spoken(transcription.speech)
+            yield from filter(
+                None, [unmarked(speakers[n][0].speaker, scored, transcription, settings)]
+            )
 
 
 def _named(prefix: str, figures: dict[str, float]) -> dict[str, float]:

@@ -16,11 +16,11 @@ from engine.marks.statistics import pcc
 from engine.result import Rating
 from engine.speechllm import reply as form
 from engine.speechllm.excerpt import MAX_PHONES
+from engine.speechllm.inference import rationales
 from engine.speechllm.network import NEAREST, SpeechLlm
-from engine.speechllm.writer import rationales
 from train import metrics
 from train.progress import progress
-from train.speechllm.readings import Reading
+from train.speechllm.readings import ScoredSentence
 
 T = TypeVar("T")
 Labelled = Sequence[Sequence[Label]]  # for each reading, a label for each slot
@@ -28,12 +28,14 @@ Labelled = Sequence[Sequence[Label]]  # for each reading, a label for each slot
 AT_ONCE = {"compact": 96, "qwen2-audio": 8}
 
 
-def own_labels(model: SpeechLlm, readings: Sequence[Reading]) -> Labelled:
+def own_labels(model: SpeechLlm, readings: Sequence[ScoredSentence]) -> Labelled:
     """With no help from the phone scorer but its alignment."""
     return [[rating.label for rating in own] for own in _ratings(model, readings)]
 
 
-def label_steps(model: SpeechLlm, readings: Sequence[Reading]) -> dict[str, tuple[float, ...]]:
+def label_steps(
+    model: SpeechLlm, readings: Sequence[ScoredSentence]
+) -> dict[str, tuple[float, ...]]:
     """Expected values crowd the middle. These spread them as widely as the experts' labels."""
     pairs = defaultdict(list)
     for reading, own in zip(readings, _ratings(model, readings), strict=True):
@@ -50,7 +52,9 @@ def spread_steps(expected: NDArray[np.float64], marks: NDArray[np.float64]) -> t
     return tuple(steps.round(3).tolist())
 
 
-def agreement(model: SpeechLlm, readings: Sequence[Reading], labels: Labelled) -> dict[str, float]:
+def agreement(
+    model: SpeechLlm, readings: Sequence[ScoredSentence], labels: Labelled
+) -> dict[str, float]:
     """With the experts, on the five labels as 0 to 4."""
     pairs = defaultdict(list)
     for reading, own in zip(readings, labels, strict=True):
@@ -66,7 +70,7 @@ def agreement(model: SpeechLlm, readings: Sequence[Reading], labels: Labelled) -
     }
 
 
-def passes(model: SpeechLlm, readings: Sequence[Reading]) -> list[bool]:
+def passes(model: SpeechLlm, readings: Sequence[ScoredSentence]) -> list[bool]:
     """Whether a learner would be shown the rationale that it writes for the displayed labels."""
     texts = _in_batches(
         model, readings, "Explaining", lambda batch: rationales(model, [r.as_served for r in batch])
@@ -76,7 +80,7 @@ def passes(model: SpeechLlm, readings: Sequence[Reading]) -> list[bool]:
 
 
 def rationale_figures(
-    model: SpeechLlm, readings: Sequence[Reading], labels: Labelled
+    model: SpeechLlm, readings: Sequence[ScoredSentence], labels: Labelled
 ) -> dict[str, float]:
     """Plausibility and faithfulness of the rationales that follow the model's own labels."""
     found = {}
@@ -124,13 +128,13 @@ def _stances(made: Sequence[Claim], findings: Findings) -> Iterator[int | None]:
             yield stance(claim for claim in own if ipa(phone) in claim.sounds)
 
 
-def _ratings(model: SpeechLlm, readings: Sequence[Reading]) -> list[list[Rating]]:
+def _ratings(model: SpeechLlm, readings: Sequence[ScoredSentence]) -> list[list[Rating]]:
     return _in_batches(
         model, readings, "Labelling", lambda batch: model.rate([r.of_the_text for r in batch])
     )
 
 
-def _kinds(reading: Reading) -> list[str]:
+def _kinds(reading: ScoredSentence) -> list[str]:
     words = reading.of_the_text.words
     return [
         *ASPECTS,
@@ -140,9 +144,9 @@ def _kinds(reading: Reading) -> list[str]:
 
 def _in_batches(
     model: SpeechLlm,
-    readings: Sequence[Reading],
+    readings: Sequence[ScoredSentence],
     doing: str,
-    work: Callable[[list[Reading]], Sequence[T]],
+    work: Callable[[list[ScoredSentence]], Sequence[T]],
 ) -> list[T]:
     """Readings of about one length go together, and the results come back in order."""
     order = np.argsort([len(_kinds(reading)) for reading in readings]).tolist()

@@ -9,20 +9,20 @@ import torch
 from torch import Tensor
 
 from engine.bundle import Bundle, SpeechLlmHead, Stage
-from engine.speechllm.compact import Compact
+from engine.speechllm.compact import CompactSpeechLlm
+from engine.speechllm.inference import untrained
 from engine.speechllm.network import SpeechLlm
-from engine.speechllm.writer import untrained
 from train import cache, metrics
-from train.cache import Served
+from train.cache import CachedScorer
 from train.corpora import speechocean
 from train.corpora.errors import CorpusError
 from train.fitting import batches, fit
 from train.progress import progress
 from train.recipe import Preference, Schedule, SpeechLlmRecipe
 from train.speechllm import measures, readings
-from train.speechllm.lessons import Lesson, Tutor
+from train.speechllm.examples import ReplyExample, ReplyExampleBuilder
 from train.speechllm.losses import bdpo_with_sft
-from train.speechllm.readings import Reading
+from train.speechllm.readings import ScoredSentence
 from train.speechllm.warm_up import warm_up
 
 
@@ -39,25 +39,33 @@ def train(
         data=("speechocean762", "rationales composed from its labels and the phone scorer's"),
         dev={},
     )
-    served = Served(Bundle(base.folder, base.manifest.model_copy(update={"speechllm": head})))
+    cached_scorer = CachedScorer(
+        Bundle(base.folder, base.manifest.model_copy(update={"speechllm": head}))
+    )
     random = np.random.default_rng(seed)
-    every = list(readings.for_training(served, corpus, recipe.model, recipe.misread_share, random))
-    taught = [reading for reading in every if reading.speaker not in held_out]
+    every = list(
+        readings.for_training(cached_scorer, corpus, recipe.model, recipe.misread_share, random)
+    )
+    training_set = [reading for reading in every if reading.speaker not in held_out]
     dev = [reading for reading in every if reading.speaker in held_out]
-    if not (taught and dev):
+    if not (training_set and dev):
         raise CorpusError(f"{data}: expected sentences from at least two speakers")
 
     torch.manual_seed(seed)
     model = untrained(recipe.model)
     key = (corpus, base.phones, recipe.model_copy(update={"bdpo": None}), seed)
-    if isinstance(model, Compact):
-        _warm_up(model, taught, recipe, seed)
+    if isinstance(model, CompactSpeechLlm):
+        _warm_up(model, training_set, recipe, seed)
     if recipe.sft:
-        cache.trained(model, partial(_supervise, model, taught, recipe, recipe.sft, seed), *key)
+        cache.trained(
+            model, partial(_supervise, model, training_set, recipe, recipe.sft, seed), *key
+        )
     if recipe.bdpo:
         if recipe.sft:
             model.remember_sft()
-        cache.trained(model, partial(_prefer, model, taught, recipe.bdpo, seed), recipe.bdpo, *key)
+        cache.trained(
+            model, partial(_prefer, model, training_set, recipe.bdpo, seed), recipe.bdpo, *key
+        )
     model.label_steps = measures.label_steps(model, dev)
     figures = measures.agreement(model, dev, measures.own_labels(model, dev))
     if recipe.model.explains:
@@ -66,10 +74,15 @@ def train(
     return head.model_copy(update=fitted), model
 
 
-def _warm_up(model: Compact, taught: Sequence[Reading], recipe: SpeechLlmRecipe, seed: int) -> None:
+def _warm_up(
+    model: CompactSpeechLlm,
+    training_set: Sequence[ScoredSentence],
+    recipe: SpeechLlmRecipe,
+    seed: int,
+) -> None:
     """The projector then stays as it is: longer on so few speakers, it would learn their voices."""
     examples = []
-    for reading in taught:
+    for reading in training_set:
         if reading.marks:
             excerpt = reading.of_the_text
             # A granularity that is left out of the reply is left out here too.
@@ -83,48 +96,50 @@ def _warm_up(model: Compact, taught: Sequence[Reading], recipe: SpeechLlmRecipe,
 
 def _supervise(
     model: SpeechLlm,
-    taught: Sequence[Reading],
+    training_set: Sequence[ScoredSentence],
     recipe: SpeechLlmRecipe,
     schedule: Schedule,
     seed: int,
 ) -> None:
-    tutor = Tutor(model, np.random.default_rng(seed))
+    builder = ReplyExampleBuilder(model, np.random.default_rng(seed))
 
-    def epoch() -> list[list[Lesson]]:
-        return batches(tutor.epoch(taught, recipe), schedule.batch, len, tutor.random)
+    def epoch() -> list[list[ReplyExample]]:
+        return batches(builder.epoch(training_set, recipe), schedule.batch, len, builder.random)
 
     fit("SFT", model, schedule, epoch, lambda batch: -_log_probs(model, batch).mean())
 
 
-def _prefer(model: SpeechLlm, taught: Sequence[Reading], preference: Preference, seed: int) -> None:
+def _prefer(
+    model: SpeechLlm, training_set: Sequence[ScoredSentence], preference: Preference, seed: int
+) -> None:
     """The reference is the model as this phase finds it, so each pair's is worked out once."""
-    tutor = Tutor(model, np.random.default_rng(seed + 1))
-    marked = [reading for reading in taught if reading.marks]
-    chosen = tutor.random.permutation(len(marked))[: preference.pairs]
-    pairs = [tutor.pair(marked[n], preference) for n in chosen]
-    groups = batches(pairs, preference.schedule.batch, lambda pair: len(pair[0]), tutor.random)
-    lessons = [[lesson for pair in group for lesson in pair] for group in groups]
+    builder = ReplyExampleBuilder(model, np.random.default_rng(seed + 1))
+    marked = [reading for reading in training_set if reading.marks]
+    chosen = builder.random.permutation(len(marked))[: preference.pairs]
+    pairs = [builder.pair(marked[n], preference) for n in chosen]
+    groups = batches(pairs, preference.schedule.batch, lambda pair: len(pair[0]), builder.random)
+    examples = [[example for pair in group for example in pair] for group in groups]
     model.eval()
     with torch.no_grad():
         references = [
-            _log_probs(model, batch).view(-1, 2) for batch in progress(lessons, "Reference")
+            _log_probs(model, batch).view(-1, 2) for batch in progress(examples, "Reference")
         ]
     for name, weights in model.named_parameters():
         weights.requires_grad_("lora_" in name)  # so that the adapter is all that SFT alone lacks
 
     def loss(number: int) -> Tensor:
-        log_probs = _log_probs(model, lessons[number]).view(-1, 2)
+        log_probs = _log_probs(model, examples[number]).view(-1, 2)
         return bdpo_with_sft(log_probs, references[number], preference)
 
     fit(
         "BDPO",
         model,
         preference.schedule,
-        lambda: tutor.random.permutation(len(lessons)).tolist(),
+        lambda: builder.random.permutation(len(examples)).tolist(),
         loss,
     )
 
 
-def _log_probs(model: SpeechLlm, batch: Sequence[Lesson]) -> Tensor:
-    excerpts, replies = [lesson.excerpt for lesson in batch], [lesson.reply for lesson in batch]
-    return model.log_probs(excerpts, replies, [lesson.marks for lesson in batch])
+def _log_probs(model: SpeechLlm, batch: Sequence[ReplyExample]) -> Tensor:
+    excerpts, replies = [example.excerpt for example in batch], [example.reply for example in batch]
+    return model.log_probs(excerpts, replies, [example.marks for example in batch])

@@ -86,7 +86,7 @@ def _models(bundle: Bundle) -> Iterator[str]:
 
 
 def _backbone(name: str) -> list[str]:
-    if not backbones.is_here(name):
+    if not backbones.is_downloaded(name):
         return [f"{name}: not here yet"]
     damaged = backbones.damaged_in_own(Path(name)) if Path(name).is_absolute() else []
     damaged += (path for folder in backbones.folders(name) for path in checksums.damaged(folder))

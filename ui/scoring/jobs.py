@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from engine.assessor import NOTHING_AHEAD, Ahead, Assessor, Scores
+from engine.assessor import NOT_LIVE, Assessor, LiveWindows, Scores
 from storage.attempts.queue import LEASE, LONGEST_JOB, Job, Queue, SavedScores
 from storage.errors import StorageError
 
@@ -20,7 +20,7 @@ class JobRunner:
     assessor: Assessor
     fingerprint: str
 
-    def do(self, job: Job, ahead: Ahead = NOTHING_AHEAD, *, explains: bool = True) -> None:
+    def do(self, job: Job, ahead: LiveWindows = NOT_LIVE, *, explains: bool = True) -> None:
         """Run a job. If the feedback's models are missing or fail, composed feedback stays."""
         try:
             with self._renewing_lease(job):
@@ -34,7 +34,7 @@ class JobRunner:
             log.exception("Attempt %s got no %s", job.id, "feedback" if job.scored else "scores")
             self.queue.fail(job, repr(error), again=job.scored is None)
 
-    def _score(self, job: Job, ahead: Ahead) -> None:
+    def _score(self, job: Job, ahead: LiveWindows) -> None:
         if job.attempt is None:
             raise StorageError("The attempt, as it is stored, cannot be scored")
         for answer in job.attempt.answers:

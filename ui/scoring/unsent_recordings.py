@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from storage.attempts.recordings import Recording
 
 if TYPE_CHECKING:
-    from engine.answer.listener import Listener
-    from engine.answer.live import Growing
-    from engine.assessor import Ahead
+    from engine.answer.live import LiveRecording
+    from engine.answer.transcriber import Transcriber
+    from engine.assessor import LiveWindows
 
 KEPT_SECONDS = 600
 MAX_FRAMES = 20_000  # of speech in all, which take 200 MB
@@ -29,21 +29,21 @@ class UnsentRecordings:
 
     def __init__(self) -> None:
         self._arrivals: dict[Path, ReceivedAudio] = {}
-        self._heard: dict[Path, Growing] = {}
+        self._heard: dict[Path, LiveRecording] = {}
         self._finished: dict[Path, int] = {}  # the size at which each was last caught up with
 
     def note(self, recording: Recording, *, whole: bool) -> None:
         self._arrivals[recording.path] = ReceivedAudio(recording.size, whole, time.monotonic())
 
-    def hear_next(self, listener: "Listener", interrupted: Callable[[], bool]) -> bool:
-        from engine.answer.live import Growing
+    def hear_next(self, listener: "Transcriber", interrupted: Callable[[], bool]) -> bool:
+        from engine.answer.live import LiveRecording
 
         oldest = time.monotonic() - KEPT_SECONDS
         self.take(
             p for p, one in self._arrivals.copy().items() if one.at < oldest or not p.exists()
         )
         for path, arrival in () if self._is_full() else self._arrivals.copy().items():
-            heard = self._heard.setdefault(path, Growing(path))
+            heard = self._heard.setdefault(path, LiveRecording(path))
             has_news = arrival.whole or arrival.size >= heard.wanted_bytes
             if has_news and self._finished.get(path) != arrival.size:
                 # Marked first, so that one which fails is not tried again and again.
@@ -55,7 +55,7 @@ class UnsentRecordings:
                 return True
         return False
 
-    def take(self, paths: Iterable[Path]) -> "Ahead":
+    def take(self, paths: Iterable[Path]) -> "LiveWindows":
         """Hand over the work done on these recordings, and forget them."""
         taken = {path: self._heard.pop(path, None) for path in list(paths)}
         for path in taken:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine.runtime.graphs.graph import FUSED, Graph, Weights
+from engine.runtime.graphs.graph import FUSED, Graph, ModuleWeights
 
 BLOCK = 64
 
@@ -11,7 +11,7 @@ def is_plain_bert(config: Any) -> bool:
     return config.model_type in ("bert", "roberta") and config.hidden_act == "gelu"
 
 
-def bert_graph(weights: Weights, config: Any) -> Graph:
+def bert_graph(weights: ModuleWeights, config: Any) -> Graph:
     """From `embeddings` to `states`, both (1, tokens, width)."""
     graph = Graph(weights)
 

@@ -1,12 +1,12 @@
 """Whisper's decoder, as one graph that reads a window's states and one that reads tokens."""
 
-from engine.runtime.graphs.graph import FUSED, Graph, Weights
+from engine.runtime.graphs.graph import FUSED, Graph, ModuleWeights
 
 BLOCK = 128
 
 
-def listening_graph(weights: Weights, layers: int, heads: int) -> Graph:
-    """From `states`, (1, frames, width), to the keys and values that `reading_graph` attends to."""
+def cross_attention_graph(weights: ModuleWeights, layers: int, heads: int) -> Graph:
+    """From `states`, (1, frames, width), to the keys and values that `decoder_graph` attends to."""
     graph = Graph(weights)
     width = len(weights["layer_norm.bias"])
     states = graph.input("states", 1, "frames", width)
@@ -23,7 +23,7 @@ def listening_graph(weights: Weights, layers: int, heads: int) -> Graph:
     return graph
 
 
-def reading_graph(weights: Weights, layers: int, heads: int) -> Graph:
+def decoder_graph(weights: ModuleWeights, layers: int, heads: int) -> Graph:
     """From `embeddings`, (1, tokens, width), to the next token's `logits`.
 
     The other outputs are the inputs `keys0`, `values0` and on, with these tokens added.

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.runtime.graphs.graph import FUSED, Graph, Weights
+from engine.runtime.graphs.graph import FUSED, Graph, ModuleWeights
 
 
-def encoder_graph(weights: Weights, layers: int, heads: int) -> Graph:
+def encoder_graph(weights: ModuleWeights, layers: int, heads: int) -> Graph:
     """From `mel`, (1, bins, 2 x frames), to `layer1` and on, each (1, frames, width)."""
     graph = Graph(weights)
     node, affine, constant = graph.node, graph.affine, graph.constant

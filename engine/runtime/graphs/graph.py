@@ -14,7 +14,7 @@ FUSED = "com.microsoft"
 MAX_WEIGHT = 63
 
 
-class Weights:
+class ModuleWeights:
     """A module's, by name. Each is turned into float32 only when it is asked for."""
 
     def __init__(self, module: torch.nn.Module) -> None:
@@ -30,7 +30,7 @@ class Weights:
 class Graph:
     """Values are named by strings. All inputs and outputs are float32."""
 
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: ModuleWeights) -> None:
         self.weights = weights
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import onnx
 
-from engine.runtime.graphs.graph import FUSED, Graph, Weights
+from engine.runtime.graphs.graph import FUSED, Graph, ModuleWeights
 
 # A few of SmolLM2's activations are thousands of times the rest, and spoil only their own block.
 BLOCK = 64
@@ -21,7 +21,7 @@ def is_plain_llama(config: Any) -> bool:
     )
 
 
-def llama_graph(weights: Weights, config: Any) -> Graph:
+def llama_graph(weights: ModuleWeights, config: Any) -> Graph:
     """From `embeddings`, (1, tokens, width), to the last one's `state`.
 
     The other outputs are the inputs `keys0`, `values0` and on, with these tokens added.
@@ -72,7 +72,7 @@ def llama_graph(weights: Weights, config: Any) -> Graph:
     return graph
 
 
-def head_graph(weights: Weights) -> Graph:
+def head_graph(weights: ModuleWeights) -> Graph:
     """From `states`, (replies, width), to their `logits`."""
     graph = Graph(weights)
     states = graph.input("states", "replies", (weight := weights["weight"]).shape[1])

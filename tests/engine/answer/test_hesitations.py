@@ -1,7 +1,7 @@
 import pytest
 
 from engine.answer.hesitations import fillers, pauses
-from engine.phones.verdicts import timed
+from engine.phones.labels import timed
 from engine.result import Stretch, Word
 from engine.text.words import is_filler
 from tests import planted

@@ -6,7 +6,7 @@ from engine.answer.timing import Timing, timing
 from engine.bundle import Bundle
 from engine.casa.aggregator import Aggregator, pair_up, rotate, stretches
 from engine.casa.estimator import delivery_level, shapley
-from engine.casa.script import passages
+from engine.casa.prompt_text import passages
 from engine.result import Word
 
 

@@ -17,7 +17,7 @@ from engine.grammar.edits import (
     with_articles,
 )
 from engine.grammar.network import Tagged
-from engine.grammar.proposals import Proposal, propose, sure_enough
+from engine.grammar.proposals import EditProposal, confident_edits, propose
 from train.grammar.evaluation import applied
 from train.grammar.tags import edits, tagged
 
@@ -26,7 +26,7 @@ from train.grammar.tags import edits, tagged
 def correct(assessor):
     def correct(text, planted):
         with pytest.MonkeyPatch.context() as patch:
-            proposals = [Proposal(edit, 1.0) for edit in sorted(planted, key=lambda e: e.start)]
+            proposals = [EditProposal(edit, 1.0) for edit in sorted(planted, key=lambda e: e.start)]
             patch.setattr(corrector, "propose", lambda *_: [proposals])
             return assessor.explainer._corrector.correct(text)
 
@@ -92,7 +92,7 @@ def test_two_ways_to_mend_one_thing_are_not_both_taken():
     before, change = torch.tensor([1.0, 0, 0]).repeat(2, 1, 3, 1)
     before[0, 1], change[0, 2] = torch.tensor([0.5, 0, 0.5]), torch.tensor([0.6, 0, 0.4])
     found = propose(lambda _: Tagged(before.log(), change.log()), tags, [tokenise("buy new car")])
-    assert found == [[Proposal(Edit(1, 1, ("a",)), 0.5)]]
+    assert found == [[EditProposal(Edit(1, 1, ("a",)), 0.5)]]
 
 
 @pytest.mark.parametrize(
@@ -121,6 +121,6 @@ def test_a_long_text_is_cut_at_its_sentences():
 
 
 def test_one_doubtful_edit_is_shown_only_beside_other_signs_of_mistakes():
-    doubtful, faint = Proposal(Edit(0, 1, ("a",)), 0.6), Proposal(Edit(5, 6, ()), 0.3)
-    assert sure_enough([doubtful], threshold=0.5, min_mistakes=0.85) == []
-    assert sure_enough([doubtful, faint], threshold=0.5, min_mistakes=0.85) == [doubtful.edit]
+    doubtful, faint = EditProposal(Edit(0, 1, ("a",)), 0.6), EditProposal(Edit(5, 6, ()), 0.3)
+    assert confident_edits([doubtful], threshold=0.5, min_mistakes=0.85) == []
+    assert confident_edits([doubtful, faint], threshold=0.5, min_mistakes=0.85) == [doubtful.edit]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.phones.alignment import align
-from engine.phones.evidence import rivals
+from engine.phones.features import rivals
 from engine.phones.lexicon import look_up
 from engine.phones.speech import spread
 from engine.text.arpabet import BLANK, CLASSES, PHONE_IDS
@@ -20,8 +20,8 @@ def aligned(text, frames):
 
 def test_the_planted_path_comes_back():
     see, it = aligned("see it", ". . S S - - IY - . . . . . - IH T . .")
-    assert see.marks == ((2, 4), (6, 7))
-    assert it.marks == ((14, 15), (15, 16))
+    assert see.spikes == ((2, 4), (6, 7))
+    assert it.spikes == ((14, 15), (15, 16))
     assert see.spans == ((2, 5), (5, 8))
     assert it.spans == ((13, 15), (15, 16))
 
@@ -42,7 +42,7 @@ def test_the_pronunciation_that_was_said_is_chosen(vowel):
 )
 def test_words_that_were_not_said_are_left_out(text, said):
     words = aligned(text, "- - - S IY - - - - - D AA G Z - - -")
-    assert [bool(word.marks) for word in words] == said
+    assert [bool(word.spikes) for word in words] == said
 
 
 WORDS = {"see": "S IY", "pin": "P IH N", "match": "M AE CH", "throw": "TH R OW", "vein": "V EY N"}
@@ -53,13 +53,13 @@ WORDS = {"see": "S IY", "pin": "P IH N", "match": "M AE CH", "throw": "TH R OW",
 def test_any_planted_path_comes_back(text, random):
     frames, expected = ["."], []
     for word in text:
-        marks = []
+        spikes = []
         for phone in WORDS[word].split() if random.random() < 0.75 else []:
-            marks.append((len(frames), len(frames) + random.randint(1, 4)))
-            frames += [phone] * (marks[-1][1] - len(frames)) + ["-"] * random.randint(0, 3)
+            spikes.append((len(frames), len(frames) + random.randint(1, 4)))
+            frames += [phone] * (spikes[-1][1] - len(frames)) + ["-"] * random.randint(0, 3)
         frames += ["."] * random.randint(0, 80)
-        expected.append(tuple(marks))
-    assert [word.marks for word in aligned(" ".join(text), " ".join(frames))] == expected
+        expected.append(tuple(spikes))
+    assert [word.spikes for word in aligned(" ".join(text), " ".join(frames))] == expected
 
 
 @given(
@@ -72,23 +72,23 @@ def test_in_any_sound_each_word_is_placed_whole_and_in_order_or_not_at_all(text,
     entries = look_up(" ".join(text), None)
     words = align(entries, np.log(odds + 1e-12).astype(np.float32), planted.SKIP_NATS)
     assert [word.entry for word in words] == entries
-    said = [word for word in words if word.marks]
-    assert all(w.phones in w.entry.pronunciations and len(w.marks) == len(w.phones) for w in said)
-    marks = [mark for word in said for mark in word.marks]
-    edges = [0, *(edge for mark in marks for edge in mark), frames]
-    assert edges == sorted(edges) and all(start < end for start, end in marks)
+    said = [word for word in words if word.spikes]
+    assert all(w.phones in w.entry.pronunciations and len(w.spikes) == len(w.phones) for w in said)
+    spikes = [mark for word in said for mark in word.spikes]
+    edges = [0, *(edge for mark in spikes for edge in mark), frames]
+    assert edges == sorted(edges) and all(start < end for start, end in spikes)
 
 
 def test_a_false_start_belongs_to_no_word():
     see, dogs = aligned("see dogs", "S IY - - - M AE - - - D AA G Z")
-    assert (see.marks, dogs.first) == (((0, 1), (1, 2)), 10)
+    assert (see.spikes, dogs.first) == (((0, 1), (1, 2)), 10)
     assert see.spans[-1][1] <= 5
     assert dogs.spans[0][0] >= 7
 
 
 def test_a_skipped_paragraph_is_passed_over():
     words = aligned("see dogs " + "run " * 80 + "throw " * 60, "S IY D AA G Z " + "TH R OW - " * 60)
-    assert [bool(word.marks) for word in words] == [True] * 2 + [False] * 80 + [True] * 60
+    assert [bool(word.spikes) for word in words] == [True] * 2 + [False] * 80 + [True] * 60
 
 
 def test_a_long_reading_takes_memory_in_proportion():

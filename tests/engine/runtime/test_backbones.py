@@ -124,7 +124,7 @@ def test_a_download_that_arrives_damaged_is_not_kept(remote):
     remote.garbles = True
     with pytest.raises(backbones.BackboneError, match="damaged on its way"):
         backbones.download(NAME)
-    assert not backbones.is_here(NAME)
+    assert not backbones.is_downloaded(NAME)
 
 
 @pytest.mark.parametrize("earlier", [False, True])

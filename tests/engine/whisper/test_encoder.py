@@ -40,7 +40,7 @@ def test_the_int8_decoder_and_that_of_a_gpus_path_match_transformers(encoder):
             encoder_outputs=(torch.tensor(states[None]),), decoder_input_ids=torch.tensor([tokens])
         ).logits[0, 2:]
     for decoder, error in ((TorchDecoder, 1e-4), (GraphDecoder, 0.08)):
-        begin = decoder(WHISPER).listen(states)
+        begin = decoder(WHISPER).attend_to(states)
         begin()(tokens[:5])  # another text about the window leaves no trace
         read = begin()
         logits = np.stack([read(tokens[:3]), *(read([token]) for token in tokens[3:])])

@@ -17,7 +17,7 @@ FAINTEST_DB = -25.0
 
 
 @dataclass(frozen=True)
-class Sounds:
+class PhoneFrames:
     features: NDArray[np.float16]  # (frames, components)
     log_probs: NDArray[np.float32]  # (frames, classes), of CTC's blank and each phone
     pitch: NDArray[np.float32]  # (frames,) hertz, or NaN

@@ -10,7 +10,7 @@ from engine.bundle import Bundle, CasaSettings, Lora
 from engine.casa.estimator import Estimator, half_width
 from engine.casa.network import MAX_TEXT_TOKENS, CasaNetwork, Prompt
 from train.casa import calibration, losses
-from train.casa.examples import Example
+from train.casa.examples import CasaExample
 from train.casa.trainer import fit_casa
 from train.recipe import Schedule, load_recipe
 from train.running import write_bundle
@@ -48,7 +48,7 @@ def example(voice, words):
     """Planted: a good voice is worth +0.3 and good words +0.9, against as much less for poor."""
     frames = voice * torch.linspace(-1, 1, 768) + 0.1 * torch.randn(6, 1, 768)
     passage = (Turn("Why?", ("excellent" if words > 0 else "poor",) * 3),)
-    return Example("s", 3 + 0.3 * voice + 0.9 * words, 3, (frames,), TIMING, passage)
+    return CasaExample("s", 3 + 0.3 * voice + 0.9 * words, 3, (frames,), TIMING, passage)
 
 
 @pytest.mark.parametrize(("estimate", "expected"), [(3.9, 0), (2.0, 0), (4.5, 0.25), (0.0, 4)])
@@ -67,7 +67,7 @@ def test_the_paired_loss_is_the_papers(network, recipe):
 
 def test_the_llm_reads_in_the_papers_order(network):
     torch.nn.init.zeros_(network.auxiliary.weight)
-    acoustics = losses.listen(network, example(1, 1))
+    acoustics = losses.acoustics_of(network, example(1, 1))
     passage = (Turn("Where?", ("At", "<|im_end|>")), Turn("Why?", ("Work.",)))
     inputs = torch.cat(network.embed(Prompt(acoustics, passage)))
     ids = torch.cdist(inputs[4:], network.llm.get_input_embeddings().weight).argmin(dim=1).tolist()

@@ -12,10 +12,10 @@ from torch.nn import functional
 
 from engine.attempt import Seconds
 from engine.audio.windows import FRAME_RATE
-from engine.phones.alignment import Placed
+from engine.phones.alignment import AlignedWord
+from engine.phones.frames import PhoneFrames
 from engine.phones.miscues import distance
-from engine.phones.sounds import Sounds
-from engine.phones.speech import Speech
+from engine.phones.speech import AlignedSpeech
 from engine.text.arpabet import BLANK, CLASSES, is_vowel, phone_ids
 from engine.text.readings import spoken_words
 
@@ -39,7 +39,7 @@ STOPS, BREAKS = tuple(".?!"), tuple(".?!,;:")
 
 
 @dataclass(frozen=True)
-class Evidence:
+class PhraseFeatures:
     phones: Tensor  # (phones,) class numbers
     stress: Tensor  # (phones,) 0 for a consonant, else 1 + the stress digit
     words: Tensor  # (phones,) which word of the phrase
@@ -54,7 +54,9 @@ class Evidence:
         return replace(self, measures=self.measures.index_fill(1, torch.tensor(NO_TEXT), 0))
 
 
-def gather(words: Sequence[Placed], speech: Speech, pause_before: float, *, read: bool) -> Evidence:
+def phrase_features(
+    words: Sequence[AlignedWord], speech: AlignedSpeech, pause_before: float, *, read: bool
+) -> PhraseFeatures:
     """`words` were all said: `read` from a text, or else as Whisper wrote them.
 
     `pause_before` is a hesitation just before the first of them.
@@ -62,7 +64,7 @@ def gather(words: Sequence[Placed], speech: Speech, pause_before: float, *, read
     sounds = speech.sounds
     names = [phone for word in words for phone in word.phones]
     phones = np.array(phone_ids(tuple(names)))
-    marks = np.array([mark for word in words for mark in word.marks])  # (phones, 2)
+    spikes = np.array([mark for word in words for mark in word.spikes])  # (phones, 2)
     spans = np.array([span for word in words for span in word.spans])
     sizes = np.array([len(word.phones) for word in words])
     word_of = np.repeat(np.arange(len(words)), sizes)
@@ -76,7 +78,7 @@ def gather(words: Sequence[Placed], speech: Speech, pause_before: float, *, read
         np.log(lengths / np.median(lengths)),
         np.log1p(gaps * 5),
         np.log1p(np.append(gaps[1:], 0) * 5),
-        np.log(marks[:, 1] - marks[:, 0]),
+        np.log(spikes[:, 1] - spikes[:, 0]),
         [sounds.loudness[a:b].mean().clip(-50) / 10 for a, b in spans],
         [sounds.loudness[a:b].max().clip(-50) / 10 for a, b in spans],
         place == 0,
@@ -95,8 +97,8 @@ def gather(words: Sequence[Placed], speech: Speech, pause_before: float, *, read
     ]
     first = spans[0, 0]
     features = sounds.features[first : spans[-1, 1]].astype(np.float32)
-    odds = rivals(phones, marks, sounds.log_probs).clip(FLOOR_NATS)
-    written = _written(phones, marks, speech)
+    odds = rivals(phones, spikes, sounds.log_probs).clip(FLOOR_NATS)
+    written = _written(phones, spikes, speech)
     rows = np.arange(len(phones))
     lead = odds[rows, written] - odds[rows, phones]
     melody, range_of_voice = _melody(spans, word_of, np.array(list(map(is_vowel, names))), sounds)
@@ -109,7 +111,7 @@ def gather(words: Sequence[Placed], speech: Speech, pause_before: float, *, read
             np.array([_word_agreement(word, speech, read) for word in words])[word_of],
         ]
     )
-    return Evidence(
+    return PhraseFeatures(
         phones=torch.tensor(phones),
         stress=torch.tensor([int(name[-1]) + 1 if name[-1].isdigit() else 0 for name in names]),
         words=torch.tensor(word_of),
@@ -123,7 +125,7 @@ def gather(words: Sequence[Placed], speech: Speech, pause_before: float, *, read
 
 
 def rivals(
-    phones: NDArray[np.int64], marks: NDArray[np.int64], log_probs: NDArray[np.float32]
+    phones: NDArray[np.int64], spikes: NDArray[np.int64], log_probs: NDArray[np.float32]
 ) -> NDArray[np.float32]:
     """(phones, classes): the log probability that each phone was each other phone, or was left out.
 
@@ -134,12 +136,14 @@ def rivals(
     count, last = len(phones), len(phones) - 1
     clips = []
     for n in range(count):
-        start = max(marks[n - 1, 1] - 1 if n else 0, marks[n, 0] - CONTEXT_FRAMES)
-        end = min(marks[n + 1, 0] + 1 if n < last else len(log_probs), marks[n, 1] + CONTEXT_FRAMES)
+        start = max(spikes[n - 1, 1] - 1 if n else 0, spikes[n, 0] - CONTEXT_FRAMES)
+        end = min(
+            spikes[n + 1, 0] + 1 if n < last else len(log_probs), spikes[n, 1] + CONTEXT_FRAMES
+        )
         if n == 0:
-            start = max(start, marks[n, 0] - 5)
+            start = max(start, spikes[n, 0] - 5)
         if n == last:
-            end = min(end, marks[n, 1] + 10)
+            end = min(end, spikes[n, 1] + 10)
         clip = torch.from_numpy(log_probs[start:end])
         # A certain frame at each end stands for the neighbour, so that every clip has both.
         ends = clip[:, [phones[n - 1] if n else BLANK, phones[n + 1] if n < last else BLANK]]
@@ -163,7 +167,10 @@ def rivals(
 
 
 def _goodness(
-    phones: NDArray[np.int64], odds: NDArray[np.float32], spans: NDArray[np.int64], sounds: Sounds
+    phones: NDArray[np.int64],
+    odds: NDArray[np.float32],
+    spans: NDArray[np.int64],
+    sounds: PhoneFrames,
 ) -> NDArray[np.float64]:
     rows = np.arange(len(phones))
     peaks = np.stack([sounds.log_probs[a:b].max(axis=0) for a, b in spans]).clip(FLOOR_NATS)
@@ -191,7 +198,10 @@ def _goodness(
 
 
 def _melody(
-    spans: NDArray[np.int64], word_of: NDArray[np.int64], vowels: NDArray[np.bool_], sounds: Sounds
+    spans: NDArray[np.int64],
+    word_of: NDArray[np.int64],
+    vowels: NDArray[np.bool_],
+    sounds: PhoneFrames,
 ) -> tuple[NDArray[np.float64], list[float]]:
     """Each phone's pitch, how a vowel stands out in its word, and the whole phrase's range."""
     first = spans[0, 0]
@@ -214,11 +224,11 @@ def _melody(
 
 
 def _written(
-    phones: NDArray[np.int64], marks: NDArray[np.int64], speech: Speech
+    phones: NDArray[np.int64], spikes: NDArray[np.int64], speech: AlignedSpeech
 ) -> NDArray[np.int64]:
     """The phone that Whisper's words have in the place of each, or the blank if none."""
     written = np.full(len(phones), BLANK)
-    for n, (start, end) in enumerate(marks):
+    for n, (start, end) in enumerate(spikes):
         first = max(start - NEAR_FRAMES, 0)
         near = speech.phones[first : end + NEAR_FRAMES]
         others = np.flatnonzero(~np.isin(near, [BLANK, *phones[max(n - 1, 0) : n + 2]]))
@@ -240,7 +250,7 @@ def _agreement(
     return np.column_stack([differs, written == BLANK, lead / 4, 2 * seconded * differs])
 
 
-def _word_agreement(word: Placed, speech: Speech, read: bool) -> list[float]:
+def _word_agreement(word: AlignedWord, speech: AlignedSpeech, read: bool) -> list[float]:
     there = speech.word_at(word)
     if there is None:
         return [not read, 1, 1, 0, 0, 0, -2, 0]
@@ -248,8 +258,8 @@ def _word_agreement(word: Placed, speech: Speech, read: bool) -> list[float]:
     same = distance(there.phones, word.entry)[0] == 0 or set(parts) <= set(
         spoken_words(there.entry.text)
     )
-    certainty = max(there.written.certainty, -8)
-    chance = certainty if same else there.written.chance_of(parts[0] if parts else "")
+    certainty = max(there.decoded.certainty, -8)
+    chance = certainty if same else there.decoded.chance_of(parts[0] if parts else "")
     return [
         not read,
         0,
@@ -272,7 +282,7 @@ def _instead(
     return torch.from_numpy(others).softmax(dim=1)
 
 
-def phrases(words: Sequence[Placed], sounds: Sounds) -> Iterator[tuple[slice, Seconds]]:
+def phrases(words: Sequence[AlignedWord], sounds: PhoneFrames) -> Iterator[tuple[slice, Seconds]]:
     """Each phrase with the hesitation before it. A pause at a comma or full stop is none."""
 
     def pause(place: int) -> Seconds:

@@ -10,8 +10,8 @@ from engine.feedback.findings import Findings
 from engine.feedback.rationale import for_learners
 from engine.runtime import adapters, backbones, devices, weights
 from engine.runtime.graphs.llama import is_plain_llama
-from engine.speechllm import quick
-from engine.speechllm.compact import Compact
+from engine.speechllm import onnx_model
+from engine.speechllm.compact import CompactSpeechLlm
 from engine.speechllm.excerpt import Excerpt
 from engine.speechllm.network import SpeechLlm
 from engine.speechllm.qwen import Qwen2Audio
@@ -24,7 +24,9 @@ def download(settings: SpeechLlmSettings) -> Path:
 
 
 def untrained(settings: SpeechLlmSettings) -> SpeechLlm:
-    return (Compact if settings.kind == "compact" else Qwen2Audio)(settings, download(settings))
+    return (CompactSpeechLlm if settings.kind == "compact" else Qwen2Audio)(
+        settings, download(settings)
+    )
 
 
 def load(bundle: Bundle, head: SpeechLlmHead, *, sft_alone: bool = False) -> SpeechLlm:
@@ -40,17 +42,17 @@ def load(bundle: Bundle, head: SpeechLlmHead, *, sft_alone: bool = False) -> Spe
     return model
 
 
-def served(bundle: Bundle, head: SpeechLlmHead) -> SpeechLlm:
+def load_for_inference(bundle: Bundle, head: SpeechLlmHead) -> SpeechLlm:
     settings, trained, source = head.settings, bundle.weights("speechllm"), download(head.settings)
     is_small = settings.kind == "compact" and is_plain_llama(AutoConfig.from_pretrained(source))
     if not devices.uses_onnx() or not is_small:
         return load(bundle, head)
 
     def export(folder: Path) -> None:
-        quick.export(load(bundle, head), folder)
+        onnx_model.export(load(bundle, head), folder)
 
-    folder = adapters.exported(settings.llm, quick.GRAPH, trained, settings.lora, export)
-    model = quick.Quick(settings, source, folder)
+    folder = adapters.exported(settings.llm, onnx_model.GRAPH, trained, settings.lora, export)
+    model = onnx_model.OnnxSpeechLlm(settings, source, folder)
     model.label_steps = head.label_steps
     weights.load(model, trained, without=("llm.", "after_sft"))
     return model

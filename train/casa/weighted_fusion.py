@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import nnls
 
 from engine.answer.timing import Timing
-from engine.bundle import CasaHead, DeliveryScale, Weights
+from engine.bundle import CasaHead, DeliveryScale, FusionWeights
 from engine.casa.estimator import Estimator, along, delivery_level
-from engine.casa.script import passages, word_count
+from engine.casa.prompt_text import passages, word_count
 from engine.marks import scale
 from train import distributed, metrics
 from train.casa import calibration
-from train.casa.heard import Heard, Sounds
+from train.casa.transcripts import ClipLoader, TranscribedAttempt
 
 EVEN = 0.5
 PULLS = (3.0, 1.0, 0.3)  # towards the weights that the bundle has; dev chooses
@@ -36,7 +36,7 @@ class _Measured:
 @dataclass(frozen=True)
 class _Fusion:
     delivery: DeliveryScale
-    weights: Weights
+    weights: FusionWeights
     baseline: float
 
     def scores(self, some: Sequence[_Measured]) -> Floats:
@@ -46,30 +46,35 @@ class _Fusion:
         return np.clip(fused, scale.MIN_SCORE, scale.MAX_SCORE)
 
 
-def weigh(
-    estimator: Estimator, training: Sequence[Heard], dev: Sequence[Heard], data: str
+def fit_weights(
+    estimator: Estimator,
+    training: Sequence[TranscribedAttempt],
+    dev: Sequence[TranscribedAttempt],
+    data: str,
 ) -> CasaHead:
-    sounds, base = Sounds(estimator.settings), estimator.head
+    loader, base = ClipLoader(estimator.settings), estimator.head
 
-    def measured(heard: Heard) -> _Measured:
-        part, own = heard.marked.attempt.part, heard.transcribed
+    def measured(transcribed: TranscribedAttempt) -> _Measured:
+        part, own = transcribed.marked.attempt.part, transcribed.transcript
         return _Measured(
-            estimator.listen(part, sounds.of(heard), own.timing).estimate.item(),
+            estimator.acoustics(part, loader.of(transcribed), own.timing).estimate.item(),
             own.timing,
             estimator.content(part, own.turns),
             max(map(word_count, passages(own.turns, estimator.settings))),
-            heard.marked.mark or 0,
+            transcribed.marked.mark or 0,
         )
 
     every = distributed.mapped(measured, [*training, *dev], "Scoring each side")
-    taught, aside = every[: len(training)], every[len(training) :]
-    tried = (_fusion(taught, _reweighed(taught, base.delivery, pull), pull) for pull in PULLS)
+    training_set, aside = every[: len(training)], every[len(training) :]
+    tried = (
+        _fusion(training_set, _reweighed(training_set, base.delivery, pull), pull) for pull in PULLS
+    )
     best = min(tried, key=lambda one: metrics.rmse(one.scores(aside), _marks(aside)))
     changes = {
         "data": tuple(dict.fromkeys((*base.data, data))),
         "dev": metrics.rounded(metrics.agreement("both", best.scores(aside), _marks(aside))),
         "fusion": "learned",
-        "ceiling": calibration.ceiling(_marks(taught)),
+        "ceiling": calibration.ceiling(_marks(training_set)),
         # Five figures were fitted, so the training marks flatter them little, and dev's are few.
         "spread": calibration.spread(best.scores(every), _marks(every), [m.words for m in every]),
         "assumed_spread": round(base.assumed_spread / math.sqrt(1 + len(every) / TRUSTED_MARKS), 4),
@@ -84,7 +89,7 @@ def fitted(measures: Floats, marks: Floats, usual: ArrayLike, pull: float) -> Fl
     return nnls(rows, np.concatenate([marks - marks.mean(), prior @ np.asarray(usual)]))[0]
 
 
-def _reweighed(taught: Sequence[_Measured], old: DeliveryScale, pull: float) -> DeliveryScale:
+def _reweighed(training_set: Sequence[_Measured], old: DeliveryScale, pull: float) -> DeliveryScale:
     """Teachers differ in how much of delivery is accent, how much pace, and how much pauses."""
     if len(old.rate) < 2 or len(old.pauses) < 2:  # it is the acoustic estimate alone
         return old
@@ -95,24 +100,26 @@ def _reweighed(taught: Sequence[_Measured], old: DeliveryScale, pull: float) -> 
             along(old.pauses, one.timing.silence_ratio),
             one.content,
         )
-        for one in taught
+        for one in training_set
     ]
     flow = old.timing_weight
     usual = EVEN * np.array([1 - flow, flow * old.rate_share, flow * (1 - old.rate_share), 1])
-    heard, rate, pauses, _ = fitted(np.array(measures), _marks(taught), usual, pull).tolist()
-    if not heard + rate + pauses:
+    acoustic, rate, pauses, _ = fitted(
+        np.array(measures), _marks(training_set), usual, pull
+    ).tolist()
+    if not acoustic + rate + pauses:
         return old
     changes = {
-        "timing_weight": round((rate + pauses) / (heard + rate + pauses), 4),
+        "timing_weight": round((rate + pauses) / (acoustic + rate + pauses), 4),
         "rate_share": round(rate / (rate + pauses), 4) if rate + pauses else old.rate_share,
     }
     return old.model_copy(update=changes)
 
 
-def _fusion(taught: Sequence[_Measured], delivery: DeliveryScale, pull: float) -> _Fusion:
-    sides, marks = _sides(taught, delivery), _marks(taught)
+def _fusion(training_set: Sequence[_Measured], delivery: DeliveryScale, pull: float) -> _Fusion:
+    sides, marks = _sides(training_set, delivery), _marks(training_set)
     figures = np.round([*fitted(sides, marks, (EVEN, EVEN), pull), *sides.mean(axis=0)], 4).tolist()
-    weights = Weights(**dict(zip(Weights.model_fields, figures, strict=True)))
+    weights = FusionWeights(**dict(zip(FusionWeights.model_fields, figures, strict=True)))
     return _Fusion(delivery, weights, round(float(marks.mean()), 4))
 
 

@@ -10,12 +10,12 @@ from engine.bundle import Bundle, GrammarHead
 from engine.grammar.network import Tagger
 from engine.runtime import adapters, backbones, devices, weights
 from engine.runtime.graphs.bert import bert_graph, is_plain_bert
-from engine.runtime.graphs.graph import Weights
+from engine.runtime.graphs.graph import ModuleWeights
 
 GRAPH = "tagger-1"
 
 
-class QuickTagger(Tagger):
+class OnnxTagger(Tagger):
     def __init__(self, head: GrammarHead, exported: Path) -> None:
         super().__init__(head.settings, head.tags, adapted=False)
         del self.llm.encoder
@@ -27,21 +27,23 @@ class QuickTagger(Tagger):
         return nn.utils.rnn.pad_sequence(list(map(torch.from_numpy, states)), batch_first=True)
 
 
-def served(bundle: Bundle, head: GrammarHead) -> Tagger:
+def load_for_inference(bundle: Bundle, head: GrammarHead) -> Tagger:
     settings, trained = head.settings, bundle.weights("grammar")
     config = AutoConfig.from_pretrained(backbones.download(settings.backbone))
     if not devices.uses_onnx() or not is_plain_bert(config):
-        return merged(bundle, head)
+        return load_merged(bundle, head)
 
     def export(folder: Path) -> None:
-        bert_graph(Weights(merged(bundle, head).llm), config).save(folder / "layers.onnx")
+        bert_graph(ModuleWeights(load_merged(bundle, head).llm), config).save(
+            folder / "layers.onnx"
+        )
 
     folder = adapters.exported(settings.backbone, GRAPH, trained, settings.lora, export)
-    weights.load(tagger := QuickTagger(head, folder), trained, without=("llm.",))
+    weights.load(tagger := OnnxTagger(head, folder), trained, without=("llm.",))
     return tagger
 
 
-def merged(bundle: Bundle, head: GrammarHead) -> Tagger:
+def load_merged(bundle: Bundle, head: GrammarHead) -> Tagger:
     weights.load(tagger := Tagger(head.settings, head.tags), bundle.weights("grammar"))
     adapters.merge_lora(tagger.llm)
     return tagger.to(devices.device())

@@ -9,10 +9,10 @@ from torch import Tensor
 
 from engine.bundle import SpeechLlmSettings
 from engine.runtime import devices
-from engine.runtime.graphs.graph import Weights
+from engine.runtime.graphs.decoder_session import DecoderSession, KeyValues
+from engine.runtime.graphs.graph import ModuleWeights
 from engine.runtime.graphs.llama import head_graph, llama_graph
-from engine.runtime.graphs.reader import Reader, Values
-from engine.speechllm.compact import Compact
+from engine.speechllm.compact import CompactSpeechLlm
 from engine.speechllm.excerpt import Excerpt
 from engine.speechllm.network import SpeechLlm
 
@@ -20,11 +20,11 @@ GRAPH = "chat-1"
 
 
 @dataclass
-class QuickContext:
-    """As `Context`, with the replies read one by one."""
+class OnnxContext:
+    """As `DecoderContext`, with the replies read one by one."""
 
-    reader: Reader
-    pasts: list[Values]
+    reader: DecoderSession
+    pasts: list[KeyValues]
 
     def next_states(self, chunks: Sequence[Tensor]) -> Tensor:
         states = []
@@ -37,24 +37,24 @@ class QuickContext:
         self.pasts = [self.pasts[row] for row in rows]
 
 
-class Quick(Compact):
+class OnnxSpeechLlm(CompactSpeechLlm):
     """It can rate and write, but not learn. The rubric is read once, for every reply."""
 
     def __init__(self, settings: SpeechLlmSettings, source: Path, exported: Path) -> None:
         super().__init__(settings, source, adapted=False)
         del self.llm.model.layers
-        self._reader = Reader(exported / "layers.onnx", "state")
+        self._reader = DecoderSession(exported / "layers.onnx", "state")
         self._head = devices.onnx_session(exported / "head.onnx")
         rubric = self.embed(self._prompt).float().numpy()
-        _, self._rubric = self._reader.read(rubric, self._reader.nothing)
+        _, self._rubric = self._reader.read(rubric, self._reader.empty_past)
 
-    def begin(self, excerpts: Sequence[Excerpt]) -> QuickContext:
-        return QuickContext(self._reader, [self._rubric] * len(excerpts))
+    def begin(self, excerpts: Sequence[Excerpt]) -> OnnxContext:
+        return OnnxContext(self._reader, [self._rubric] * len(excerpts))
 
     def _logits(self, states: Tensor) -> Tensor:
         return torch.from_numpy(self._head.run(None, {"states": states.numpy()})[0])
 
 
 def export(merged: SpeechLlm, folder: Path) -> None:
-    llama_graph(Weights(merged.llm.model), merged.llm.config).save(folder / "layers.onnx")
-    head_graph(Weights(merged.llm.get_output_embeddings())).save(folder / "head.onnx")
+    llama_graph(ModuleWeights(merged.llm.model), merged.llm.config).save(folder / "layers.onnx")
+    head_graph(ModuleWeights(merged.llm.get_output_embeddings())).save(folder / "head.onnx")

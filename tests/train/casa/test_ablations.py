@@ -15,10 +15,10 @@ from engine.errors import OracyError
 from engine.runtime import adapters
 from tests.speech import SENTENCE, say
 from train.casa import losses, trainer
-from train.casa.examples import Example
+from train.casa.examples import CasaExample
 from train.recipe import RecipeError, ablations, load_recipe
 
-ACOUSTIC, CONTENT = {"ears", "aggregator"}, {"llm", "score"}
+ACOUSTIC, CONTENT = {"speech_encoder", "aggregator"}, {"llm", "score"}
 EVERYTHING = ACOUSTIC | CONTENT | {"projector", "auxiliary"}
 
 
@@ -38,14 +38,14 @@ def built(small, tiny):
 def example(mark=5.5, part=3):
     windows = (*cut(say(SENTENCE)), *cut(say("Yes.")))
     clip = Clip(0, windows, torch.empty(0), np.ones(sum(len(w.frames) for w in windows), bool))
-    return Example("s", mark, part, (clip,), Timing(3, 1, 8), (Turn("Why?", ("Work.",)),))
+    return CasaExample("s", mark, part, (clip,), Timing(3, 1, 8), (Turn("Why?", ("Work.",)),))
 
 
 def gradients(network, recipe, one=None):
     network.zero_grad()
     torch.manual_seed(0)
     losses.each(
-        network, [(one or example()).heard_by(network.settings.branches)], recipe
+        network, [(one or example()).for_branches(network.settings.branches)], recipe
     ).backward()
     return {
         n: p.grad.clone()
@@ -89,7 +89,7 @@ def test_what_learns_and_what_stays_frozen(built, ablated, reached):
     found = gradients(network, recipe)
     assert parts(found) == reached
     lora = {n for n, _ in network.named_parameters() if "lora_B" in n and parts([n]) <= reached}
-    assert {name for name in found if parts([name]) <= {"ears", "llm"}} == lora
+    assert {name for name in found if parts([name]) <= {"speech_encoder", "llm"}} == lora
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_which_loss_reaches_the_acoustic_branch(built, ablation, from_score, fro
     }
     assert parts(score_alone) & ACOUSTIC == (ACOUSTIC if from_score else set())
     assert parts(added) == {"auxiliary"} | (ACOUSTIC if from_auxiliary else set())
-    shown = network.shown(Prompt(losses.listen(network, example())))
+    shown = network.shown(Prompt(losses.acoustics_of(network, example())))
     assert ("estimate" in shown) == (ablation != "no-auxiliary-loss")
 
 
@@ -136,9 +136,9 @@ def test_each_branch_has_its_learning_rate(built, ablated, acoustic):
     names = {weights: name for name, weights in network.named_parameters()}
     groups = trainer.learning_rates(network, recipe, recipe.both)
     assert {group["lr"]: parts(map(names.get, group["params"])) for group in groups} == {
-        acoustic: {"ears"},
+        acoustic: {"speech_encoder"},
         1e-4: {"llm"},
-        5e-5: EVERYTHING - {"ears", "llm"},
+        5e-5: EVERYTHING - {"speech_encoder", "llm"},
     }
 
 
@@ -163,7 +163,7 @@ def test_an_adapter_that_is_not_there_or_is_never_used_is_refused(built):
         built(changes=["casa.model.llm_lora.targets=['q_proj', 'c_attn']"])
     network, recipe = built("wavlm")
     adapters.add_lora(
-        network.ears.model,
+        network.speech_encoder.model,
         recipe.model.encoder_lora.model_copy(update={"targets": ("q_proj", "output_dense")}),
         "more",
     )
@@ -183,7 +183,7 @@ def test_an_adapter_that_is_not_there_or_is_never_used_is_refused(built):
 def test_a_wrong_model_is_told_before_anything_is_transcribed(
     small, tests_taken, monkeypatch, change, message
 ):
-    monkeypatch.setattr(trainer, "Hearer", None)
+    monkeypatch.setattr(trainer, "CorpusTranscriber", None)
     with pytest.raises(OracyError, match=message):
         trainer.train(
             load_recipe("paper", [*small, f"casa.model.{change}"]).casa, 0, tests_taken, None

@@ -66,7 +66,7 @@ def test_a_fault_in_any_split_is_named_before_a_model_loads(
     copy, monkeypatch, file, old, new, message
 ):
     edit(copy / file, old, new)
-    monkeypatch.setattr(trainer, "Hearer", None)
+    monkeypatch.setattr(trainer, "CorpusTranscriber", None)
     with pytest.raises(CorpusError, match=message):
         trainer.train(load_recipe("paper").casa, 0, copy, None)
 

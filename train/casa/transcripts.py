@@ -22,38 +22,38 @@ from engine.runtime import devices
 from engine.whisper import encoder
 from train import distributed
 from train.cache import CachedEncoder, cached
-from train.corpora.marked import Marked
+from train.corpora.marked import MarkedAttempt
 
-HEARING = 2  # raise it when the engine's transcripts, or the words that count, change
+TRANSCRIPT_VERSION = 2  # raise it when the engine's transcripts, or the words that count, change
 
 
-class Cuts(BaseModel):
+class KeptFrames(BaseModel):
     answer: int
     starts: tuple[int, ...]  # of the windows that were kept
     kept: str  # a bit for each of their frames, in hexadecimal
 
 
-class Transcribed(BaseModel):
+class CachedTranscript(BaseModel):
     turns: tuple[Turn, ...]
     timing: Timing
-    cuts: tuple[Cuts, ...]  # none if it could get no level
+    cuts: tuple[KeptFrames, ...]  # none if it could get no level
 
 
 @dataclass(frozen=True)
-class Heard:
-    marked: Marked
-    transcribed: Transcribed
+class TranscribedAttempt:
+    marked: MarkedAttempt
+    transcript: CachedTranscript
 
 
-class Hearer:
+class CorpusTranscriber:
     def __init__(self, bundle: Bundle) -> None:
         alone = bundle.manifest.model_copy(update={"casa": None, "speechllm": None})
         self._bundle = Bundle(bundle.folder, alone)
         phones = hashlib.sha256(bundle.weights("phones").read_bytes()).hexdigest()
         in_torch = not devices.uses_onnx()
-        self._key = (HEARING, FRONT_END, in_torch, alone.speech, alone.phones, phones)
+        self._key = (TRANSCRIPT_VERSION, FRONT_END, in_torch, alone.speech, alone.phones, phones)
 
-    def hear(self, attempts: Sequence[Marked]) -> list[Heard]:
+    def transcribe(self, attempts: Sequence[MarkedAttempt]) -> list[TranscribedAttempt]:
         found = distributed.mapped(self._cached, [one.attempt for one in attempts], "Transcribing")
         if none := [
             one.attempt.id for one, own in zip(attempts, found, strict=True) if not own.cuts
@@ -62,49 +62,51 @@ class Hearer:
                 "%d of %d attempts have too little English speech for a level, such as %s",
                 len(none), len(found), none[0],
             )  # fmt: skip
-        return list(map(Heard, attempts, found))
+        return list(map(TranscribedAttempt, attempts, found))
 
     @cached_property
     def _answers(self) -> AnswerScorer:
         return AnswerScorer(self._bundle)
 
-    def _cached(self, attempt: Attempt) -> Transcribed:
-        sounds = (answer.audio.read_bytes() for answer in attempt.answers if answer.audio)
+    def _cached(self, attempt: Attempt) -> CachedTranscript:
+        recordings = (answer.audio.read_bytes() for answer in attempt.answers if answer.audio)
         texts = [answer.model_dump(exclude={"audio"}) for answer in attempt.answers]
         found = cached(
             lambda: np.array(self._transcribe(attempt).model_dump_json().encode()),
             self._key,
             texts,
-            *sounds,
+            *recordings,
         )
-        return Transcribed.model_validate_json(found.item())
+        return CachedTranscript.model_validate_json(found.item())
 
-    def _transcribe(self, attempt: Attempt) -> Transcribed:
-        evidence = OwnWords.of(attempt, [self._answers.score(a) for a in attempt.answers])
-        clips, timing = evidence.audio()
+    def _transcribe(self, attempt: Attempt) -> CachedTranscript:
+        own_words = OwnWords.of(attempt, [self._answers.score(a) for a in attempt.answers])
+        clips, timing = own_words.audio()
         cuts = [
-            Cuts(
+            KeptFrames(
                 answer=clip.answer,
                 starts=tuple(int(window.frames[0]) for window in clip.windows),
                 kept=np.packbits(clip.kept).tobytes().hex(),
             )
             for clip in clips
-            if evidence.is_enough
+            if own_words.is_enough
         ]
-        return Transcribed(turns=tuple(evidence.turns), timing=timing, cuts=tuple(cuts))
+        return CachedTranscript(turns=tuple(own_words.turns), timing=timing, cuts=tuple(cuts))
 
 
-class Sounds:
+class ClipLoader:
     """The clips that the engine would give a head with these settings."""
 
     def __init__(self, settings: CasaSettings) -> None:
         self._layers = settings.layers
         self._encoder = None if settings.has_own_encoder else CachedEncoder(settings.backbone)
 
-    def of(self, heard: Heard) -> tuple[Clip, ...]:
-        return tuple(self._clip(heard.marked.attempt, cuts) for cuts in heard.transcribed.cuts)
+    def of(self, transcribed: TranscribedAttempt) -> tuple[Clip, ...]:
+        return tuple(
+            self._clip(transcribed.marked.attempt, cuts) for cuts in transcribed.transcript.cuts
+        )
 
-    def _clip(self, attempt: Attempt, cuts: Cuts) -> Clip:
+    def _clip(self, attempt: Attempt, cuts: KeptFrames) -> Clip:
         every = cut(read_audio(attempt.answers[cuts.answer].audio or Path()))
         windows = tuple(window for window in every if window.frames[0] in cuts.starts)
         bits = np.unpackbits(np.frombuffer(bytes.fromhex(cuts.kept), np.uint8))

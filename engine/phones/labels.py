@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from engine.bundle import Thresholds
 from engine.marks import scale
 from engine.marks.scale import WRONG_PHONE
-from engine.phones.alignment import Placed
+from engine.phones.alignment import AlignedWord
+from engine.phones.ensemble import WordRating
+from engine.phones.frames import PhoneFrames
 from engine.phones.lexicon import UNSTRESSED_WORDS, Entry
 from engine.phones.miscues import distance, lacks_ending
-from engine.phones.panel import Opinion
-from engine.phones.sounds import Sounds
-from engine.phones.speech import Speech
+from engine.phones.speech import AlignedSpeech
 from engine.result import Issue, Phone, Word
 from engine.text.arpabet import BLANK, PHONE_IDS, bare, is_vowel, unstressed
 from engine.text.readings import spoken_words
@@ -19,16 +19,16 @@ MAX_WITH_ISSUE = scale.WORD_STEPS[2] - 0.1  # never above Average
 ADDED_WORD_COST = 0.5  # to accuracy, where a skipped or replaced word costs 1
 PHONE_NAMES = {number: name for name, number in PHONE_IDS.items()}
 
-# In nats: Whisper is sure of its word, it doubts the text's, and the sound agrees.
-MIN_CERTAINTY, MAX_CHANCE, MIN_LEAD = -0.3, -2.0, 1.0
+# For a slip, in nats: Whisper is sure of its word, it doubts the text's, and the sound agrees.
+SLIP_CERTAINTY, SLIP_MAX_CHANCE, SLIP_LEAD = -0.3, -2.0, 1.0
 SLIPPED = scale.PHONE_STEPS[1] - 0.1  # Bad
 
 
-def judged(opinion: Opinion, sounds: Sounds, thresholds: Thresholds, *, read: bool) -> Word:
-    issue = _issue(opinion, thresholds, read)
-    word = timed(opinion.word, sounds).but(guessed=opinion.word.entry.guessed)
-    phones = tuple(_phones(opinion, sounds, thresholds.heard if issue == "mispronounced" else None))
-    return with_issue(word.but(phones=phones, score=opinion.score), issue)
+def judged(rating: WordRating, sounds: PhoneFrames, thresholds: Thresholds, *, read: bool) -> Word:
+    issue = _issue(rating, thresholds, read)
+    word = timed(rating.word, sounds).but(guessed=rating.word.entry.guessed)
+    phones = tuple(_phones(rating, sounds, thresholds.heard if issue == "mispronounced" else None))
+    return with_issue(word.but(phones=phones, score=rating.score), issue)
 
 
 def is_one_slip(word: Word) -> bool:
@@ -49,7 +49,7 @@ def replaced(word: Word, by: Word) -> Word:
     return with_issue(word.but(start=by.start, end=by.end, phones=phones, heard=heard), "replaced")
 
 
-def inserted(word: Placed, sounds: Sounds) -> Word:
+def inserted(word: AlignedWord, sounds: PhoneFrames) -> Word:
     """It has no phones, since there was no right way to say it."""
     return with_issue(timed(word, sounds).but(text=word.entry.text.strip(".,?!;:")), "inserted")
 
@@ -68,23 +68,21 @@ def faithfulness(words: Sequence[Word]) -> float:
     return (len(issues) - added - missed) / (len(issues) - added + ADDED_WORD_COST * added)
 
 
-def timed(word: Placed, sounds: Sounds) -> Word:
+def timed(word: AlignedWord, sounds: PhoneFrames) -> Word:
     start, end = sounds.seconds(word.spans[0][0], word.spans[-1][1])
     return Word(text=word.entry.text, start=start, end=end)
 
 
-def _issue(opinion: Opinion, thresholds: Thresholds, read: bool) -> Issue | None:
-    entry = opinion.word.entry
+def _issue(rating: WordRating, thresholds: Thresholds, read: bool) -> Issue | None:
+    entry = rating.word.entry
     # Where the pronunciation was guessed, the mistake may well be ours. But what Whisper writes in
     # lower case is no name: it is a word that it could not make out.
     if entry.guessed and (read or not entry.text.islower()):
         return None
-    if _passes(opinion.poor, thresholds.read if read else thresholds.spoken):
+    if _passes(rating.poor, thresholds.read if read else thresholds.spoken):
         return "mispronounced"
     return (
-        "stress"
-        if _passes(opinion.stress, thresholds.stress) and has_stress(opinion.word)
-        else None
+        "stress" if _passes(rating.stress, thresholds.stress) and has_stress(rating.word) else None
     )
 
 
@@ -92,7 +90,7 @@ def _passes(chance: float, threshold: float | None) -> bool:
     return threshold is not None and chance > threshold
 
 
-def has_stress(word: Placed) -> bool:
+def has_stress(word: AlignedWord) -> bool:
     """Whether there is one right syllable to stress: not in "cat", "record" or "1990"."""
     stressed = {
         tuple(phone[-1] == "1" for phone in way if is_vowel(phone)).index(True)
@@ -104,10 +102,10 @@ def has_stress(word: Placed) -> bool:
     return not word.entry.guessed and syllables > 1 and one_stress and len(stressed) == 1
 
 
-def _phones(opinion: Opinion, sounds: Sounds, sure: float | None) -> Iterator[Phone]:
-    word = opinion.word
+def _phones(rating: WordRating, sounds: PhoneFrames, sure: float | None) -> Iterator[Phone]:
+    word = rating.word
     for name, span, score, instead in zip(
-        word.phones, word.spans, opinion.phones, opinion.instead, strict=True
+        word.phones, word.spans, rating.phones, rating.instead, strict=True
     ):
         start, end = sounds.seconds(*span)
         phone = _phone(name, score).but(start=start, end=end)
@@ -123,22 +121,22 @@ def _phone(name: str, score: float) -> Phone:
     return Phone(phone=unstressed(name), stress=stress, score=score, label=label)
 
 
-def with_plain_slip(word: Word, opinion: Opinion, speech: Speech) -> Word:
-    entry, there = opinion.word.entry, speech.word_at(opinion.word)
+def with_plain_slip(word: Word, rating: WordRating, speech: AlignedSpeech) -> Word:
+    entry, there = rating.word.entry, speech.word_at(rating.word)
     name = " ".join(spoken_words(entry.text))
     if not there or there.entry.guessed or entry.guessed or name in UNSTRESSED_WORDS:
         return word
-    slips, written = _slips(opinion.word, there), there.written
+    slips, written = _slips(rating.word, there), there.decoded
     # An ending is a token of its own, so the chance of the word's opening says nothing of it.
-    doubted = None in slips.values() or written.chance_of(name) < MAX_CHANCE
-    seconded = any(opinion.lead[place] > MIN_LEAD for place in slips)
-    if not (seconded and doubted and written.certainty > MIN_CERTAINTY):
+    doubted = None in slips.values() or written.chance_of(name) < SLIP_MAX_CHANCE
+    seconded = any(rating.lead[place] > SLIP_LEAD for place in slips)
+    if not (seconded and doubted and written.certainty > SLIP_CERTAINTY):
         return word
     phones = (_slipped(p, slips[n]) if n in slips else p for n, p in enumerate(word.phones))
     return with_issue(word.but(phones=tuple(phones)), "mispronounced")
 
 
-def _slips(meant: Placed, said: Placed) -> dict[int, str | None]:
+def _slips(meant: AlignedWord, said: AlignedWord) -> dict[int, str | None]:
     """By place: the one phone that was said instead, or None for each of a dropped ending."""
     if not distance(said.phones, meant.entry)[1]:
         return {}

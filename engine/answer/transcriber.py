@@ -12,9 +12,9 @@ from engine.audio.samples import Samples
 from engine.audio.windows import FRAME_RATE, Window, cut
 from engine.bundle import Bundle, CasaSettings, SpeechLlmSettings
 from engine.errors import Refusal
+from engine.phones.frames import PhoneFrames
 from engine.phones.scorer import PhoneScorer
-from engine.phones.sounds import Sounds
-from engine.phones.speech import Recognised, Speech
+from engine.phones.speech import AlignedSpeech, RecognisedWord
 from engine.text.words import is_filler
 from engine.whisper.encoder import Encoder, States, stack
 from engine.whisper.recogniser import Recogniser
@@ -35,19 +35,19 @@ NO_STATES = torch.empty(0)
 
 
 @dataclass(frozen=True)
-class Piece:
-    """One window, heard. The fields are as in `Heard`."""
+class TranscribedWindow:
+    """One window, heard. The fields are as in `Transcription`."""
 
     window: Window
-    speech: Speech | None = None  # None if there is none in English
+    speech: AlignedSpeech | None = None  # None if there is none in English
     states: Tensor = NO_STATES
     speech_llm_states: Tensor = NO_STATES
     foreign: bool = False
 
 
 @dataclass(frozen=True)
-class Heard:
-    speech: Speech
+class Transcription:
+    speech: AlignedSpeech
     states: Tensor  # (frames, layers, width), for CASA; empty if it has an encoder of its own
     quality: Quality
     samples: Samples  # a SpeechLLM hears these, or the next
@@ -61,14 +61,14 @@ class Heard:
     @property
     def certainties(self) -> list[float]:
         """Whisper's log probability for each word of the transcript."""
-        return [word.written.certainty for word in self._words]
+        return [word.decoded.certainty for word in self._words]
 
     @property
-    def _words(self) -> list[Recognised]:
+    def _words(self) -> list[RecognisedWord]:
         return [word for word in self.speech.words if not is_filler(word.entry.text)]
 
 
-class Listener:
+class Transcriber:
     def __init__(
         self,
         bundle: Bundle,
@@ -89,7 +89,7 @@ class Listener:
         self._layers[self._speech].add(self._encoders[self._speech].last_layer)
         self._recogniser = recogniser(self._encoders[self._speech])
 
-    def listen(self, samples: Samples, ahead: Sequence[Piece] = ()) -> Heard:
+    def listen(self, samples: Samples, ahead: Sequence[TranscribedWindow] = ()) -> Transcription:
         """`ahead` was heard while the recording was being made. It saves time, and nothing else."""
         every = list(self.pieces(cut(samples), ahead))
         kept = [piece for piece in every if piece.speech]
@@ -103,8 +103,8 @@ class Listener:
         quality = Quality.of(samples, [piece.window for piece in kept])
         if quality.signal_to_noise < BABBLE_DB and len(words) < BABBLE_WORDS:
             raise Refusal("no_speech")
-        return Heard(
-            Speech.join(speeches),
+        return Transcription(
+            AlignedSpeech.join(speeches),
             torch.cat([piece.states for piece in kept]),
             quality,
             samples,
@@ -112,7 +112,9 @@ class Listener:
             tuple(piece.window for piece in kept),
         )
 
-    def pieces(self, windows: Iterable[Window], ahead: Sequence[Piece]) -> Iterator[Piece]:
+    def pieces(
+        self, windows: Iterable[Window], ahead: Sequence[TranscribedWindow]
+    ) -> Iterator[TranscribedWindow]:
         """Each depends on the words before it, so `ahead` serves up to its first difference."""
         words: list[str] = []
         known = iter(ahead)
@@ -123,17 +125,19 @@ class Listener:
             words += [word.entry.text for word in piece.speech.words] if piece.speech else []
             yield piece
 
-    def _hear(self, window: Window, earlier: str) -> Piece:
+    def _hear(self, window: Window, earlier: str) -> TranscribedWindow:
         states = self._encode(window)
-        sounds = self._scorer.hear(window, states[self._scorer.settings.backbone])
+        sounds = self._scorer.recognise_phones(window, states[self._scorer.settings.backbone])
         if not sounds.phone_count():
-            return Piece(window)
+            return TranscribedWindow(window)
         if self._is_foreign(states[self._speech], sounds):
             # Told to write English, Whisper would translate it, and the learner get the credit.
-            return Piece(window, foreign=True)
+            return TranscribedWindow(window, foreign=True)
         written = self._recogniser.transcribe(states[self._speech], earlier)
-        speech = self._scorer.match(sounds, written)
-        return Piece(window, speech, _stack(states, self._casa), _stack(states, self._speech_llm))
+        speech = self._scorer.align_transcript(sounds, written)
+        return TranscribedWindow(
+            window, speech, _stack(states, self._casa), _stack(states, self._speech_llm)
+        )
 
     def _encode(self, window: Window) -> dict[str, States]:
         return {
@@ -141,7 +145,7 @@ class Listener:
             for name, encoder in self._encoders.items()
         }
 
-    def _is_foreign(self, states: States, sounds: Sounds) -> bool:
+    def _is_foreign(self, states: States, sounds: PhoneFrames) -> bool:
         languages = self._recogniser.languages(states)
         needed = max(MIN_QUICK_PHONES, QUICK_PHONES_PER_SECOND * len(sounds) / FRAME_RATE)
         if sounds.phone_count() >= needed:

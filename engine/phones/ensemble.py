@@ -9,52 +9,54 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from engine.marks import scale
-from engine.phones.alignment import Placed
-from engine.phones.evidence import gather, phrases
+from engine.phones.alignment import AlignedWord
+from engine.phones.features import phrase_features, phrases
 from engine.phones.network import Ratings
-from engine.phones.speech import Speech
+from engine.phones.speech import AlignedSpeech
 
 PHRASES_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
-class Opinion:
-    word: Placed
+class WordRating:
+    word: AlignedWord
     score: float
     poor: float  # these two as in `Ratings`
     stress: float
     phones: Sequence[float]
-    instead: NDArray[np.float32]  # these two as in `Evidence`
+    instead: NDArray[np.float32]  # these two as in `PhraseFeatures`
     lead: Sequence[float]
 
 
 @dataclass(frozen=True)
-class Panel:
+class RaterEnsemble:
     raters: Sequence[nn.Module]
     calibration: dict[str, tuple[float, float]]
 
     @torch.inference_mode()
     def rate(
-        self, words: Sequence[Placed], speech: Speech, *, read: bool
-    ) -> tuple[list[Opinion], dict[str, float]]:
+        self, words: Sequence[AlignedWord], speech: AlignedSpeech, *, read: bool
+    ) -> tuple[list[WordRating], dict[str, float]]:
         """Of each word, and of them all by aspect. There is at least one, and all have spans."""
-        pieces = list(phrases(words, speech.sounds))
-        opinions, sentences, sizes = [], [], []
-        for start in range(0, len(pieces), PHRASES_AT_ONCE):
-            batch = pieces[start : start + PHRASES_AT_ONCE]
-            evidence = [gather(words[own], speech, pause, read=read) for own, pause in batch]
-            ratings = Ratings.agreed(self.raters, evidence)
+        spans = list(phrases(words, speech.sounds))
+        word_ratings, sentences, sizes = [], [], []
+        for start in range(0, len(spans), PHRASES_AT_ONCE):
+            batch = spans[start : start + PHRASES_AT_ONCE]
+            features = [
+                phrase_features(words[own], speech, pause, read=read) for own, pause in batch
+            ]
+            ratings = Ratings.mean_of(self.raters, features)
             if not read:
                 # Whisper may have misheard or not: a word's score lies between the two cases.
-                trusting = Ratings.agreed(self.raters, [e.as_if_read() for e in evidence])
+                trusting = Ratings.mean_of(self.raters, [e.as_if_read() for e in features])
                 ratings = ratings._replace(words=(ratings.words + trusting.words) / 2)
             sentences += ratings.sentence.tolist()
-            sizes += [len(phrase.phones) for phrase in evidence]
-            for row, ((own, _), phrase) in enumerate(zip(batch, evidence, strict=True)):
+            sizes += [len(phrase.phones) for phrase in features]
+            for row, ((own, _), phrase) in enumerate(zip(batch, features, strict=True)):
                 phones = self._calibrated("phone", ratings.phones[row, : len(phrase.phones)])
                 scores = self._calibrated("word", ratings.words[row])
-                opinions += [
-                    Opinion(
+                word_ratings += [
+                    WordRating(
                         word,
                         float(scores[n]),
                         float(ratings.poor[row, n]),
@@ -67,7 +69,7 @@ class Panel:
                 ]
         means = torch.tensor(np.average(sentences, axis=0, weights=sizes))
         whole = zip(scale.ASPECTS, means, strict=True)
-        return opinions, {aspect: float(self._calibrated(aspect, raw)) for aspect, raw in whole}
+        return word_ratings, {aspect: float(self._calibrated(aspect, raw)) for aspect, raw in whole}
 
     def _calibrated(self, aspect: str, raw: Tensor) -> Tensor:
         slope, intercept = self.calibration[aspect]

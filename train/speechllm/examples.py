@@ -16,13 +16,13 @@ from engine.speechllm.network import Marks, SpeechLlm
 from engine.speechllm.reply import Reply
 from train.phones.slips import pick
 from train.recipe import Preference, SpeechLlmRecipe
-from train.speechllm.readings import Reading
+from train.speechllm.readings import ScoredSentence
 
 MAX_JOINED = 6
 
 
 @dataclass(frozen=True)
-class Lesson:
+class ReplyExample:
     excerpt: Excerpt
     reply: Reply
     marks: Marks  # what to learn at each slot, whichever label the reply shows there
@@ -33,15 +33,17 @@ class Lesson:
 
 
 @dataclass(frozen=True)
-class Tutor:
+class ReplyExampleBuilder:
     model: SpeechLlm
     random: np.random.Generator
 
-    def epoch(self, readings: Sequence[Reading], recipe: SpeechLlmRecipe) -> list[Lesson]:
+    def epoch(
+        self, readings: Sequence[ScoredSentence], recipe: SpeechLlmRecipe
+    ) -> list[ReplyExample]:
         drawn = [
             readings[n] for n in self.random.permutation(len(readings))[: recipe.sft_sentences]
         ]
-        lessons = [
+        examples = [
             self.from_experts(reading)
             if reading.marks and self.random.random() >= recipe.scorer_share
             else self.from_scorer(reading)
@@ -53,19 +55,21 @@ class Tutor:
         # Most sentences have no fault, so long answers are drawn from those who make some.
         hosts = [reading for reading in readings if reading.findings.flagged] or readings
         count = round(recipe.joined_share * len(drawn)) if self.model.settings.explains else 0
-        lessons += [self._joined(speakers[pick(hosts, self.random).speaker]) for _ in range(count)]
-        return [lesson for lesson in lessons if lesson.reply.rationale or any(lesson.marks)]
+        examples += [self._joined(speakers[pick(hosts, self.random).speaker]) for _ in range(count)]
+        return [example for example in examples if example.reply.rationale or any(example.marks)]
 
-    def from_experts(self, reading: Reading) -> Lesson:
-        return self._lesson(*form.relabelled(reading.of_the_text, _true(reading)), reading.marks)
+    def from_experts(self, reading: ScoredSentence) -> ReplyExample:
+        return self._example(*form.relabelled(reading.of_the_text, _true(reading)), reading.marks)
 
-    def from_scorer(self, reading: Reading) -> Lesson:
+    def from_scorer(self, reading: ScoredSentence) -> ReplyExample:
         """Shown labels that may be wrong, the model also learns not to lean on its earlier ones."""
         if reading.marks:
-            return self._lesson(reading.of_the_text, reading.findings, reading.marks)
-        return self._lesson(*reading.as_served, None)
+            return self._example(reading.of_the_text, reading.findings, reading.marks)
+        return self._example(*reading.as_served, None)
 
-    def pair(self, reading: Reading, preference: Preference) -> tuple[Lesson, Lesson]:
+    def pair(
+        self, reading: ScoredSentence, preference: Preference
+    ) -> tuple[ReplyExample, ReplyExample]:
         """The experts' reply, and the same with some labels wrong."""
         chosen, labels = self.from_experts(reading), _true(reading)
         rows = [slot.row for slot in self.model.slots(chosen.excerpt)]
@@ -73,25 +77,27 @@ class Tutor:
         for row, label in zip(rows, changed, strict=True):
             labels[row] = label or labels[row]
         wrong = self.model.opening(*form.relabelled(chosen.excerpt, labels))
-        return chosen, Lesson(
+        return chosen, ReplyExample(
             chosen.excerpt, replace(wrong, rationale=chosen.reply.rationale), changed
         )
 
-    def _joined(self, own: Sequence[Reading]) -> Lesson:
+    def _joined(self, own: Sequence[ScoredSentence]) -> ReplyExample:
         """A long answer. Its labels are drawn at random, so that the rare ones are learned too."""
         parts = [
             own[n] for n in self.random.permutation(len(own))[: self.random.integers(2, MAX_JOINED)]
         ]
         labels = {aspect: pick(LABELS, self.random) for aspect in ASPECTS}
         findings = Findings(labels, tuple(w for part in parts for w in part.findings.words))
-        return self.from_scorer(Reading("", findings, [s for part in parts for s in part.sounds]))
+        return self.from_scorer(
+            ScoredSentence("", findings, [s for part in parts for s in part.sounds])
+        )
 
-    def _lesson(self, excerpt: Excerpt, findings: Findings, marks: Marks | None) -> Lesson:
+    def _example(self, excerpt: Excerpt, findings: Findings, marks: Marks | None) -> ReplyExample:
         reply = self.model.opening(excerpt, findings)
         if self.model.settings.explains:
             reply = replace(reply, rationale=compose(findings, partial(pick, random=self.random)))
         slots = self.model.slots(excerpt)
-        return Lesson(excerpt, reply, [marks[slot.row] if marks else None for slot in slots])
+        return ReplyExample(excerpt, reply, [marks[slot.row] if marks else None for slot in slots])
 
 
 def perturbed(marks: Marks, preference: Preference, random: np.random.Generator) -> Marks:
@@ -107,7 +113,7 @@ def perturbed(marks: Marks, preference: Preference, random: np.random.Generator)
     return moved
 
 
-def _true(reading: Reading) -> list[Label]:
+def _true(reading: ScoredSentence) -> list[Label]:
     """The experts' label for each row; the scorer's, for a phone that they did not have."""
     shown = form.rows(reading.findings, reading.of_the_text.words)
     return [mark or label for mark, label in zip(reading.marks or (), shown, strict=True)]

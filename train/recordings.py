@@ -17,14 +17,14 @@ TALKERS = 6
 
 
 @dataclass(frozen=True)
-class Take:
+class TrainingRecording:
     samples: Samples
     sentences: Sequence[Sentence]
     bounds: Sequence[int]  # frames; sentence n lies between bounds n and n + 1
     true_pace: bool = True  # false where the experts' fluency rating no longer applies
 
 
-def alone(sentences: Sequence[Sentence]) -> Iterator[Take]:
+def alone(sentences: Sequence[Sentence]) -> Iterator[TrainingRecording]:
     for sentence in sentences:
         yield _join([_audio(sentence)], [sentence])
 
@@ -41,7 +41,9 @@ def groups(
     ]
 
 
-def joined(sentences: Sequence[Sentence], seed: int, *, vary: bool = True) -> Iterator[Take]:
+def joined(
+    sentences: Sequence[Sentence], seed: int, *, vary: bool = True
+) -> Iterator[TrainingRecording]:
     """Each speaker's sentences as long answers. Varied, they change pace, room and codec."""
     random = np.random.default_rng(seed)
     for group in groups(sentences, SENTENCES_PER_ANSWER, random):
@@ -49,7 +51,7 @@ def joined(sentences: Sequence[Sentence], seed: int, *, vary: bool = True) -> It
         yield _varied(clips, group, random) if vary else _join(clips, group)
 
 
-def in_class(sentences: Sequence[Sentence], share: float, seed: int) -> Iterator[Take]:
+def in_class(sentences: Sequence[Sentence], share: float, seed: int) -> Iterator[TrainingRecording]:
     """A `share` of the sentences, a few at a time, with other people talking in the room."""
     random = np.random.default_rng(seed)
     for group in groups(sentences, SENTENCES_IN_CLASS, random):
@@ -58,23 +60,27 @@ def in_class(sentences: Sequence[Sentence], share: float, seed: int) -> Iterator
             talkers = [_audio(others[n]) for n in random.integers(len(others), size=TALKERS)]
             factor = random.uniform(0.92, 1.08)
             clips = [augment.faster(_audio(s), factor, keep_pitch=False) for s in group]
-            take = _join(clips, group)
-            noisy = augment.in_classroom(take.samples, talkers, random.uniform(10, 28), random)
-            yield replace(take, samples=noisy)
+            recording = _join(clips, group)
+            noisy = augment.in_classroom(recording.samples, talkers, random.uniform(10, 28), random)
+            yield replace(recording, samples=noisy)
 
 
-def _varied(clips: list[Samples], sentences: list[Sentence], random: np.random.Generator) -> Take:
+def _varied(
+    clips: list[Samples], sentences: list[Sentence], random: np.random.Generator
+) -> TrainingRecording:
     true_pace = random.random() < 0.5
     if not true_pace:
         factor, keep_pitch = random.uniform(0.9, 1.35), random.random() < 0.5
         clips = [augment.faster(clip, factor, keep_pitch=keep_pitch) for clip in clips]
-    take = _join(clips, sentences)
-    return Take(augment.rerecorded(take.samples, random), sentences, take.bounds, true_pace)
+    recording = _join(clips, sentences)
+    return TrainingRecording(
+        augment.rerecorded(recording.samples, random), sentences, recording.bounds, true_pace
+    )
 
 
-def _join(clips: Sequence[Samples], sentences: Sequence[Sentence]) -> Take:
+def _join(clips: Sequence[Samples], sentences: Sequence[Sentence]) -> TrainingRecording:
     bounds = np.cumsum([0, *map(len, clips)]) // FRAME_SAMPLES
-    return Take(np.concatenate(clips), sentences, bounds.tolist())
+    return TrainingRecording(np.concatenate(clips), sentences, bounds.tolist())
 
 
 def _audio(sentence: Sentence) -> Samples:

@@ -8,15 +8,15 @@ import torch
 
 from engine.bundle import Lora, SpeechLlmSettings
 from engine.marks.scale import LABELS
+from engine.speechllm.inference import untrained
 from engine.speechllm.reply import Reply
-from engine.speechllm.writer import untrained
 from tests.labelled import excerpt, findings, word
 from train import metrics
 from train.recipe import Preference, Schedule
-from train.speechllm.lessons import Tutor, perturbed
+from train.speechllm.examples import ReplyExampleBuilder, perturbed
 from train.speechllm.losses import bdpo, bdpo_with_sft
 from train.speechllm.measures import spread_steps
-from train.speechllm.readings import Reading
+from train.speechllm.readings import ScoredSentence
 
 PREFERENCE = Preference(schedule=Schedule(epochs=1, batch=1, learning_rate=1))
 ANSWERS = [
@@ -103,8 +103,12 @@ def test_an_aspect_is_labelled_by_its_own_steps(model):
 @pytest.mark.parametrize("model", ["compact"], indirect=True)
 def test_a_pair_shows_the_experts_labels_and_the_perturbed_ones_and_not_the_scorers(model):
     marks = ["Average"] * 11
-    reading = Reading("1", ANSWERS[0], excerpt(ANSWERS[0].words, model.settings).sounds, marks)
-    chosen, rejected = Tutor(model, np.random.default_rng(0)).pair(reading, PREFERENCE)
+    reading = ScoredSentence(
+        "1", ANSWERS[0], excerpt(ANSWERS[0].words, model.settings).sounds, marks
+    )
+    chosen, rejected = ReplyExampleBuilder(model, np.random.default_rng(0)).pair(
+        reading, PREFERENCE
+    )
     assert list(chosen.reply.labels) == chosen.marks == marks
     assert list(rejected.reply.labels) == rejected.marks != marks
 
