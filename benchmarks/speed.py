@@ -24,8 +24,8 @@ from benchmarks.served import SCORES, Browser, serving
 from engine.answer import scorer
 from engine.assessor import Assessor, Explainer
 from engine.casa.estimator import Estimator
-from engine.grammar.inference import load_merged
 from engine.grammar.corrector import Corrector
+from engine.grammar.inference import load_merged
 from engine.phones.scorer import PhoneScorer
 from engine.relevance.check import Relevance
 from engine.speechllm import inference

@@ -13,7 +13,6 @@ from engine.result import Stretch, Word
 from engine.text.arpabet import PHONE_IDS
 from engine.text.words import is_filler
 
-LONG_PAUSE: Seconds = 1.0
 FILLER_PHONES = [PHONE_IDS[phone] for phone in "AH ER AA AE EH UH M N HH R".split()]
 MIN_FILLER_FRAMES = FRAME_RATE // 4
 MAX_FILLER_PHONES = 3
@@ -45,15 +44,6 @@ def fillers(words: Sequence[Word], speech: AlignedSpeech) -> tuple[Stretch, ...]
     return tuple(Stretch(start=start, end=end) for start, end in spans)
 
 
-def pauses(talk: Sequence[Word | Stretch]) -> tuple[Stretch, ...]:
-    """The long silences between the first and the last of these, which may overlap."""
-    found, reached = [], 0.0
-    timed = sorted((t.start, t.end) for t in talk if t.start is not None and t.end is not None)
-    for (_, end), (start, _) in pairwise(timed):
-        reached = max(reached, end)
-        if start - reached >= LONG_PAUSE:
-            found.append(Stretch(start=reached, end=start))
-    return tuple(found)
 
 
 def _runs(frames: np.ndarray) -> Iterator[slice]:

@@ -4,7 +4,7 @@ from itertools import compress
 from textwrap import shorten
 
 from engine.answer import hesitations
-from engine.answer.timing import timing
+from engine.answer.timing import pauses, timing
 from engine.answer.transcriber import Transcription
 from engine.audio.pitch import contour
 from engine.phones.features import BREAKS
@@ -43,7 +43,7 @@ def report(
         fluency=pronounced.fluency,
         prosody=pronounced.prosody,
         words=words,
-        pauses=hesitations.pauses(talk),
+        pauses=pauses(talk),
         fillers=fillers,
         pitch=contour(speech.sounds.pitch, speech.sounds.frames),
     )
@@ -68,12 +68,12 @@ def report(
 def _is_halting(result: AnswerResult, seconds: float, *, read: bool) -> bool:
     """A reader may rest at the text's own commas and full stops."""
     rests = [word.end or 0 for word in result.words if read and word.text.endswith(BREAKS)]
-    pauses = [
+    lengths = [
         pause.end - pause.start
         for pause in result.pauses or ()
         if not any(abs(pause.start - rest) < SAME_MOMENT for rest in rests)
     ]
-    return len(pauses) >= HALTING_PAUSES and sum(pauses) >= HALTING_SHARE * seconds
+    return len(lengths) >= HALTING_PAUSES and sum(lengths) >= HALTING_SHARE * seconds
 
 
 def _capped(rating: Rating | None) -> Rating | None:

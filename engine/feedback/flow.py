@@ -7,10 +7,10 @@ from engine.answer.timing import timing, total
 from engine.attempt import Seconds
 from engine.feedback.wording import name
 from engine.result import Tip, Word
+from engine.answer.timing import long_stops
 
 Said = Sequence[Sequence[Word]]  # each answer's spoken words, with their times
 
-LONG_PAUSE: Seconds = 1.5
 SLOW_WORDS_A_MINUTE = 100  # the intermediate anchor
 STEP_WORDS_A_MINUTE = 20
 MIN_WORDS = 5
@@ -29,13 +29,7 @@ def pace_goal(said: Said) -> int | None:
 
 def long_pauses(said: Said) -> list[tuple[Seconds, Word]]:
     """Each with the word before it."""
-    return [
-        (after.start - before.end, before)
-        for answer in said
-        for before, after in pairwise(answer)
-        if after.start is not None and before.end is not None
-        if after.start - before.end >= LONG_PAUSE
-    ]
+    return [stop for answer in said for stop in long_stops(answer)]
 
 
 def on_flow(said: Said) -> Iterator[Tip]:

@@ -1,6 +1,7 @@
 import pytest
 
-from engine.answer.hesitations import fillers, pauses
+from engine.answer.hesitations import fillers
+from engine.answer.timing import pauses
 from engine.phones.labels import timed
 from engine.result import Stretch, Word
 from engine.text.words import is_filler
