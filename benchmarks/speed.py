@@ -21,8 +21,8 @@ import typer
 from benchmarks.learners import Learner, Sent, learners
 from benchmarks.peers import FasterWhisper, PlainWhisper, timed
 from benchmarks.served import SCORES, Browser, serving
-from engine.answer import scorer
 from engine.assessor import Assessor, Explainer
+from engine.audio import recordings
 from engine.casa.estimator import Estimator
 from engine.grammar.corrector import Corrector
 from engine.grammar.inference import load_merged
@@ -34,7 +34,7 @@ from engine.whisper.recogniser import Recogniser
 from train.progress import progress
 
 STAGES: dict[str, list[tuple[object, str]]] = {
-    "read and cut": [(scorer, "read_audio"), (transcriber, "cut")],
+    "read and cut": [(recordings, "read_audio"), (recordings, "cut")],
     "encoder": [(Encoder, "encode")],
     "decoder": [(Recogniser, "languages"), (Recogniser, "transcribe")],
     "phones": [(PhoneScorer, "recognise_phones"), (PhoneScorer, "align_transcript")],

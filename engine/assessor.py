@@ -1,47 +1,101 @@
-"""An attempt in, its assessment out."""
+"""The pipeline, from an attempt to its assessment. `Assessor.analyse` lists the stages.
+
+Scores come first, so that a learner sees them at once. The rationale and the corrections need
+slower models, so `Explainer` adds them later, perhaps in another process.
+"""
 
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from pathlib import Path
 from typing import Self
 
 import torch
 from safetensors.torch import load, save
 
+from engine.answer.analysis import AnswerAnalysis, combine
+from engine.answer.fluency import with_fluency
 from engine.answer.own_words import OwnWords
-from engine.answer.scorer import MIN_WORDS, AnswerAnalysis, AnswerScorer
-from engine.answer.transcriber import TranscribedWindow
+from engine.answer.pronunciation import score_pronunciation
+from engine.answer.transcriber import NOT_LIVE, LiveWindows, Transcriber
 from engine.attempt import READ_ALOUD, Attempt
-from engine.audio import screening
-from engine.bundle import Bundle, BundleError
-from engine.casa.estimator import Estimator
-from engine.errors import Refusal
+from engine.audio.recordings import read_recordings
+from engine.bundle import Bundle, BundleError, SpeechLlmHead
+from engine.casa.estimator import Estimator, with_level
 from engine.feedback import rationale
 from engine.feedback.check import faults
 from engine.feedback.findings import Findings
-from engine.feedback.tips import advise
+from engine.feedback.tips import with_tips
 from engine.grammar.corrector import Corrector
-from engine.relevance.check import Relevance
-from engine.result import Assessment
+from engine.phones.scorer import PhoneScorer
+from engine.relevance.check import Relevance, with_relevance
+from engine.result import Assessment, Word
 from engine.runtime import backbones, devices, memory
 from engine.speechllm import inference
 from engine.speechllm.excerpt import Excerpt, needing_work, word_audio
 
-# By recording, what was heard of it while it was being made.
-LiveWindows = Mapping[Path | None, Sequence[TranscribedWindow]]
-NOT_LIVE: LiveWindows = {}
-
-TOO_FEW_WORDS = f"We need at least {MIN_WORDS} words to estimate a level. Try again and say more."
-NOTHING_NEW = (
-    f"We need at least {MIN_WORDS} words of your own to estimate a level. Repeated sentences and "
-    "the words of the question do not count. Try again and say more."
-)
-
 log = logging.getLogger("oracy")
+
+
+@dataclass(frozen=True)
+class AttemptAnalysis:
+    """The result of the stages, and what they found on the way. It holds all of the audio."""
+
+    result: Assessment
+    answers: Sequence[AnswerAnalysis]
+    own_words: OwnWords
+
+
+class Assessor:
+    """Assess one attempt at a time with a bundle's models. Backbones download on first use."""
+
+    def __init__(self, bundle: Bundle | None = None) -> None:
+        self.bundle = bundle or Bundle.open()
+        if self.bundle.casa.settings.branches != "both":
+            raise BundleError(
+                f"{self.bundle.folder} has one branch of CASA: it can only be evaluated"
+            )
+        if devices.has_gpu():
+            log.info("Scoring on %s", devices.device_name())
+        self.phone_scorer = PhoneScorer.load(self.bundle)
+        self.transcriber = Transcriber(self.bundle, self.phone_scorer)
+        self.estimator = Estimator(self.bundle)
+        relevance = self.bundle.manifest.relevance
+        self.relevance = Relevance(self.bundle, relevance) if relevance else None
+        memory.release()
+
+    def analyse(self, attempt: Attempt, live: LiveWindows = NOT_LIVE) -> AttemptAnalysis:
+        """Run the stages. Each takes only what the lines above it made.
+
+        `live` has the windows that were transcribed during recording. It changes only the speed.
+        """
+        recordings = read_recordings(attempt)
+        transcriptions = self.transcriber.transcribe_attempt(attempt, recordings, live)
+        answers = score_pronunciation(attempt, transcriptions, self.phone_scorer)
+        answers = [with_fluency(answer) for answer in answers]
+        own_words = OwnWords.of(attempt, answers)
+        result = combine(attempt, answers, self.bundle.manifest.name)
+        result = with_level(result, own_words, self.estimator)
+        result = with_relevance(result, own_words, self.relevance)
+        result = with_tips(result, [answer.words for answer in answers])
+        return AttemptAnalysis(result, answers, own_words)
+
+    def score(self, attempt: Attempt, live: LiveWindows = NOT_LIVE) -> "Scores":
+        """Run the stages, and keep only what `explainer.explain` will need."""
+        return Scores.of(self.analyse(attempt, live), self.bundle.speechllm)
+
+    def assess(self, attempt: Attempt, *, scores_only: bool = False) -> Assessment:
+        """Score the attempt and, unless `scores_only`, add its rationale and corrections."""
+        scores = self.score(attempt)
+        if scores_only or scores.assessment.status == "refused":
+            return scores.assessment
+        return self.explainer.explain(scores)
+
+    @cached_property
+    def explainer(self) -> "Explainer":
+        """The feedback's models. They load when first needed, so that no score waits for them."""
+        return Explainer(self.bundle)
 
 
 @dataclass(frozen=True)
@@ -53,6 +107,22 @@ class Scores:
     excerpt: Excerpt | None = None
     # For each answer, Whisper's certainty of each word; empty if typed, and None if not judged.
     certainties: Sequence[Sequence[float] | None] = ()
+
+    @classmethod
+    def of(cls, analysis: AttemptAnalysis, speech_llm: SpeechLlmHead | None) -> Self:
+        findings, excerpt = Findings.of_result(analysis.result), None
+        if findings and speech_llm:
+            words: list[Word] = []
+            sounds = []
+            for answer in analysis.answers:
+                if answer.result.is_judged and answer.transcription:
+                    words += answer.result.words
+                    sounds += word_audio(
+                        answer.transcription, answer.result.words, speech_llm.settings
+                    )
+            excerpt = Excerpt.of(needing_work(findings), words, sounds)
+        certainties = [answer.certainties for answer in analysis.answers]
+        return cls(analysis.result, findings, excerpt, certainties)
 
     def composed(self) -> Assessment:
         if self.findings is None:
@@ -69,8 +139,7 @@ class Scores:
     def from_notes(cls, assessment: Assessment, notes: bytes) -> Self:
         kept = load(notes)
         certainties = json.loads(kept.pop("certainties").numpy().tobytes())
-        judged = [answer for answer in assessment.answers if answer.is_judged]
-        findings = Findings.of(judged, read=assessment.part == READ_ALOUD)
+        findings = Findings.of_result(assessment)
         sounds = tuple(kept[str(number)] for number in range(len(kept)))
         excerpt = Excerpt(tuple(needing_work(findings)), sounds) if findings and sounds else None
         return cls(assessment, findings, excerpt, certainties)
@@ -97,18 +166,9 @@ class Explainer:
             backbones.download(grammar.settings.backbone)
 
     def explain(self, scores: Scores) -> Assessment:
-        assessment = self._with_rationale(scores)
-        if not self._corrector or assessment.part == READ_ALOUD or assessment.status == "refused":
-            return assessment
-        answers = (
-            answer
-            if certainties is None
-            else answer.but(
-                corrections=self._corrector.correct(answer.transcript or "", certainties)
-            )
-            for answer, certainties in zip(assessment.answers, scores.certainties, strict=True)
-        )
-        return assessment.but(answers=tuple(answers))
+        """Run the stages that follow the scores."""
+        result = self._with_rationale(scores)
+        return self._with_corrections(result, scores.certainties)
 
     def _with_rationale(self, scores: Scores) -> Assessment:
         if self.speech_llm and scores.findings and scores.excerpt:
@@ -118,84 +178,15 @@ class Explainer:
             log.debug("The SpeechLLM's rationale was not shown: %s", why)
         return scores.composed()
 
-
-class Assessor:
-    """Loads a bundle's models, downloading their backbones on first use. One attempt at a time."""
-
-    def __init__(self, bundle: Bundle | None = None) -> None:
-        self.bundle = bundle or Bundle.open()
-        if self.bundle.casa.settings.branches != "both":
-            raise BundleError(
-                f"{self.bundle.folder} has one branch of CASA: it can only be evaluated"
-            )
-        if devices.has_gpu():
-            log.info("Scoring on %s", devices.device_name())
-        self._answers = AnswerScorer(self.bundle)
-        self.listener = self._answers.listener
-        self.estimator = Estimator(self.bundle)
-        relevance = self.bundle.manifest.relevance
-        self.relevance = Relevance(self.bundle, relevance) if relevance else None
-        memory.release()
-
-    @cached_property
-    def explainer(self) -> Explainer:
-        """Loaded when it is first needed, so that no score waits for it."""
-        return Explainer(self.bundle)
-
-    def assess(self, attempt: Attempt, *, scores_only: bool = False) -> Assessment:
-        scores = self.score(attempt)
-        if scores_only or scores.assessment.status == "refused":
-            return scores.assessment
-        return self.explainer.explain(scores)
-
-    def score(self, attempt: Attempt, ahead: LiveWindows = NOT_LIVE) -> Scores:
-        return self.judge(attempt, self.hear(attempt, ahead))
-
-    def hear(self, attempt: Attempt, ahead: LiveWindows = NOT_LIVE) -> list[AnswerAnalysis]:
-        answers: list[AnswerAnalysis] = []
-        try:
-            screening.check_attempt(attempt)
-            for answer in attempt.answers:
-                answers.append(self._answers.score(answer, ahead.get(answer.audio, ())))
-                screening.check_total(sum(heard.result.duration or 0 for heard in answers))
-        except Refusal as refusal:
-            return [AnswerAnalysis(screening.refused_answer(refusal))] * len(attempt.answers)
-        return answers
-
-    def judge(self, attempt: Attempt, answers: list[AnswerAnalysis]) -> Scores:
-        scored = [answer for answer in answers if answer.result.status == "scored"]
-        name, results = self.bundle.manifest.name, tuple(answer.result for answer in answers)
-        if not scored:
-            return Scores(screening.refused_attempt(attempt, name, results))
-        assessment = Assessment(id=attempt.id, bundle=name, part=attempt.part, answers=results)
-        warnings = {warning for answer in scored for warning in answer.warnings}
-        if attempt.unanswered or len(scored) < len(answers):
-            warnings.add("answers_missing")
-        assessment = assessment.but(warnings=tuple(sorted(warnings)))
-        if all(answer.result.message for answer in scored):
-            assessment = assessment.but(message=scored[0].result.message)
-        elif attempt.part != READ_ALOUD:
-            assessment = self._with_level(assessment, OwnWords.of(attempt, answers))
-        return self._with_tips(assessment, answers)
-
-    def _with_tips(self, assessment: Assessment, answers: list[AnswerAnalysis]) -> Scores:
-        certainties = [answer.certainties for answer in answers]
-        rated = [answer for answer in answers if answer.result.is_judged]
-        findings = Findings.of([a.result for a in rated], read=assessment.part == READ_ALOUD)
-        if findings is None:
-            return Scores(assessment, certainties=certainties)
-        feedback = advise(assessment, findings, [answer.words for answer in rated])
-        excerpt = None
-        if head := self.bundle.speechllm:
-            words = [word for answer in rated for word in answer.result.words]
-            each = (word_audio(a.heard, a.result.words, head.settings) for a in rated if a.heard)
-            excerpt = Excerpt.of(needing_work(findings), words, list(chain(*each)))
-        return Scores(assessment.but(feedback=feedback), findings, excerpt, certainties)
-
-    def _with_level(self, assessment: Assessment, evidence: OwnWords) -> Assessment:
-        if not evidence.is_enough:
-            return assessment.but(message=TOO_FEW_WORDS if evidence.is_short else NOTHING_NEW)
-        turns = evidence.turns
-        estimate = self.estimator.estimate(assessment.part, turns, *evidence.audio())
-        on_topic = self.relevance.on_topic(turns) if self.relevance else None
-        return assessment.but(**vars(estimate), on_topic=on_topic)
+    def _with_corrections(
+        self, result: Assessment, certainties: Sequence[Sequence[float] | None]
+    ) -> Assessment:
+        if not self._corrector or result.part == READ_ALOUD or result.status == "refused":
+            return result
+        answers = (
+            answer
+            if own is None
+            else answer.but(corrections=self._corrector.correct(answer.transcript or "", own))
+            for answer, own in zip(result.answers, certainties, strict=True)
+        )
+        return result.but(answers=tuple(answers))

@@ -41,6 +41,10 @@ class Refusal(OracyError):
         super().__init__(message or REFUSAL_MESSAGES[reason])
         self.reason: Reason = reason
 
+    def detached(self) -> "Refusal":
+        """Copy it to pass on as a value. Its traceback would keep a recording in memory."""
+        return Refusal(self.reason, str(self))
+
 
 def explain(error: ValidationError) -> str:
     first = error.errors()[0]

@@ -14,6 +14,7 @@ from torch import nn
 
 from engine.answer.transcriber import Transcriber, Transcription
 from engine.audio.samples import Samples
+from engine.audio.windows import cut
 from engine.bundle import Bundle
 from engine.errors import Refusal
 from engine.phones.scorer import PhoneScorer
@@ -62,7 +63,7 @@ class CachedScorer:
     def transcribe(self, samples: Samples) -> Transcription | None:
         """None where a learner would get no scores."""
         try:
-            transcription = self._transcriber.transcribe(samples)
+            transcription = self._transcriber.transcribe(samples, cut(samples))
         except Refusal:
             return None
         return None if transcription.quality.too_poor else transcription

@@ -1,12 +1,10 @@
 """Long pauses, and the sounds that people fill them with."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 from scipy import ndimage
 
-from engine.attempt import Seconds
 from engine.audio.windows import FRAME_RATE
 from engine.phones.speech import AlignedSpeech
 from engine.result import Stretch, Word
@@ -20,7 +18,7 @@ FILLER_DB = -15.0  # quieter than this may be somebody else
 FLAT_SEMITONES = 2.0
 
 
-def fillers(words: Sequence[Word], speech: AlignedSpeech) -> tuple[Stretch, ...]:
+def find_fillers(words: Sequence[Word], speech: AlignedSpeech) -> tuple[Stretch, ...]:
     """Outside the `words`. Whisper writes few of them, so most are found by their sound."""
     sounds = speech.sounds
     times = (sounds.frames + 0.5) / FRAME_RATE
@@ -42,8 +40,6 @@ def fillers(words: Sequence[Word], speech: AlignedSpeech) -> tuple[Stretch, ...]
         )
     spans = (sounds.seconds(run.start, run.stop) for run in _runs(found & free))
     return tuple(Stretch(start=start, end=end) for start, end in spans)
-
-
 
 
 def _runs(frames: np.ndarray) -> Iterator[slice]:

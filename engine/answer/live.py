@@ -13,25 +13,27 @@ from engine.errors import Refusal
 @dataclass
 class LiveRecording:
     path: Path
-    pieces: list[TranscribedWindow] = field(default_factory=list)
+    windows: list[TranscribedWindow] = field(default_factory=list)
     wanted_bytes: float = 0  # about the size at which another window will be settled
 
     @property
     def frames(self) -> int:
-        return sum(len(piece.window.frames) for piece in self.pieces)
+        return sum(len(one.window.frames) for one in self.windows)
 
-    def hear(self, listener: Transcriber, *, whole: bool, enough: Callable[[], bool]) -> bool:
+    def catch_up(
+        self, transcriber: Transcriber, *, whole: bool, enough: Callable[[], bool]
+    ) -> bool:
         """Stops between windows once there is `enough`. False if it has not caught up."""
         try:
             size, samples = self.path.stat().st_size, read_audio(self.path)
         except (OSError, Refusal):  # scoring will say why, if that is still so by then
             return True
-        windows, settling = cut_so_far(samples, whole=whole)
-        before = self.pieces
-        for number, piece in enumerate(listener.pieces(windows, before)):
-            if number >= len(before) or piece is not before[number]:
-                self.pieces = [*self.pieces[:number], piece]
-                if enough() and number + 1 < len(windows):
+        settled, settling = cut_so_far(samples, whole=whole)
+        before = self.windows
+        for number, one in enumerate(transcriber.transcribe_windows(settled, before)):
+            if number >= len(before) or one is not before[number]:
+                self.windows = [*self.windows[:number], one]
+                if enough() and number + 1 < len(settled):
                     return False
         self.wanted_bytes = size * settling * SAMPLE_RATE / len(samples)
         return True

@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from engine.answer.scorer import MIN_WORDS, AnswerAnalysis
+from engine.answer.analysis import MIN_WORDS, AnswerAnalysis
 from engine.answer.timing import Timing, timing, total
 from engine.attempt import Attempt
 from engine.audio.windows import FRAME_RATE, Window

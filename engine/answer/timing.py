@@ -1,14 +1,12 @@
 """Pace and pauses, measured from the first word to the last."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from engine.attempt import Seconds
-from engine.result import Word
+from engine.result import Stretch, Word
 from engine.text.readings import spoken_words
-from collections.abc import Iterator
-from itertools import accumulate
-from engine.result import Stretch
 
 # A pause is a silence between two spans of speech. Each use has its own shortest one.
 # For the silence ratio: longer than a stop's closure. A higher bound would let speed hide pauses.

@@ -1,15 +1,19 @@
 """Hears one recording: its words, its sounds, and the frames that delivery is judged from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
+from engine.attempt import Attempt, Seconds
 from engine.audio.quality import Quality
-from engine.audio.samples import Samples
-from engine.audio.windows import FRAME_RATE, Window, cut
+from engine.audio.recordings import WindowedAudio
+from engine.audio.samples import SAMPLE_RATE, Samples
+from engine.audio.screening import check_total
+from engine.audio.windows import FRAME_RATE, Window
 from engine.bundle import Bundle, CasaSettings, SpeechLlmSettings
 from engine.errors import Refusal
 from engine.phones.frames import PhoneFrames
@@ -36,7 +40,7 @@ NO_STATES = torch.empty(0)
 
 @dataclass(frozen=True)
 class TranscribedWindow:
-    """One window, heard. The fields are as in `Transcription`."""
+    """One window's part of a `Transcription`."""
 
     window: Window
     speech: AlignedSpeech | None = None  # None if there is none in English
@@ -45,14 +49,25 @@ class TranscribedWindow:
     foreign: bool = False
 
 
+# By recording, the windows that were transcribed while it was still being recorded.
+LiveWindows = Mapping[Path, Sequence[TranscribedWindow]]
+NOT_LIVE: LiveWindows = {}
+
+
 @dataclass(frozen=True)
 class Transcription:
+    """A recording's words and phones, with the encoder states that the later stages read."""
+
     speech: AlignedSpeech
     states: Tensor  # (frames, layers, width), for CASA; empty if it has an encoder of its own
     quality: Quality
-    samples: Samples  # a SpeechLLM hears these, or the next
+    samples: Samples  # a SpeechLLM takes either these or the states below
     speech_llm_states: Tensor
-    windows: tuple[Window, ...] = ()  # those that were kept
+    windows: tuple[Window, ...] = ()  # those with English speech
+
+    @property
+    def duration(self) -> Seconds:
+        return round(len(self.samples) / SAMPLE_RATE, 2)
 
     @property
     def transcript(self) -> str:
@@ -89,43 +104,73 @@ class Transcriber:
         self._layers[self._speech].add(self._encoders[self._speech].last_layer)
         self._recogniser = recogniser(self._encoders[self._speech])
 
-    def listen(self, samples: Samples, ahead: Sequence[TranscribedWindow] = ()) -> Transcription:
-        """`ahead` was heard while the recording was being made. It saves time, and nothing else."""
-        every = list(self.pieces(cut(samples), ahead))
-        kept = [piece for piece in every if piece.speech]
-        speeches = [piece.speech for piece in kept if piece.speech]
+    def transcribe_attempt(
+        self,
+        attempt: Attempt,
+        recordings: Iterable[WindowedAudio | Refusal | None],
+        live: LiveWindows = NOT_LIVE,
+    ) -> list[Transcription | Refusal | None]:
+        """Transcribe each answer. All are refused as soon as they are too long together."""
+        done: list[Transcription | Refusal | None] = []
+        for recording in recordings:
+            done.append(self.transcribe_answer(recording, live))
+            try:
+                check_total(sum(one.duration for one in done if isinstance(one, Transcription)))
+            except Refusal as refusal:
+                return [refusal.detached()] * len(attempt.answers)
+        return done
+
+    def transcribe_answer(
+        self, recording: WindowedAudio | Refusal | None, live: LiveWindows = NOT_LIVE
+    ) -> Transcription | Refusal | None:
+        """Transcribe a recording, or say why it is refused. Anything else passes through."""
+        if not isinstance(recording, WindowedAudio):
+            return recording
+        try:
+            known = live.get(recording.path, ())
+            return self.transcribe(recording.samples, recording.windows, known)
+        except Refusal as refusal:
+            return refusal.detached()
+
+    def transcribe(
+        self, samples: Samples, windows: Iterable[Window], known: Sequence[TranscribedWindow] = ()
+    ) -> Transcription:
+        """Raise a `Refusal` if there is no English speech. `known` only saves time."""
+        every = list(self.transcribe_windows(windows, known))
+        kept = [one for one in every if one.speech]
+        speeches = [one.speech for one in kept if one.speech]
         words = [word.entry.text for speech in speeches for word in speech.words]
-        lengths = [len(piece.window.frames) for piece in kept]
-        if sum(len(piece.window.frames) for piece in every if piece.foreign) > sum(lengths):
+        english_frames = sum(len(one.window.frames) for one in kept)
+        if sum(len(one.window.frames) for one in every if one.foreign) > english_frames:
             raise Refusal("not_english")
         if all(map(is_filler, words)):
             raise Refusal("no_speech")
-        quality = Quality.of(samples, [piece.window for piece in kept])
+        quality = Quality.of(samples, [one.window for one in kept])
         if quality.signal_to_noise < BABBLE_DB and len(words) < BABBLE_WORDS:
             raise Refusal("no_speech")
         return Transcription(
             AlignedSpeech.join(speeches),
-            torch.cat([piece.states for piece in kept]),
+            torch.cat([one.states for one in kept]),
             quality,
             samples,
-            torch.cat([piece.speech_llm_states for piece in kept]),
-            tuple(piece.window for piece in kept),
+            torch.cat([one.speech_llm_states for one in kept]),
+            tuple(one.window for one in kept),
         )
 
-    def pieces(
-        self, windows: Iterable[Window], ahead: Sequence[TranscribedWindow]
+    def transcribe_windows(
+        self, windows: Iterable[Window], known: Sequence[TranscribedWindow]
     ) -> Iterator[TranscribedWindow]:
-        """Each depends on the words before it, so `ahead` serves up to its first difference."""
+        """Reuse `known` up to its first difference, since a window depends on earlier words."""
         words: list[str] = []
-        known = iter(ahead)
+        reusable = iter(known)
         for window in windows:
-            piece = next(known, None)
-            if not (piece and piece.window.is_same(window)):
-                piece, known = self._hear(window, " ".join(words)), iter(())
-            words += [word.entry.text for word in piece.speech.words] if piece.speech else []
-            yield piece
+            done = next(reusable, None)
+            if not (done and done.window.is_same(window)):
+                done, reusable = self._transcribe_window(window, " ".join(words)), iter(())
+            words += [word.entry.text for word in done.speech.words] if done.speech else []
+            yield done
 
-    def _hear(self, window: Window, earlier: str) -> TranscribedWindow:
+    def _transcribe_window(self, window: Window, earlier: str) -> TranscribedWindow:
         states = self._encode(window)
         sounds = self._scorer.recognise_phones(window, states[self._scorer.settings.backbone])
         if not sounds.phone_count():
@@ -133,8 +178,8 @@ class Transcriber:
         if self._is_foreign(states[self._speech], sounds):
             # Told to write English, Whisper would translate it, and the learner get the credit.
             return TranscribedWindow(window, foreign=True)
-        written = self._recogniser.transcribe(states[self._speech], earlier)
-        speech = self._scorer.align_transcript(sounds, written)
+        decoded = self._recogniser.transcribe(states[self._speech], earlier)
+        speech = self._scorer.align_transcript(sounds, decoded)
         return TranscribedWindow(
             window, speech, _stack(states, self._casa), _stack(states, self._speech_llm)
         )

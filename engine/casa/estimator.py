@@ -7,17 +7,25 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from engine.answer.own_words import Turn
+from engine.answer.analysis import MIN_WORDS
+from engine.answer.own_words import OwnWords, Turn
 from engine.answer.timing import Timing
+from engine.attempt import READ_ALOUD
 from engine.bundle import Bundle, DeliveryScale, FusionWeights, Knots, Spread
 from engine.casa.network import Acoustics, Audio, CasaNetwork, Prompt
 from engine.casa.prompt_text import passages, word_count
 from engine.marks import scale
-from engine.result import Contribution
+from engine.result import Assessment, Contribution
 from engine.runtime import devices, weights
 
 PASSAGES_AT_ONCE = 4
 FULL_ANSWER_WORDS = 100
+
+TOO_FEW_WORDS = f"We need at least {MIN_WORDS} words to estimate a level. Try again and say more."
+NOTHING_NEW = (
+    f"We need at least {MIN_WORDS} words of your own to estimate a level. Repeated sentences and "
+    "the words of the question do not count. Try again and say more."
+)
 
 
 @dataclass(frozen=True)
@@ -132,6 +140,15 @@ class Estimator:
         return scale.on_scale(
             side + self.head.baseline - (own.mean_delivery + own.mean_content) / 2
         )
+
+
+def with_level(result: Assessment, own_words: OwnWords, estimator: Estimator) -> Assessment:
+    """Add the level, or a message that says why there is none. A read-aloud gets neither."""
+    if result.message or result.part == READ_ALOUD:
+        return result
+    if not own_words.is_enough:
+        return result.but(message=TOO_FEW_WORDS if own_words.is_short else NOTHING_NEW)
+    return result.but(**vars(estimator.estimate(result.part, own_words.turns, *own_words.audio())))
 
 
 def delivery_level(acoustic: float, timing: Timing, anchors: DeliveryScale) -> float:

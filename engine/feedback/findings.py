@@ -7,10 +7,11 @@ from typing import Self
 
 import numpy as np
 
+from engine.attempt import READ_ALOUD
 from engine.feedback.wording import MAX_NAMED, name
 from engine.marks import scale
 from engine.marks.scale import ASPECTS, WRONG_PHONE, Label
-from engine.result import MISCUES, AnswerResult, Phone, Word
+from engine.result import MISCUES, AnswerResult, Assessment, Phone, Word
 
 WELL: tuple[Label, ...] = ("Good", "Excellent")
 POORLY: tuple[Label, ...] = ("Worst", "Bad")
@@ -39,6 +40,12 @@ class Findings:
             for aspect in ASPECTS
         }
         return cls(labels, words)
+
+    @classmethod
+    def of_result(cls, result: Assessment) -> Self | None:
+        """Collect them from the answers that were judged."""
+        judged = [answer for answer in result.answers if answer.is_judged]
+        return cls.of(judged, read=result.part == READ_ALOUD)
 
     @cached_property
     def flagged(self) -> list[Word]:

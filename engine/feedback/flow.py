@@ -1,13 +1,11 @@
 """Tips on pace and pauses."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
-from engine.answer.timing import timing, total
+from engine.answer.timing import long_stops, timing, total
 from engine.attempt import Seconds
 from engine.feedback.wording import name
 from engine.result import Tip, Word
-from engine.answer.timing import long_stops
 
 Said = Sequence[Sequence[Word]]  # each answer's spoken words, with their times
 

@@ -15,6 +15,14 @@ CLEAR_LEAD = 0.5  # of delivery over content, before content comes first
 OFF_TOPIC = Tip(text="Read the question again. Then say your answer to it in your first sentence.")
 
 
+def with_tips(result: Assessment, said: flow.Said) -> Assessment:
+    """Add the tips and a strength, if any answer was judged. `said` has every answer's words."""
+    if (findings := Findings.of_result(result)) is None:
+        return result
+    judged = [own for own, answer in zip(said, result.answers, strict=True) if answer.is_judged]
+    return result.but(feedback=advise(result, findings, judged))
+
+
 def advise(assessment: Assessment, findings: Findings, said: flow.Said) -> Feedback:
     text, on_content = None, []
     if assessment.part != READ_ALOUD:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from torch import nn
 
-from engine.answer.own_words import Turn
+from engine.answer.own_words import OwnWords, Turn
 from engine.bundle import Bundle, RelevanceHead, RelevanceSettings
 from engine.files.data_files import data
 from engine.relevance.judge import Judge
 from engine.relevance.similarity import Similarity
+from engine.result import Assessment
 from engine.runtime import weights
 from engine.text.readings import spoken_words
 
@@ -30,6 +31,13 @@ class Relevance:
     def on_topic(self, turns: Sequence[Turn]) -> bool | None:
         fit = closeness(self._network, turns)
         return None if fit is None else fit >= self._threshold
+
+
+def with_relevance(result: Assessment, own_words: OwnWords, check: Relevance | None) -> Assessment:
+    """Add `on_topic` to a result that has a level for content, if the bundle has a check."""
+    if check is None or result.content is None:
+        return result
+    return result.but(on_topic=check.on_topic(own_words.turns))
 
 
 def closeness(network: nn.Module, turns: Sequence[Turn]) -> float | None:

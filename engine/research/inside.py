@@ -9,8 +9,9 @@ from typing import Literal, Self
 import numpy as np
 import torch
 
+from engine.answer.analysis import MIN_WORDS
 from engine.answer.own_words import OwnWords, Turn
-from engine.answer.scorer import MIN_WORDS, typed
+from engine.answer.pronunciation import analyse_typed
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
 from engine.casa.network import Acoustics
@@ -44,9 +45,8 @@ class Inside:
 
     def __init__(self, attempt: Attempt, assessor: Assessor | None = None) -> None:
         self.attempt, self._assessor = attempt, assessor or Assessor()
-        self._estimator, answers = self._assessor.estimator, self._assessor.hear(attempt)
-        self.result = self._assessor.judge(attempt, answers).assessment
-        self._own_words = OwnWords.of(attempt, answers)
+        self._estimator, analysis = self._assessor.estimator, self._assessor.analyse(attempt)
+        self.result, self._own_words = analysis.result, analysis.own_words
 
     def waterfall(self) -> Table:
         self._needs_a_level()
@@ -151,7 +151,9 @@ class Inside:
             raise NoLevelError(f"Give a transcript or a question for each of {len(own)} answers.")
         answers = [Answer(transcript=t, question=q) for t, q in zip(said, asked, strict=True)]
         texts = [
-            before if before.result.status == "refused" and not answer.transcript else typed(answer)
+            before
+            if before.result.status == "refused" and not answer.transcript
+            else analyse_typed(answer)
             for before, answer in zip(own, answers, strict=True)
         ]
         own_words = OwnWords.of(Attempt(answers=tuple(answers)), texts)

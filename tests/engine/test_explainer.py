@@ -23,7 +23,7 @@ FAULTY = "Yesterday I bought two ticket for my sister. She is very good student.
 @pytest.fixture(scope="module")
 def slip(assessor, tmp_path_factory):
     text = "My Brother thinks the weather is lovely."
-    entries = assessor._answers._scorer.look_up(text)
+    entries = assessor.phone_scorer.look_up(text)
     entries[1] = Entry("Brother", (("M", "IY1", "S", "OW0"),))
     audio = write(tmp_path_factory.mktemp("slip") / "a.wav", voice().say(entries))
     return assessor.score(Attempt(answers=[Answer(audio=audio, text=text)], part=2))

@@ -92,7 +92,7 @@ def test_gradios_own_uploads_are_shut(client):
 
 def test_a_scoring_fault_keeps_the_recording_and_offers_another_try(client, services):
     class Broken:
-        listener = None
+        transcriber = None
 
         def score(self, attempt, ahead):
             raise MemoryError
@@ -113,7 +113,7 @@ def test_each_sees_their_place_and_every_score_comes_before_any_feedback(client,
     places, seen = [], []
 
     class Slow:
-        listener = None
+        transcriber = None
 
         def score(self, attempt, ahead):
             pages = (drawn(services, "/result", attempt=name) for name in names)

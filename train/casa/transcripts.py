@@ -12,12 +12,15 @@ import torch
 from pydantic import BaseModel
 
 from engine.answer.own_words import Clip, OwnWords, Turn
-from engine.answer.scorer import AnswerScorer
+from engine.answer.pronunciation import score_pronunciation
 from engine.answer.timing import Timing
+from engine.answer.transcriber import Transcriber
 from engine.attempt import Attempt
+from engine.audio.recordings import read_recording
 from engine.audio.samples import read_audio
 from engine.audio.windows import cut
 from engine.bundle import FRONT_END, Bundle, CasaSettings
+from engine.phones.scorer import PhoneScorer
 from engine.runtime import devices
 from engine.whisper import encoder
 from train import distributed
@@ -65,8 +68,12 @@ class CorpusTranscriber:
         return list(map(TranscribedAttempt, attempts, found))
 
     @cached_property
-    def _answers(self) -> AnswerScorer:
-        return AnswerScorer(self._bundle)
+    def _scorer(self) -> PhoneScorer:
+        return PhoneScorer.load(self._bundle)
+
+    @cached_property
+    def _transcriber(self) -> Transcriber:
+        return Transcriber(self._bundle, self._scorer)
 
     def _cached(self, attempt: Attempt) -> CachedTranscript:
         recordings = (answer.audio.read_bytes() for answer in attempt.answers if answer.audio)
@@ -80,7 +87,10 @@ class CorpusTranscriber:
         return CachedTranscript.model_validate_json(found.item())
 
     def _transcribe(self, attempt: Attempt) -> CachedTranscript:
-        own_words = OwnWords.of(attempt, [self._answers.score(a) for a in attempt.answers])
+        # The assessor's stages up to the learner's own words, with no limit on an attempt's length.
+        recordings = map(read_recording, attempt.answers)
+        transcriptions = map(self._transcriber.transcribe_answer, recordings)
+        own_words = OwnWords.of(attempt, score_pronunciation(attempt, transcriptions, self._scorer))
         clips, timing = own_words.audio()
         cuts = [
             KeptFrames(

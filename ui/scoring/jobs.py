@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from engine.assessor import NOT_LIVE, Assessor, LiveWindows, Scores
+from engine.answer.transcriber import NOT_LIVE, LiveWindows
+from engine.assessor import Assessor, Scores
 from storage.attempts.queue import LEASE, LONGEST_JOB, Job, Queue, SavedScores
 from storage.errors import StorageError
 

@@ -10,8 +10,7 @@ from storage.attempts.recordings import Recording
 
 if TYPE_CHECKING:
     from engine.answer.live import LiveRecording
-    from engine.answer.transcriber import Transcriber
-    from engine.assessor import LiveWindows
+    from engine.answer.transcriber import LiveWindows, Transcriber
 
 KEPT_SECONDS = 600
 MAX_FRAMES = 20_000  # of speech in all, which take 200 MB
@@ -35,7 +34,7 @@ class UnsentRecordings:
     def note(self, recording: Recording, *, whole: bool) -> None:
         self._arrivals[recording.path] = ReceivedAudio(recording.size, whole, time.monotonic())
 
-    def hear_next(self, listener: "Transcriber", interrupted: Callable[[], bool]) -> bool:
+    def hear_next(self, transcriber: "Transcriber", interrupted: Callable[[], bool]) -> bool:
         from engine.answer.live import LiveRecording
 
         oldest = time.monotonic() - KEPT_SECONDS
@@ -48,8 +47,10 @@ class UnsentRecordings:
             if has_news and self._finished.get(path) != arrival.size:
                 # Marked first, so that one which fails is not tried again and again.
                 self._finished[path] = arrival.size
-                if not heard.hear(
-                    listener, whole=arrival.whole, enough=lambda: interrupted() or self._is_full()
+                if not heard.catch_up(
+                    transcriber,
+                    whole=arrival.whole,
+                    enough=lambda: interrupted() or self._is_full(),
                 ):
                     del self._finished[path]
                 return True
@@ -61,7 +62,7 @@ class UnsentRecordings:
         for path in taken:
             self._arrivals.pop(path, None)
             self._finished.pop(path, None)
-        return {path: heard.pieces for path, heard in taken.items() if heard}
+        return {path: heard.windows for path, heard in taken.items() if heard}
 
     def _is_full(self) -> bool:
         return sum(heard.frames for heard in self._heard.values()) >= MAX_FRAMES

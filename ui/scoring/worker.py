@@ -85,7 +85,7 @@ class Worker(BackgroundScorer):
             self._queue.recover()
         while (
             self._do_next(assessor)
-            or self._unsent.hear_next(assessor.listener, self._is_due)
+            or self._unsent.hear_next(assessor.transcriber, self._is_due)
             or self._answer_next(assessor)
             or self._preload(assessor)
         ):

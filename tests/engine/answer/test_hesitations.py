@@ -1,6 +1,6 @@
 import pytest
 
-from engine.answer.hesitations import fillers
+from engine.answer.hesitations import find_fillers
 from engine.answer.timing import pauses
 from engine.phones.labels import timed
 from engine.result import Stretch, Word
@@ -26,4 +26,4 @@ def test_which_written_words_are_fillers():
 def test_a_held_vowel_that_whisper_left_out_is_a_filler(between, found):
     speech = planted.speech("see dogs", frames=f"S IY - . . . . . {between} . . . . . D AA G Z")
     words = [timed(word, speech.sounds) for word in speech.words]
-    assert fillers(words, speech) == (Stretch(start=0.16, end=0.56),) * found
+    assert find_fillers(words, speech) == (Stretch(start=0.16, end=0.56),) * found

@@ -19,7 +19,7 @@ def faultless(assess):
 
 def test_a_read_aloud_has_each_written_word_and_no_level(assess, assessor):
     text = "Dr. Zorbleton didn’t pay $43,000 — in 1990."
-    spoken = [entry for entry in assessor._answers._scorer.look_up(text) if entry.pronunciations]
+    spoken = [entry for entry in assessor.phone_scorer.look_up(text) if entry.pronunciations]
     result = assess(voice().say(spoken), text=text)
     words = result.answers[0].words
     assert result.level is result.message is None
@@ -39,7 +39,7 @@ def test_one_word_may_be_read_aloud(assess):
 
 def test_a_mispronounced_word_is_found(assess, assessor):
     text = "My brother thinks the weather is lovely."
-    entries = assessor._answers._scorer.look_up(text)
+    entries = assessor.phone_scorer.look_up(text)
     entries[2] = Entry("thinks", (("S", "AA1", "M", "P"),))
     result = assess(voice().say(entries), text=text)
     assert [word.text for word in result.answers[0].words if word.issue] == ["thinks"]

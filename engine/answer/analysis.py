@@ -1,0 +1,45 @@
+"""What the stages have found out about one answer, and the result that several answers make."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.answer.transcriber import Transcription
+from engine.attempt import Attempt
+from engine.audio.screening import refused_attempt
+from engine.result import AnswerResult, Assessment, Caution, Word
+
+MIN_WORDS = 15  # for a level
+
+
+@dataclass(frozen=True)
+class AnswerAnalysis:
+    """An answer's result so far, with what the later stages need and the result leaves out."""
+
+    result: AnswerResult
+    question: str = ""
+    words: Sequence[Word] = ()  # as said, whatever was to be read
+    transcription: Transcription | None = None  # None unless its sound was judged
+    warnings: tuple[Caution, ...] = ()
+    # Whisper's certainty of each word; empty if the words were typed, and None if not judged.
+    certainties: Sequence[float] | None = None
+    is_read_aloud: bool = False
+
+
+def combine(attempt: Attempt, answers: Sequence[AnswerAnalysis], bundle_name: str) -> Assessment:
+    """Make the attempt's result from its answers. It has a `message` if none could be judged."""
+    results = tuple(answer.result for answer in answers)
+    scored = [answer for answer in answers if answer.result.status == "scored"]
+    if not scored:
+        return refused_attempt(attempt, bundle_name, results)
+    warnings = {warning for answer in scored for warning in answer.warnings}
+    if attempt.unanswered or len(scored) < len(answers):
+        warnings.add("answers_missing")
+    messages = [answer.result.message for answer in scored]
+    return Assessment(
+        id=attempt.id,
+        bundle=bundle_name,
+        part=attempt.part,
+        answers=results,
+        warnings=tuple(sorted(warnings)),
+        message=messages[0] if all(messages) else None,
+    )
