@@ -1,4 +1,4 @@
-"""Audio in, Assessment out. Start at `engine.assessor`."""
+"""The engine: it takes an attempt and returns an assessment. Start at `engine.assessor`."""
 
 import logging
 import os

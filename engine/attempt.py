@@ -1,4 +1,4 @@
-"""What is handed in: the answers of one attempt at one part of the test."""
+"""The engine's input: the answers of one attempt at one part of the test."""
 
 from pathlib import Path
 from typing import Annotated, Literal, Self

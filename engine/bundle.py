@@ -112,7 +112,7 @@ class CasaSettings(Settings):
 
     @property
     def has_own_encoder(self) -> bool:
-        """Else it reads the states that the other heads share."""
+        """Whether CASA runs an encoder of its own. If not, it reads the shared states."""
         return self.encoder_lora is not None or self.family != "whisper"
 
 
@@ -138,7 +138,7 @@ class SpeechLlmSettings(Settings):
 
     @property
     def explains(self) -> bool:
-        """A rationale speaks of all three granularities."""
+        """Whether it can write a rationale, which needs all three granularities."""
         return set(self.granularities) == set(get_args(Granularity))
 
 
@@ -154,14 +154,14 @@ class RelevanceSettings(Settings):
 
 
 class Tags(Settings):
-    """What the tagger can put before a token, and what it can make of one."""
+    """The tagger's vocabulary: the words that it can insert, and the changes that it can make."""
 
     before: tuple[str, ...]
     change: tuple[str, ...]
 
 
 class DeliveryScale(Settings):
-    """Three readings of delivery on the CEFR scale, and how they are joined."""
+    """Maps from three measures of delivery to the CEFR scale, and the weights that join them."""
 
     acoustic: Knots
     rate: Knots = ((0, 0),)
@@ -195,7 +195,7 @@ class Head(Settings):
 
 
 class Thresholds(Settings):
-    """The chance above which a learner is told. None where no threshold was precise enough."""
+    """The probabilities above which a learner is told. None where none was precise enough."""
 
     read: float | None  # that a word of a given text was mispronounced
     spoken: float | None  # the same with no text
@@ -325,7 +325,7 @@ class Bundle:
         return self.folder / f"{head}.safetensors"
 
     def fingerprint(self) -> str:
-        """Tells apart two bundles that share a name."""
+        """Hash the manifest and the weights, to tell apart two bundles that share a name."""
         digest = hashlib.sha256(_fingerprinted_bytes((self.folder / MANIFEST).read_bytes()))
         for path in sorted(self.folder.glob("*.safetensors")):
             digest.update(without_checksum(path.read_bytes()))
@@ -338,7 +338,7 @@ class Bundle:
 
 
 def with_checksum(content: bytes) -> bytes:
-    """`content` is a safetensors file with some tensors and no metadata."""
+    """Add a checksum to a safetensors file that has some tensors and no metadata."""
     entry = CHECKSUM_ENTRY % zlib.crc32(content)
     return _resized_header(content, len(entry)) + entry + content[HEADER_START:]
 
@@ -349,7 +349,7 @@ def without_checksum(content: bytes) -> bytes:
 
 
 def has_wrong_checksum(content: bytes) -> bool:
-    """False for a file from an earlier version, which has none."""
+    """Check a weights file. One from an earlier version has no checksum, and passes."""
     bare = without_checksum(content)
     return bare is not content and with_checksum(bare) != content
 
@@ -360,7 +360,10 @@ def _resized_header(content: bytes, more: int) -> bytes:
 
 
 def _manifest_from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Its raters flagged a word by its score, and judged neither stress nor what was heard."""
+    """Upgrade a manifest as it is read. No file is changed.
+
+    Format 1's raters flagged a word by its score, and judged neither stress nor what was heard.
+    """
     if not (phones := manifest.get("phones")):
         return manifest | {"format": 2}
     slope, intercept = phones["calibration"]["word"]

@@ -1,4 +1,4 @@
-"""The base of every error whose message is written for the person at the keyboard."""
+"""The errors whose messages are written for the user."""
 
 from typing import Literal
 
@@ -29,7 +29,7 @@ REASON_NAMES: dict[object, str] = {
 
 
 class OracyError(Exception):
-    """The commands print it, with no traceback, and exit with status 2."""
+    """The base class. The commands print its message with no traceback, and exit with 2."""
 
 
 class InputError(OracyError):
@@ -37,6 +37,8 @@ class InputError(OracyError):
 
 
 class Refusal(OracyError):
+    """An answer cannot be scored. The message says what the person can do about it."""
+
     def __init__(self, reason: Reason, message: str | None = None) -> None:
         super().__init__(message or REFUSAL_MESSAGES[reason])
         self.reason: Reason = reason

@@ -1,4 +1,4 @@
-"""An assessment, as it is printed, stored and drawn. Fields may be added; none is renamed."""
+"""The engine's output: an assessment. Fields may be added; none is renamed."""
 
 from typing import Literal, Self
 
@@ -38,7 +38,7 @@ class Phone(Record):
 
 
 class Word(Record):
-    """A word with nothing to pronounce, such as a dash, has only its text."""
+    """A word of an answer. One with nothing to pronounce, such as a dash, has only its text."""
 
     text: str
     start: Seconds | None = None
@@ -89,12 +89,12 @@ class AnswerResult(Record):
 
     @property
     def is_judged(self) -> bool:
-        """Its labels say something of the learner. One with a message was not the text."""
+        """Whether its labels describe the learner. One with a message was not the text."""
         return bool(self.fluency and not self.message)
 
 
 class Contribution(Record):
-    """The three add up to the score."""
+    """The parts of a score. The three add up to it."""
 
     baseline: float
     delivery: float

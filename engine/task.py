@@ -1,4 +1,4 @@
-"""What a learner is asked to do."""
+"""A task: the questions or texts that a learner is asked to record."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Corpora, losses, trainers and metrics. Writes the bundles that the engine loads."""
+"""Corpora, losses, trainers and metrics, which make the bundles that the engine loads."""

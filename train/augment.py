@@ -1,4 +1,4 @@
-"""The same speech as it might reach us: faster or slower, in a room, through a poor codec."""
+"""Augment speech: change its speed, and add echo, noise and compression."""
 
 import io
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def compressed(samples: Samples, container: str, codec: str, bit_rate: int) -> b
 
 
 def noise(length: int, slope: float, random: np.random.Generator) -> Samples:
-    """Of unit power. A slope of 0 is white, 1 pink and 2 brown."""
+    """Make noise of unit power. A slope of 0 is white, 1 pink and 2 brown."""
     spectrum = np.fft.rfft(random.standard_normal(length))
     hertz = np.fft.rfftfreq(length, 1 / SAMPLE_RATE).clip(80)
     coloured = np.fft.irfft(spectrum / hertz ** (slope / 2), length)
@@ -47,7 +47,7 @@ def noise(length: int, slope: float, random: np.random.Generator) -> Samples:
 
 
 def rerecorded(samples: Samples, random: np.random.Generator) -> Samples:
-    """With some of echo, a narrow band, noise and compression; the timing is unchanged."""
+    """Add some of echo, a narrow band, noise and compression. The timing is unchanged."""
     if random.random() < 0.3:
         room = _echoes(random)
         room *= random.uniform(0.2, 0.7) / np.linalg.norm(room)
@@ -71,7 +71,7 @@ def rerecorded(samples: Samples, random: np.random.Generator) -> Samples:
 def in_classroom(
     samples: Samples, talkers: Sequence[Samples], decibels: float, random: np.random.Generator
 ) -> Samples:
-    """With the `talkers` across a room, together `decibels` below the recording's mean power."""
+    """Add `talkers` across a room, together `decibels` below the recording's mean power."""
     crowd = 0.5 * noise(len(samples), 1, random)
     for talker in talkers:
         crowd += np.resize(np.roll(talker, random.integers(len(talker))), len(crowd)) / talker.std()
@@ -84,7 +84,7 @@ def in_classroom(
 
 
 def not_speech(length: int, random: np.random.Generator) -> Samples:
-    """Bursts of noise, notes and knocks, over a faint background."""
+    """Make bursts of noise, notes and knocks, over a faint background."""
     samples = noise(length, random.uniform(0, 2), random) * 10 ** random.uniform(-3.5, -1.5)
     kinds = random.choice(3, 2)
     for _ in range(random.integers(2, 4 * length // SAMPLE_RATE)):

@@ -1,4 +1,4 @@
-"""Costly features, kept in the user's cache folder so that a stopped run picks up where it was."""
+"""Cache costly features in the user's cache folder, so that a stopped run can resume."""
 
 import hashlib
 import json
@@ -26,7 +26,7 @@ from engine.whisper.recogniser import Recogniser, Steps
 
 
 class CachedEncoder(Encoder):
-    """The served encoder, run at most once on any window."""
+    """The engine's encoder, run at most once on any window."""
 
     def encode(self, samples: Samples, layers: Iterable[int]) -> States:
         source = (self.backbone, self.kind, samples.tobytes())
@@ -38,7 +38,7 @@ class CachedEncoder(Encoder):
 
 
 class CachedRecogniser(Recogniser):
-    """The served decoder, run at most once on any window."""
+    """The engine's recogniser, run at most once on any window."""
 
     def _decode(self, window: States, prompt: list[str], limit: int, ban: int) -> Steps:
         decode = partial(super()._decode, window, prompt, limit, ban)
@@ -52,6 +52,8 @@ class CachedRecogniser(Recogniser):
 
 
 class CachedScorer:
+    """A bundle's transcriber and phone scorer as the engine runs them, with Whisper cached."""
+
     def __init__(self, bundle: Bundle) -> None:
         self.phones = PhoneScorer.load(bundle)
         self._transcriber = Transcriber(bundle, self.phones, CachedEncoder, CachedRecogniser)
@@ -61,7 +63,7 @@ class CachedScorer:
         return transcription.speech if transcription else None
 
     def transcribe(self, samples: Samples) -> Transcription | None:
-        """None where a learner would get no scores."""
+        """Transcribe a recording. Return None where a learner would get no scores."""
         try:
             transcription = self._transcriber.transcribe(samples, cut(samples))
         except Refusal:
@@ -70,7 +72,7 @@ class CachedScorer:
 
 
 def cached(compute: Callable[[], NDArray[Any]], *key: object) -> NDArray[Any]:
-    """`key` is everything that the array depends on."""
+    """Compute an array, or load it. `key` is everything that the array depends on."""
     path = _path(*key)
     if not path.exists():
         _save(path, compute())
@@ -78,7 +80,7 @@ def cached(compute: Callable[[], NDArray[Any]], *key: object) -> NDArray[Any]:
 
 
 def trained(network: nn.Module, fit: Callable[[], None], *key: object) -> None:
-    """Runs `fit`, unless an earlier run with this `key` got that far."""
+    """Run `fit`, or load the weights of an earlier run with this `key`."""
     path = _path(*key).with_suffix(".safetensors")
     if not path.exists():
         fit()

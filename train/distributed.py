@@ -1,4 +1,4 @@
-"""The processes that train together: one, or as many as the launcher started on any machines."""
+"""Share training among the processes that the launcher started, on one machine or several."""
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
@@ -20,7 +20,7 @@ TIMEOUT = timedelta(hours=24)  # one process may still be transcribing its share
 
 @cache
 def state() -> PartialState:
-    """This also gives each process its own GPU, so it comes before any model loads."""
+    """Join the other processes. This gives each its own GPU, so call it before a model loads."""
     return PartialState(cpu=not devices.has_gpu(), timeout=TIMEOUT)
 
 
@@ -29,14 +29,14 @@ def share(items: Sequence[T]) -> Sequence[T]:
 
 
 def mapped(work: Callable[[T], R], items: Sequence[T], doing: str | None = None) -> list[R]:
-    """Each process does its share, and all get every result, in order."""
+    """Map `work` over the items. Each process does its share, and all get every result in order."""
     own = share(range(len(items)))
     done = [(n, work(items[n])) for n in (progress(own, doing) if doing and own else own)]
     return [result for _, result in sorted(gather_object(done), key=lambda pair: pair[0])]
 
 
 def add_up(parameters: Sequence[Tensor], loss: float) -> float:
-    """Sums the gradients over the processes, and the loss. One that none of them has stays None."""
+    """Sum the gradients and the loss over the processes. A gradient that none has stays None."""
     if state().num_processes == 1:
         return loss
     gradients = [torch.zeros_like(p) if p.grad is None else p.grad for p in parameters]

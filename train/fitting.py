@@ -25,7 +25,7 @@ CHECKPOINT_SECONDS = 300
 def batches(
     examples: Sequence[T], size: int, length: Callable[[T], int], random: np.random.Generator
 ) -> list[list[T]]:
-    """Shuffled batches, each of examples of about one length."""
+    """Make shuffled batches, each of examples of about one length."""
     order = np.argsort([length(e) * random.uniform(0.85, 1.15) for e in examples])
     groups = [order[start : start + size] for start in range(0, len(order), size)]
     return [[examples[n] for n in groups[place]] for place in random.permutation(len(groups))]
@@ -40,7 +40,7 @@ def fit(
     dev_error: Callable[[], float] | None = None,
     groups: list[dict[str, Any]] | None = None,
 ) -> None:
-    """`epoch` gives one epoch's batches. With `dev_error`, the best epoch's weights are kept.
+    """Train on the batches that `epoch` gives. With `dev_error`, keep the best epoch's weights.
 
     Each batch has its own seed, and the processes share out each step's batches. So the result
     does not depend on how many they are, nor on where a run was stopped and taken up.
@@ -84,7 +84,7 @@ def fit(
 
 
 class _Progress:
-    """How far a phase has come. A run folder plots it, saves it, and gives it back."""
+    """A training phase's progress, which the run folder plots, saves and restores."""
 
     def __init__(self, name: str, network: nn.Module, *stateful: Any) -> None:
         self._name, self._network, self._stateful = name, network, stateful
@@ -130,7 +130,7 @@ class _Progress:
 
 
 def _check_adapters(network: nn.Module) -> None:
-    """A layer that reads its weights directly, as WavLM's attention does, passes its adapter by."""
+    """Refuse an unused adapter. WavLM's attention reads its weights directly, bypassing one."""
     reached: dict[str, dict[str, bool]] = defaultdict(dict)  # by backbone
     for name, weights in network.named_parameters():
         if "lora_" in name and weights.requires_grad:

@@ -1,4 +1,4 @@
-"""Agreement between scores and marks."""
+"""Measure the agreement between scores and marks."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -35,11 +35,13 @@ def mcc(labels: ArrayLike, marks: ArrayLike) -> float:
 
 
 def rounded(metrics: dict[str, float]) -> dict[str, float]:
-    """Leaves out what had too little data to be defined."""
+    """Round the figures, and leave out those that had too little data to be defined."""
     return {name: round(value, 4) for name, value in metrics.items() if np.isfinite(value)}
 
 
 class Tally:
+    """Sum observations by speaker, for figures with intervals from resampling the speakers."""
+
     def __init__(self) -> None:
         self._sums: dict[str, dict[str, NDArray[np.float64]]] = defaultdict(dict)  # by speaker
 
@@ -72,7 +74,7 @@ class Tally:
 
     @np.errstate(invalid="ignore", divide="ignore")
     def _weighted(self, weights: NDArray[np.number]) -> dict[str, NDArray[np.float64]]:
-        """Each figure for each row of `weights`, (rows, speakers)."""
+        """Compute each figure for each row of `weights`, (rows, speakers)."""
         figures = {}
         for name, some in {n: s for own in self._sums.values() for n, s in own.items()}.items():
             sums = (weights @ [own.get(name, 0 * some) for own in self._sums.values()]).T

@@ -152,7 +152,7 @@ class Recipe(Settings):
 def load_recipe(
     name_or_file: str, overrides: Sequence[str] = (), ablated: Sequence[str] = ()
 ) -> Recipe:
-    """An override is `table.setting=value`. Ablations come last, so that none is undone."""
+    """Load a recipe. An override is `table.setting=value`. Ablations come last, and so win."""
     layers = _layers(name_or_file)
     own_file = layers[-1][0]
     layers += [(f"--set {override}", _setting(override)) for override in overrides]
@@ -185,7 +185,7 @@ def ablations() -> dict[str, dict[str, Any]]:
 
 
 def _layers(name_or_file: str, derived: Sequence[Path] = ()) -> list[Layer]:
-    """The built-in recipes that it builds on through `base`, and then itself."""
+    """List the built-in recipes that a recipe builds on through `base`, and then itself."""
     built_in = {path.stem: path for path in RECIPES.glob("*.toml")}
     path, names = built_in.get(name_or_file, Path(name_or_file)), ", ".join(sorted(built_in))
     if not path.exists():
@@ -206,7 +206,7 @@ def _sets(fields: Any, location: Location) -> bool:
 
 
 def _setting(override: str) -> dict[str, Any]:
-    """The value is TOML, `none`, or else plain text."""
+    """Parse an override. Its value is TOML, `none`, or else plain text."""
     name, equals, text = (part.strip() for part in override.partition("="))
     if not equals:
         raise RecipeError(f"Expected a setting such as casa.both.epochs=3, found {override!r}")

@@ -1,4 +1,4 @@
-"""Training recordings, in each of the forms that the engine will be given."""
+"""Make training recordings, in each of the forms that the engine will be given."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,7 @@ def alone(sentences: Sequence[Sentence]) -> Iterator[TrainingRecording]:
 def groups(
     sentences: Sequence[Sentence], size: int, random: np.random.Generator
 ) -> list[list[Sentence]]:
-    """Each speaker's sentences, shuffled and dealt into groups."""
+    """Shuffle each speaker's sentences, and split them into groups."""
     speakers = defaultdict(list)
     for place in random.permutation(len(sentences)):
         speakers[sentences[place].speaker].append(sentences[place])
@@ -44,7 +44,7 @@ def groups(
 def joined(
     sentences: Sequence[Sentence], seed: int, *, vary: bool = True
 ) -> Iterator[TrainingRecording]:
-    """Each speaker's sentences as long answers. Varied, they change pace, room and codec."""
+    """Join each speaker's sentences into long answers. `vary` changes pace, room and codec."""
     random = np.random.default_rng(seed)
     for group in groups(sentences, SENTENCES_PER_ANSWER, random):
         clips = [_audio(sentence) for sentence in group]
@@ -52,7 +52,7 @@ def joined(
 
 
 def in_class(sentences: Sequence[Sentence], share: float, seed: int) -> Iterator[TrainingRecording]:
-    """A `share` of the sentences, a few at a time, with other people talking in the room."""
+    """Mix a `share` of the sentences, a few at a time, with other people talking in the room."""
     random = np.random.default_rng(seed)
     for group in groups(sentences, SENTENCES_IN_CLASS, random):
         if random.random() < share:

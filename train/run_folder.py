@@ -1,4 +1,4 @@
-"""A run's settings, versions, curves and checkpoints, beside the bundle that it makes."""
+"""Write a run's settings, versions, curves and checkpoints beside the bundle that it makes."""
 
 import csv
 import json
@@ -25,7 +25,7 @@ CHECKPOINTS = "checkpoint-*.pt"
 
 
 class RunFolder:
-    """Only the first process writes."""
+    """A run's folder. Only the first process writes to it."""
 
     def __init__(self, out: Path, settings: dict[str, Any]) -> None:
         self.out, self.folder, self._settings = out, out / RUN, json.loads(json.dumps(settings))
@@ -42,7 +42,7 @@ class RunFolder:
 
     @contextmanager
     def open(self) -> Iterator[None]:
-        """Checks before training that an hour's work has somewhere to go."""
+        """Check and create the folder before training, so that an hour's work can be saved."""
         self._check()
         distributed.state().wait_for_everyone()
         try:
@@ -109,7 +109,7 @@ class RunFolder:
             raise BundleError(f"{self.out} is already in use: give a new or empty folder")
 
     def _start_curves(self) -> None:
-        """Leaves a header and whole lines: a stopped run's half line would spoil the next point."""
+        """Keep a header and whole lines. A stopped run's half line would spoil the next point."""
         path = self.folder / CURVES
         written = path.read_bytes() if path.exists() else b""
         path.write_bytes(written[: written.rfind(b"\n") + 1] or b"name,step,value\n")

@@ -1,4 +1,4 @@
-"""One run, from a recipe to a bundle and its report; and many, for ablations and seeds."""
+"""Run a recipe to make a bundle and its report, once or for each ablation and seed."""
 
 import logging
 import shutil
@@ -25,7 +25,7 @@ CARD = Path(__file__).parent / "model_card.md.jinja"
 
 
 def run(head: str, recipe: Recipe, data: Path, base: Bundle, out: Path) -> dict[str, Any]:
-    """Takes up a stopped run with the same settings. Gives the report."""
+    """Train one head and return the report. A stopped run with the same settings is resumed."""
     if (own := getattr(recipe, head)) is None:
         raise RecipeError(f"The recipe has no [{head}] table")
     if distributed.state().num_processes > 1 and head not in SHARED:
@@ -61,7 +61,7 @@ def ablate(
     base: Bundle,
     out: Path,
 ) -> Iterator[Path]:
-    """Each folder, once it is finished. Every variant has its first seed before any its second."""
+    """Yield each run's folder as it finishes. Every variant runs a seed before the next seed."""
     chosen = dict.fromkeys([BASELINE, *(names or ablations())])
     variants = {
         name: load_recipe(recipe, overrides, [] if name == BASELINE else [name]) for name in chosen
@@ -76,7 +76,10 @@ def ablate(
 
 
 def write_bundle(base: Bundle, kind: str, head: Head, network: nn.Module, out: Path) -> Bundle:
-    """It takes the name of its folder. Its manifest comes last, so it opens only if whole."""
+    """Write a bundle with one new head, and the others from `base`. It is named for its folder.
+
+    The manifest is written last, so the bundle opens only if it is whole.
+    """
     manifest = base.manifest.model_copy(update={"name": out.resolve().name, kind: head})
     out.mkdir(parents=True, exist_ok=True)
     for path in base.folder.glob("*.safetensors"):

@@ -1,1 +1,1 @@
-"""One answer, live or uploaded: its words, pauses and fillers."""
+"""The stages that work on answers: transcription, pronunciation, fluency and own words."""

@@ -1,4 +1,4 @@
-"""What the stages have found out about one answer, and the result that several answers make."""
+"""The analysis of one answer, and the result that an attempt's answers make together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

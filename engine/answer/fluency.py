@@ -1,4 +1,4 @@
-"""An answer's result, from its scored words: pace, hesitations, pitch and a reading's figures."""
+"""The fluency stage: measure an answer's pace, pauses, fillers and pitch."""
 
 from dataclasses import replace
 from itertools import compress
@@ -51,7 +51,7 @@ def with_fluency(answer: AnswerAnalysis) -> AnswerAnalysis:
 
 
 def _is_halting(result: AnswerResult, seconds: float, *, read: bool) -> bool:
-    """A reader may rest at the text's own commas and full stops."""
+    """Whether there are many long pauses. A reader may pause at commas and full stops."""
     rests = [word.end or 0 for word in result.words if read and word.text.endswith(BREAKS)]
     lengths = [
         pause.end - pause.start

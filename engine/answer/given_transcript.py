@@ -26,7 +26,7 @@ OTHER_WORDS = (
 
 
 def mismatch(entries: Sequence[Entry], speech: AlignedSpeech) -> str | None:
-    """What to tell the person, if it cannot be. Pace and silence count for nothing."""
+    """Return a message if the words do not fit the speech. Pace and silence are ignored."""
     sayable = [entry for entry in entries if entry.pronunciations]
     heard = (
         [phone for phone in speech.sounds.onsets.tolist() if phone != BLANK],
@@ -44,7 +44,7 @@ def mismatch(entries: Sequence[Entry], speech: AlignedSpeech) -> str | None:
 
 
 def _resemblance(given: list[int], heard: list[int]) -> float:
-    """What they share in order: 1 if all, and 0 if no more than with `given` read backwards."""
+    """Measure the phones shared in order: 1 if all, 0 if no more than with `given` reversed."""
     chance = LCSseq.similarity(given[::-1], heard)
     room = max(min(len(given), len(heard)) - chance, len(given) / 2)
     overall = (LCSseq.similarity(given, heard) - chance) / room

@@ -1,4 +1,4 @@
-"""Long pauses, and the sounds that people fill them with."""
+"""Find fillers, such as "um", in a recording."""
 
 from collections.abc import Iterator, Sequence
 
@@ -19,7 +19,7 @@ FLAT_SEMITONES = 2.0
 
 
 def find_fillers(words: Sequence[Word], speech: AlignedSpeech) -> tuple[Stretch, ...]:
-    """Outside the `words`. Whisper writes few of them, so most are found by their sound."""
+    """Find the fillers outside `words`. Whisper writes few, so most are found by their sound."""
     sounds = speech.sounds
     times = (sounds.frames + 0.5) / FRAME_RATE
     free = np.ones(len(sounds), bool)

@@ -1,4 +1,4 @@
-"""A recording that is still being made, heard as far as it goes."""
+"""Transcribe a recording while it is still being recorded."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ class LiveRecording:
     def catch_up(
         self, transcriber: Transcriber, *, whole: bool, enough: Callable[[], bool]
     ) -> bool:
-        """Stops between windows once there is `enough`. False if it has not caught up."""
+        """Transcribe the new windows. Return False if `enough` stopped it before the last."""
         try:
             size, samples = self.path.stat().st_size, read_audio(self.path)
         except (OSError, Refusal):  # scoring will say why, if that is still so by then

@@ -1,4 +1,4 @@
-"""An answer whose speaker has put right some words that the recogniser misheard."""
+"""Score an answer whose speaker has corrected words that the recogniser misheard."""
 
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -15,9 +15,9 @@ CERTAIN = 0.0  # a log probability
 def as_meant(
     meant: str, transcription: Transcription, scorer: PhoneScorer
 ) -> tuple[PronunciationScores, list[float]]:
-    """The fixed words are judged as if read aloud, and all the others keep their labels.
+    """Score the corrected words as if read aloud. All the others keep their labels.
 
-    Also gives how sure we are of each word.
+    Also return the certainty of each word.
     """
     spoken = scorer.score_spoken(transcription.speech)
     read = scorer.score_read(scorer.look_up(meant), transcription.speech).of_the_text

@@ -1,4 +1,4 @@
-"""Which words are the learner's own: not a filler, not said before, and not the question."""
+"""Find the learner's own words: those that are not fillers, repeats or part of the question."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,12 +24,16 @@ FILLERS = frozenset("ah eh er erm hm hmm mhm mm mmm uh uhm um umm".split())
 
 @dataclass(frozen=True)
 class Turn:
+    """A question, and the learner's own words in answer to it."""
+
     question: str
     words: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Clip:
+    """One answer's audio, with the frames of the learner's own words marked."""
+
     answer: int  # its place in the attempt
     windows: tuple[Window, ...]
     states: Tensor  # the shared encoder's, as in `Transcription`
@@ -41,6 +45,8 @@ class Clip:
 
 @dataclass(frozen=True)
 class OwnWords:
+    """The words of an attempt that count towards its level, with their audio."""
+
     answers: Sequence[AnswerAnalysis]
     counted: Sequence[Sequence[bool]]  # for each word of each answer
 
@@ -63,11 +69,15 @@ class OwnWords:
 
     @property
     def is_short(self) -> bool:
-        """Even with the words that do not count."""
+        """Whether there are too few words even with those that do not count."""
         return _count([word.text for answer in self.answers for word in answer.words]) < MIN_WORDS
 
     def audio(self, min_words: int = MIN_WORDS) -> tuple[list[Clip], Timing]:
-        """Delivery needs as many words as content does, whatever other answers were typed."""
+        """Return the recorded answers' clips, and their timing.
+
+        There are no clips under `min_words`: delivery needs as many words as content does, whatever
+        other answers were typed.
+        """
         clips, timings = [], []
         for number, (answer, own) in enumerate(zip(self.answers, self.counted, strict=True)):
             if (transcription := answer.transcription) and any(own):
@@ -86,7 +96,7 @@ def _count(words: Sequence[str]) -> int:
 
 
 def own_words(answers: Sequence[Sequence[str]], questions: Sequence[str]) -> list[list[bool]]:
-    """For each written word of each answer, whether it counts."""
+    """Mark whether each written word of each answer counts."""
     seen: set[tuple[str, ...]] = set()
     for asked in map(spoken_words, questions):
         length = min(RUN, len(asked))

@@ -1,4 +1,4 @@
-"""Pace and pauses, measured from the first word to the last."""
+"""Measure pace and pauses, from the first word to the last."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

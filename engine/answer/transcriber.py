@@ -1,4 +1,4 @@
-"""Hears one recording: its words, its sounds, and the frames that delivery is judged from."""
+"""The transcription stage: encode each window once, and recognise its words and phones."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -84,6 +84,8 @@ class Transcription:
 
 
 class Transcriber:
+    """Run Whisper and the phone recogniser on a recording's windows."""
+
     def __init__(
         self,
         bundle: Bundle,

@@ -29,7 +29,7 @@ class Codec:
     sizes: tuple[int, ...]  # in bytes, by type; the last type describes a silence
 
     def split(self, packet: bytes) -> Iterator[bytes]:
-        """A 3GP file may keep several frames in a packet."""
+        """Split a packet into frames. A 3GP file may keep several in one."""
         start = 0
         while start < len(packet):
             kind = _type(packet[start])
@@ -52,7 +52,7 @@ CODECS = {
 
 
 class Background:
-    """Noise like the room's. Dead silence would make the room's own sound pass for speech."""
+    """Imitate the room's noise in a pause. After dead silence, that noise would pass for speech."""
 
     def __init__(self, samples: int) -> None:
         self._latest: deque[FrameSamples] = deque(maxlen=HANGOVER_FRAMES)
@@ -79,7 +79,7 @@ class Background:
 def decode(
     name: str, packets: "Iterable[av.Packet[av.AudioStream]]"
 ) -> Iterator[tuple[list[av.AudioFrame], bool]]:
-    """Each 20 ms of the recording, and whether its frame was damaged."""
+    """Yield each 20 ms of the recording, and whether its frame was damaged."""
     codec, decoder = CODECS[name], cast(av.AudioCodecContext, av.CodecContext.create(name, "r"))
     background = Background(codec.rate // FRAMES_PER_SECOND)
     for frame in _frames(codec, packets):
@@ -94,7 +94,7 @@ def decode(
 
 
 def _frames(codec: Codec, packets: "Iterable[av.Packet[av.AudioStream]]") -> Iterator[bytes]:
-    """With the empty frames that some containers leave out, and show only as a gap in time."""
+    """Yield every frame, with the empty ones that some containers show only as a gap in time."""
     pause_reached = None  # in frames
     for packet in packets:
         if not (frames := list(codec.split(bytes(packet)))):

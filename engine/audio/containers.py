@@ -1,4 +1,4 @@
-"""What can be told of a recording's file without decoding it."""
+"""Open a recording's file and measure its tracks, without decoding it."""
 
 import io
 import re
@@ -41,7 +41,7 @@ def opened(source: Path | BinaryIO) -> Iterator[InputContainer]:
 
 
 def sound_tracks(container: InputContainer) -> list[av.AudioStream]:
-    """Those that there is a decoder for."""
+    """List the sound tracks that can be decoded."""
     tracks = container.streams.audio
     return [track for track in tracks if track.codec_context and track.rate <= MAX_RATE][
         :MAX_TRACKS
@@ -49,12 +49,12 @@ def sound_tracks(container: InputContainer) -> list[av.AudioStream]:
 
 
 def length(path: Path) -> Seconds:
-    """Of its longest sound track."""
+    """Measure the file's longest sound track."""
     return max(track_lengths(path))
 
 
 def track_lengths(path: Path) -> list[Seconds]:
-    """By their packets, whatever the header says. Reads no further than the limit."""
+    """Measure each track by its packets, whatever the header says. Stop at the length limit."""
     reached = 0.0
     with opened(path) as container:
         tracks = sound_tracks(container)
@@ -80,7 +80,10 @@ def _is_matroska(container: InputContainer) -> bool:
 
 
 def _stated(container: InputContainer, stream: av.AudioStream) -> Seconds:
-    """Where the format gives it exactly, a file with much less in it was cut off. Otherwise 0."""
+    """Return the length in the header, or 0 if the format does not give it exactly.
+
+    A file with much less sound than it states was cut off.
+    """
     kind = container.format.name
     if _is_matroska(container):
         return (container.duration or 0) / av.time_base
@@ -91,7 +94,7 @@ def _stated(container: InputContainer, stream: av.AudioStream) -> Seconds:
 
 
 def _contradicts_its_header(file: BinaryIO) -> bool:
-    """Of a WAV, FFmpeg reads what there is up to the stated size, and tells of no difference."""
+    """Whether a WAV's size differs from its header's. FFmpeg reads such a file silently."""
     if not re.fullmatch(rb"(RIFF|RF64)....WAVE", file.read(12), re.DOTALL):
         return False
     large = 0  # RF64 states the size in a chunk before

@@ -1,4 +1,4 @@
-"""The voice's pitch, by de Cheveigné and Kawahara's YIN."""
+"""Track the voice's pitch, with de Cheveigné and Kawahara's YIN."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -21,7 +21,7 @@ CONTOUR_FRAMES = 5
 
 
 def contour(hertz: NDArray[np.float32], frames: NDArray[np.int64]) -> Contour:
-    """The pitch of these `frames` of a recording, thinned out for a result."""
+    """Downsample the pitch of these `frames` of a recording, for a result."""
     steps = np.full((frames[-1] // CONTOUR_FRAMES + 1, CONTOUR_FRAMES), np.nan)
     steps.flat[frames] = hertz
     middles = np.ma.median(np.ma.masked_invalid(steps), axis=1).round().filled(0)
@@ -29,7 +29,7 @@ def contour(hertz: NDArray[np.float32], frames: NDArray[np.int64]) -> Contour:
 
 
 def pitch(samples: Samples) -> NDArray[np.float32]:
-    """(frames,) in hertz, and NaN where there is no voice."""
+    """Return (frames,) in hertz, with NaN where there is no voice."""
     count, length = len(samples) // FRAME_SAMPLES, SPAN + MAX_LAG + 2
     low = signal.sosfilt(VOICE_BAND, signal.resample_poly(samples, RATE, SAMPLE_RATE))
     hop = RATE // FRAME_RATE

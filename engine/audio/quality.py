@@ -1,4 +1,4 @@
-"""Whether a recording is good enough to judge its speaker by."""
+"""Measure noise and clipping, and decide whether a recording is good enough to judge."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class Quality:
 
     @property
     def too_poor(self) -> str | None:
-        """What to tell the learner, if it cannot be judged."""
+        """The message for the learner if the recording cannot be judged, and otherwise None."""
         if self.clipped_share > TOO_CLIPPED_SHARE:
             return TOO_CLIPPED
         return TOO_NOISY if self.signal_to_noise < TOO_NOISY_DB else None

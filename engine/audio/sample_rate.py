@@ -1,4 +1,4 @@
-"""The form in which every stage takes sound: mono float samples at Whisper's rate."""
+"""The sample rate and the array type of all decoded audio."""
 
 import numpy as np
 from numpy.typing import NDArray

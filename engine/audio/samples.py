@@ -1,4 +1,4 @@
-"""Any recording, as mono samples at Whisper's rate."""
+"""Decode any recording to mono samples at Whisper's rate."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -42,7 +42,7 @@ def as_wav(samples: Samples) -> bytes:
 
 
 def mixed_down(blocks: Iterable[NDArray[np.float32]]) -> Iterator[Samples]:
-    """Weights each channel by its level and polarity, so a dead or inverted one changes nothing.
+    """Mix channels by their level and polarity, so a dead or inverted one changes nothing.
 
     Blocks are (samples, channels). The weights go by the sound so far and move in steps, so the
     start of a recording is mixed alike whether or not the rest has been made.
@@ -63,7 +63,7 @@ def mixed_down(blocks: Iterable[NDArray[np.float32]]) -> Iterator[Samples]:
 
 
 def _with_most_speech(path: Path, tracks: int) -> Samples:
-    """One track is decoded at a time, and one that cannot be is passed over."""
+    """Decode one track at a time, and keep the one with most speech. Skip unreadable tracks."""
     from engine.audio.voice_activity import amount_of_speech  # SciPy takes a second to import
 
     best, most = None, -1.0
@@ -100,7 +100,7 @@ def _frames(codec: str, packets: "Iterable[av.Packet[av.AudioStream]]") -> Itera
 def _decoded(
     packets: "Iterable[av.Packet[av.AudioStream]]",
 ) -> Iterator[tuple[list[av.AudioFrame], bool]]:
-    """Each packet's sound, and whether it was damaged."""
+    """Yield each packet's sound, and whether it was damaged."""
     for packet in packets:
         try:
             yield packet.decode(), False

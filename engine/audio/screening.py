@@ -1,4 +1,4 @@
-"""The refusals that need no model, so that nobody waits for one to be told."""
+"""Refuse missing, unreadable and overlong recordings, without waiting for a model to load."""
 
 import errno
 from collections.abc import Iterable, Sequence
@@ -15,7 +15,7 @@ NO_SUCH_FILE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, er
 
 
 def check_lengths(paths: Iterable[Path], *, each: bool) -> None:
-    """Refuses what is too long in all or, with `each`, any one that is. Nothing is decoded."""
+    """Refuse recordings that are too long together or, with `each`, singly. Decode nothing."""
     seconds = 0.0
     for path in paths:
         try:
@@ -27,7 +27,7 @@ def check_lengths(paths: Iterable[Path], *, each: bool) -> None:
 
 
 def check_file(path: Path) -> None:
-    """Messages give only the file's name, since a page must not show a server's folders."""
+    """Refuse a file that cannot be opened. Name only the file: a page must not show folders."""
     name = path.name or "The recording"
     try:
         if path.is_dir():
@@ -55,7 +55,7 @@ def check_total(seconds: float) -> None:
 
 
 def screened(attempt: Attempt, bundle_name: str) -> Assessment | None:
-    """Its result, if none of its answers can be read."""
+    """Return the attempt's refusal if none of its answers can be read, and otherwise None."""
     try:
         check_attempt(attempt)
     except Refusal as refusal:

@@ -16,7 +16,7 @@ MIN_GLIDE, MAX_GLIDE = 0.005, 0.1  # octaves a frame: a musical note holds its p
 
 
 def amount_of_speech(samples: Samples) -> float:
-    """Grows with the frames in which pitch glides within a syllable. Volume counts for nothing."""
+    """Measure the frames in which pitch glides within a syllable. Volume is ignored."""
     blocks = np.pad(samples, (0, -len(samples) % BLOCK_SAMPLES)).reshape(-1, BLOCK_SAMPLES)
     syllables = np.array([_in_a_syllable(block) for block in blocks])  # (blocks, frames)
     likeliest = np.argsort(-syllables.sum(axis=1), kind="stable")[:MAX_BLOCKS]
@@ -32,7 +32,7 @@ def _in_a_syllable(block: Samples) -> NDArray[np.bool_]:
 
 
 def _gliding(block: Samples) -> NDArray[np.bool_]:
-    """Pitch has moved a little, and the same way, for two frames running."""
+    """Mark where pitch has moved a little, and the same way, for two frames running."""
     steps = np.diff(np.log2(pitch(block)), prepend=np.nan)
     ways = np.where((np.abs(steps) > MIN_GLIDE) & (np.abs(steps) < MAX_GLIDE), np.sign(steps), 0)
     return ways * np.roll(ways, 1) > 0

@@ -1,4 +1,4 @@
-"""The front end: cuts a recording at its pauses into the windows that Whisper encodes.
+"""The front end: cut a recording at its pauses into the windows that Whisper encodes.
 
 Every head is trained on what this file produces. Any change to its output needs a new
 `bundle.FRONT_END` and new heads.
@@ -48,9 +48,10 @@ def cut(samples: Samples) -> list[Window]:
 
 
 def cut_so_far(samples: Samples, *, whole: bool) -> tuple[list[Window], Seconds]:
-    """Unless it is `whole`, only the windows that no later sound can change.
+    """Cut a recording. Unless it is `whole`, give only windows that later sound cannot change.
 
-    Each depends on the 20 s from its start. Also gives the length that will settle the next.
+    Each window depends on the 20 s from its start. Also return the length of recording at which the
+    next one will be final.
     """
     count = len(samples) // FRAME_SAMPLES
     samples = samples[: count * FRAME_SAMPLES]
@@ -81,7 +82,7 @@ def cut_so_far(samples: Samples, *, whole: bool) -> tuple[list[Window], Seconds]
 
 
 def _pause(decibels: NDArray[np.float64], sounding: NDArray[np.bool_]) -> int:
-    """The middle of the longest pause in the block's second half; or its quietest moment."""
+    """Find the middle of the longest pause in the block's second half, or its quietest frame."""
     depth = ndimage.distance_transform_cdt(np.append(~sounding, False))[:-1]
     quiet = -ndimage.uniform_filter1d(decibels, 9)
     order = np.lexsort((quiet[MIN_CUT_FRAMES:], depth[MIN_CUT_FRAMES:] // 3))

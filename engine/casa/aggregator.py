@@ -18,7 +18,7 @@ ROPE_BASE = 10_000
 
 
 def rotate(x: Tensor) -> Tensor:
-    """Rotary position embedding of (..., positions, head width)."""
+    """Apply rotary position embedding to (..., positions, head width)."""
     half = x.shape[-1] // 2
     speeds = ROPE_BASE ** -(torch.arange(half, device=x.device) / half)
     angles = torch.arange(x.shape[-2], device=x.device)[:, None] * speeds
@@ -27,14 +27,14 @@ def rotate(x: Tensor) -> Tensor:
 
 
 def pair_up(frames: Tensor) -> Tensor:
-    """Averages neighbours, from 20 ms to 40 ms. An odd last frame stands alone."""
+    """Average neighbouring frames, from 20 ms to 40 ms. An odd last frame stands alone."""
     if len(frames) % 2:
         frames = torch.cat([frames, frames[-1:]])
     return (frames[0::2] + frames[1::2]) / 2
 
 
 def stretches(answers: Sequence[Tensor], most: int) -> list[list[Tensor]]:
-    """Every frame, in equal stretches of at most `most`, each still divided by answer."""
+    """Split the frames into equal stretches of at most `most`, each still divided by answer."""
     ends = np.cumsum([len(answer) for answer in answers])
     edges = np.linspace(0, ends[-1], math.ceil(ends[-1] / most) + 1).astype(int)
     return [
@@ -63,7 +63,7 @@ class Block(nn.Module):
         )
 
     def forward(self, x: Tensor, outputs: int) -> Tensor:
-        """(positions, width) in; only the first `outputs` positions are worked out."""
+        """Take (positions, width), and compute only the first `outputs` positions."""
         q, k, v = self.qkv(x).view(1, len(x), 3, self.heads, -1).permute(2, 0, 3, 1, 4)
         attended = functional.scaled_dot_product_attention(rotate(q[:, :, :outputs]), rotate(k), v)
         x = x[:outputs] + self.out(attended[0].transpose(0, 1).flatten(1))
@@ -81,7 +81,7 @@ class Aggregator(nn.Module):
         self.norm = nn.LayerNorm(settings.width)
 
     def forward(self, answers: Sequence[Tensor], part: int | None) -> Tensor:
-        """Each answer is (frames, layers, encoder width). Returns (width,).
+        """Summarise answers, each (frames, layers, encoder width), as (width,).
 
         Speech that answered no task has no `part`, and gets neither embedding.
         """

@@ -1,4 +1,4 @@
-"""From an attempt's speech and words to its score, the two sides of it, and its range."""
+"""The level stage: estimate an attempt's delivery, content, score and range."""
 
 import math
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ class Estimate:
 
 
 class Estimator:
-    """`estimate` is what is served. The other methods are its steps, unrounded."""
+    """Run CASA. `estimate` gives the result; the other methods are its steps, unrounded."""
 
     def __init__(self, bundle: Bundle) -> None:
         self.head = bundle.casa
@@ -51,7 +51,7 @@ class Estimator:
     def estimate(
         self, part: int, turns: Sequence[Turn], audio: Sequence[Audio], timing: Timing
     ) -> Estimate:
-        """`audio` has each recorded answer's, and may be empty."""
+        """Estimate a level. `audio` has an item for each recorded answer, and may be empty."""
         head, words = self.head, max(map(word_count, passages(turns, self.settings)))
         content = scale.on_scale(self.content(part, turns))
         if not audio:
@@ -105,7 +105,7 @@ class Estimator:
     def alone(
         self, part: int, acoustics: Acoustics, delivery: float, content: float
     ) -> tuple[float, float]:
-        """The score from delivery alone, and from content alone."""
+        """Return the score from delivery alone, and the score from content alone."""
         if own := self.weights:
             return (
                 self.fused(part, (), acoustics, delivery, own.mean_content),
@@ -115,7 +115,7 @@ class Estimator:
 
     @property
     def weights(self) -> FusionWeights | None:
-        """None where the LLM joins the two sides."""
+        """The weights of delivery and content, or None where the LLM joins the two."""
         if self.head.fusion == "learned":
             return self.head.weights
         middle = self.head.baseline
@@ -134,7 +134,7 @@ class Estimator:
         return torch.cat(scores).mean().item()
 
     def _shown(self, side: float) -> float:
-        """Under learned weights both sides move to the marks' scale, to fit beside the score."""
+        """Under learned weights, shift a side onto the marks' scale, to fit beside the score."""
         if (own := self.head.weights) is None:
             return side
         return scale.on_scale(
@@ -165,7 +165,7 @@ def delivery_level(acoustic: float, timing: Timing, anchors: DeliveryScale) -> f
 def shapley(
     baseline: float, delivery_alone: float, content_alone: float, both: float
 ) -> Contribution:
-    """Each side's gain, averaged over the two orders in which the sides can be added."""
+    """Average each side's gain over the two orders in which the sides can be added."""
     baseline = round(baseline, 2)
     delivery = round((delivery_alone - baseline + both - content_alone) / 2, 2)
     return Contribution(

@@ -33,7 +33,7 @@ Blocked = Literal["auxiliary", "soft_tokens"] | None
 
 @dataclass(frozen=True)
 class Acoustics:
-    """All that the LLM is told about the audio."""
+    """The acoustic branch's output: all that the LLM is given about the audio."""
 
     soft_tokens: Tensor  # (soft tokens, LLM width)
     estimate: Tensor  # (), the auxiliary head's
@@ -42,7 +42,7 @@ class Acoustics:
 
 @dataclass(frozen=True)
 class Prompt:
-    """Either side may be missing."""
+    """The LLM's input. Either the acoustics or the passage may be missing."""
 
     acoustics: Acoustics | None = None
     passage: Passage = ()
@@ -50,7 +50,7 @@ class Prompt:
 
 
 class ScoreHead(nn.Module):
-    """Linear on the last token, as in the paper; or the mean of a score for every token."""
+    """Score the last token linearly, as in the paper, or average a score for every token."""
 
     def __init__(self, settings: CasaSettings, llm_width: int) -> None:
         super().__init__()
@@ -64,7 +64,7 @@ class ScoreHead(nn.Module):
         self.layers = nn.Sequential(*hidden, last)
 
     def forward(self, tokens: Tensor, part: int | None = None) -> Tensor:
-        """(tokens, layers, LLM width) to ()."""
+        """Map (tokens, layers, LLM width) to a scalar."""
         tokens = (tokens[-1:] if self.last_only else tokens).float()
         with _without_autocast(tokens):
             scores = self.layers(functional.layer_norm(tokens, tokens.shape[-1:]).flatten(1))
@@ -100,7 +100,7 @@ class CasaNetwork(nn.Module):
         self.score = ScoreHead(settings, llm_width)
 
     def encode(self, clip: Clip) -> Tensor:
-        """(frames, layers, encoder width) of all its windows, if the other heads' will not do."""
+        """Return a clip's (frames, layers, encoder width): the shared states, or its encoder's."""
         if self.speech_encoder is None:
             return clip.states
         each = self.speech_encoder(
@@ -111,7 +111,7 @@ class CasaNetwork(nn.Module):
     def acoustics(
         self, audio: Sequence[Audio], part: int | None, timing: Timing, blocked: Blocked = None
     ) -> Acoustics:
-        """Long audio is summed up a stretch at a time, and the stretches averaged by length."""
+        """Run the acoustic branch. Long audio goes in stretches, which are averaged by length."""
         frames = (a if isinstance(a, Tensor) else a.only_kept(self.encode(a)) for a in audio)
         here = [answer.to(self.auxiliary.weight.device) for answer in frames]
         pieces = stretches(here, self.settings.stretch_seconds * FRAME_RATE)
@@ -124,7 +124,7 @@ class CasaNetwork(nn.Module):
         return Acoustics(soft_tokens, estimate[0], timing)
 
     def hidden_states(self, prompts: Sequence[Prompt]) -> list[Tensor]:
-        """The LLM's states after the rubric: (tokens, layers, LLM width) for each prompt."""
+        """Return the LLM's states after the rubric: (tokens, layers, LLM width) a prompt."""
         inputs = [self.embed(prompt) for prompt in prompts]
         # Padding comes last, where a causal model's earlier tokens cannot see it.
         padded = pad_sequence([torch.cat(halves) for halves in inputs], batch_first=True)
@@ -136,7 +136,7 @@ class CasaNetwork(nn.Module):
         ]
 
     def embed(self, prompt: Prompt) -> tuple[Tensor, Tensor]:
-        """Soft tokens, estimate and rubric; then the answers and the timing."""
+        """Embed a prompt in two parts: soft tokens, estimate and rubric; answers and timing."""
         table = self.llm.get_input_embeddings()
         opening, rest = (
             table(torch.tensor(ids, dtype=torch.long, device=table.weight.device)).float()
@@ -146,7 +146,7 @@ class CasaNetwork(nn.Module):
         return torch.cat([*soft_tokens, opening]), rest
 
     def shown(self, prompt: Prompt) -> str:
-        """The very tokens that the LLM reads, written out."""
+        """Write out the exact tokens that the LLM reads."""
         soft = f"[{self.settings.soft_tokens} soft tokens]" if prompt.acoustics else ""
         return soft + str(self.tokenizer.decode(list(chain(*self._text(prompt)))))
 
@@ -183,5 +183,5 @@ def _speech_encoder(settings: CasaSettings) -> nn.Module:
 
 
 def _without_autocast(beside: Tensor) -> torch.autocast:
-    """In bfloat16 a score would move in steps of a sixty-fourth."""
+    """Keep float32. In bfloat16 a score would move in steps of a sixty-fourth."""
     return torch.autocast(beside.device.type, enabled=False)

@@ -1,4 +1,4 @@
-"""The text that CASA's LLM reads."""
+"""Build the text that CASA's LLM reads."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ def word_count(passage: Passage) -> int:
 
 
 def passages(turns: Sequence[Turn], settings: CasaSettings) -> list[Passage]:
-    """All the words, in passages of the length that the head knows. They overlap to stay full."""
+    """Split the words into passages of the length trained on. They overlap, so each is full."""
     words = [
         (number, word)
         for number, turn in enumerate(turns)

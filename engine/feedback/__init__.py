@@ -1,1 +1,1 @@
-"""What a learner reads: the rationale and its check, the tips, and a strength."""
+"""Feedback for the learner: the rationale and its check, the tips, and a strength."""

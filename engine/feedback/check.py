@@ -1,4 +1,4 @@
-"""Whether a rationale is true to the labels. What cannot be checked does not pass."""
+"""Check a rationale against the labels. A claim that cannot be checked fails."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ OF_A_PART: dict[Label, tuple[Label, ...]] = FITS | {"Average": ("Average", *POOR
 
 
 def faults(rationale: str, findings: Findings) -> Iterator[str]:
-    """Why it cannot be shown. `rationale` is as the learner would read it."""
+    """Yield each reason why a rationale cannot be shown. Give it as the learner would read it."""
     made = list(claims(rationale))
     if not rationale.endswith((".", "!")):
         yield "it is unfinished"
@@ -56,7 +56,7 @@ def _false(claim: Claim, findings: Findings) -> Iterator[str]:
 
 
 def _false_of_named(claim: Claim, findings: Findings) -> Iterator[str]:
-    """Praise must hold each time that a word was said; a fault, at least once."""
+    """Check named words and sounds. Praise must hold every time, and a fault at least once."""
     holds = all if claim.tone in WELL else any
     meant: list[Word] = [] if claim.words else list(findings.words)
     for word in claim.words:

@@ -1,4 +1,4 @@
-"""Reads a rationale as claims: what each clause is about, and the label that it gives."""
+"""Parse a rationale into claims: what each clause is about, and the label that it gives."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,4 @@
-"""A next step in what the learner says, against the level above theirs."""
+"""Tips on content, which aim at the level above the learner's."""
 
 import math
 import re
@@ -29,9 +29,10 @@ def next_steps(
     count: int | None = None,
     pace: float = math.inf,
 ) -> Iterator[Tip]:
-    """`said` is every word of the attempt. With no `content`, there were too few for a level.
+    """Yield tips from `said`, every word of the attempt.
 
-    `count` is of the words as written, and `pace` the most words a minute to ask for.
+    `content` is None if there were too few words for a level. `count` is the number of words as
+    written, and `pace` the most words a minute to ask for.
     """
     count = len(said) if count is None else count
     guide = data("content")
@@ -57,12 +58,12 @@ def next_steps(
 
 
 def without_level(tip: Tip) -> Tip:
-    """For a learner whose level is hidden, or has been given by a teacher."""
+    """Remove the level from a tip, for a learner whose level is hidden or is a teacher's."""
     return tip.but(text=re.sub(TOWARDS.format(r"\w+"), NEXT_TIME, tip.text))
 
 
 def links_used(said: Sequence[str]) -> list[str]:
-    """The hardest first."""
+    """List the linking words that were used, the hardest first."""
     levels = reversed(data("content")["levels"].values())
     links = dict.fromkeys(link for level in levels for link in _links(level))
     return _used(said, [link for link in links if link not in data("content")["ambiguous"]])

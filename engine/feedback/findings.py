@@ -1,4 +1,4 @@
-"""What a rationale has to speak of: the labels of the whole, and the words that stand out."""
+"""The findings that feedback is written from: the overall labels, and the notable words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,10 @@ class Findings:
 
     @classmethod
     def of(cls, answers: Sequence[AnswerResult], *, read: bool) -> Self | None:
-        """Outside a read-aloud, a miscue is the fault of a transcript that somebody typed."""
+        """Collect them from answers. Miscues count only in a read-aloud.
+
+        Elsewhere a miscue is the fault of a transcript that somebody typed.
+        """
         every = (word for answer in answers for word in answer.words if word.label)
         if not (words := tuple(word for word in every if read or word.issue not in MISCUES)):
             return None
@@ -49,13 +52,13 @@ class Findings:
 
     @cached_property
     def flagged(self) -> list[Word]:
-        """Worst first. Of equals, the longer word has more to teach."""
+        """The words with an issue, worst first. In a tie the longer leads: it teaches more."""
         flagged = (word for word in self.words if word.issue)
         return sorted(flagged, key=lambda word: (word.score or 0, -len(word.phones)))
 
     @cached_property
     def worst(self) -> list[Word]:
-        """No word twice."""
+        """The first few flagged words, with no word twice."""
         firsts: dict[str, Word] = {}
         for word in self.flagged:
             firsts.setdefault(name(word).lower(), word)
@@ -63,7 +66,7 @@ class Findings:
 
     @cached_property
     def faultless(self) -> list[Word]:
-        """Those that were said well in every sound, and every time."""
+        """The words that were said well in every sound, and every time."""
         doubted = {
             name(word).lower()
             for word in self.words

@@ -20,13 +20,13 @@ def words_a_minute(said: Said) -> int | None:
 
 
 def pace_goal(said: Said) -> int | None:
-    """Only for a slow speaker."""
+    """Return the words a minute that a slow speaker should aim for, and None for others."""
     pace = words_a_minute(said)
     return round(pace + STEP_WORDS_A_MINUTE, -1) if pace and pace < SLOW_WORDS_A_MINUTE else None
 
 
 def long_pauses(said: Said) -> list[tuple[Seconds, Word]]:
-    """Each with the word before it."""
+    """List the long stops in all answers, each with the word before it."""
     return [stop for answer in said for stop in long_stops(answer)]
 
 

@@ -1,4 +1,4 @@
-"""A rationale composed from the labels: what the SpeechLLM learns from, and gives way to."""
+"""Compose a rationale from the labels. It is the SpeechLLM's training text and its fallback."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +13,7 @@ NAMED = re.compile(r'"(?P<word>[^"]*)"|/(?P<sound>[^/"]*)/')
 
 
 def compose(findings: Findings, pick: Callable[[Sequence[str]], str] = itemgetter(0)) -> str:
-    """As a SpeechLLM writes it: words in lower case, and sounds in ARPAbet."""
+    """Compose it in the SpeechLLM's form: words in lower case, and sounds in ARPAbet."""
     lines, labels = data("rationale"), findings.labels
     # "Very clear" would ring false just before a fault.
     accuracy = (
@@ -29,7 +29,7 @@ def compose(findings: Findings, pick: Callable[[Sequence[str]], str] = itemgette
 
 
 def composed(assessment: Assessment, findings: Findings) -> Assessment:
-    """With the rationale that needs no model."""
+    """Add the composed rationale, which needs no model, to an assessment."""
     return attached(assessment, findings, for_learners(compose(findings), findings), "composed")
 
 
@@ -41,7 +41,7 @@ def attached(assessment: Assessment, findings: Findings, text: str, source: str)
 
 
 def for_learners(rationale: str, findings: Findings) -> str:
-    """With words as the answer has them, and sounds in IPA."""
+    """Respell a rationale's words as the answer has them, and its sounds in IPA."""
     spellings = {name(w).lower(): name(w) for w in (*findings.words, *findings.worst)}
 
     def shown(named: re.Match[str]) -> str:
@@ -53,7 +53,7 @@ def for_learners(rationale: str, findings: Findings) -> str:
 
 
 def on_single_answers(answers: Sequence[AnswerResult], findings: Findings) -> Iterator[str]:
-    """What the attempt's mean labels would hide."""
+    """Name the weak and the left-out answers, which the attempt's mean labels would hide."""
     weak = [
         str(number)
         for number, answer in enumerate(answers, 1)

@@ -1,4 +1,4 @@
-"""One thing that really went well."""
+"""Find something that the learner did well."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,7 +12,7 @@ MIN_LINKS = MIN_WORDS_WITH_SOUND = 2
 
 
 def strengths(findings: Findings, said: flow.Said, text: Sequence[str] | None) -> Iterator[str]:
-    """The most telling first. `text` is what was said, unless it was read aloud."""
+    """Yield strengths, the most informative first. `text` is what was said; None if read aloud."""
     labels = [findings.labels["accuracy"], *(word.label for word in findings.words)]
     if text is None and all(label in WELL for label in labels):
         yield "You read every word correctly."

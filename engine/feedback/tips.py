@@ -1,4 +1,4 @@
-"""The few tips that will help most, and a strength."""
+"""The tips stage: choose the few tips that will help most, and a strength."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""How feedback names words and sounds, and the data files that hold its sentences."""
+"""Name words and sounds in feedback."""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,7 +10,7 @@ MAX_NAMED = 3
 
 
 def sound(phone: Phone) -> str:
-    """Its entry in sounds.toml: with its stress, where that makes it another sound."""
+    """Return a phone's key in sounds.toml. It has the stress, where that makes another sound."""
     stressed = f"{phone.phone}{phone.stress}"
     return stressed if stressed in data("sounds") else phone.phone
 
@@ -24,7 +24,7 @@ def ipa(phone: Phone) -> str:
 
 
 def name(word: Word) -> str:
-    """With nothing in it that could end its quotation."""
+    """Return a word's text in a form that can be put in quotation marks."""
     return quotable(word.text)
 
 

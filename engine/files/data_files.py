@@ -1,4 +1,4 @@
-"""The editable files in `engine/data`, each checked against what the engine expects of it."""
+"""Read and validate the editable files in `engine/data`."""
 
 import re
 from collections.abc import Collection
@@ -158,13 +158,13 @@ SHAPES: dict[str, Any] = {
 
 
 def data(name: str) -> dict[str, Any]:
-    """The fields of `engine/data/NAME.toml`; or for `topicless`, its `words`."""
+    """Return the fields of `engine/data/NAME.toml`. `topicless` has one field, `words`."""
     return _every_file()[name]
 
 
 @cache
 def _every_file() -> dict[str, dict[str, Any]]:
-    """All are read together, so that a mistake is told at the start and not in a learner's turn."""
+    """Read all the files together, so that a mistake shows at the start and not mid-lesson."""
     files = {}
     for name, shape in SHAPES.items():
         path = DATA / f"{name}.toml"

@@ -1,4 +1,4 @@
-"""The table of attempts that `oracy batch` and training read: a CSV file or a workbook."""
+"""Read the table of attempts for `oracy batch` and training, from a CSV file or a workbook."""
 
 import csv
 import io
@@ -37,12 +37,12 @@ class ManifestError(OracyError):
 
 
 def read_manifest(path: Path) -> list[Attempt]:
-    """Attempts in the order of their first rows. The whole file is checked before any is scored."""
+    """Read attempts in the order of their first rows. The whole file is checked first."""
     return [attempt for attempt, _ in with_rows(path)]
 
 
 def with_rows(path: Path) -> list[tuple[Attempt, list[tuple[int, ManifestRow]]]]:
-    """Each attempt with its rows and their line numbers, for their other columns."""
+    """Read each attempt with its rows and their line numbers, for callers with more columns."""
     groups: dict[str | int, list[tuple[int, ManifestRow]]] = defaultdict(list)
     rows = list(islice(_rows(path), MAX_ROWS + 1))
     if len(rows) > MAX_ROWS:
@@ -89,7 +89,7 @@ def _attempt(path: Path, rows: list[tuple[int, ManifestRow]]) -> Attempt:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, ManifestRow]]:
-    """Each row that is not empty, with its line number and without its empty cells."""
+    """Yield each row that is not empty, with its line number and without its empty cells."""
     if path.stat().st_size > MAX_BYTES:
         raise ManifestError(f"{path} is over {MAX_BYTES // 10**6} MB: split it")
     content = path.read_bytes()
@@ -107,7 +107,7 @@ def _rows(path: Path) -> Iterator[tuple[int, ManifestRow]]:
 
 
 def _workbook_lines(path: Path, content: bytes) -> Iterator[NumberedLine]:
-    """From the header on, in the one sheet that has one."""
+    """Read the lines from the header on, in the one sheet that has a header."""
     sheets = spreadsheet.read_workbook(content).sheets
     headers = {
         name: max(found, key=_known_columns)
@@ -125,7 +125,7 @@ def _workbook_lines(path: Path, content: bytes) -> Iterator[NumberedLine]:
 
 
 def _text_lines(path: Path, content: bytes) -> Iterator[NumberedLine]:
-    """From the header on."""
+    """Read a text file's lines from the header on."""
     (encoding, text), *others = spreadsheet.decode(content).items()
     lines = io.StringIO(text, newline=None).readlines()
     found = [

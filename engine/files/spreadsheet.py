@@ -79,7 +79,7 @@ def read_workbook(content: bytes, *, find_hidden: bool = False) -> Workbook:
 
 
 def decode(content: bytes) -> dict[str, str]:
-    """The text in each encoding that it may be in, the likeliest first. Unicode has no rivals."""
+    """Decode the text in each possible encoding, the likeliest first. Unicode comes alone."""
     # Names are not prose. The library's threshold would throw some lists out as noise, and its
     # guess at the language reads most Spanish names as Polish. So only its measure of noise counts.
     matches = from_bytes(

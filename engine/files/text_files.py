@@ -34,7 +34,7 @@ class TomlTable(BaseModel):
 
 
 def read_text(path: Path) -> str:
-    """UTF-8 only, since a guessed encoding can change letters unnoticed."""
+    """Read a file as UTF-8 only, since a guessed encoding can change letters unnoticed."""
     try:
         return path.read_text("utf-8-sig")
     except OSError as error:
@@ -54,7 +54,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def validated(path: Path, fields: dict[str, Any], shape: type[T]) -> T:
-    """`fields` are those of the file at `path`."""
+    """Validate the `fields` that were read from `path`."""
     try:
         return TypeAdapter(shape).validate_python(fields)
     except ValidationError as error:
@@ -62,14 +62,14 @@ def validated(path: Path, fields: dict[str, Any], shape: type[T]) -> T:
 
 
 def first_mistake(error: ValidationError) -> tuple[Location, str]:
-    """An unknown key comes first, since a misspelt key also makes the right one missing."""
+    """Choose the mistake to report. An unknown key leads: a misspelling also leaves one missing."""
     first = min(error.errors(), key=lambda one: one["type"] != EXTRA)
     cause = CAUSES.get(first["type"], first["msg"].removeprefix("Value error, "))
     return tuple(step for step in first["loc"] if step != "[key]"), cause
 
 
 def describe(location: Location, cause: str, fields: dict[str, Any]) -> str:
-    """Such as `tasks[bread].titel: ...`. A list's item goes by its id, or its place from 1."""
+    """Write a mistake as `tasks[bread].titel: ...`. A list's item goes by id, or place from 1."""
     place = ""
     value: Any = fields
     for step in location:

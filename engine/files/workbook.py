@@ -87,7 +87,7 @@ def _xlsx_styles(content: bytes) -> bytes | None:
 
 
 def _hidden_rows(content: bytes, sheets: Sheets) -> dict[str, list[int]]:
-    """Calamine does not tell them. Those of an .xls file stay unknown."""
+    """Find the hidden rows, which Calamine does not report. Those of an .xls stay unknown."""
     if not content.startswith(b"PK"):
         return {}
     with ZipFile(io.BytesIO(content)) as zipped:
@@ -101,7 +101,7 @@ def _hidden_rows(content: bytes, sheets: Sheets) -> dict[str, list[int]]:
 
 
 def _hidden_in_xlsx(zipped: ZipFile) -> Iterator[tuple[str, int, int]]:
-    """A sheet's name, the number of a hidden row, and how many rows it stands for."""
+    """Yield a sheet's name, the number of a hidden row, and how many rows it stands for."""
     links = _elements(zipped, "xl/_rels/workbook.xml.rels", "Relationship")
     targets = {link["Id"]: link["Target"] for _, link in links}
     for _, sheet in _elements(zipped, "xl/workbook.xml", "sheet"):
@@ -126,7 +126,7 @@ def _hidden_in_ods(zipped: ZipFile) -> Iterator[tuple[str, int, int]]:
 
 
 def _elements(zipped: ZipFile, part: str, *tags: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each one's tag and attributes, without their namespaces."""
+    """Yield the tag and attributes of each matching element, without their namespaces."""
     if part not in zipped.namelist():
         return
     for event, element in ElementTree.iterparse(zipped.open(part), ("start", "end")):
@@ -137,7 +137,7 @@ def _elements(zipped: ZipFile, part: str, *tags: str) -> Iterator[tuple[str, dic
 
 
 def _restore_zeros(content: bytes, sheets: Sheets) -> None:
-    """Calamine gives 7 for a cell that shows 007, and has no number formats. openpyxl has."""
+    """Restore leading zeros with openpyxl. Calamine has no number formats, and reads 007 as 7."""
     import openpyxl
 
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)

@@ -1,4 +1,4 @@
-"""A transcript's corrections, as short pairs of what was said and what is better."""
+"""Correct a transcript, in short pairs of what was said and what is better."""
 
 import math
 import re
@@ -23,7 +23,7 @@ class Corrector:
     def correct(
         self, text: str, certainties: Sequence[float] | None = None
     ) -> tuple[Correction, ...]:
-        """`certainties` are the recogniser's log probabilities, one for each of `text.split()`."""
+        """Correct a text. `certainties` has Whisper's log probability for each of its words."""
         tokens, starts = tokenise(text), [word.start() for word in re.finditer(r"\S+", text)]
         words = [bisect_right(starts, token.start) - 1 for token in tokens]
         sure = [
@@ -73,14 +73,14 @@ class Corrector:
         return better.upper() if text.isupper() else better
 
     def _is_common(self, word: str) -> bool:
-        """No name: the encoder has a token for it in lower case."""
+        """Whether a word is not a name: the encoder has a token for it in lower case."""
         return len(word) > 1 and len(self._tagger.tokenizer.tokenize(f" {word.lower()}")) == 1
 
 
 def _pairs(
     text: str, tokens: Sequence[Token], edits: Sequence[Edit]
 ) -> Iterator[tuple[int, int, list[Edit]]]:
-    """The tokens that each pair quotes, and its edits. Pairs do not overlap."""
+    """Yield the tokens that each pair quotes, and its edits. Pairs do not overlap."""
     pairs: list[tuple[int, int, list[Edit]]] = []
     for edit in edits:
         first, end = _quoted(text, tokens, edit)
@@ -93,7 +93,10 @@ def _pairs(
 
 
 def _quoted(text: str, tokens: Sequence[Token], edit: Edit) -> tuple[int, int]:
-    """Some words either side in its clause; more before, if the same words come earlier too."""
+    """Choose the tokens to quote: a few either side of the edit, within its clause.
+
+    More are taken before it if the same words also come earlier in the text.
+    """
     first, end = edit.start, edit.end
     while first > max(edit.start - WORDS_BEFORE, 0) and tokens[first - 1].is_word:
         first -= 1

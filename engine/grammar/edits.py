@@ -41,7 +41,7 @@ class Token:
 
     @cached_property
     def word(self) -> str:
-        """As edits compare it."""
+        """The form in which edits compare it: lower case, with no accents."""
         return plain(self.text)
 
     @cached_property
@@ -63,7 +63,7 @@ def tokenise(text: str) -> list[Token]:
 
 
 def passages(tokens: Sequence[Token]) -> Iterator[slice]:
-    """Whole sentences, as many as fit."""
+    """Split tokens into passages of as many whole sentences as fit."""
     start = 0
     while start < len(tokens):
         end = min(start + MAX_PASSAGE_TOKENS, len(tokens))
@@ -75,7 +75,7 @@ def passages(tokens: Sequence[Token]) -> Iterator[slice]:
 
 
 def is_needless(edit: Edit, tokens: Sequence[Token]) -> bool:
-    """Whatever the tagger thinks: it changes who is meant, a comparison, or a right idiom."""
+    """Whether an edit changes who is meant, a comparison, or a correct idiom."""
     old = {PERSONS.get(token.word) for token in tokens[edit.start : edit.end]} - {None}
     new = set(map(PERSONS.get, edit.words)) - {None}
     if old and new - old:
@@ -89,7 +89,7 @@ def is_needless(edit: Edit, tokens: Sequence[Token]) -> bool:
 
 
 def changed(word: str, tag: str) -> tuple[str, ...] | None:
-    """What the tag makes of the word; None if it cannot apply."""
+    """Apply a tag to a word. Return None if it cannot apply."""
     if tag in FORMS:
         form = inflected(word, tag)
         return (form,) if form and form != word else None
@@ -100,7 +100,7 @@ def changed(word: str, tag: str) -> tuple[str, ...] | None:
 
 @lru_cache(maxsize=20_000)
 def inflected(word: str, form: str) -> str | None:
-    """Only from the lexicon: a guessed inflection would teach a word that does not exist."""
+    """Look an inflection up in the lexicon. A guess could teach a word that does not exist."""
     kind, name = FORMS[form], form.strip("<>")
     lemmas = getAllLemmas(word, kind).get(kind, ())
     if (
@@ -114,7 +114,7 @@ def inflected(word: str, form: str) -> str | None:
 
 
 def with_articles(words: Sequence[str], following: str) -> tuple[str, ...]:
-    """With "an" wherever a vowel sound comes next."""
+    """Change "a" to "an" wherever a vowel sound comes next."""
     return tuple(
         "an" if word == ARTICLE and _starts_with_vowel(after) else word
         for word, after in zip(words, [*words[1:], following], strict=False)

@@ -1,4 +1,4 @@
-"""A bundle's finished tagger: its adapter merged and, on a CPU, its layers in int8."""
+"""Load a bundle's tagger for inference: its adapter merged and, on a CPU, its layers in int8."""
 
 from pathlib import Path
 

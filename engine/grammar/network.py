@@ -13,7 +13,7 @@ from engine.runtime import adapters, backbones, devices
 
 
 class Tagged(NamedTuple):
-    """Log probabilities."""
+    """The log probabilities of each token's tags."""
 
     before: Tensor  # (passages, tokens, insertions)
     change: Tensor  # (passages, tokens, changes)
@@ -56,14 +56,14 @@ class Tagger(nn.Module):
         )
 
     def _states(self, ids: Tensor) -> Tensor:
-        """(passages, pieces, width). Padding is -1."""
+        """Encode ids, padded with -1, as (passages, pieces, width)."""
         with devices.mixed_precision():
             return self.llm(
                 ids.masked_fill(ids < 0, self.tokenizer.pad_token_id), attention_mask=ids >= 0
             ).last_hidden_state.float()
 
     def _pieces(self, passage: Sequence[Token]) -> tuple[Tensor, Tensor]:
-        """The encoder's own tokens, and where each of ours, and the end, starts among them."""
+        """Return the subword ids, and where each token and the passage's end fall among them."""
         texts = [" " * token.is_word + token.text[:MAX_TOKEN_CHARACTERS] for token in passage]
         each = self.tokenizer(texts, add_special_tokens=False, split_special_tokens=True).input_ids
         share = (self.tokenizer.model_max_length - 2) // len(each)

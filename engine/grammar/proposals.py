@@ -1,4 +1,4 @@
-"""From the tagger's chances to whole edits, each with the chance that it is exactly right."""
+"""Turn the tagger's probabilities into whole edits, each with its chance of being exactly right."""
 
 import math
 from collections import Counter
@@ -56,7 +56,10 @@ def propose(
 def confident_edits(
     proposals: Sequence[EditProposal], threshold: float, min_mistakes: float
 ) -> list[Edit]:
-    """The chances add up to the mistakes expected. One doubtful edit in a clean text is left."""
+    """Keep the edits above `threshold`, if the text is expected to have enough mistakes.
+
+    The chances add up to the expected number. So one doubtful edit in a clean text is not shown.
+    """
     if sum(proposal.chance for proposal in proposals) < min_mistakes:
         return []
     return [proposal.edit for proposal in proposals if proposal.chance > threshold]
@@ -65,7 +68,7 @@ def confident_edits(
 def _slots(
     tokens: Sequence[Token], own: slice, before: Tensor, change: Tensor, tags: Tags
 ) -> Iterator[_Slot]:
-    """Punctuation has none, so it is never changed."""
+    """Yield a slot for each gap and each word. Punctuation has none, so it is never changed."""
     for row, place in enumerate(range(own.start, own.stop)):
         yield _likeliest(place, None, before[row], tags.before)
         if tokens[place].is_word:
@@ -73,7 +76,7 @@ def _slots(
 
 
 def _likeliest(place: int, word: str | None, chances: Tensor, names: Sequence[str]) -> _Slot:
-    """Tags that write the same are added up: "wants" is a plural and a verb's form."""
+    """Find a slot's likeliest edit. Tags that write the same word, as for "wants", are summed."""
     summed: Counter[tuple[str, ...]] = Counter()
     edits = chances[2:]  # after KEEP and OTHER
     best = edits.topk(min(TAGS_CONSIDERED, len(edits)))
@@ -86,7 +89,10 @@ def _likeliest(place: int, word: str | None, chances: Tensor, names: Sequence[st
 
 
 def _joined(slots: Sequence[_Slot], tokens: Sequence[Token]) -> Iterator[EditProposal]:
-    """Edits that touch are one. Half a correction is none, so its neighbours must stay too."""
+    """Join edits that touch. An edit's chance includes that of its neighbours staying the same.
+
+    Half a correction would be no correction.
+    """
     chosen: list[_Slot] = []
     for slot in sorted(slots, key=lambda slot: -slot.chance):
         rival = any(slot.is_within(REACH, other.edit) for other in chosen)

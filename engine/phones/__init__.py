@@ -1,1 +1,1 @@
-"""The phone scorer: from a text and encoder states to a score for every word and sound."""
+"""The phone scorer: score every word and phone, from a text and the encoder's states."""

@@ -1,4 +1,4 @@
-"""Standard British speech and spelling, from an American dictionary."""
+"""Derive standard British pronunciations and spellings from an American dictionary."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ R_RULES: tuple[AccentRule, ...] = (
 
 
 def listed(word: str) -> list[Pronunciation]:
-    """From the data file, which lists stems."""
+    """Look a word up in the data file, which lists stems, and inflect it."""
     endings = {
         "": lambda stem: stem,
         "s": with_s,
@@ -56,7 +56,7 @@ def british(word: str, american: Pronunciation) -> Pronunciation:
 
 
 def variants(word: str, american: Pronunciation) -> list[Pronunciation]:
-    """A last R is kept in one of them, since a British speaker says it before a vowel."""
+    """List British variants. One keeps a last R, which a British speaker says before a vowel."""
     vowels = _apply(VOWEL_RULES, word, american)
     loose = _apply(LOOSE_RULES, word, vowels)
     return [without_r(vowels), without_r(loose), vowels, without_r(american)]
@@ -67,7 +67,7 @@ def without_r(american: Pronunciation) -> Pronunciation:
 
 
 def american_spellings(word: str) -> Iterator[str]:
-    """Each rule alone, then all so far: "colourised" needs two."""
+    """Apply each spelling rule alone, and then all so far: "colourised" needs two."""
     changed = word
     for pattern, replacement in _DATA["spellings"]:
         yield re.sub(pattern, replacement, word)

@@ -29,7 +29,7 @@ BETWEEN = CLASSES  # the class of a state between words
 
 @dataclass(frozen=True)
 class AlignedWord:
-    """A word in the recording. One that was not said has no marks."""
+    """A word with its place in the recording. One that was not said has no spikes."""
 
     entry: Entry
     phones: Pronunciation = ()
@@ -87,7 +87,7 @@ def align(
     skip_nats: float | NDArray[np.float64],
     stray_nats: float | NDArray[np.float64] = STRAY_NATS,
 ) -> list[AlignedWord]:
-    """One item for each entry, with marks but no spans yet.
+    """Align the entries to the frames. Each gets an item, with spikes but no spans yet.
 
     A word is left out where that beats `skip_nats` a phone, which may differ by word. Speech is
     left between words where that beats `stray_nats` a frame, which may differ by frame.
@@ -110,7 +110,7 @@ def align(
 
 
 def misfit(phones: Pronunciation, log_probs: NDArray[np.float32]) -> float:
-    """The nats by which these phones fit the frames worse than the likeliest frame by frame."""
+    """Measure in nats how much worse these phones fit than each frame's likeliest class."""
     frames, target = torch.from_numpy(log_probs), torch.tensor(phone_ids(phones))
     lengths = torch.tensor(len(frames)), torch.tensor(len(target))
     loss = functional.ctc_loss(frames, target, *lengths, reduction="sum")
@@ -118,7 +118,7 @@ def misfit(phones: Pronunciation, log_probs: NDArray[np.float32]) -> float:
 
 
 def widen(words: Sequence[P], free: NDArray[np.bool_]) -> list[P]:
-    """Gives the spans. Neighbouring phones share the frames between their marks, if `free`."""
+    """Widen spikes into spans. Neighbouring phones share the `free` frames between them."""
 
     def reach(frames: NDArray[np.bool_], most: int) -> int:
         return len(list(takewhile(bool, frames[:most])))

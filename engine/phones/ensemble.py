@@ -1,4 +1,4 @@
-"""The raters' joint opinion of a run of words, on the experts' scales."""
+"""Average the raters' scores for a run of words, and calibrate them to the experts' scales."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ PHRASES_AT_ONCE = 32
 
 @dataclass(frozen=True)
 class WordRating:
+    """The ensemble's scores for one word and its phones."""
+
     word: AlignedWord
     score: float
     poor: float  # these two as in `Ratings`
@@ -37,7 +39,7 @@ class RaterEnsemble:
     def rate(
         self, words: Sequence[AlignedWord], speech: AlignedSpeech, *, read: bool
     ) -> tuple[list[WordRating], dict[str, float]]:
-        """Of each word, and of them all by aspect. There is at least one, and all have spans."""
+        """Rate each word, and the whole by aspect. Give at least one word, and all with spans."""
         spans = list(phrases(words, speech.sounds))
         word_ratings, sentences, sizes = [], [], []
         for start in range(0, len(spans), PHRASES_AT_ONCE):

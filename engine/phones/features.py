@@ -1,4 +1,4 @@
-"""What a rater is shown about each phone of a phrase."""
+"""Split an answer into phrases, and compute the features that the raters score each from."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -40,6 +40,8 @@ STOPS, BREAKS = tuple(".?!"), tuple(".?!,;:")
 
 @dataclass(frozen=True)
 class PhraseFeatures:
+    """The raters' input for one phrase."""
+
     phones: Tensor  # (phones,) class numbers
     stress: Tensor  # (phones,) 0 for a consonant, else 1 + the stress digit
     words: Tensor  # (phones,) which word of the phrase
@@ -57,7 +59,7 @@ class PhraseFeatures:
 def phrase_features(
     words: Sequence[AlignedWord], speech: AlignedSpeech, pause_before: float, *, read: bool
 ) -> PhraseFeatures:
-    """`words` were all said: `read` from a text, or else as Whisper wrote them.
+    """Compute the features of words that were all said: `read` from a text, or as transcribed.
 
     `pause_before` is a hesitation just before the first of them.
     """
@@ -127,7 +129,7 @@ def phrase_features(
 def rivals(
     phones: NDArray[np.int64], spikes: NDArray[np.int64], log_probs: NDArray[np.float32]
 ) -> NDArray[np.float32]:
-    """(phones, classes): the log probability that each phone was each other phone, or was left out.
+    """Compute (phones, classes): the log probability that each phone was another, or left out.
 
     Every way of placing the rival between the phone's two neighbours is counted, so this does not
     hang on the exact alignment. "Left out" takes the blank's column, and also raises the two
@@ -203,7 +205,7 @@ def _melody(
     vowels: NDArray[np.bool_],
     sounds: PhoneFrames,
 ) -> tuple[NDArray[np.float64], list[float]]:
-    """Each phone's pitch, how a vowel stands out in its word, and the whole phrase's range."""
+    """Measure each phone's pitch, each vowel's prominence in its word, and the phrase's range."""
     first = spans[0, 0]
     tune = 3 * np.log2(sounds.pitch[first : spans[-1, 1]])  # in major thirds
     voiced = ~np.isnan(tune)
@@ -226,7 +228,7 @@ def _melody(
 def _written(
     phones: NDArray[np.int64], spikes: NDArray[np.int64], speech: AlignedSpeech
 ) -> NDArray[np.int64]:
-    """The phone that Whisper's words have in the place of each, or the blank if none."""
+    """Find the phone that Whisper's words have in the place of each, or the blank if none."""
     written = np.full(len(phones), BLANK)
     for n, (start, end) in enumerate(spikes):
         first = max(start - NEAR_FRAMES, 0)
@@ -245,7 +247,7 @@ def _agreement(
     lead: NDArray[np.float32],
     seconded: NDArray[np.float32],
 ) -> NDArray[np.float64]:
-    """Where Whisper wrote another phone, or none, and whether the phone recogniser heard that."""
+    """Mark where Whisper wrote another phone or none, and whether the phone recogniser agrees."""
     differs = written != phones
     return np.column_stack([differs, written == BLANK, lead / 4, 2 * seconded * differs])
 
@@ -283,7 +285,10 @@ def _instead(
 
 
 def phrases(words: Sequence[AlignedWord], sounds: PhoneFrames) -> Iterator[tuple[slice, Seconds]]:
-    """Each phrase with the hesitation before it. A pause at a comma or full stop is none."""
+    """Yield each phrase with the hesitation before it. A pause at punctuation is not one.
+
+    The raters learned from single sentences, so a long answer is rated in phrases of that size.
+    """
 
     def pause(place: int) -> Seconds:
         before, after = words[place - 1].spans[-1], words[place].spans[0]

@@ -1,4 +1,4 @@
-"""What the phone recogniser heard, frame by frame."""
+"""The phone recogniser's output for each frame, with the frame's pitch and loudness."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -44,12 +44,12 @@ class PhoneFrames:
 
     @cached_property
     def spoken(self) -> NDArray[np.bool_]:
-        """Loud enough to be part of a word, and not its echo or a breath."""
+        """The frames loud enough to be part of a word, and not its echo or a breath."""
         return self.sounding & (self.loudness > FAINTEST_DB)
 
     @cached_property
     def onsets(self) -> NDArray[np.int64]:
-        """With no text to go by: each phone at its first frame, and the blank elsewhere."""
+        """The greedy CTC decoding: each phone at its first frame, and the blank elsewhere."""
         best = self.log_probs.argmax(axis=1)
         return np.where(np.diff(best, prepend=BLANK) != 0, best, BLANK)
 
@@ -57,6 +57,6 @@ class PhoneFrames:
         return int(np.count_nonzero(self.onsets[start:end]))
 
     def seconds(self, start: int, end: int) -> tuple[Seconds, Seconds]:
-        """Where these frames are in the recording."""
+        """Convert a span of frames to times in the recording."""
         first, last = self.frames[[start, end - 1]].tolist()
         return first / FRAME_RATE, (last + 1) / FRAME_RATE

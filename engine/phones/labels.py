@@ -1,4 +1,4 @@
-"""From the raters' opinion of a word to what the learner is told."""
+"""Turn the raters' scores for a word into its label and its issue."""
 
 from collections.abc import Iterator, Sequence
 
@@ -32,7 +32,7 @@ def judged(rating: WordRating, sounds: PhoneFrames, thresholds: Thresholds, *, r
 
 
 def is_one_slip(word: Word) -> bool:
-    """One wrong sound among right ones: that is no other word, whatever Whisper made of it."""
+    """Whether just one sound is wrong. That is not another word, whatever Whisper wrote."""
     wrong = sum(phone.score < WRONG_PHONE for phone in word.phones)
     return word.issue == "mispronounced" and wrong == 1 and len(word.phones) > 2
 
@@ -43,14 +43,14 @@ def with_issue(word: Word, issue: Issue | None) -> Word:
 
 
 def replaced(word: Word, by: Word) -> Word:
-    """It takes the other word's time. Which sound stood for which means nothing here."""
+    """Mark a word as replaced, with the other's time. No phone is named as said instead."""
     phones = tuple(phone.but(heard=None, dropped=False) for phone in word.phones)
     heard = by.text.strip('.,?!;:"“”')
     return with_issue(word.but(start=by.start, end=by.end, phones=phones, heard=heard), "replaced")
 
 
 def inserted(word: AlignedWord, sounds: PhoneFrames) -> Word:
-    """It has no phones, since there was no right way to say it."""
+    """Mark a word as added. It has no phones, since there was no right way to say it."""
     return with_issue(timed(word, sounds).but(text=word.entry.text.strip(".,?!;:")), "inserted")
 
 
@@ -62,7 +62,7 @@ def unsaid(entry: Entry) -> Word:
 
 
 def faithfulness(words: Sequence[Word]) -> float:
-    """From 0 to 1: how far a reading kept to the words of its text."""
+    """Measure from 0 to 1 how far a reading kept to the words of its text."""
     issues = [word.issue for word in words if word.score is not None]
     missed, added = issues.count("omitted") + issues.count("replaced"), issues.count("inserted")
     return (len(issues) - added - missed) / (len(issues) - added + ADDED_WORD_COST * added)
@@ -122,6 +122,11 @@ def _phone(name: str, score: float) -> Phone:
 
 
 def with_plain_slip(word: Word, rating: WordRating, speech: AlignedSpeech) -> Word:
+    """Flag a slip that both recognisers plainly heard: "sheep" for "ship", "walk" for "walked".
+
+    The raters often pass these, as the experts did. On dev, flagging them costs 0.2% of perfect
+    words.
+    """
     entry, there = rating.word.entry, speech.word_at(rating.word)
     name = " ".join(spoken_words(entry.text))
     if not there or there.entry.guessed or entry.guessed or name in UNSTRESSED_WORDS:
@@ -137,7 +142,7 @@ def with_plain_slip(word: Word, rating: WordRating, speech: AlignedSpeech) -> Wo
 
 
 def _slips(meant: AlignedWord, said: AlignedWord) -> dict[int, str | None]:
-    """By place: the one phone that was said instead, or None for each of a dropped ending."""
+    """Map a place to the one phone said instead, or each place of a dropped ending to None."""
     if not distance(said.phones, meant.entry)[1]:
         return {}
     ours, theirs = bare(meant.phones), bare(said.phones)

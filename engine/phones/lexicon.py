@@ -1,4 +1,4 @@
-"""Pronunciations in ARPAbet: from CMUdict, American and British, or guessed from the spelling."""
+"""Look up pronunciations in ARPAbet: American and British from CMUdict, or guessed by spelling."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

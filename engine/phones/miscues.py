@@ -1,6 +1,7 @@
-"""Follows a reader through a text: the words skipped, added, begun again, or said as another.
+"""Find a reader's miscues: the words skipped, added, begun again, or said as another.
 
-Whisper's transcript shows where reader and text may part, and the sounds decide whether they do.
+Whisper's transcript shows where the reading may differ from the text. The phones decide whether it
+does.
 """
 
 from bisect import bisect_left
@@ -43,7 +44,7 @@ class ReadWord:
 
 
 def follow(entries: Sequence[Entry], speech: AlignedSpeech, skip_nats: float) -> list[ReadWord]:
-    """Every entry in order, with the added words among them. The words have no spans yet."""
+    """Align a reading to its text: every entry in order, with added words, and no spans yet."""
     speech = speech.in_plain_words(unless={spelling(entry.text) for entry in entries})
     written, garbled, in_text = _shared(entries, speech.words)
     others = [word for word, shared in zip(speech.words, in_text, strict=True) if not shared]
@@ -71,7 +72,7 @@ def follow(entries: Sequence[Entry], speech: AlignedSpeech, skip_nats: float) ->
 def _squeezed(
     reading: Sequence[ReadWord], others: Sequence[RecognisedWord], speech: AlignedSpeech
 ) -> NDArray[np.bool_]:
-    """The text's words that lie at the edge of an added one: a short word fits almost anywhere."""
+    """Mark the text's words at the edge of an added one, since a short word fits anywhere."""
     unclaimed = set(map(id, others)) - {
         id(speech.word_at(item.word)) for item in reading if item.added
     }
@@ -109,7 +110,7 @@ def _read_words(
 
 
 def distance(said: Pronunciation, entry: Entry) -> tuple[float, int]:
-    """The share and the number of phones that differ, from the nearest pronunciation."""
+    """Return the share and the number of phones that differ from the nearest pronunciation."""
     return min(
         (edits / max(len(said), len(way)), edits)
         for way in entry.pronunciations
@@ -118,14 +119,18 @@ def distance(said: Pronunciation, entry: Entry) -> tuple[float, int]:
 
 
 def lacks_ending(said: Entry, entry: Entry) -> bool:
-    """As "walk" for "walked"."""
+    """Whether `said` is the entry without its ending, as "walk" is for "walked"."""
     return any(spelling(said.text) + ending == spelling(entry.text) for ending in ENDINGS)
 
 
 def _shared(
     entries: Sequence[Entry], words: Sequence[RecognisedWord]
 ) -> tuple[NDArray[np.bool_], ...]:
-    """The text's words that Whisper wrote, those it wrote others for, and its own in the text."""
+    """Match the text to the transcript, and return three masks.
+
+    They mark the text's words that Whisper wrote, the text's words that it wrote others for, and
+    Whisper's words that are in the text.
+    """
     sides = [
         [(n, part) for n, entry in enumerate(side) for part in spoken_words(entry.text)]
         for side in (entries, [word.entry for word in words])
@@ -142,7 +147,7 @@ def _shared(
 
 
 def _within(word: RecognisedWord, start: int, end: int) -> RecognisedWord | None:
-    """The word, if most of it lies in these frames. It loses any phones that lie outside."""
+    """Trim a word to these frames. Return None if most of it lies outside them."""
     inside = [n for n, (a, b) in enumerate(word.spikes) if a < end and b > start]
     if 2 * len(inside) < len(word.spikes) or start >= end or is_filler(word.entry.text):
         return None
@@ -160,7 +165,7 @@ def _between(
     end: int,
     skip: float,
 ) -> Iterator[ReadWord]:
-    """The `skipped` words of the text, and Whisper's words `left` over, share these frames."""
+    """Match the text's `skipped` words with Whisper's words `left` over in the same frames."""
     log_probs = speech.sounds.log_probs
     if not left and skipped and speech.sounds.phone_count(start, end) >= MIN_STRAY_PHONES:
         # Whisper wrote nothing, yet something was said.
@@ -192,7 +197,7 @@ def _is_believed(word: RecognisedWord, speech: AlignedSpeech, most_misfit: float
 def _paired(
     entries: list[Entry], words: list[RecognisedWord]
 ) -> list[tuple[Entry | None, RecognisedWord | None]]:
-    """In order, with as many pairs as there can be, and those as alike as they can be."""
+    """Pair entries and words in order: as many pairs as possible, and then the most alike."""
     if len(entries) * len(words) > MAX_PAIRINGS:
         spoken = iter(words)
         pairs = [(e, next(spoken, None) if e.pronunciations else None) for e in entries]
@@ -213,7 +218,7 @@ def _paired(
 
 
 def _with_rivals(reading: list[ReadWord], speech: AlignedSpeech) -> list[ReadWord]:
-    """Finds the other word that Whisper heard in the place of each, clear of its neighbours."""
+    """Find the other word that Whisper heard in the place of each, clear of its neighbours."""
     ends = [len(speech.sounds)]
     for item in reversed(reading):
         ends.append(item.word.first if item.word.spikes else ends[-1])
@@ -238,7 +243,10 @@ def _is_plain(other: RecognisedWord, word: AlignedWord, speech: AlignedSpeech) -
 
 
 def _is_other(said: RecognisedWord, entry: Entry) -> bool:
-    """One wrong sound makes "sink" a mispronounced "think", and so does a dropped ending."""
+    """Whether a different word was said.
+
+    One wrong sound, as in "sink" for "think", is only a mispronunciation. So is a dropped ending.
+    """
     holds_it = set(spoken_words(entry.text)) <= set(spoken_words(said.entry.text))
     if entry.guessed or holds_it or lacks_ending(said.entry, entry):
         return False
@@ -247,7 +255,7 @@ def _is_other(said: RecognisedWord, entry: Entry) -> bool:
 
 
 def _is_restart(reading: Sequence[ReadWord], place: int) -> bool:
-    """Whether this word's run of added ones is a first try at what follows, or a second."""
+    """Whether this word is in a run of added ones that repeats the words after or before it."""
     first = last = place
     while first and reading[first - 1].added and place - first <= MAX_RESTART_WORDS:
         first -= 1

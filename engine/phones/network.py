@@ -32,7 +32,7 @@ class Projection(nn.Module):
 
     @staticmethod
     def level(states: Tensor) -> Tensor:
-        """(frames, layers, width) to (frames, layers x width); a few frames are enormous."""
+        """Normalise each layer, since a few frames are enormous, and flatten the layers."""
         return functional.layer_norm(states.float(), states.shape[-1:]).flatten(1)
 
     def forward(self, states: Tensor) -> Tensor:
@@ -62,7 +62,7 @@ class PhoneRecogniser(nn.Module):
 
 
 class Ratings(NamedTuple):
-    """Each from 0 to 1, padded to the longest phrase."""
+    """A rater's outputs, each from 0 to 1, padded to the longest phrase."""
 
     phones: Tensor  # (phrases, phones)
     words: Tensor  # (phrases, words)
@@ -72,7 +72,7 @@ class Ratings(NamedTuple):
 
     @classmethod
     def mean_of(cls, raters: Sequence[nn.Module], phrases: Sequence[PhraseFeatures]) -> Self:
-        """The mean of raters and checkers. A checker has less say in the sentence's scores."""
+        """Average the raters and checkers. A checker weighs less in the sentence's scores."""
         each = [rater(phrases) for rater in raters]
         mean = cls(*(torch.stack(level).mean(dim=0) for level in zip(*each, strict=True)))
         weights = torch.tensor([CHECKER_WEIGHT if isinstance(j, Checker) else 1.0 for j in raters])
@@ -83,7 +83,7 @@ class Ratings(NamedTuple):
 
 
 class Rater(nn.Module):
-    """Scores phones in their context, words from their phones, and the phrase from them all."""
+    """Score phones in their context, words from their phones, and the phrase from them all."""
 
     def __init__(self, components: int, width: int) -> None:
         super().__init__()
@@ -134,7 +134,7 @@ class Rater(nn.Module):
 
 
 class Checker(nn.Module):
-    """A second opinion from the measures alone.
+    """A rater that sees only the measures, and not the encoder's states.
 
     Shown the frames of so few speakers, a rater learns whose voice tends to be wrong. This cannot,
     so their errors differ: together they gained 0.025 in PCC on dev.
@@ -177,7 +177,7 @@ class Checker(nn.Module):
 
 
 class Speller(nn.Module):
-    """Guesses a word's phones from its letters: CTC, with room for two phones a letter."""
+    """A grapheme-to-phoneme model for unknown words: CTC, with room for two phones a letter."""
 
     LETTERS = " '" + ascii_lowercase
     PHONES = ("", *CONSONANTS, *(vowel + stress for vowel in VOWELS for stress in "012"))
@@ -219,7 +219,7 @@ def _batch(phrases: Sequence[PhraseFeatures], name: str, padding: int = 0) -> Te
 
 
 def _by_word(phones: Tensor, word_of: Tensor, reduce: str) -> Tensor:
-    """(phrases, phones, width) to (phrases, words, width). Padding is word -1, and stays zero."""
+    """Pool (phrases, phones, width) by word. Padding is word -1, and stays zero."""
     words = phones.new_zeros(len(phones), int(word_of.max()) + 2, phones.shape[2])
     places = (word_of + 1)[..., None].expand_as(phones)
     return words.scatter_reduce(1, places, phones, reduce, include_self=False)[:, 1:]

@@ -1,4 +1,4 @@
-"""Scores and labels for every sound and word of an answer, and for the answer as a whole."""
+"""Score and label every phone and word of an answer, and the answer as a whole."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -58,7 +58,7 @@ class PhoneScorer:
         return cls(bundle.phones, network)
 
     def for_fold(self, fold: int) -> Self:
-        """With only the rater and checker that never saw that fold's speakers."""
+        """Make a scorer with only the rater and checker that never saw that fold's speakers."""
         return type(self)(self._head, self._network, slice(fold, fold + 1))
 
     def look_up(self, text: str) -> list[Entry]:
@@ -78,7 +78,7 @@ class PhoneScorer:
         )
 
     def score_spoken(self, speech: AlignedSpeech) -> PronunciationScores:
-        """With no text: against the words that Whisper wrote."""
+        """Score free speech, against the words that Whisper wrote."""
         said = [word for word in speech.words if not is_filler(word.entry.text)]
         if not said:
             return PronunciationScores(())
@@ -89,6 +89,7 @@ class PhoneScorer:
         return PronunciationScores(tuple(words), *map(_labelled, whole.values()))
 
     def score_read(self, entries: Sequence[Entry], speech: AlignedSpeech) -> PronunciationScores:
+        """Score a reading, against the words of its text."""
         reading = follow(entries, speech, self.settings.skip_cost)
         if not any(item.word.spikes and not item.added for item in reading):
             return PronunciationScores(
@@ -130,7 +131,7 @@ class PhoneScorer:
     def _rate(
         self, words: Sequence[AlignedWord], speech: AlignedSpeech
     ) -> tuple[list[WordRating | None], dict[str, float]]:
-        """A word that was not said gets no opinion."""
+        """Rate the words of a reading. One that was not said gets None."""
         said = spread([word for word in words if word.spikes], speech.sounds)
         ratings, whole = self._raters.rate(said, speech, read=True)
         each = iter(ratings)

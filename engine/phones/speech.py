@@ -1,4 +1,4 @@
-"""A recording as two listeners heard it: the phone recogniser, and Whisper."""
+"""Align Whisper's words to the phone recogniser's frames."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,11 +23,15 @@ STRAY_MARGIN_FRAMES = 2
 
 @dataclass(frozen=True)
 class RecognisedWord(AlignedWord):
+    """A word that Whisper wrote, with its place in the recording."""
+
     decoded: DecodedWord = field(kw_only=True)
 
 
 @dataclass(frozen=True)
 class AlignedSpeech:
+    """A recording's phone frames, and Whisper's words aligned to them."""
+
     sounds: PhoneFrames
     words: Sequence[RecognisedWord]
 
@@ -35,7 +39,7 @@ class AlignedSpeech:
     def of(
         cls, sounds: PhoneFrames, transcript: Sequence[DecodedWord], guess: GuessPhones, skip: float
     ) -> Self:
-        """Only words that can be found in the sound: Whisper invents some, in noise above all."""
+        """Keep only the words found in the sound. Whisper invents some, above all in noise."""
         entries = look_up(" ".join(word.text for word in transcript), guess)
         found = [
             RecognisedWord(word.entry, word.phones, word.spikes, decoded=decoded)
@@ -54,7 +58,7 @@ class AlignedSpeech:
 
     @cached_property
     def owners(self) -> NDArray[np.int64]:
-        """(frames,) which of Whisper's words each belongs to."""
+        """The index of Whisper's word at each frame: (frames,)."""
         owners = np.full(len(self.sounds), NO_WORD)
         for number, word in enumerate(self.words):
             owners[word.spans[0][0] : word.spans[-1][1]] = number
@@ -62,7 +66,7 @@ class AlignedSpeech:
 
     @cached_property
     def phones(self) -> NDArray[np.int64]:
-        """(frames,) the phones of Whisper's words at their marks, and the blank elsewhere."""
+        """The phones of Whisper's words at their spikes, and the blank elsewhere: (frames,)."""
         phones = np.full(len(self.sounds), BLANK)
         for word in self.words:
             for phone, (start, end) in zip(phone_ids(word.phones), word.spikes, strict=True):
@@ -70,7 +74,7 @@ class AlignedSpeech:
         return phones
 
     def in_plain_words(self, unless: set[str]) -> Self:
-        """With "5611" or "wake-up" as the words that were said, `unless` it is spelled so."""
+        """Split words such as "5611" or "wake-up" as they were said, except those in `unless`."""
         words = [
             part
             for word in self.words
@@ -95,14 +99,14 @@ class AlignedSpeech:
         return [part.shifted(word.first) for part in parts if part.spikes] or [word]
 
     def word_at(self, word: AlignedWord) -> RecognisedWord | None:
-        """Whisper's word under most of this one's phones."""
+        """Find Whisper's word under most of this word's phones."""
         under = self.owners[[start for start, _ in word.spikes]]
         numbers, counts = np.unique(under[under != NO_WORD], return_counts=True)
         return self.words[numbers[counts.argmax()]] if len(numbers) else None
 
 
 def spread(words: Sequence[P], sounds: PhoneFrames) -> list[P]:
-    """Gives each phone its span, which stops short of pauses and of speech between the words."""
+    """Give each phone its span, which stops short of pauses and of speech between the words."""
     free = sounds.spoken.copy()
     said = [word for word in words if word.spikes]
     ends, starts = [0, *(w.end for w in said)], [*(w.first for w in said), len(sounds)]

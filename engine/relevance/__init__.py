@@ -1,1 +1,1 @@
-"""Whether an attempt answers its questions."""
+"""Check whether an attempt answers its questions."""

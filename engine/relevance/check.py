@@ -1,4 +1,4 @@
-"""One verdict for a whole attempt."""
+"""The relevance stage: decide whether a whole attempt is on topic."""
 
 from collections.abc import Sequence
 
@@ -41,7 +41,10 @@ def with_relevance(result: Assessment, own_words: OwnWords, check: Relevance | N
 
 
 def closeness(network: nn.Module, turns: Sequence[Turn]) -> float | None:
-    """Each answer counts by its length. None if too little was said to questions with a topic."""
+    """Average the answers' relevance by their length.
+
+    Return None if too little was said to questions that have a topic.
+    """
     pairs = [(turn.question, " ".join(turn.words)) for turn in turns if topic_words(turn.question)]
     sizes = [len(spoken_words(answer)) for _, answer in pairs]
     if sum(sizes) < MIN_WORDS:
@@ -50,6 +53,6 @@ def closeness(network: nn.Module, turns: Sequence[Turn]) -> float | None:
 
 
 def topic_words(text: str) -> set[str]:
-    """None in "Anything else?" or "Describe this picture"."""
+    """Find the words that give a question its topic. "Describe this picture" has none."""
     lettered = " ".join(word for word in text.split() if not any(map(str.isdigit, word)))
     return {word for word in spoken_words(lettered) if len(word) > 1} - data("topicless")["words"]

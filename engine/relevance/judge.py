@@ -26,7 +26,7 @@ class Judge(nn.Module):
 
     @torch.no_grad()
     def forward(self, pairs: Sequence[tuple[str, str]]) -> Tensor:
-        """The log odds of Yes. Only that one token is read, so nothing else can come back."""
+        """Return the log odds of Yes. Only that token is read, so nothing else can come back."""
         odds = []
         for pair in pairs:
             tokens = torch.tensor([self.prompt(*pair)], device=self.llm.device)
@@ -49,7 +49,7 @@ class Judge(nn.Module):
 
 
 def _case(question: str, answer: str) -> str:
-    """Each is one quoted line, and without the "<" that a chat's own tokens begin with."""
+    """Quote the question and the answer on a line each, without the "<" of a chat's tokens."""
     asked, said = (
         json.dumps(text[:MAX_CHARACTERS].replace("<", " "), ensure_ascii=False)
         for text in (question, answer)

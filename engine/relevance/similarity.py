@@ -1,4 +1,4 @@
-"""How alike a question and an answer are, by their sentence embeddings."""
+"""Compare a question and an answer by their sentence embeddings."""
 
 from collections.abc import Sequence
 
@@ -31,7 +31,7 @@ class Similarity(nn.Module):
 
     @torch.no_grad()
     def embed(self, texts: Sequence[str]) -> Tensor:
-        """(texts, width), each of length one."""
+        """Embed texts as unit vectors: (texts, width)."""
         distinct = sorted(set(texts), key=lambda text: (len(text), text))
         found: dict[str, Tensor] = {}
         for start in range(0, len(distinct), TEXTS_AT_ONCE):

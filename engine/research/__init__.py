@@ -1,1 +1,1 @@
-"""A view inside one score, and figures over many. Start at `engine.research.inside`."""
+"""Tools for research: explain one score, and measure and compare many."""

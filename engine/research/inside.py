@@ -1,4 +1,4 @@
-"""One attempt's score taken apart, by the very steps that serve it."""
+"""Explain one attempt's score, with the same steps that computed it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -41,7 +41,7 @@ class Outcome:
 
 
 class Inside:
-    """An effect is the score as it is, less the score with that piece left out."""
+    """Explain a score. A piece's effect is the score, less the score with that piece left out."""
 
     def __init__(self, attempt: Attempt, assessor: Assessor | None = None) -> None:
         self.attempt, self._assessor = attempt, assessor or Assessor()
@@ -54,7 +54,7 @@ class Inside:
         return Table.of({"step": step, "value": value} for step, value in steps.items())
 
     def stretches(self) -> Table:
-        """Each loses its sound and its timing. The LLM still reads its words."""
+        """Give each stretch's effect. Its sound and timing are removed, and its words stay."""
         self._needs_a_level()
         clips, pace = self._own_words.audio()
         with torch.inference_mode():  # encoded once, and not once for each stretch
@@ -71,7 +71,7 @@ class Inside:
         return Table.of(rows)
 
     def words(self) -> Table:
-        """Each is left out of the text. Its sound stays."""
+        """Give each word's effect. It is removed from the text, and its sound stays."""
         self._needs_a_level()
         size, rows = -(-sum(map(sum, self._own_words.counted)) // MAX_WORD_GROUPS), []
         for number, own in enumerate(self._own_words.counted):
@@ -83,14 +83,14 @@ class Inside:
         return Table.of(rows)
 
     def prompts(self) -> list[str]:
-        """What the LLM read for the score, a passage at a time."""
+        """Show what the LLM read for the score, a passage at a time."""
         self._needs_a_level()
         acoustics = None if self._estimator.weights else self._acoustics
         prompts = self._estimator.prompts(self.attempt.part, self._own_words.turns, acoustics)
         return [self._estimator.network.shown(prompt) for prompt in prompts]
 
     def labels(self) -> Table:
-        """The SpeechLLM's own, a sentence's worth of words at a time, beside the phone scorer's."""
+        """List the SpeechLLM's labels beside the phone scorer's, about a sentence at a time."""
         return Table.of(self._labels())
 
     def what_if(
@@ -101,7 +101,7 @@ class Inside:
         mute: Side | None = None,
         content_of: Self | None = None,
     ) -> Outcome:
-        """The sound stays this attempt's. Give a transcript or a question for every answer."""
+        """Score the same sound with other words. Give a transcript or question for every answer."""
         self._needs_a_level()
         turns = (content_of or self)._turns(transcripts, questions)
         part, acoustics = self.attempt.part, self._acoustics
@@ -134,7 +134,7 @@ class Inside:
     def _score(
         self, turns: Sequence[Turn], acoustics: Acoustics, content: float | None = None
     ) -> float:
-        """Not rounded."""
+        """Compute the score without rounding."""
         estimator, part = self._estimator, self.attempt.part
         if estimator.weights is None:
             return estimator.llm_score(part, turns, acoustics)

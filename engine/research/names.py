@@ -24,7 +24,7 @@ SENTENCE_START = re.compile(r"""(\A|\n|(?<!\bM[rs])(?<!\bMrs)(?<!\bDr)[.?!:])[\s
 
 
 def without_names(text: str) -> str:
-    """Masks each word that is not an ordinary one, or has a capital that no sentence needs."""
+    """Mask each word that is not an ordinary one, or has a capital that no sentence needs."""
     return WORD.sub(lambda word: MASK if _may_be_a_name(word, text) else word[0], text)
 
 

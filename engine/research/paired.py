@@ -22,7 +22,7 @@ class Paired:
 def over_speakers(
     ours: Sequence[Sequence[Prediction]], theirs: Sequence[Sequence[Prediction]]
 ) -> Paired:
-    """Our RMSE less theirs, on what both scored, with a paired t-test over speakers.
+    """Compute our RMSE less theirs on what both scored, with a paired t-test over speakers.
 
     Each side is one or more seeds' predictions, whose squared errors are averaged.
     """
@@ -49,7 +49,7 @@ def over_speakers(
 
 
 def over_seeds(ours: Mapping[str, float], theirs: Mapping[str, float]) -> Paired:
-    """Each side is an RMSE by seed."""
+    """Run a paired t-test over seeds. Each side maps a seed to its RMSE."""
     shared = [seed for seed in ours if seed in theirs]
     test = _t_test([ours[seed] - theirs[seed] for seed in shared], "seed")
     if len(shared) > 1 and (unpaired := sorted(ours.keys() ^ theirs.keys())):
@@ -63,7 +63,7 @@ def _by_id(own: Sequence[Prediction]) -> dict[str, Prediction]:
 
 
 def _t_test(differences: Any, unit: str) -> Paired:
-    """Two-sided. Where it is not defined, p is NaN."""
+    """Run a two-sided t-test. Where it is not defined, p is NaN."""
     name = f"p over {unit}s"
     if len(differences) < 2:
         why = f"that needs 2 {unit}s in common and they have {len(differences)}"

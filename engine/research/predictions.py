@@ -1,4 +1,4 @@
-"""Scores beside marks, and how far they agree."""
+"""Read and write predictions, and measure how far their scores agree with the marks."""
 
 import csv
 from collections import defaultdict
@@ -61,7 +61,7 @@ def grouped(
 
 
 def overall(predictions: Sequence[Prediction]) -> list[Prediction]:
-    """As the challenge scores a test: a speaker's mean over their parts, against their own mark."""
+    """Average each speaker's parts, to set against their overall mark, as the challenge does."""
     speakers = []
     for speaker, own in grouped(predictions, lambda one: one.speaker).items():
         scores = [one.score for one in own if one.score is not None]
@@ -73,13 +73,16 @@ def overall(predictions: Sequence[Prediction]) -> list[Prediction]:
 
 
 def headline(predictions: Sequence[Prediction]) -> list[Prediction]:
-    """Speakers if the corpus marks them, else attempts. Only those with a score and a mark."""
+    """Select the scored and marked rows: speakers if the corpus marks them, else attempts."""
     by_speaker = any(one.overall_mark is not None for one in predictions)
     return _paired(overall(predictions) if by_speaker else predictions)
 
 
 def agreement(predictions: Sequence[Prediction]) -> Table:
-    """Overall, and by kind of mark, part and band, with 95% intervals from resampling speakers."""
+    """Measure agreement overall and by kind of mark, part and band, with 95% intervals.
+
+    The intervals come from resampling speakers.
+    """
     whole, parts = headline(predictions), grouped(_paired(predictions), lambda one: one.part)
     bands = grouped(whole, lambda one: scale.level(one.mark or 0)[:2])
     groups = {"overall": whole} if whole else {}
@@ -93,7 +96,7 @@ def agreement(predictions: Sequence[Prediction]) -> Table:
 
 
 def figures(predictions: Sequence[Prediction]) -> dict[str, float]:
-    """The same by name, such as `part_3_rmse_low`."""
+    """Flatten `agreement` into named figures, such as `part_3_rmse_low`."""
     table = agreement(predictions)
     return {
         f"{group.replace(' ', '_')}_{name}": value
@@ -104,7 +107,7 @@ def figures(predictions: Sequence[Prediction]) -> dict[str, float]:
 
 
 def shares(predictions: Sequence[Prediction]) -> Table:
-    """Each side's share of how far the two move the scores from the baseline."""
+    """Measure delivery's and content's shares of the scores' distance from the baseline."""
     split = [
         one for one in predictions if None not in (one.score, one.from_delivery, one.from_content)
     ]

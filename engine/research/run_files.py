@@ -46,12 +46,12 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def ends_mid_line(path: Path) -> bool:
-    """Oracy ends every row with a line break, so the last number may have lost digits."""
+    """Whether a file lacks its last line break, so that its last number may have lost digits."""
     return not read_text(path).endswith("\n")
 
 
 def _rows(path: Path, columns: tuple[str, ...]) -> dict[int, dict[str, str]]:
-    """By line number."""
+    """Read a CSV file's rows, by line number."""
     reader, rows = csv.reader(read_text(path).splitlines(), strict=True), {}
     try:
         if not set(columns) <= set(header := next(reader, [])):

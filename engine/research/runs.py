@@ -1,4 +1,4 @@
-"""Run folders: what training leaves in one, and comparing them."""
+"""Read and compare the run folders that training writes."""
 
 import logging
 import os
@@ -40,7 +40,7 @@ class Run:
 
     @cached_property
     def predictions(self) -> list[Prediction]:
-        """On the test split; none until the run has ended. Damage raises an `OracyError`."""
+        """The test predictions; empty until the run has ended. Damage raises an `OracyError`."""
         if not self._has(PREDICTIONS):
             return []
         found = run_files.read_predictions(path := self._path(PREDICTIONS))
@@ -49,12 +49,12 @@ class Run:
         return found
 
     def curves(self) -> run_files.Curves:
-        """By name, each value with its step. Damage raises an `OracyError`."""
+        """Read each curve's steps and values, by name. Damage raises an `OracyError`."""
         return run_files.read_curves(self._path(CURVES)) if self._has(CURVES) else {}
 
     @cached_property
     def why_not_compared(self) -> str | None:
-        """None if it has test scores and marks."""
+        """The reason why it cannot be compared, or None if it has test scores and marks."""
         try:
             if predictions.headline(self.predictions):
                 return None
@@ -67,7 +67,7 @@ class Run:
         return f"it has no {RUN}/{PREDICTIONS}, which only CASA with a test split writes"
 
     def faults(self) -> Iterator[str]:
-        """What is wrong with its files, besides what keeps it from being compared."""
+        """Yield what is wrong with its files, besides what keeps it from being compared."""
         for name in filter(self._has, ("../manifest.json", SETTINGS, VERSIONS, REPORT)):
             try:
                 run_files.read_json(self._path(name))
@@ -95,7 +95,7 @@ class Run:
         return Path(os.path.normpath(self.folder / RUN / name))
 
     def _has(self, name: str) -> bool:
-        """A file that cannot be looked at counts, so that reading it gives the reason."""
+        """Whether a file exists. An inaccessible one counts, so that reading it says why."""
         try:
             self._path(name).lstat()
         except OSError as error:
@@ -103,7 +103,7 @@ class Run:
         return True
 
     def _briefly(self, error: OracyError) -> str:
-        """With paths from its own folder."""
+        """Write an error with its paths relative to the run's folder."""
         return str(error).replace(f"{os.path.normpath(self.folder)}{os.sep}", "", 1)
 
 
@@ -114,12 +114,12 @@ class Comparison:
 
 
 def find(folders: Iterable[Path]) -> list[Run]:
-    """Each folder is a run, or has runs in it."""
+    """Find the runs. Each folder is a run, or has runs in it."""
     return [Run(one) for one in _candidates(folders) if _is_run(one)]
 
 
 def problems(folders: Iterable[Path], runs: Sequence[Run]) -> list[str]:
-    """A sentence for each folder that is left out, and for each damaged file of `runs`."""
+    """Write a sentence for each folder that is left out, and for each damaged file of `runs`."""
     found = []
     for run in runs:
         if run.why_not_compared:
@@ -135,7 +135,7 @@ def problems(folders: Iterable[Path], runs: Sequence[Run]) -> list[str]:
 
 
 def compare(runs: Sequence[Run], baseline: str | None = None) -> Comparison:
-    """Each variant's test RMSE over its seeds, and two paired tests against the baseline.
+    """Give each variant's test RMSE over its seeds, and two paired tests against the baseline.
 
     Runs that cannot be compared are left out; `problems` says why.
     """
@@ -170,7 +170,7 @@ def compare(runs: Sequence[Run], baseline: str | None = None) -> Comparison:
 
 
 def ablations(runs: Sequence[Run], baseline: str | None = None) -> Table:
-    """The table of `compare`. What is left out of it, and why, is logged as warnings."""
+    """Return the table of `compare`, and log its notes as warnings."""
     comparison = compare(runs, baseline)
     for note in (*problems((), runs), *comparison.notes):
         logging.getLogger("oracy").warning(note)
@@ -180,7 +180,7 @@ def ablations(runs: Sequence[Run], baseline: str | None = None) -> Table:
 def gain(
     ours: Sequence[Sequence[Prediction]], theirs: Sequence[Sequence[Prediction]]
 ) -> dict[str, float]:
-    """The figures of `paired.over_speakers`, which also says why there may be none."""
+    """Return the figures of `paired.over_speakers`, without its notes."""
     return paired.over_speakers(ours, theirs).figures
 
 
@@ -234,7 +234,7 @@ def _tested_on(run: Run) -> frozenset[tuple[str, float | None]]:
 def _by_seed(
     runs: Sequence[Run], only: frozenset[tuple[str, float | None]] | None = None
 ) -> dict[str, float]:
-    """Each run's RMSE, on all that it scored or `only` on some ids with their marks."""
+    """Compute each run's RMSE, on all that it scored or `only` on some ids with their marks."""
 
     def rmse(run: Run) -> float:
         errors = [

@@ -1,4 +1,4 @@
-"""Frozen language models, and the LoRA adapters that are trained on them."""
+"""Add LoRA adapters to frozen models, merge them, and cache the merged models' graphs."""
 
 import hashlib
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from engine.runtime import backbones, weights
 def exported(
     backbone: str, graph: str, trained: Path, lora: Lora, export: Callable[[Path], None]
 ) -> Path:
-    """The folder that `export` fills once for each file of `trained` weights."""
+    """Return the folder that `export` fills, once for each file of `trained` weights."""
     weights.check(trained)
     content = without_checksum(trained.read_bytes())
     name = hashlib.sha256(content + repr(lora).encode()).hexdigest()[:16]
@@ -43,7 +43,7 @@ def add_lora(model: nn.Module, lora: Lora, name: str = "default") -> None:
 
 
 def merge_lora(model: nn.Module) -> None:
-    """Folds the adapter into the weights: quicker to run, and no longer trainable."""
+    """Fold the adapter into the weights. The model is then faster, and cannot be trained."""
     from peft.tuners.lora import LoraLayer
 
     for name, layer in list(model.named_modules()):

@@ -1,4 +1,4 @@
-"""Pretrained models: downloaded once, converted once, and then used with no network."""
+"""Download and convert pretrained models once, and then use them with no network."""
 
 import gc
 import hashlib
@@ -31,7 +31,7 @@ def cache_folder() -> Path:
 
 
 def download(name: str, files: tuple[str, ...] = MODEL_FILES, *, weights: bool = True) -> Path:
-    """The folder of a model given by its hub name, or by a folder of one's own.
+    """Return the folder of a model, given its hub name or the path of the user's own folder.
 
     Its files are checked first: all of them, or all but the `weights`.
     """
@@ -53,7 +53,7 @@ def download(name: str, files: tuple[str, ...] = MODEL_FILES, *, weights: bool =
 
 
 def converted(name: str, kind: str, convert: Callable[[Path, Path], None]) -> Path:
-    """The folder that `convert(source, folder)` fills. Change `kind` when its output changes."""
+    """Return the folder that `convert(source, folder)` fills. Change `kind` with its output."""
     folder = _folder(name) / kind
 
     def prepare(partial: Path) -> None:
@@ -73,7 +73,7 @@ def is_downloaded(name: str) -> bool:
 
 
 def folders(name: str) -> list[Path]:
-    """Its finished downloads and conversions."""
+    """List a model's finished downloads and conversions."""
     return sorted(folder for folder in _folder(name).glob("*/") if folder.suffix != ".partial")
 
 
@@ -88,7 +88,7 @@ def unfinished_bytes() -> int:
 
 
 def damaged_in_own(folder: Path, files: tuple[str, ...] = MODEL_FILES) -> list[Path]:
-    """A folder of one's own may be edited, so its files need only open."""
+    """List the files that do not open. A user's folder may be edited, so it has no checksums."""
     return [path for one in files for path in sorted(folder.glob(one)) if not checksums.opens(path)]
 
 
@@ -119,7 +119,7 @@ def _fetch(name: str, files: Sequence[str], folder: Path) -> None:
 
 
 def _fetch_again(name: str, files: list[str], revision: str | None, folder: Path) -> None:
-    """From the revision of the files beside them, whatever the hub has had since."""
+    """Download files again, at the revision of the files beside them."""
     advice = (
         f"Could not download {name} again. Connect to the internet and start again, or copy the "
         "`backbones` folder from another computer."
@@ -139,7 +139,10 @@ def _check_arrival(name: str, folder: Path) -> None:
 
 
 def _whole(folder: Path, fill: Callable[[Path], None], *, weights: bool = True) -> Path:
-    """`fill` puts what the folder lacks into an empty one. One process does it, and others wait."""
+    """Return the folder once it is complete. One process completes it, and the others wait.
+
+    `fill` puts what the folder lacks into an empty one.
+    """
 
     def is_whole() -> bool:
         return bool(checksums.recorded(folder)) and not checksums.damaged(folder, weights=weights)
@@ -163,7 +166,7 @@ def _whole(folder: Path, fill: Callable[[Path], None], *, weights: bool = True) 
 
 
 def _renew(folder: Path, fill: Callable[[Path], None]) -> None:
-    """Nothing takes its name until it is whole, so an interrupted start is simply redone."""
+    """Fill a temporary folder and then move it in, so an interrupted start is simply redone."""
     partial = folder.with_name(f"{folder.name}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()

@@ -19,14 +19,14 @@ CHUNK_BYTES = 1 << 18
 
 
 def record(folder: Path) -> None:
-    """Takes the folder as it is now to be whole."""
+    """Record the checksums of the folder's files as they are now."""
     sums = {name: _crc32(folder / name) for name in _names(folder)}
     (draft := folder / f".{RECORD}").write_text(json.dumps(sums, indent=1), "utf-8")
     draft.replace(folder / RECORD)
 
 
 def recorded(folder: Path) -> dict[str, str]:
-    """By file name. Empty if an earlier version made the folder, or the record is damaged."""
+    """Read the checksums by file name. Empty if the record is damaged, or was never written."""
     try:
         sums = json.loads((folder / RECORD).read_bytes())
     except (OSError, ValueError):
@@ -35,7 +35,7 @@ def recorded(folder: Path) -> dict[str, str]:
 
 
 def published(folder: Path) -> dict[str, tuple[str, str]]:
-    """The revision and the hash of each file that was downloaded into it, by name."""
+    """Read the revision and the hash of each file that was downloaded into it, by name."""
     found = {}
     for note in (folder / HUB_NOTES).rglob(f"*{NOTE_SUFFIX}"):
         lines = re.match(rb"([0-9a-f]{40})\s+([0-9a-f]{64}|[0-9a-f]{40})\s", note.read_bytes())
@@ -46,7 +46,7 @@ def published(folder: Path) -> dict[str, tuple[str, str]]:
 
 
 def damaged(folder: Path, *, weights: bool = True) -> list[Path]:
-    """Missing files too. Goes by the record; or the published hashes; or whether a file opens."""
+    """List damaged and missing files: by the record, else the hub's hashes, else by opening."""
     checks: dict[str, Callable[[Path], bool]]
     if sums := recorded(folder):
         checks = {name: partial(_has_crc32, crc) for name, crc in sums.items()}
@@ -67,7 +67,7 @@ def is_same(old: Path, new: Path) -> bool:
 
 
 def opens(path: Path) -> bool:
-    """All that can be told with no checksum. It finds a cut-off file, but not every flaw."""
+    """Whether a file opens. With no checksum, this finds a cut-off file but not every flaw."""
     try:
         if path.suffix == ".json":
             json.loads(path.read_bytes())
@@ -85,7 +85,7 @@ def opens(path: Path) -> bool:
 
 
 def _names(folder: Path) -> list[str]:
-    """Not hidden files, such as the hub's notes and a file manager's."""
+    """List a folder's files, without hidden ones such as the hub's notes and a file manager's."""
     paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
     shown = (path for path in paths if not any(part.startswith(".") for part in path.parts))
     return [path.as_posix() for path in shown if path.name != RECORD]
@@ -99,7 +99,7 @@ def _has_crc32(expected: str, path: Path) -> bool:
 
 
 def _has_hash(expected: str, path: Path) -> bool:
-    """The hub publishes a large file's SHA-256, and a small one's name in Git."""
+    """Check a file against the hub's hash: SHA-256 for a large file, and Git's for a small one."""
     try:
         if len(expected) == 64:
             return _digest(path, _state(path), "sha256") == expected
@@ -112,7 +112,7 @@ def _has_hash(expected: str, path: Path) -> bool:
 
 
 def _crc32(path: Path) -> str:
-    """It finds accidents as well as SHA-256 does, at several times the speed."""
+    """Compute CRC-32, which finds accidents as well as SHA-256 at several times the speed."""
     return _digest(path, _state(path), "crc32")
 
 
@@ -123,7 +123,7 @@ def _state(path: Path) -> tuple[int, ...]:
 
 @cache
 def _digest(path: Path, _: tuple[int, ...], kind: str) -> str:
-    """Several models share a backbone, so a process reads a file once for each state of it."""
+    """Hash a file once for each state of it, since several models share a backbone."""
     with path.open("rb") as file:
         if kind != "crc32":
             return hashlib.file_digest(file, kind).hexdigest()

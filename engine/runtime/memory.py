@@ -1,10 +1,10 @@
-"""Giving freed memory back to the system."""
+"""Give freed memory back to the system."""
 
 import ctypes
 import platform
 
 
 def release() -> None:
-    """Loading a model or scoring an answer frees hundreds of megabytes that glibc would keep."""
+    """Trim the heap. Loading or scoring frees hundreds of megabytes that glibc would keep."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

@@ -1,4 +1,4 @@
-"""A head's weights on disk: half precision, and without its backbone's."""
+"""Save and load a head's weights, in half precision and without its backbone's."""
 
 from pathlib import Path
 
@@ -18,7 +18,7 @@ ENCODER_PREFIX, STORED_ENCODER_PREFIX = "speech_encoder.", "ears."
 
 
 def own_state(network: nn.Module) -> dict[str, torch.Tensor]:
-    """A copy of what training changes."""
+    """Copy the tensors that training changes, under their stored names."""
     return {
         _renamed(name, ENCODER_PREFIX, STORED_ENCODER_PREFIX): tensor.detach().cpu().clone()
         for name, tensor in network.state_dict().items()
@@ -40,7 +40,7 @@ def save(network: nn.Module, path: Path) -> None:
 
 
 def is_damaged(path: Path) -> bool:
-    """Or missing."""
+    """Whether a weights file is damaged or missing."""
     return not checksums.opens(path) or has_wrong_checksum(path.read_bytes())
 
 
@@ -53,7 +53,7 @@ def check(path: Path) -> None:
 
 
 def load(network: nn.Module, path: Path, without: tuple[str, ...] = ()) -> None:
-    """`without` begins the names of tensors that were merged into a graph."""
+    """Load a head's weights. `without` has the prefixes of tensors merged into a graph."""
     check(path)
     try:
         kept = {name: one for name, one in load_file(path).items() if not name.startswith(without)}
@@ -68,7 +68,7 @@ def load(network: nn.Module, path: Path, without: tuple[str, ...] = ()) -> None:
 
 
 def _from_format_1(tensors: dict[str, Tensor], network: nn.Module) -> dict[str, Tensor]:
-    """Its raters give later measures no weight, and their one word output serves as all three."""
+    """Upgrade format 1's raters: later measures get no weight, and one word output serves three."""
     if len(tensors.get("raters.0.word_score.3.bias", ())) != 1:
         return tensors
     shapes, upgraded = network.state_dict(), dict(tensors)

@@ -1,1 +1,1 @@
-"""The SpeechLLM: one reply of labels and a rationale, from speech."""
+"""The SpeechLLM: it takes speech, and replies with labels and a rationale."""

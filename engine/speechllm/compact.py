@@ -17,7 +17,7 @@ from engine.whisper.encoder import encoder_width
 
 
 class CompactSpeechLlm(SpeechLlm):
-    """Each word and phone is one soft token, set just before its label.
+    """A SpeechLLM in which each word and phone is one soft token, set just before its label.
 
     So the model need not learn where in the audio to look, and every prompt is the same rubric.
     """

@@ -1,4 +1,4 @@
-"""A batch of replies in progress: what the decoder has read so far."""
+"""The decoder's state for a batch of replies in progress."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from engine.runtime import devices
 
 
 class Decoding(Protocol):
-    """What writing a reply needs of a `DecoderContext`."""
+    """The part of a `DecoderContext` that generation needs."""
 
     def next_states(self, chunks: Sequence[Tensor]) -> Tensor: ...
 
@@ -27,7 +27,7 @@ class DecoderContext:
     mask: Tensor  # (replies, tokens), 0 for padding
 
     def read(self, chunks: Sequence[Tensor]) -> Tensor:
-        """Adds (tokens, width) embeddings to each reply. Gives (replies, tokens, width) states."""
+        """Add (tokens, width) embeddings to each reply. Return (replies, tokens, width)."""
         embeddings = pad_sequence(list(chunks), batch_first=True)
         lengths = self.mask.new_tensor([len(chunk) for chunk in chunks])
         steps = torch.arange(embeddings.shape[1], device=self.mask.device)
@@ -43,11 +43,11 @@ class DecoderContext:
             ).last_hidden_state
 
     def next_states(self, chunks: Sequence[Tensor]) -> Tensor:
-        """(replies, width): the state that each reply's next token is chosen from."""
+        """Return the state that each reply's next token is chosen from: (replies, width)."""
         return self.read(chunks)[range(len(chunks)), [len(chunk) - 1 for chunk in chunks]]
 
     def keep(self, rows: Sequence[int]) -> None:
-        """Drops the replies that are finished."""
+        """Keep these rows, and drop the replies that are finished."""
         if len(rows) < len(self.mask):
             self.cache.batch_select_indices(self.mask.new_tensor(rows))
             self.mask = self.mask[list(rows)]

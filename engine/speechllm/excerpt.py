@@ -1,4 +1,4 @@
-"""What a SpeechLLM listens to: a short answer, or the phrases of a long one that need most work."""
+"""Choose a SpeechLLM's input: a short answer whole, or the weakest phrases of a long one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Excerpt:
 
     @classmethod
     def of(cls, chosen: Sequence[Word], words: Sequence[Word], sounds: Sequence[Tensor]) -> Self:
-        """`chosen` are some of the very objects in `words`: a word may be said twice alike."""
+        """Select the `chosen` objects from `words` by identity, since two words may be equal."""
         own = dict(zip(map(id, words), sounds, strict=True))
         return cls(tuple(chosen), tuple(own[id(word)] for word in chosen))
 
@@ -39,7 +39,7 @@ class Excerpt:
 def word_audio(
     transcription: Transcription, words: Sequence[Word], settings: SpeechLlmSettings
 ) -> list[Tensor]:
-    """The sound of each word of one answer, in the form that the backbone takes."""
+    """Return the sound of each word of one answer, in the form that the backbone takes."""
     sounds, before = [], None
     for word in words:
         pause = word.start - before if word.start is not None and before is not None else 0.0
@@ -56,7 +56,7 @@ def word_audio(
 
 
 def needing_work(findings: Findings) -> list[Word]:
-    """A short answer whole. Of a long one, the phrases around its worst words, and its best."""
+    """Choose all of a short answer; or the phrases around the worst words, and the best word."""
     words = findings.words
     if len(words) <= MAX_WHOLE_WORDS:
         return list(words)
@@ -68,7 +68,7 @@ def needing_work(findings: Findings) -> list[Word]:
 
 
 def _pooled(transcription: Transcription, span: Word | Phone, pause: float) -> Tensor:
-    """(layers x width + TIMING,), all zeros for what was not said."""
+    """Pool a span's states: (layers x width + TIMING,). It is all zeros if it was not said."""
     states, sounds = transcription.speech_llm_states, transcription.speech.sounds
     times = np.round(np.array([span.start or 0, span.end or 0]) * FRAME_RATE)
     start, end = np.searchsorted(sounds.frames, times).tolist()

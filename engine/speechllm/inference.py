@@ -1,4 +1,4 @@
-"""A bundle's SpeechLLM, writing the rationale for labels that are given."""
+"""Load a bundle's SpeechLLM, and have it write the rationale for given labels."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -59,7 +59,7 @@ def load_for_inference(bundle: Bundle, head: SpeechLlmHead) -> SpeechLlm:
 
 
 def rationales(model: SpeechLlm, cases: Sequence[tuple[Excerpt, Findings]]) -> list[str]:
-    """As a learner would read them, and not yet checked."""
+    """Write the rationales as a learner would read them. They are not yet checked."""
     replies = model.write([e for e, _ in cases], [model.opening(e, found) for e, found in cases])
     return [
         for_learners(Reply.parse(reply).rationale, findings)

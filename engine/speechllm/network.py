@@ -1,4 +1,4 @@
-"""What both backbones share: scoring a reply, and decoding one that always has the fixed form."""
+"""The SpeechLLM's base class: it scores a reply, and generates one in the fixed form."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -28,7 +28,7 @@ Marks = Sequence[Label | None]  # the right label for each slot, where it is kno
 
 
 class SpeechLlm(nn.Module, ABC):
-    """A backbone says how it hears the prompt, and what cues each label."""
+    """A subclass says how the prompt is read, and what comes before each label."""
 
     after_sft: Tensor
     before_label = ""
@@ -47,11 +47,11 @@ class SpeechLlm(nn.Module, ABC):
 
     @abstractmethod
     def read_prompts(self, excerpts: Sequence[Excerpt]) -> DecoderContext:
-        """The decoder, once it has read each prompt."""
+        """Run the decoder over each prompt, and return its state."""
 
     @abstractmethod
     def label_prefixes(self, excerpts: Sequence[Excerpt]) -> list[list[Tensor]]:
-        """For each slot of each excerpt, the (tokens, width) embeddings before its label."""
+        """Return the (tokens, width) embeddings before each label of each excerpt."""
 
     def begin(self, excerpts: Sequence[Excerpt]) -> Decoding:
         return self.read_prompts(excerpts)
@@ -60,7 +60,7 @@ class SpeechLlm(nn.Module, ABC):
         return form.slots(excerpt.words, self.settings.granularities)
 
     def opening(self, excerpt: Excerpt, findings: Findings) -> Reply:
-        """A reply up to its rationale."""
+        """Build a reply up to its rationale."""
         labels = form.rows(findings, excerpt.words)
         notes = form.notes(findings) if self.settings.notes and self.settings.explains else ""
         return Reply(tuple(labels[slot.row] for slot in self.slots(excerpt)), notes)
@@ -68,7 +68,7 @@ class SpeechLlm(nn.Module, ABC):
     def log_probs(
         self, excerpts: Sequence[Excerpt], replies: Sequence[Reply], marks: Sequence[Marks]
     ) -> Tensor:
-        """(replies,) the mean over what the model chooses: marked labels, and the rationale."""
+        """Average each reply's log probability over its marked labels and its rationale."""
         openings, ends = zip(
             *map(self._opening, self.label_prefixes(excerpts), replies), strict=True
         )
@@ -98,7 +98,7 @@ class SpeechLlm(nn.Module, ABC):
 
     @torch.inference_mode()
     def rate(self, excerpts: Sequence[Excerpt]) -> list[list[Rating]]:
-        """On its own. The labels are a scale, so each follows from the expected value, 0 to 4."""
+        """Predict the labels unaided. They are a scale, so each follows its mean, 0 to 4."""
         prefixes, context = self.label_prefixes(excerpts), self.begin(excerpts)
         slots = [self.slots(excerpt) for excerpt in excerpts]
         steps = {row: self.label_steps.get(aspect, NEAREST) for row, aspect in enumerate(ASPECTS)}
@@ -124,7 +124,7 @@ class SpeechLlm(nn.Module, ABC):
 
     @torch.inference_mode()
     def write(self, excerpts: Sequence[Excerpt], openings: Sequence[Reply]) -> list[str]:
-        """Each whole reply, with a greedy rationale after its opening."""
+        """Complete each opening with a greedy rationale, and return the whole replies."""
         context = self.begin(excerpts)
         chunks = [
             embeddings
@@ -145,7 +145,7 @@ class SpeechLlm(nn.Module, ABC):
         ]
 
     def remember_sft(self) -> None:
-        """Keeps a copy of the adapter, so that SFT alone can be compared with what follows."""
+        """Keep a copy of the adapter, so that SFT alone can be compared with what follows."""
         self.register_buffer("after_sft", parameters_to_vector(self.adapter()).detach().clone())
 
     @torch.no_grad()
@@ -169,14 +169,14 @@ class SpeechLlm(nn.Module, ABC):
         return table(torch.tensor(tokens, dtype=torch.long, device=table.weight.device))
 
     def label_tokens(self) -> list[int]:
-        """A label's first token decides it, and the rest follow."""
+        """List each label's first token, which is enough to decide it."""
         return [tokens[0] for tokens in self._labels.values()]
 
     def _embedded(self, label: Label) -> Tensor:
         return self.embed(self._labels[label])
 
     def _opening(self, prefixes: Sequence[Tensor], reply: Reply) -> tuple[Tensor, list[int]]:
-        """Its embeddings, and where each cue ends among them."""
+        """Embed a reply's opening. Also return where each label's prefix ends."""
         pairs = zip(prefixes, map(self._embedded, reply.labels), strict=True)
         pieces = [piece for pair in pairs for piece in pair]
         ends = torch.tensor([len(piece) for piece in pieces]).cumsum(0)[::2] - 1

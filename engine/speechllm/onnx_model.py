@@ -1,4 +1,4 @@
-"""A finished compact SpeechLLM as a CPU serves it: its adapter merged, and its layers in int8."""
+"""Run the compact SpeechLLM on a CPU, with its adapter merged and its layers in int8."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ GRAPH = "chat-1"
 
 @dataclass
 class OnnxContext:
-    """As `DecoderContext`, with the replies read one by one."""
+    """A `DecoderContext` for the ONNX graph, which reads the replies one by one."""
 
     reader: DecoderSession
     pasts: list[KeyValues]
@@ -38,7 +38,7 @@ class OnnxContext:
 
 
 class OnnxSpeechLlm(CompactSpeechLlm):
-    """It can rate and write, but not learn. The rubric is read once, for every reply."""
+    """The compact SpeechLLM for inference only. It reads the rubric once, for all replies."""
 
     def __init__(self, settings: SpeechLlmSettings, source: Path, exported: Path) -> None:
         super().__init__(settings, source, adapted=False)

@@ -1,4 +1,4 @@
-"""From pooled Whisper states to the compact SpeechLLM's soft tokens."""
+"""Project pooled Whisper states to the compact SpeechLLM's soft tokens."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from engine.text.arpabet import BLANK, CLASSES, PHONE_IDS
 
 
 class Projector(nn.Module):
-    """A row for each aspect, then for each word and its phones, each heard in its context."""
+    """Give a row for each aspect, then for each word and its phones, each in its context."""
 
     def __init__(self, features: int, width: int) -> None:
         super().__init__()
@@ -31,7 +31,7 @@ class Projector(nn.Module):
         self.guess = nn.Linear(width, len(LABELS))
 
     def forward(self, excerpts: Sequence[Excerpt]) -> Tensor:
-        """(excerpts, rows, width), padded."""
+        """Return (excerpts, rows, width), padded."""
         features, phones = self.inputs(excerpts)
         real, rows = (phones >= 0)[..., None], torch.arange(len(excerpts))[:, None]
         phones = phones.clamp(min=0)
@@ -55,7 +55,7 @@ class Projector(nn.Module):
         return torch.cat([whole.unflatten(1, (len(ASPECTS), -1)), parts], dim=1)
 
     def inputs(self, excerpts: Sequence[Excerpt]) -> tuple[Tensor, Tensor]:
-        """(excerpts, words and phones, features), and the class of each; -1 for padding."""
+        """Return (excerpts, words and phones, features), and each one's class; -1 for padding."""
         features = pad_sequence([torch.cat(excerpt.sounds) for excerpt in excerpts], True)
         classes = [
             torch.tensor(

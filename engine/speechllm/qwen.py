@@ -1,4 +1,4 @@
-"""The paper's backbone: Qwen2-Audio, which hears the samples through its own encoder."""
+"""The paper's backbone: Qwen2-Audio, which takes the samples through its own encoder."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -47,7 +47,7 @@ class Qwen2Audio(SpeechLlm):
         return DecoderContext(self.llm.model.language_model, read.cache, mask)
 
     def inputs(self, excerpts: Sequence[Excerpt]) -> dict[str, Tensor]:
-        """The prompts, as the processor makes them."""
+        """Build the prompts with the model's processor."""
         margins = (MARGIN_SAMPLES, MARGIN_SAMPLES)
         inputs = self._processor(
             text=[self._chat(excerpt) for excerpt in excerpts],

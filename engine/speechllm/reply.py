@@ -80,7 +80,7 @@ def slots(words: Sequence[Word], granularities: Collection[Granularity]) -> list
 
 
 def rows(findings: Findings, words: Sequence[Word]) -> list[Label]:
-    """The label of each row."""
+    """List the label of each row."""
     labels = [findings.labels[aspect] for aspect in ASPECTS]
     for word in words:
         labels += [cast(Label, word.label), *(phone.label for phone in word.phones[:MAX_PHONES])]
@@ -88,7 +88,7 @@ def rows(findings: Findings, words: Sequence[Word]) -> list[Label]:
 
 
 def relabelled(excerpt: Excerpt, labels: Sequence[Label]) -> tuple[Excerpt, Findings]:
-    """With a label for each row in place of the words' own. A word under Good is flagged."""
+    """Replace the words' labels with one for each row. A word under Good is flagged."""
     each = iter(labels)
     whole = {aspect: next(each) for aspect in ASPECTS}
     words = tuple(_relabelled(word, each) for word in excerpt.words)

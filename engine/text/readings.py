@@ -1,4 +1,4 @@
-"""The ways a written word can be read out: "1990" is "nineteen ninety", among others."""
+"""Expand a written word into the ways it can be read out: "1990" is "nineteen ninety", and more."""
 
 import re
 import unicodedata
@@ -39,18 +39,18 @@ PIECE = re.compile(
 
 
 def plain(text: str) -> str:
-    """Lower case, with straight apostrophes and no accents."""
+    """Convert to lower case, with straight apostrophes and no accents."""
     decomposed = unicodedata.normalize("NFKD", text.translate(APOSTROPHES)).lower()
     return "".join(c for c in decomposed if not unicodedata.combining(c)).translate(UNACCENTED)
 
 
 def spelling(word: str) -> str:
-    """Its letters and digits alone."""
+    """Keep only a word's letters and digits."""
     return re.sub(r"\W", "", plain(word))
 
 
 def readings(word: str) -> list[Reading]:
-    """Likeliest first. A word with nothing to say, such as a dash, has none."""
+    """List a word's readings, likeliest first. A dash, with nothing to say, has none."""
     pieces = [_read(match) for match in PIECE.finditer(plain(word))]
     if not pieces:
         return []
@@ -58,7 +58,7 @@ def readings(word: str) -> list[Reading]:
 
 
 def spoken_words(text: str) -> list[str]:
-    """The words that a listener would hear, each in its likeliest reading."""
+    """List the words of a text as they are said, each in its likeliest reading."""
     likeliest = (ways[0] for ways in map(readings, text.split()) if ways)
     return [word.rstrip(".") for reading in likeliest for word in reading]
 

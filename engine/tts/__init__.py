@@ -1,1 +1,1 @@
-"""The model voice."""
+"""Text to speech, for the model voice."""

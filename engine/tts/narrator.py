@@ -1,4 +1,4 @@
-"""The model voice: any text, or one word in the pronunciation that it was scored against."""
+"""The model voice: say any text, or one word in the pronunciation that it was scored against."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -36,7 +36,7 @@ class Narrator:
 
 
 def in_context(entries: Sequence[Entry]) -> list[Entry]:
-    """The dictionary's first "live" rhymes with "five". The words either side choose."""
+    """Choose the pronunciation of a heteronym, such as "live", by the words either side."""
     rules, words = data("heteronyms"), ["", *(spelling(entry.text) for entry in entries), ""]
     chosen = []
     for entry, before, word, after in zip(entries, words, words[1:], words[2:], strict=False):
@@ -49,7 +49,7 @@ def in_context(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def _speakable(entry: Entry) -> Entry:
-    """The voice knows British vowels, so the American one of "dog" would make it "dork"."""
+    """Adapt the vowels to the voice. It knows British ones, and would say "dog" as "dork"."""
     phones = " ".join(entry.pronunciations[0][:MAX_SOUNDS])
     if not re.search("a[ulw]|o[ar]|ou[gr]|water", spelling(entry.text)):
         phones = re.sub(r"AO(?=\d (?!R))", "AA", phones)

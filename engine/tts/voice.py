@@ -1,4 +1,4 @@
-"""A Piper voice, reading the dictionary's pronunciations aloud."""
+"""Synthesise the dictionary's pronunciations with a Piper voice."""
 
 import json
 import re
@@ -28,7 +28,7 @@ VOICES = "rhasspy/piper-voices"
 
 
 def download(name: str) -> Path:
-    """`name` is a voice of rhasspy/piper-voices, such as en_US-ljspeech-medium."""
+    """Download a voice of rhasspy/piper-voices, such as en_US-ljspeech-medium."""
     locale, speaker, quality = name.split("-")
     model = f"{locale[:2]}/{locale}/{speaker}/{quality}/{name}.onnx"
     return backbones.download(VOICES, (model, f"{model}.json")) / model
@@ -47,15 +47,15 @@ class Voice:
         self._session = devices.onnx_session(model, keeps_memory=True)
 
     def say(self, sentence: Sequence[Entry], pace: float = 1.0, variety: float = 0.0) -> Samples:
-        """Each word in its first pronunciation. With no `variety`, the same sound each time."""
+        """Say each word in its first pronunciation. With no `variety`, the sound never varies."""
         return self.speak(" ".join(map(self._phonemes, sentence)), pace, variety)
 
     def say_alone(self, word: Entry, pace: float) -> Samples:
-        """As a dictionary would: even a small word such as "that" is stressed."""
+        """Say a word as a dictionary would: even a small word such as "that" is stressed."""
         return self.speak(f"{self._phonemes(word, alone=True)}.", pace)
 
     def speak(self, phonemes: str, pace: float = 1.0, variety: float = 0.0) -> Samples:
-        """`phonemes` are in IPA, as eSpeak NG writes it."""
+        """Say `phonemes`, which are in IPA as eSpeak NG writes it."""
         ids = [n for symbol in f"^{phonemes}" for n in self._ids[symbol] + self._ids["_"]]
         ids += self._ids["$"]
         inputs = {

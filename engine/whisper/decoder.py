@@ -1,4 +1,4 @@
-"""Whisper's decoder: given a window's states and the tokens so far, the odds of the next."""
+"""Whisper's decoder: it predicts the next token from a window's states and the tokens so far."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -22,7 +22,7 @@ Begin = Callable[[], Read]
 
 
 class GraphDecoder:
-    """For a CPU, where a token costs what it takes to fetch the weights from memory."""
+    """The int8 decoder, for a CPU. There a token's cost is that of fetching the weights."""
 
     kind = GRAPH
 
@@ -56,7 +56,7 @@ class GraphDecoder:
 
 
 class TorchDecoder:
-    """For a GPU, which has no kernels for the int8 graphs."""
+    """The torch decoder, for a GPU, which has no kernels for the int8 graphs."""
 
     kind = "torch"
 

@@ -1,4 +1,4 @@
-"""The one pass of Whisper's encoder that recognition, delivery and phones all read."""
+"""Whisper's encoder. Recognition, delivery and the phone scorer all read its one pass."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -22,7 +22,7 @@ GRAPH = "encoder-1"  # names the converted model, and with it cached states
 
 
 class Encoder:
-    """An int8 ONNX graph on a CPU. CUDA has no kernels for that graph, so there it is torch's."""
+    """The encoder: an int8 ONNX graph on a CPU, and torch's on a GPU."""
 
     def __init__(self, backbone: str) -> None:
         in_torch = not devices.uses_onnx()
@@ -40,7 +40,7 @@ class Encoder:
 
     @torch.no_grad()
     def encode(self, samples: Samples, layers: Iterable[int]) -> States:
-        """The states end with `PADDING_FRAMES` that belong to no audio."""
+        """Encode a window. The states end with `PADDING_FRAMES` that belong to no audio."""
         layers = sorted(set(layers))
         if self._torch_model:
             outputs = self._torch_model([samples], layers)[0].transpose(0, 1)[:, None].cpu().numpy()
@@ -55,7 +55,7 @@ def encoder_width(backbone: str, family: str = "whisper") -> int:
 
 
 def stack(states: States, layers: Iterable[int]) -> torch.Tensor:
-    """A window's own frames as a head takes them: (frames, layers, width)."""
+    """Stack a window's layers for a head, without the padding: (frames, layers, width)."""
     return torch.from_numpy(np.stack([states[n][:-PADDING_FRAMES] for n in layers], axis=1))
 
 

@@ -1,4 +1,4 @@
-"""Whisper's decoder, reading the shared encoder states."""
+"""Transcribe a window and detect its language, from the shared encoder states."""
 
 import math
 from collections import defaultdict
@@ -37,14 +37,14 @@ MIN_PROBABILITY = 1e-5
 
 @dataclass(frozen=True)
 class DecodedWord:
-    """A space-separated word of a transcript."""
+    """A space-separated word that Whisper wrote, and how sure it was."""
 
     text: str
     certainty: float  # the log probability of its letters, in any case
     openings: Mapping[str, float]  # how else it might have begun, in lower case, and how likely
 
     def chance_of(self, word: str) -> float:
-        """Roughly the log probability that the lower-case `word` was written here."""
+        """Estimate the log probability that the lower-case `word` was written here."""
         chance = sum(p for opening, p in self.openings.items() if opening == word)
         begun = sum(p for o, p in self.openings.items() if len(o) > 1 and word[:-1].startswith(o))
         return math.log(MIN_PROBABILITY + (chance or begun / 10))
@@ -74,7 +74,7 @@ class Recogniser:
         self._latest: tuple[States, decoder.Begin] | None = None
 
     def transcribe(self, window: States, earlier: str = "") -> list[DecodedWord]:
-        """Greedy, and always in English. `earlier` is what the answer has said so far."""
+        """Decode greedily, always in English. `earlier` is the answer's text so far."""
         limit = SPARE_TOKENS + MAX_TOKENS_PER_SECOND * len(window[self._layer]) // FRAME_RATE
         prompt = list(PROMPT)
         if earlier:
@@ -109,7 +109,7 @@ class Recogniser:
         return steps[: len(written)]
 
     def _begin(self, window: States) -> decoder.Read:
-        """A window's keys and values are made once, for its language and its text."""
+        """Start a text. A window's keys and values are made once, for its language and words."""
         if not self._latest or self._latest[0] is not window:
             self._latest = None  # 90 MB, which the next can have
             self._latest = window, self._decoder.attend_to(self._with_silence(window))
@@ -119,7 +119,7 @@ class Recogniser:
         return [self._vocabulary[token] for token in tokens]
 
     def _decoded_words(self, steps: Steps) -> Iterator[DecodedWord]:
-        """One word, unless its tokens hold a line break or nothing at all."""
+        """Yield the tokens' word. There are more if they hold a line break, and none if empty."""
         choices: list[dict[str, float]] = []
         for tokens, chances in steps:
             choices.append(defaultdict(float))

@@ -1,4 +1,4 @@
-"""Which tokens Whisper may write next."""
+"""The rules for which tokens Whisper may write next."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ LATEST_FIRST_TIME = 50  # timestamps, of 20 ms each
 
 @dataclass(frozen=True)
 class TokenRules:
-    """Tokens run: text, `end`, other special ones, and from `first_time` the timestamps."""
+    """Token ids come in order: text, `end`, other special ones, and timestamps."""
 
     end: int
     first_time: int

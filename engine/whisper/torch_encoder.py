@@ -37,7 +37,7 @@ def source(backbone: str, family: str, *, weights: bool = True) -> Path:
 
 
 class TorchWhisperEncoder(nn.Module):
-    """transformers' own forward pass takes only 30 s, so its layers are called here."""
+    """Whisper's encoder for any length. The forward pass in transformers takes only 30 s."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -46,7 +46,7 @@ class TorchWhisperEncoder(nn.Module):
         self.requires_grad_(False)
 
     def forward(self, windows: Sequence[Samples], layers: Sequence[int]) -> list[Tensor]:
-        """(frames, layers, width) for each, ending with `PADDING_FRAMES`."""
+        """Encode each window as (frames, layers, width), ending with `PADDING_FRAMES`."""
         model = self.model
         mels = [torch.from_numpy(mel(self._extractor, window)[0]).T for window in windows]
         x = pad_sequence(mels, batch_first=True).mT.to(model.device)  # (windows, bins, 2 x frames)
@@ -77,7 +77,7 @@ class TorchWav2VecEncoder(nn.Module):
         self.requires_grad_(False)
 
     def forward(self, windows: Sequence[Samples], layers: Sequence[int]) -> list[Tensor]:
-        """As Whisper's. One at a time, since some normalise over time and would hear padding."""
+        """Encode one window at a time: some normalise over time, so padding would change them."""
         each = []
         for window in map(padded, windows):
             # Its first frame takes 25 ms, so a little more is needed for the last.

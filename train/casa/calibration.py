@@ -1,4 +1,4 @@
-"""What is fitted after the network, on the dev set: the read-outs and the 80% range."""
+"""Fit the calibration lines and the 80% range on the dev set, after the network is trained."""
 
 from collections.abc import Sequence
 
@@ -15,20 +15,20 @@ IDENTITY: Knots = ((scale.MIN_SCORE, scale.MIN_SCORE), (scale.MAX_SCORE, scale.M
 
 
 def line(estimates: Sequence[float], marks: Sequence[float]) -> Knots:
-    """Level, where a higher estimate did not go with a higher mark."""
+    """Fit a line from estimates to marks. It is flat if its slope would be negative."""
     slope = max(np.polyfit(estimates, marks, 1)[0], 0) if np.ptp(estimates) > 1e-6 else 0
     intercept = np.mean(marks) - slope * np.mean(estimates)
     return tuple((x, round(float(slope * x + intercept), 4)) for x in (-10.0, 10.0))
 
 
 def ceiling(marks: ArrayLike) -> float:
-    """Where the highest level that was often marked begins."""
+    """Find the score at which the highest level that was often marked begins."""
     top = scale.LEVELS.index(scale.level(float(np.percentile(np.asarray(marks), 95))))
     return scale.LEVEL_STEPS[max(top - 1, 0)]
 
 
 def spread(scores: ArrayLike, marks: ArrayLike, words: ArrayLike) -> Spread:
-    """Quantile regression of the error's size on the score and the answer's length."""
+    """Fit the error's size to the score and the answer's length, by quantile regression."""
     scores, shortness = np.asarray(scores), FULL_ANSWER_WORDS / np.asarray(words)
     errors = np.abs(scores - np.asarray(marks))
 

@@ -1,4 +1,4 @@
-"""A bundle's levels against a corpus's marks, JLE's grades, and speechocean762's ratings."""
+"""Evaluate CASA against a corpus's marks, JLE's grades, and speechocean762's ratings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class _Section:
 
 
 def evaluate(bundle: Bundle, data: Path, split: str, out: Path | None = None) -> dict[str, float]:
-    """On whichever corpora `data` holds. `out` gets the predictions, as a run folder has them."""
+    """Evaluate on whichever corpora `data` holds. `out` gets the predictions, as in a run."""
     figures: dict[str, float] = {}
     found, absent, blank = [], [], {}
     try:
@@ -85,7 +85,7 @@ def measured(found: Sequence[Prediction]) -> dict[str, float]:
 
 
 def blank_questions(attempts: Sequence[MarkedAttempt]) -> dict[str, float]:
-    """So that the figures carry the count, and not only the log."""
+    """Count the answers with no question, so that the figures show it and not only the log."""
     count = sum(not answer.question for one in attempts for answer in one.attempt.answers)
     return {"blank_questions": count} if count else {}
 
@@ -102,7 +102,7 @@ def of_sections(bundle: Bundle, data: Path, split: str) -> list[Prediction]:
 
 
 def _submit(found: Sequence[Prediction], bundle: Bundle, path: Path) -> None:
-    """The challenge needs a line for every speaker, so one with no level gets the baseline."""
+    """Write the challenge's file. It needs all speakers: one with no level gets the baseline."""
     each = predictions.overall(found)
     lines = (f"{one.speaker}\t{one.score or bundle.casa.baseline:.4f}\n" for one in each)
     path.write_text("".join(lines), "utf-8")
@@ -129,7 +129,7 @@ def _acoustic(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
 
 
 def _sections(bundle: Bundle, data: Path, split: str) -> list[_Section]:
-    """Each is assessed as a user's transcript would be."""
+    """Assess each interview section as a user's transcript would be."""
     long = [
         (interview, number, words)
         for interview in jle.read(data, split)
@@ -147,7 +147,7 @@ def _sections(bundle: Bundle, data: Path, split: str) -> list[_Section]:
 
 
 def _content(sections: Sequence[_Section]) -> dict[str, float]:
-    """A speaker gets the mean of their sections."""
+    """Measure content by section, and by speaker as the mean of their sections."""
     numbers: dict[str, int] = {}
     rows = []
     for one in sections:

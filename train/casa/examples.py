@@ -65,7 +65,7 @@ class CasaExample:
 def paired(
     transcribed: TranscribedAttempt, loader: ClipLoader, settings: CasaSettings
 ) -> CasaExample:
-    """Of a text too long for one passage, the first."""
+    """Make an example with both audio and text. A long text gives only its first passage."""
     marked, own = transcribed.marked, transcribed.transcript
     return CasaExample(
         marked.speaker,
@@ -86,14 +86,14 @@ def loaded(batch: Sequence[CasaExample]) -> list[CasaExample]:
 
 
 def rating(sentences: Sequence[Sentence]) -> float:
-    """What delivery is trained on, from 0 to 10."""
+    """Compute delivery's training target, from 0 to 10."""
     return float(np.mean([(sentence.fluency + sentence.total) / 2 for sentence in sentences]))
 
 
 def spoken(
     sentences: Sequence[Sentence], encoder: Encoder, recipe: CasaRecipe, seed: int
 ) -> Iterator[CasaExample]:
-    """A speaker's sentences as answers: short ones as recorded, and long ones varied."""
+    """Make audio examples of each speaker's sentences: short as recorded, and long augmented."""
     layers = recipe.model.layers
 
     groups = recordings.groups(sentences, SENTENCES_PER_SHORT_ANSWER, np.random.default_rng(seed))
@@ -115,7 +115,7 @@ def spoken(
 
 
 def written(interviews: Sequence[Interview], settings: CasaSettings) -> Iterator[CasaExample]:
-    """The start of each section. Natives are few, so all of theirs is used."""
+    """Make text examples from the start of each section. Natives are few, so all theirs is used."""
     for interview in interviews:
         for section in interview.sections:
             words = section.split()
@@ -127,7 +127,7 @@ def written(interviews: Sequence[Interview], settings: CasaSettings) -> Iterator
 
 
 def shuffled(texts: Sequence[CasaExample], recipe: CasaRecipe, seed: int) -> Iterator[CasaExample]:
-    """Word salad, mostly from good speakers, so that rare words alone earn nothing."""
+    """Shuffle the words of texts, mostly good speakers', so that rare words alone earn nothing."""
     random = np.random.default_rng(seed)
     chances = np.array([text.score for text in texts]) ** 2
     count = round(recipe.shuffled_share * len(texts))

@@ -14,7 +14,7 @@ PROBE_WEIGHT = 0.1
 
 
 def tolerance_loss(estimate: Tensor, mark: Tensor | float, tolerance: float) -> Tensor:
-    """Nothing within the tolerance: sound alone cannot fix a level more closely than that."""
+    """Penalise only the error past the tolerance: sound alone cannot fix a level more closely."""
     return torch.relu((estimate - mark).abs() - tolerance) ** 2
 
 
@@ -23,7 +23,7 @@ def acoustics_of(network: CasaNetwork, example: CasaExample, blocked: Blocked = 
 
 
 def predict(network: CasaNetwork, example: CasaExample) -> Tensor:
-    """From whatever the example has. Audio alone is the auxiliary head's to score."""
+    """Score whichever sides the example has. The auxiliary head scores audio alone."""
     if not example.passage:
         return acoustics_of(network, example).estimate
     if example.tokens is not None:
@@ -33,7 +33,7 @@ def predict(network: CasaNetwork, example: CasaExample) -> Tensor:
 
 
 def each(network: CasaNetwork, batch: Sequence[CasaExample], recipe: CasaRecipe) -> Tensor:
-    """(examples,)"""
+    """Compute the loss of each example: (examples,)."""
     marks = network.auxiliary.bias.new_tensor([example.score for example in batch])
     if batch[0].kind != "both":
         return (torch.stack([predict(network, example) for example in batch]) - marks) ** 2
@@ -48,7 +48,7 @@ def each(network: CasaNetwork, batch: Sequence[CasaExample], recipe: CasaRecipe)
 
 
 def _with_a_side_dropped(prompt: Prompt, share: float) -> Prompt:
-    """The contributions come from passes with a side missing, so the LLM has to have seen such."""
+    """Sometimes drop a side. Contributions come from such passes, so the LLM must learn them."""
     if torch.rand(()) >= share:
         return prompt
     return replace(prompt, passage=()) if torch.rand(()) < 0.5 else replace(prompt, acoustics=None)

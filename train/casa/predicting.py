@@ -1,4 +1,4 @@
-"""A bundle's score for each attempt of a corpus, by the estimator that serves it."""
+"""Predict a score for each attempt of a corpus, with the engine's own estimator."""
 
 from collections.abc import Sequence
 from typing import Any

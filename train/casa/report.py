@@ -1,4 +1,4 @@
-"""What a finished run says of its bundle, on the speakers that were kept aside."""
+"""Report on a finished run's bundle, with the test speakers."""
 
 from pathlib import Path
 from typing import Any

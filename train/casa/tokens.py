@@ -1,4 +1,4 @@
-"""A frozen LLM reads each text once; training then works from the cached states."""
+"""Cache a frozen LLM's states for each text, so that training reads it only once."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Trains CASA on examples with audio, with text, or with both."""
+"""Train CASA on examples with audio, with text, or with both."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -63,7 +63,7 @@ def train(recipe: CasaRecipe, seed: int, data: Path, base: Bundle) -> tuple[Casa
 
 
 def corpus_for(recipe: CasaRecipe, data: Path) -> Corpus | None:
-    """None for the starter's two one-sided corpora."""
+    """Find the marked corpus in `data`. Return None for the starter's two one-sided corpora."""
     if recipe.audio and recipe.text and layouts.is_one_sided(data):
         return None
     try:
@@ -97,7 +97,7 @@ def fit_casa(
     seed: int,
     data: tuple[str, ...],
 ) -> CasaHead:
-    """One-sided examples come first; paired ones, if there are any, then teach the fusion."""
+    """Train on the one-sided examples first. Paired ones, if any, then teach the fusion."""
     figures: dict[str, float] = {}
     for kind in ("audio", "text", "both"):
         own, own_dev = ([e for e in split if e.kind == kind] for split in (training, dev))
@@ -161,7 +161,7 @@ def _from_one_side_each(recipe: CasaRecipe, seed: int, data: Path) -> tuple[Casa
 
 
 def _with_positive_layers(settings: CasaSettings) -> CasaSettings:
-    """A recipe may count layers from the end, so that it fits a backbone of any depth."""
+    """Resolve layers counted from the end, which let a recipe fit a backbone of any depth."""
     sources = {
         "layers": torch_encoder.source(settings.backbone, settings.family),
         "llm_layers": backbones.download(settings.llm),

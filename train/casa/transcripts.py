@@ -1,4 +1,4 @@
-"""A corpus's attempts as the engine hears them. Transcripts are cached, and sound is cut afresh."""
+"""Transcribe a corpus's attempts as the engine does. Transcripts are cached, and audio is not."""
 
 import hashlib
 import logging
@@ -105,7 +105,7 @@ class CorpusTranscriber:
 
 
 class ClipLoader:
-    """The clips that the engine would give a head with these settings."""
+    """Load the clips that the engine would give a head with these settings."""
 
     def __init__(self, settings: CasaSettings) -> None:
         self._layers = settings.layers

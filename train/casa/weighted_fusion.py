@@ -1,4 +1,4 @@
-"""Fusion from a few hundred marks: the bundle's networks stay, and what they give is weighed."""
+"""Fit the weights of delivery and content to a few hundred marks. The networks do not change."""
 
 import math
 from collections.abc import Sequence
@@ -83,14 +83,17 @@ def fit_weights(
 
 
 def fitted(measures: Floats, marks: Floats, usual: ArrayLike, pull: float) -> Floats:
-    """Ridge regression towards the `usual` weights. None is negative: better never scores less."""
+    """Fit a ridge regression towards the `usual` weights.
+
+    No weight is negative, so a better answer never scores less.
+    """
     prior = math.sqrt(pull) * np.eye(measures.shape[1])
     rows = np.vstack([measures - measures.mean(axis=0), prior])
     return nnls(rows, np.concatenate([marks - marks.mean(), prior @ np.asarray(usual)]))[0]
 
 
 def _reweighed(training_set: Sequence[_Measured], old: DeliveryScale, pull: float) -> DeliveryScale:
-    """Teachers differ in how much of delivery is accent, how much pace, and how much pauses."""
+    """Refit delivery's mix of accent, pace and pauses, on which teachers differ."""
     if len(old.rate) < 2 or len(old.pauses) < 2:  # it is the acoustic estimate alone
         return old
     measures = [

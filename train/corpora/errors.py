@@ -1,4 +1,4 @@
-"""What a reader raises for a corpus that it cannot use."""
+"""The errors and warnings of the corpus readers."""
 
 import logging
 from collections.abc import Collection
@@ -7,7 +7,7 @@ from engine.errors import OracyError
 
 
 class CorpusError(OracyError):
-    """Names the file, what was expected of it and what was found."""
+    """A corpus cannot be used. The message names the file, what was expected and what was found."""
 
 
 class NoCorpusError(CorpusError):
@@ -15,7 +15,7 @@ class NoCorpusError(CorpusError):
 
 
 def warn(source: object, what: str, names: Collection[str], total: int) -> None:
-    """Such as "dev: 2 of 90 recordings have no mark: a, b". With no names it says nothing."""
+    """Log a warning such as "dev: 2 of 90 recordings have no mark: a, b", if there are `names`."""
     if names:
         which = "all of them" if 1 < len(names) == total else ", ".join(names)
         logging.getLogger("oracy").warning(

@@ -1,4 +1,4 @@
-"""Which corpus a folder holds."""
+"""Detect which corpus a folder holds."""
 
 from contextlib import suppress
 from itertools import groupby
@@ -26,7 +26,7 @@ def with_marks(data: Path) -> Corpus:
 
 
 def is_one_sided(data: Path) -> bool:
-    """It has sound with no level, and levels with no sound: the starter's two corpora."""
+    """Whether it holds the starter's corpora: sound with no levels, and levels with no sound."""
     with suppress(NoCorpusError):
         return not manifest.find(data)  # marks put beside them are meant to be used
     with suppress(NoCorpusError):
@@ -35,7 +35,7 @@ def is_one_sided(data: Path) -> bool:
 
 
 def readings_as_marked(data: Path) -> Corpus:
-    """speechocean762's sentences as answers, and its ratings as levels: only to try the code."""
+    """Take speechocean762's sentences as answers and its ratings as levels, to try the code."""
     splits: dict[str, list[MarkedAttempt]] = {name: [] for name in SPLITS}
     sentences = sorted(speechocean.read(data, "train"), key=lambda sentence: sentence.speaker)
     homes = marked.split_speakers({sentence.speaker for sentence in sentences})

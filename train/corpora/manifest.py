@@ -1,4 +1,4 @@
-"""Any corpus, as a `batch` manifest with `speaker` and `score` columns."""
+"""Read any corpus from a `batch` manifest with `speaker` and `score` columns."""
 
 from pathlib import Path
 
@@ -53,7 +53,7 @@ def read(data: Path) -> Corpus:
 
 
 def _has_marks(path: Path) -> bool:
-    """Any other CSV file may lie beside a corpus."""
+    """Whether a CSV file has a manifest's columns. Any other one may lie beside a corpus."""
     with path.open("rb") as file:
         top = file.read(TOP_BYTES).lower().replace(b"\0", b"")  # UTF-16 has a zero to a letter
     return all(name in top for name in (b"audio", b"speaker", b"score"))
@@ -62,7 +62,7 @@ def _has_marks(path: Path) -> bool:
 def _marked(
     path: Path, attempt: Attempt, rows: list[tuple[int, ManifestRow]]
 ) -> tuple[MarkedAttempt, str | None, int]:
-    """With its split and its first line. Any one of an attempt's rows may hold its columns."""
+    """Return the attempt, its split and its first line. Any of its rows may hold the columns."""
     own: dict[str, str | float] = {}
     try:
         for (line, row), answer in zip(rows, attempt.answers, strict=True):  # noqa: B007 - named below

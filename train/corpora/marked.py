@@ -1,4 +1,4 @@
-"""Corpora of attempts with both sound and a mark, in one shape."""
+"""The common form of corpora whose attempts have both sound and a mark."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -39,7 +39,7 @@ class Corpus:
         return self.splits[name]
 
     def limited(self, limit: int | None) -> Self:
-        """So many attempts to train on, and half as many in the others. Speakers stay whole."""
+        """Keep `limit` training attempts, and half as many in other splits. Speakers stay whole."""
         if limit is None:
             return self
         splits = {}
@@ -53,7 +53,7 @@ class Corpus:
 
 
 def split_speakers(speakers: set[str]) -> dict[str, str]:
-    """In an order that their names fix, so that few change sides as a corpus grows."""
+    """Split speakers by a hash of their names, so that few change sides as a corpus grows."""
     order, aside = sorted(speakers, key=digest), max(round(ASIDE * len(speakers)), 1)
     names = ["test"] * aside + ["dev"] * aside + ["train"] * len(order)
     return dict(zip(order, names, strict=False))
@@ -66,7 +66,7 @@ def check_apart(corpus: object, speakers: dict[str, set[str]]) -> None:
 
 
 def mark(written: str, bounds: Sequence[float] = (scale.MIN_SCORE, scale.MAX_SCORE)) -> float:
-    """A number or a level's name. Raises a `ValueError` that says what was expected."""
+    """Parse a number or a level's name. Raise a `ValueError` that says what was expected."""
     if written.upper() in scale.LEVELS:
         return scale.half_step(written.upper())
     with suppress(ValueError):

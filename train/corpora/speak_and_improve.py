@@ -89,7 +89,7 @@ def _split(root: Path, split: str) -> list[MarkedAttempt]:
 
 
 def _recordings(folder: Path) -> dict[int, dict[str, list[Path]]]:
-    """By part and speaker, in the order of their questions."""
+    """List the recordings by part and speaker, in the order of their questions."""
     found: dict[int, dict[str, list[Path]]] = defaultdict(dict)
     for path in sorted(folder.glob("**/[!.]*.flac"), key=lambda path: path.name):
         if not (named := FILE_ID.fullmatch(path.stem)):
@@ -102,7 +102,7 @@ def _recordings(folder: Path) -> dict[int, dict[str, list[Path]]]:
 
 
 def _marks(path: Path, speakers: Collection[str]) -> SpeakerMarks:
-    """One of `speakers` with nothing after their name has no mark."""
+    """Read a file of marks. One of `speakers` with nothing after their name has no mark."""
     found: SpeakerMarks = {}
     for number, line in enumerate(read_text(path).splitlines(), 1):
         fields = [field.strip('"') for field in line.split() if field.strip('"')]

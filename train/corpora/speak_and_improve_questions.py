@@ -15,7 +15,7 @@ KINDS = ("trans-ref", "notrans-quesonly")
 
 
 def read(folder: Path, split: str, recordings: Sequence[str]) -> dict[str, str]:
-    """By recording. Those that get no question are named in a warning, with the reason."""
+    """Read each recording's question. Those with none are named in a warning, with the reason."""
     paths = [folder / f"{split}-{kind}.json" for kind in KINDS]
     found: dict[str, list[str]] = defaultdict(list)
     faults: dict[str, str] = {}
@@ -40,7 +40,7 @@ def read(folder: Path, split: str, recordings: Sequence[str]) -> dict[str, str]:
 
 
 def _entries(path: Path) -> Iterator[tuple[str, Any]]:
-    """Each recording's name and `Question`. Its transcript is unused: CASA learns Whisper's."""
+    """Yield each recording's name and `Question`. Its transcript is unused: CASA has Whisper's."""
     try:
         whole = json.loads(read_text(path), strict=False)
     except json.JSONDecodeError as error:
@@ -58,7 +58,7 @@ def _entries(path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def _question(written: Any) -> str:
-    """From an object with a `text`, the same as JSON, or plain text; else a `ValueError`."""
+    """Read an object with a `text`, the same as JSON, or plain text. Else raise `ValueError`."""
     while isinstance(written, str):
         with suppress(json.JSONDecodeError):
             written = json.loads(written, strict=False)
@@ -79,7 +79,7 @@ def _question(written: Any) -> str:
 
 
 def _on_one_line(text: str) -> str:
-    """Part 5 lists all its topics, with the one to answer in bold."""
+    """Join a question's lines. Part 5 lists all its topics, so only the bold one is kept."""
     text = text.replace("\\r\\n", "\n").replace("\\n", "\n")
     lines = [line for line in text.splitlines() if line.strip()]
     if bold := [line for line in lines if "**" in line]:

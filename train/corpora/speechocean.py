@@ -120,7 +120,7 @@ def folds(sentences: Sequence[Sentence], count: int) -> list[set[str]]:
 
 
 def groups(data: Path, split: str) -> dict[str, set[str]]:
-    """The speakers who are children and adults, and of the adults the women and men, if known."""
+    """Group speakers as children and adults, and the adults as women and men, where known."""
     tables = [find(data) / split / name for name in ("spk2age", "spk2gender")]
     if not all(table.exists() for table in tables):
         return {}

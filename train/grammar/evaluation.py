@@ -1,4 +1,4 @@
-"""A bundle's corrections against JLE's annotators, by ERRANT: typed, and spoken and recognised."""
+"""Evaluate corrections against JLE's annotators with ERRANT, on typed and on recognised text."""
 
 import re
 from collections import Counter
@@ -53,7 +53,7 @@ def typed(utterance: Utterance, corrections: Sequence[Correction]) -> Iterator[O
 def spoken(
     utterance: Utterance, transcript: str, corrections: Sequence[Correction]
 ) -> Iterator[Observation]:
-    """In words alone. An error that Whisper repaired or garbled counts as missed."""
+    """Compare words alone. An error that Whisper repaired or garbled counts as missed."""
     said, corrected, written, better = (
         " ".join(spoken_words(text))
         for text in (

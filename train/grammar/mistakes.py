@@ -1,4 +1,4 @@
-"""Made-up mistakes, as common as JLE's learners' own: the corpus has only 9,000 real ones."""
+"""Generate mistakes at the rates of JLE's learners, since the corpus has only 9,000 real ones."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

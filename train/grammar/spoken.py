@@ -1,4 +1,4 @@
-"""Utterances as the corrector meets them in use: spoken, and then recognised."""
+"""Synthesise utterances and transcribe them, to give the corrector the text that it gets in use."""
 
 import re
 from collections.abc import Iterator, Sequence

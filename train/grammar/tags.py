@@ -1,4 +1,4 @@
-"""From an utterance and its correction to a tag for each token."""
+"""Derive a tag for each token from an utterance and its correction."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -44,7 +44,7 @@ def tagged(said: str, corrected: str) -> TaggedExample:
 
 
 def edits(said: str, corrected: str) -> set[Edit]:
-    """Each unbroken run of changed words. Case and punctuation are not changes."""
+    """Find each unbroken run of changed words. Case and punctuation are not changes."""
     runs: list[Edit] = []
     for place, old, new in steps(tokenise(said), tokenise(corrected)):
         end, words = place + (old is not None), (new,) if new else ()
@@ -71,7 +71,7 @@ def _form(old: str, new: str) -> str | None:
 
 
 def _cost(old: Token, new: Token) -> float:
-    """Of putting one for the other, where adding or dropping either costs 1."""
+    """Give the cost of substituting one token for another. Adding or dropping one costs 1."""
     if old.word == new.word:
         return 0.0
     if old.is_word != new.is_word:
@@ -84,7 +84,7 @@ def _cost(old: Token, new: Token) -> float:
 def steps(
     said: Sequence[Token], meant: Sequence[Token]
 ) -> Iterator[tuple[int, str | None, str | None]]:
-    """The cheapest way from one to the other: a place, the word there, and the word for it."""
+    """Yield the cheapest edits from one to the other: a place, the old word and the new word."""
     costs = np.add.outer(np.arange(len(said), -1, -1.0), np.arange(len(meant), -1, -1.0)).tolist()
     reach = abs(len(said) - len(meant)) + 12  # no correction strays further from the diagonal
     for i in reversed(range(len(said))):

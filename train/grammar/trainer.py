@@ -1,4 +1,4 @@
-"""Trains the grammar tagger: on made-up mistakes first, and then on JLE's corrections."""
+"""Train the grammar tagger: on made-up mistakes first, and then on JLE's corrections."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -72,7 +72,7 @@ def train(recipe: GrammarRecipe, seed: int, data: Path, _: Bundle) -> tuple[Gram
 def _example(
     said: str, right: str, recipe: GrammarRecipe, random: np.random.Generator
 ) -> TaggedExample:
-    """Whisper sometimes writes with no capitals or punctuation, and so do people."""
+    """Tag an utterance, at times with no capitals or punctuation, as Whisper and people write."""
     if random.random() < recipe.plain_share:
         said, right = (re.sub(r'[.,?!;:"]', "", text).lower() for text in (said, right))
     return tagged(said, right)
@@ -131,7 +131,7 @@ def _fit(
 def _threshold(
     tagger: Tagger, tags: Tags, dev: Sequence[Utterance], recipe: GrammarRecipe
 ) -> tuple[float, dict[str, float]]:
-    """The lowest at which dev is as precise as the recipe asks; 1, to show nothing, if none is."""
+    """Find the lowest threshold with the recipe's precision on dev; or 1, to show nothing."""
     proposals = propose(tagger, tags, [tokenise(utterance.said) for utterance in dev])
     right = [edits(utterance.said, utterance.corrected) for utterance in dev]
     for threshold in THRESHOLDS:

@@ -1,4 +1,4 @@
-"""Scales and thresholds, fitted on speakers whom the raters never met."""
+"""Fit the scales and thresholds, on speakers whom the raters were not trained on."""
 
 from collections.abc import Sequence
 
@@ -56,7 +56,7 @@ def calibrated(dev: Dev, recipe: PhoneRecipe) -> PhoneHead:
 def threshold(
     chances: NDArray[np.float64], truths: NDArray[np.float64], precision: float, fewest: int
 ) -> float | None:
-    """The lowest that makes at least `fewest` claims, with this share of them true."""
+    """Find the lowest threshold that makes at least `fewest` claims with this precision."""
     for candidate in np.arange(0.2, 1, 0.01).round(2):
         claimed = truths[chances > candidate]
         if len(claimed) >= fewest and claimed.mean() >= precision:
@@ -74,7 +74,7 @@ def _pairs(dev: Dev, level: str, part: slice = slice(None)) -> Pairs:
 
 
 def _namings(dev: Dev) -> Pairs:
-    """For each planted wrong phone that was caught: how sure its naming is, and if it is right."""
+    """For each planted wrong phone that was caught, give its naming's chance and correctness."""
     found = [np.empty((2, 0))]
     for example, ratings in dev:
         sure, named = example.features.instead.max(dim=1)

@@ -1,4 +1,4 @@
-"""The phone head's examples: single sentences, cut from the encoded takes."""
+"""Cut the phone head's training clips, one sentence each, from the encoded recordings."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -38,7 +38,7 @@ class SentenceClip:
 def training_recordings(
     corpus: Sequence[Sentence], recipe: PhoneRecipe, seed: int
 ) -> Iterator[TrainingRecording]:
-    """The corpus as recorded comes first."""
+    """Yield the corpus as recorded, and then the augmented and synthetic recordings."""
     yield from recordings.alone(corpus)
     for copy in range(recipe.varied_copies):
         yield from recordings.joined(corpus, seed + copy)
@@ -87,7 +87,7 @@ def clips_of(
     layers: Sequence[int],
     projection: Projection,
 ) -> Iterator[SentenceClip]:
-    """Decoding is slow, so a sentence's later takes reuse the transcript of its first."""
+    """Cut recordings into clips. Decoding is slow, so a sentence reuses its first transcript."""
     recogniser = CachedRecogniser(encoder)
     transcripts: dict[Sentence, list[DecodedWord]] = {}
     for recording in inputs:

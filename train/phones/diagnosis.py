@@ -1,4 +1,4 @@
-"""Whether errors planted in the text of real, well-read audio get their right names."""
+"""Measure whether errors planted in the text of real, well-read audio are named rightly."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -28,7 +28,7 @@ def is_well_read(sentence: Sentence) -> bool:
 def planted(
     scorer: PhoneScorer, speech: AlignedSpeech, sentence: Sentence, misreadings: MisreadingGenerator
 ) -> Iterator[Observation]:
-    """One error of each kind, each at a random word, however short."""
+    """Plant one error of each kind, each at a random word however short, and check the result."""
     if not is_well_read(sentence):
         return
 
@@ -69,7 +69,7 @@ def planted(
 def _marked(
     true: PronunciationScores, issue: str, changed: PronunciationScores, place: int
 ) -> Iterator[Observation]:
-    """The word at `place` should have the issue; an inserted one comes just before it."""
+    """Check that the word at `place` has the issue. An inserted one comes just before it."""
     before, after = true.of_the_text, changed.of_the_text
     if issue == "inserted":
         edges = [
@@ -91,7 +91,7 @@ def _marked(
 
 
 def named(kind: str, word: Word, planted: RatedWord) -> Iterator[Observation]:
-    """Of a word with one wrong "sound", or with no "ending"."""
+    """Check the diagnosis of a word with one wrong "sound", or with no "ending"."""
     yield f"planted_{kind}_flagged", word.issue is not None
     if word.issue != "mispronounced":
         return

@@ -1,4 +1,4 @@
-"""A bundle's phone scorer against speechocean762's experts, as answers are served."""
+"""Evaluate the phone scorer, as the engine runs it, against speechocean762's experts."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -86,7 +86,7 @@ def against_experts(
 
 
 def without_text(words: tuple[Word, ...], sentence: Sentence) -> Iterator[Observation]:
-    """Transcript and text are paired by edit distance.
+    """Evaluate scoring with no text, pairing the transcript and the text by edit distance.
 
     A bad word may be written as two. No expert scored the second, and the "strict" precision counts
     a flag on it as wrong.

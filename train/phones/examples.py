@@ -1,4 +1,4 @@
-"""A rater's examples: phrases as the engine would show them, with the experts' scores."""
+"""Build the raters' examples: phrases as the engine would give them, with the experts' scores."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,7 @@ class RaterExample:
 
 @dataclass(frozen=True)
 class RaterExampleBuilder:
-    """Makes examples of one clip, as a recogniser that never met its speaker hears it."""
+    """Build one clip's examples, from a recogniser that was not trained on its speaker."""
 
     clip: SentenceClip
     speech: AlignedSpeech
@@ -99,7 +99,7 @@ class RaterExampleBuilder:
 
 
 def _meant(written: AlignedWord, marked: RatedWords) -> RatedWord | None:
-    """The word of the text that was being said where Whisper wrote this one."""
+    """Find the word of the text that was being said where Whisper wrote this one."""
     start, end = written.spans[0][0], written.spans[-1][1]
     shared = [min(end, w.spans[-1][1]) - max(start, w.spans[0][0]) for w, _ in marked]
     if not shared or max(shared) <= 0:

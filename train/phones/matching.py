@@ -1,4 +1,4 @@
-"""The experts scored the corpus's own phones; the product has a dictionary's. This joins them."""
+"""Match the dictionary's phones to the corpus's own, which are the ones that the experts scored."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from train.corpora.speechocean import RatedWord
 
 
 def expert_scores(phones: Pronunciation, rated: RatedWord) -> list[float]:
-    """A score for each of `phones`, by edit distance; NaN where the corpus has no such phone."""
+    """Give each phone its score, by edit distance; NaN where the corpus has no such phone."""
     scores = [math.nan] * len(phones)
     for step in Levenshtein.opcodes(bare(phones), bare(rated.phones)):
         if step.tag in ("equal", "replace"):

@@ -1,4 +1,4 @@
-"""Errors planted by changing the text of well-read audio.
+"""Plant errors by changing the text of well-read audio.
 
 In the corpus, wrong words come almost only from weak speakers. From that alone a rater learns to
 pass whatever a good voice says.
@@ -22,14 +22,14 @@ WORD_SHARE = 0.3
 
 @dataclass(frozen=True)
 class MisreadingGenerator:
-    """Each way of changing a word gives None where it has nothing to offer."""
+    """Change words of a text. A method returns None where it has no change to offer."""
 
     sentences: list[Sentence]
     whisper: str
     random: np.random.Generator
 
     def misread(self, sentence: Sentence) -> Sentence:
-        """The same audio's sentence, with a text that it does not quite say."""
+        """Give the same audio a text that it does not quite say."""
         if self.random.random() < OTHER_SENTENCE_SHARE:
             borrowed = slips.pick(self.sentences, self.random).words
             words = [RatedWord(w.text, OTHER_SENTENCE, w.phones, _unknown(w)) for w in borrowed]

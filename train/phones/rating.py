@@ -1,4 +1,4 @@
-"""Training the raters on the experts' scores."""
+"""Train the raters on the experts' scores."""
 
 import math
 from collections.abc import Sequence
@@ -43,7 +43,7 @@ def train_rater(
 def rate(
     raters: Sequence[nn.Module], examples: Sequence[RaterExample], size: int = 64
 ) -> list[Ratings]:
-    """For each example, in the shape of its marks."""
+    """Rate each example, in the shape of its marks."""
     found = []
     for start in range(0, len(examples), size):
         batch = examples[start : start + size]

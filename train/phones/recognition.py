@@ -1,4 +1,4 @@
-"""Training the two CTC models: the phone recogniser and the speller."""
+"""Train the two CTC models: the phone recogniser and the speller."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ COMPONENT_DROPOUT = 0.15
 
 
 def ctc_loss(log_probs: Tensor, targets: Sequence[Tensor], lengths: Sequence[int]) -> Tensor:
-    """The mean a phone. Targets may hold `ANY_PHONE`. `log_probs` is (batch, frames, classes)."""
+    """Compute the mean loss per phone from (batch, frames, classes). Targets may be `ANY_PHONE`."""
     wild = torch.cat([log_probs, log_probs[..., BLANK + 1 :].logsumexp(-1, keepdim=True)], dim=-1)
     sizes = [len(target) for target in targets]
     losses = functional.ctc_loss(
@@ -98,7 +98,7 @@ def train_speller(speller: Speller, schedule: Schedule, seed: int) -> None:
 
 
 def example(clip: SentenceClip) -> tuple[Tensor, Tensor]:
-    """The features, and the phones that were said."""
+    """Return a clip's features, and the phones that were said."""
     target = []
     for rated in clip.sentence.words:
         if rated.said:

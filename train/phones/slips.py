@@ -1,4 +1,4 @@
-"""Slips whose truth is known: a wrong sound, a dropped ending, stress on the wrong syllable.
+"""Generate known slips: a wrong sound, a dropped ending, or stress on the wrong syllable.
 
 They are planted in what a synthetic voice says, or in the text of real, well-read audio.
 """
@@ -45,7 +45,7 @@ def pick(choices: Sequence[T], random: np.random.Generator) -> T:
 
 @cache
 def vocabulary(whisper: str) -> list[str]:
-    """Everyday words: most of CMUdict is surnames, but Whisper has a token for few of those."""
+    """List everyday words. Most of CMUdict is surnames, but Whisper has a token for few of them."""
     tokenizer = Tokenizer.from_file(str(backbones.download(whisper) / "tokenizer.json"))
     starts = {token[1:] for token in tokenizer.get_vocab() if token.startswith("Ġ")}
     stems = {word for word in starts & dictionary().keys() if word.isalpha() and len(word) > 2}
@@ -55,7 +55,7 @@ def vocabulary(whisper: str) -> list[str]:
 
 
 def minimal_pairs(word: str, whisper: str) -> list[str]:
-    """Everyday words that differ in one sound."""
+    """List the everyday words that differ from this one in one sound."""
     phones = dictionary()[word][0]
     found = {
         other
@@ -99,7 +99,7 @@ def moved_stress(phones: Pronunciation, random: np.random.Generator) -> Pronunci
 
 
 def rated(text: str, meant: Pronunciation, said: Pronunciation) -> RatedWord:
-    """The scores of a word that should have been `meant` and was clearly `said`."""
+    """Score a word that should have been `meant` and was clearly `said`."""
     scores = [2.0] * len(meant)
     edits = Levenshtein.editops(bare(meant), bare(said))
     for edit in edits:

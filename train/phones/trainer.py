@@ -1,4 +1,4 @@
-"""Trains the phone head, from speechocean762 to calibrated raters.
+"""Train the phone head, from speechocean762 to calibrated raters.
 
 Speakers are split into folds. Raters learn from recognisers that never heard the speaker, as in
 use. Each rater and checker leaves one fold out, and their scores there are the dev set.

@@ -32,10 +32,10 @@ VARIETY = 0.6
 def native(
     name: str, texts: Sequence[str], count: int, whisper: str, seed: int, *, drill: bool = False
 ) -> Iterator[TrainingRecording]:
-    """`count` of the corpus's `texts`. A take is one `Sentence`, however many it has.
+    """Synthesise `count` of the corpus's `texts`. A recording is one `Sentence`, however long.
 
-    They are reworded, unless for a `drill`. That has the commonest slips in the very places where
-    the context hides them: "I sink so".
+    The texts are reworded, except in a `drill`. A drill puts the commonest slips where the context
+    hides them: "I sink so".
     """
     random, voice = np.random.default_rng(seed), Voice(name)
     known = [t.lower().split() for t in texts if all(w in dictionary() for w in t.lower().split())]

@@ -1,1 +1,1 @@
-"""Setting and measuring the relevance check."""
+"""Training and evaluating the relevance check."""

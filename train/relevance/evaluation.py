@@ -1,4 +1,4 @@
-"""A bundle's relevance check on JLE: answers with their own questions, and with strangers'."""
+"""Evaluate the relevance check on JLE's answers, with their own questions and with others'."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -31,7 +31,7 @@ def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
 
 
 def own_turn(question: str, answer: str) -> list[Turn]:
-    """Without the words that repeat the question, as the engine hands it over."""
+    """Make a turn as the engine does, without the words that repeat the question."""
     (own,) = own_words([words := answer.split()], [question])
     return [Turn(question, tuple(word for word, counts in zip(words, own, strict=True) if counts))]
 
@@ -39,7 +39,7 @@ def own_turn(question: str, answer: str) -> list[Turn]:
 def figures(
     cases: Sequence[QuestionPair], verdicts: Sequence[Sequence[bool | None]]
 ) -> dict[str, float]:
-    """A verdict is for the true question, and then the swapped one."""
+    """Compute the figures. Each case has two verdicts: for its true and its swapped question."""
     tally = Tally()
     for case, verdict in zip(cases, verdicts, strict=True):
         tally.add(case.speaker, _observed(case, verdict))

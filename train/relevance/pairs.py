@@ -1,4 +1,4 @@
-"""JLE's self-contained questions, each with its own answer and with a stranger's question."""
+"""Pair JLE's answers with their own self-contained question, and with another interview's."""
 
 import re
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ class QuestionPair:
 
 
 def is_self_contained(turn: jle.InterviewTurn) -> bool:
-    """The rule looks at the question's words alone, and was fixed before anything was measured."""
+    """Judge by the question's words alone. The rule was fixed before anything was measured."""
     question = turn.question.lower()
     return (
         turn.kind != "task"

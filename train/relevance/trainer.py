@@ -1,4 +1,4 @@
-"""Sets the relevance check's threshold on JLE. Similarity also learns its two linear maps."""
+"""Fit the relevance check's threshold on JLE. Similarity also learns its two linear maps."""
 
 import math
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ SHARPNESS = 10.0  # of the softmax over cosines
 def train(
     recipe: RelevanceRecipe, seed: int, data: Path, base: Bundle
 ) -> tuple[RelevanceHead, nn.Module]:
-    """Dev has too few pairs to place so rare a false alarm, so train's join them, out of fold."""
+    """Fit on dev and, out of fold, on train: dev has too few pairs for so rare a false alarm."""
     network = untrained(recipe.model, base)
     groups = [pairs(data, "dev"), pairs(data, "train")]
     if isinstance(network, Similarity):
@@ -66,7 +66,7 @@ def _closeness(network: nn.Module, cases: Sequence[QuestionPair]) -> list[list[f
 
 
 def _embedded(network: Similarity, data: Path, recipe: RelevanceRecipe) -> tuple[list[str], Tensor]:
-    """Each turn's speaker, and (2, turns, width) for its question and its answer."""
+    """Return each turn's speaker, and (2, turns, width) for its question and its answer."""
     turns = [
         (interview.speaker, turn.question, turn.answer)
         for interview in jle.read(data, "train")
@@ -82,7 +82,7 @@ def _embedded(network: Similarity, data: Path, recipe: RelevanceRecipe) -> tuple
 
 
 def _fit_maps(network: Similarity, embedded: Tensor, schedule: Schedule, seed: int) -> None:
-    """From the plain cosine about each side's mean, towards telling a batch's answers apart."""
+    """Train the maps to tell a batch's answers apart, starting from the centred cosine."""
     maps = nn.ModuleList([network.question, network.answer])
     for layer, side in zip((network.question, network.answer), embedded, strict=True):
         layer.load_state_dict({"weight": torch.eye(side.shape[1]), "bias": -side.mean(dim=0)})

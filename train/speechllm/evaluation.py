@@ -1,4 +1,4 @@
-"""A bundle's SpeechLLM on speechocean762: the paper's table, and how often its text is shown."""
+"""Evaluate a SpeechLLM on speechocean762: the paper's table, and how often its text is shown."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -66,7 +66,7 @@ def _readings(
     settings: SpeechLlmSettings,
     random: np.random.Generator,
 ) -> tuple[list[ScoredSentence], list[ScoredSentence]]:
-    """As recorded; and a sample of the texts and marks, each with another sentence's audio."""
+    """Score the sentences as recorded, and a sample with another sentence's audio as a control."""
     order = random.permutation(len(sentences))[:SAMPLE].tolist()
     strangers = dict(zip(order, np.roll(order, 1).tolist(), strict=True))
     readings, shuffled = [], []
@@ -86,7 +86,7 @@ def _long_answers(
     settings: SpeechLlmSettings,
     random: np.random.Generator,
 ) -> Iterator[ScoredSentence]:
-    """A minute of one speaker's sentences, scored with no text."""
+    """Join a minute of each speaker's sentences, and score it with no text."""
     speakers = recordings.groups(sentences, len(sentences), random)
     for n in progress(random.permutation(len(speakers))[:LONG_ANSWERS], "Long answers"):
         samples = np.concatenate([read_audio(Path(str(s.audio))) for s in speakers[n]])

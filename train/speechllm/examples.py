@@ -28,7 +28,7 @@ class ReplyExample:
     marks: Marks  # what to learn at each slot, whichever label the reply shows there
 
     def __len__(self) -> int:
-        """Roughly its tokens."""
+        """Estimate its number of tokens."""
         return 2 * len(self.marks) + len(self.reply.notes + self.reply.rationale) // 4
 
 
@@ -62,7 +62,7 @@ class ReplyExampleBuilder:
         return self._example(*form.relabelled(reading.of_the_text, _true(reading)), reading.marks)
 
     def from_scorer(self, reading: ScoredSentence) -> ReplyExample:
-        """Shown labels that may be wrong, the model also learns not to lean on its earlier ones."""
+        """Show the scorer's labels. Some are wrong, which teaches not to lean on earlier ones."""
         if reading.marks:
             return self._example(reading.of_the_text, reading.findings, reading.marks)
         return self._example(*reading.as_served, None)
@@ -70,7 +70,7 @@ class ReplyExampleBuilder:
     def pair(
         self, reading: ScoredSentence, preference: Preference
     ) -> tuple[ReplyExample, ReplyExample]:
-        """The experts' reply, and the same with some labels wrong."""
+        """Make a preference pair: the experts' reply, and the same with some labels wrong."""
         chosen, labels = self.from_experts(reading), _true(reading)
         rows = [slot.row for slot in self.model.slots(chosen.excerpt)]
         changed = perturbed(chosen.marks, preference, self.random)
@@ -82,7 +82,7 @@ class ReplyExampleBuilder:
         )
 
     def _joined(self, own: Sequence[ScoredSentence]) -> ReplyExample:
-        """A long answer. Its labels are drawn at random, so that the rare ones are learned too."""
+        """Make a long answer. Its labels are random, so that the rare ones are learned too."""
         parts = [
             own[n] for n in self.random.permutation(len(own))[: self.random.integers(2, MAX_JOINED)]
         ]
@@ -101,7 +101,7 @@ class ReplyExampleBuilder:
 
 
 def perturbed(marks: Marks, preference: Preference, random: np.random.Generator) -> Marks:
-    """Some labels moved a step. The way is drawn first: most are Excellent, and cannot rise."""
+    """Move some labels a step. The direction is drawn first: most are Excellent and cannot rise."""
     moved, free = list(marks), {n: LABELS.index(mark) for n, mark in enumerate(marks) if mark}
     for _ in range(max(1, round(preference.changed_share * len(free)))):
         step = -1 if random.random() < preference.downward else 1
@@ -114,6 +114,6 @@ def perturbed(marks: Marks, preference: Preference, random: np.random.Generator)
 
 
 def _true(reading: ScoredSentence) -> list[Label]:
-    """The experts' label for each row; the scorer's, for a phone that they did not have."""
+    """List the experts' label for each row, or the scorer's for a phone that they did not have."""
     shown = form.rows(reading.findings, reading.of_the_text.words)
     return [mark or label for mark, label in zip(reading.marks or (), shown, strict=True)]

@@ -29,14 +29,14 @@ AT_ONCE = {"compact": 96, "qwen2-audio": 8}
 
 
 def own_labels(model: SpeechLlm, readings: Sequence[ScoredSentence]) -> Labelled:
-    """With no help from the phone scorer but its alignment."""
+    """Predict the labels, with no help from the phone scorer but its alignment."""
     return [[rating.label for rating in own] for own in _ratings(model, readings)]
 
 
 def label_steps(
     model: SpeechLlm, readings: Sequence[ScoredSentence]
 ) -> dict[str, tuple[float, ...]]:
-    """Expected values crowd the middle. These spread them as widely as the experts' labels."""
+    """Fit steps that spread labels as widely as the experts'. Expected values crowd the middle."""
     pairs = defaultdict(list)
     for reading, own in zip(readings, _ratings(model, readings), strict=True):
         for slot, rating in zip(model.slots(reading.of_the_text), own, strict=True):
@@ -46,7 +46,7 @@ def label_steps(
 
 
 def spread_steps(expected: NDArray[np.float64], marks: NDArray[np.float64]) -> tuple[float, ...]:
-    """Drawn in towards the mean, which a dozen speakers are too few to move."""
+    """Narrow the steps towards the mean, which a dozen speakers are too few to move."""
     narrowing = min(expected.std() / marks.std(), 1) if marks.std() else 1
     steps = expected.mean() + narrowing * (np.array(NEAREST) - expected.mean())
     return tuple(steps.round(3).tolist())
@@ -55,7 +55,7 @@ def spread_steps(expected: NDArray[np.float64], marks: NDArray[np.float64]) -> t
 def agreement(
     model: SpeechLlm, readings: Sequence[ScoredSentence], labels: Labelled
 ) -> dict[str, float]:
-    """With the experts, on the five labels as 0 to 4."""
+    """Measure agreement with the experts, taking the five labels as 0 to 4."""
     pairs = defaultdict(list)
     for reading, own in zip(readings, labels, strict=True):
         kinds = _kinds(reading)
@@ -82,7 +82,7 @@ def passes(model: SpeechLlm, readings: Sequence[ScoredSentence]) -> list[bool]:
 def rationale_figures(
     model: SpeechLlm, readings: Sequence[ScoredSentence], labels: Labelled
 ) -> dict[str, float]:
-    """Plausibility and faithfulness of the rationales that follow the model's own labels."""
+    """Measure the plausibility and faithfulness of rationales for the model's own labels."""
     found = {}
     for reading, own in zip(readings, labels, strict=True):
         slots = model.slots(excerpt := reading.of_the_text)
@@ -114,7 +114,7 @@ def rationale_figures(
 
 
 def _stances(made: Sequence[Claim], findings: Findings) -> Iterator[int | None]:
-    """For each row. An aspect's tone is 0 to 4; a word or phone is -1 if faulted, 1 if praised."""
+    """Yield each row's stance: 0 to 4 for an aspect; -1 if faulted or 1 if praised for the rest."""
 
     def stance(about: Iterator[Claim]) -> int:
         return next((1 if claim.tone in WELL else -1 for claim in about), 0)
@@ -148,7 +148,7 @@ def _in_batches(
     doing: str,
     work: Callable[[list[ScoredSentence]], Sequence[T]],
 ) -> list[T]:
-    """Readings of about one length go together, and the results come back in order."""
+    """Run `work` on batches of about one length, and return the results in order."""
     order = np.argsort([len(_kinds(reading)) for reading in readings]).tolist()
     size = AT_ONCE[model.settings.kind]
     done: dict[int, T] = {}

@@ -1,4 +1,4 @@
-"""speechocean762's sentences as the engine scores them, with the experts' labels beside."""
+"""Score speechocean762's sentences as the engine does, and set the experts' labels beside them."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -50,7 +50,7 @@ def for_training(
     misread_share: float,
     random: np.random.Generator,
 ) -> Iterator[ScoredSentence]:
-    """Each scored by raters that never saw its speaker, and some again with miscues planted."""
+    """Score each sentence with raters not trained on its speaker, and some again with miscues."""
     groups = folds(corpus, cached_scorer.phones.settings.raters)
     scorers = {
         name: cached_scorer.phones.for_fold(n) for n, fold in enumerate(groups) for name in fold
@@ -92,7 +92,7 @@ def unmarked(
     transcription: Transcription,
     settings: SpeechLlmSettings,
 ) -> ScoredSentence | None:
-    """None if nothing of the text was found."""
+    """Make a sentence with no experts' labels. Return None if nothing of the text was found."""
     if not scored.fluency:
         return None
     words = tuple(word for word in scored.words if word.label)
@@ -113,7 +113,7 @@ def _label(score: float, steps: tuple[float, ...]) -> Label | None:
 
 
 def _misread(sentence: Sentence, misreadings: MisreadingGenerator) -> str:
-    """A text in which the reader will seem to have skipped, added or replaced words."""
+    """Change a text, so that the reader will seem to have skipped, added or replaced words."""
     words, random = sentence.text.split(), misreadings.random
     for _ in range(random.integers(1, 3)):
         place, (dropped, new) = random.integers(len(words)), random.choice([(0, 1), (1, 0), (1, 1)])

@@ -1,4 +1,4 @@
-"""Trains a SpeechLLM on speechocean762: supervised first, and then on preferences."""
+"""Train a SpeechLLM on speechocean762: supervised first, and then on preferences."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -29,7 +29,7 @@ from train.speechllm.warm_up import warm_up
 def train(
     recipe: SpeechLlmRecipe, seed: int, data: Path, base: Bundle
 ) -> tuple[SpeechLlmHead, SpeechLlm]:
-    """`base` gives the phone scorer, which aligns the sentences and labels them too."""
+    """Train it. `base` gives the phone scorer, which aligns the sentences and labels them too."""
     corpus = speechocean.read(data, "train")[: recipe.limit]
     held_out = speechocean.folds(corpus, round(1 / recipe.dev_share))[0]
     stages: dict[Stage, object] = {"sft": recipe.sft, "bdpo": recipe.bdpo}
@@ -80,7 +80,7 @@ def _warm_up(
     recipe: SpeechLlmRecipe,
     seed: int,
 ) -> None:
-    """The projector then stays as it is: longer on so few speakers, it would learn their voices."""
+    """Train the projector and freeze it. Trained longer, it would learn these few voices."""
     examples = []
     for reading in training_set:
         if reading.marks:
@@ -112,7 +112,7 @@ def _supervise(
 def _prefer(
     model: SpeechLlm, training_set: Sequence[ScoredSentence], preference: Preference, seed: int
 ) -> None:
-    """The reference is the model as this phase finds it, so each pair's is worked out once."""
+    """Train on preferences. The reference is the model at the start, so it is computed once."""
     builder = ReplyExampleBuilder(model, np.random.default_rng(seed + 1))
     marked = [reading for reading in training_set if reading.marks]
     chosen = builder.random.permutation(len(marked))[: preference.pairs]

@@ -1,4 +1,4 @@
-"""Trains the compact model's projector alone, which takes a minute where the LLM takes many."""
+"""Train the compact model's projector alone, which takes a minute where the LLM takes many."""
 
 from collections.abc import Sequence
 
@@ -25,7 +25,7 @@ def warm_up(
     schedule: Schedule,
     seed: int,
 ) -> None:
-    """Each example has a label, or None, for each row."""
+    """Train the projector. Each example has a label, or None, for each row."""
     random = np.random.default_rng(seed)
     numbered = [
         (excerpt, torch.tensor([LABELS.index(m) if m in LABELS else UNKNOWN for m in marks]))
@@ -55,7 +55,7 @@ def warm_up(
 
 
 def _ordinal(logits: Tensor, marks: Tensor) -> Tensor:
-    """Cross-entropy, and the squared distance on the scale of labels."""
+    """Add cross-entropy and the squared distance on the scale of labels."""
     logits, marks = logits[marks != UNKNOWN], marks[marks != UNKNOWN]
     expected = logits.softmax(dim=-1) @ torch.arange(5.0, device=logits.device)
     errors = functional.cross_entropy(logits, marks, reduction="none") + (expected - marks) ** 2

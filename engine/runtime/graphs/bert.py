@@ -12,7 +12,7 @@ def is_plain_bert(config: Any) -> bool:
 
 
 def bert_graph(weights: ModuleWeights, config: Any) -> Graph:
-    """From `embeddings` to `states`, both (1, tokens, width)."""
+    """Build the graph from `embeddings` to `states`, both (1, tokens, width)."""
     graph = Graph(weights)
 
     def linear(x: str, *names: str) -> str:

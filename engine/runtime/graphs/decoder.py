@@ -6,7 +6,7 @@ BLOCK = 128
 
 
 def cross_attention_graph(weights: ModuleWeights, layers: int, heads: int) -> Graph:
-    """From `states`, (1, frames, width), to the keys and values that `decoder_graph` attends to."""
+    """Build the graph from `states`, (1, frames, width), to cross-attention's keys and values."""
     graph = Graph(weights)
     width = len(weights["layer_norm.bias"])
     states = graph.input("states", 1, "frames", width)
@@ -24,7 +24,7 @@ def cross_attention_graph(weights: ModuleWeights, layers: int, heads: int) -> Gr
 
 
 def decoder_graph(weights: ModuleWeights, layers: int, heads: int) -> Graph:
-    """From `embeddings`, (1, tokens, width), to the next token's `logits`.
+    """Build the graph from `embeddings`, (1, tokens, width), to the next token's `logits`.
 
     The other outputs are the inputs `keys0`, `values0` and on, with these tokens added.
     """

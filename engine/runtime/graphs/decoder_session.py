@@ -1,4 +1,4 @@
-"""Runs a decoder's graph, a few tokens at a time."""
+"""Run a decoder's graph, a few tokens at a time."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ KeyValues = dict[str, NDArray[np.float32]]
 
 
 class DecoderSession:
-    """The keys and values of what was read are never changed in place, so texts can share them."""
+    """A decoder's graph. Past keys and values are never changed, so texts can share them."""
 
     def __init__(self, path: Path, output: str) -> None:
         self._session = devices.onnx_session(path)
@@ -25,7 +25,7 @@ class DecoderSession:
     def read(
         self, embeddings: NDArray[np.float32], past: KeyValues, **more: NDArray[np.float32]
     ) -> tuple[NDArray[np.float32], KeyValues]:
-        """The output after the last of (tokens, width) `embeddings`, and `past` with them added."""
+        """Feed (tokens, width) `embeddings`. Return the last output, and the longer `past`."""
         given = past | more | {"embeddings": embeddings[None]}
         output, *kept = self._session.run(self._outputs, given)
         return output[0, 0], dict(zip(self.empty_past, kept, strict=True))

@@ -6,7 +6,7 @@ from engine.runtime.graphs.graph import FUSED, Graph, ModuleWeights
 
 
 def encoder_graph(weights: ModuleWeights, layers: int, heads: int) -> Graph:
-    """From `mel`, (1, bins, 2 x frames), to `layer1` and on, each (1, frames, width)."""
+    """Build the graph from `mel`, (1, bins, 2 x frames), to `layer1` on: (1, frames, width)."""
     graph = Graph(weights)
     node, affine, constant = graph.node, graph.affine, graph.constant
 

@@ -1,4 +1,4 @@
-"""An ONNX graph under construction, and the session that runs a finished one."""
+"""Build an ONNX graph, node by node, from a torch module's weights."""
 
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ MAX_WEIGHT = 63
 
 
 class ModuleWeights:
-    """A module's, by name. Each is turned into float32 only when it is asked for."""
+    """A module's weights, by name. Each is turned into float32 only when it is asked for."""
 
     def __init__(self, module: torch.nn.Module) -> None:
         self._tensors = module.state_dict()
@@ -28,7 +28,7 @@ class ModuleWeights:
 
 
 class Graph:
-    """Values are named by strings. All inputs and outputs are float32."""
+    """A graph under construction. Values are named by strings. Inputs and outputs are float32."""
 
     def __init__(self, weights: ModuleWeights) -> None:
         self.weights = weights
@@ -56,7 +56,7 @@ class Graph:
         return self.nodes(1, kind, *inputs, **attributes)[0]
 
     def nodes(self, count: int, kind: str, *inputs: str, **attributes: Any) -> list[str]:
-        """One node with `count` outputs."""
+        """Add one node with `count` outputs."""
         outputs = [f"value{len(self._nodes)}.{number}" for number in range(count)]
         self._nodes.append(helper.make_node(kind, inputs, outputs, **attributes))
         return outputs
@@ -66,7 +66,7 @@ class Graph:
         return self.node(kind, x, self.constant(weight), self.constant(bias), **attributes)
 
     def joined(self, *names: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """Several linear layers of one input as one: its (out, in) weight, and its bias."""
+        """Join linear layers that share an input. Return the (out, in) weight, and the bias."""
         each = [self.weights[f"{name}.weight"] for name in names]
         biases = (
             self.weights.get(f"{name}.bias", np.zeros(len(weight), np.float32))
@@ -75,14 +75,14 @@ class Graph:
         return np.concatenate(each), np.concatenate(list(biases))
 
     def product(self, x: str, weight: NDArray[Any], *bias: NDArray[Any]) -> str:
-        """With one scale for all of `x`: the quickest for many rows."""
+        """Multiply in int8 with one scale for all of `x`, which is fastest for many rows."""
         scale = np.abs(weight).max(axis=1).clip(1e-12) / MAX_WEIGHT
         quantised = np.round(weight.T / scale).astype(np.int8)
         inputs = map(self.constant, (quantised, scale, np.zeros_like(scale, np.int8), *bias))
         return self.node("DynamicQuantizeMatMul", x, *inputs, domain=FUSED)
 
     def in_blocks(self, x: str, weight: NDArray[Any], bias: NDArray[Any], block: int) -> str:
-        """With a scale for each `block` values of a row. As quick for one row, and more exact."""
+        """Multiply in int8 with a scale for each `block`: as fast for one row, and more exact."""
         size, width = weight.shape
         blocks = np.pad(weight, ((0, 0), (0, -width % block))).reshape(size, -1, block)
         scales = np.abs(blocks).max(axis=2).clip(1e-12) / 127
@@ -100,7 +100,7 @@ class Graph:
         )
 
     def last(self, x: str) -> str:
-        """(1, tokens, width) to (1, 1, width)."""
+        """Take the last token: (1, tokens, width) to (1, 1, width)."""
         return self.node("Gather", x, self.whole(-1), axis=1)
 
     def save(self, path: Path) -> None:

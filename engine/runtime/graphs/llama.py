@@ -1,4 +1,4 @@
-"""A Llama-style language model, reading embeddings after those that it has cached."""
+"""A Llama-style language model, with a cache of keys and values."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ def is_plain_llama(config: Any) -> bool:
 
 
 def llama_graph(weights: ModuleWeights, config: Any) -> Graph:
-    """From `embeddings`, (1, tokens, width), to the last one's `state`.
+    """Build the graph from `embeddings`, (1, tokens, width), to the last one's `state`.
 
     The other outputs are the inputs `keys0`, `values0` and on, with these tokens added.
     """
@@ -73,7 +73,7 @@ def llama_graph(weights: ModuleWeights, config: Any) -> Graph:
 
 
 def head_graph(weights: ModuleWeights) -> Graph:
-    """From `states`, (replies, width), to their `logits`."""
+    """Build the graph from `states`, (replies, width), to their `logits`."""
     graph = Graph(weights)
     states = graph.input("states", "replies", (weight := weights["weight"]).shape[1])
     bias = weights.get("bias", np.zeros(0, np.float32))
