@@ -1,5 +1,6 @@
 import gc
 import os
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from hypothesis import settings
 
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
+from engine.runtime import devices
+from engine.whisper.encoder import Encoder
+from engine.whisper.recogniser import Recogniser
 from storage.db.database import Database
 from storage.people import passwords
 from tests import servers, speech
@@ -42,6 +46,32 @@ def assess(assessor, tmp_path_factory):
         )
 
     return assess
+
+
+@pytest.fixture(scope="module")
+def whisper_once():
+    """Load each graph once, and run Whisper once on any window, for all of a module's tests."""
+    encode, found = Encoder.encode, {}
+
+    def encoded(encoder, samples, layers):
+        if (key := (encoder.backbone, samples.tobytes())) not in found:
+            found[key] = encode(encoder, samples, range(1, encoder.last_layer + 1))
+        return {layer: found[key][layer] for layer in sorted(layers)}
+
+    def once(method):
+        def run(recogniser, states, *more):
+            if (key := (method, states[max(states)].tobytes(), *more)) not in found:
+                found[key] = method(recogniser, states, *more)
+            return found[key]
+
+        return run
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(devices, "onnx_session", cache(devices.onnx_session))
+        patch.setattr(Encoder, "encode", encoded)
+        for name in ("languages", "transcribe"):
+            patch.setattr(Recogniser, name, once(getattr(Recogniser, name)))
+        yield
 
 
 @pytest.fixture

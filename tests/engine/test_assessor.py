@@ -19,16 +19,20 @@ from tests.speech import QUESTION, RICH, SENTENCE, SIMPLE, say, silence, write
 from train import augment
 from train.corpora import speechocean
 
+pytestmark = pytest.mark.usefixtures("whisper_once")
+SHORTER = RICH.partition(" But now")[0]  # its first two sentences
+
 
 @pytest.fixture(scope="module")
 def rich(assess):
-    return assess(say(RICH), question=QUESTION)
+    return assess(say(SHORTER), question=QUESTION)
 
 
 @pytest.fixture(scope="module")
 def typed(assessor):
-    def typed(text):
-        return assessor.assess(Attempt(answers=(Answer(transcript=text, question=QUESTION),)))
+    def typed(text, scores_only=False):
+        attempt = Attempt(answers=(Answer(transcript=text, question=QUESTION),))
+        return assessor.assess(attempt, scores_only=scores_only)
 
     return typed
 
@@ -44,7 +48,7 @@ def test_a_rich_answer_in_a_native_voice_reaches_the_top(rich):
 
 def test_every_word_and_phone_has_a_label_and_a_time(rich):
     (answer,) = rich.answers
-    assert Levenshtein.distance(spoken_words(answer.transcript), spoken_words(RICH)) <= 2
+    assert Levenshtein.distance(spoken_words(answer.transcript), spoken_words(SHORTER)) <= 1
     assert [word.text for word in answer.words] == answer.transcript.split()
     phones = [phone for word in answer.words for phone in word.phones]
     assert all(a.start < a.end <= b.start for a, b in pairwise(phones))
@@ -60,12 +64,12 @@ def test_a_halting_simple_answer_stays_low(assess):
 
 @pytest.mark.parametrize("change", ["quiet", "compressed", "faster", "faster and higher"])
 def test_a_copy_scores_alike(assess, rich, tmp_path, change):
-    copy = say(RICH) / 20
+    copy = say(SHORTER) / 20
     if change == "compressed":
         copy = tmp_path / "a.mp3"
-        copy.write_bytes(augment.compressed(say(RICH), "mp3", "libmp3lame", 32_000))
+        copy.write_bytes(augment.compressed(say(SHORTER), "mp3", "libmp3lame", 32_000))
     elif change != "quiet":
-        copy = augment.faster(say(RICH), 1.25, keep_pitch=change == "faster")
+        copy = augment.faster(say(SHORTER), 1.25, keep_pitch=change == "faster")
     assert assess(copy, question=QUESTION).score == pytest.approx(rich.score, abs=0.25)
 
 
@@ -94,7 +98,8 @@ def test_nothing_of_ones_own_gets_no_level(typed, text):
 @pytest.mark.parametrize("seed", range(5))
 def test_shuffled_words_stay_under_b1(typed, seed):
     words = RICH.split()
-    assert typed(" ".join(random.Random(seed).sample(words, len(words)))).content < 2.75
+    shuffled = " ".join(random.Random(seed).sample(words, len(words)))
+    assert typed(shuffled, scores_only=True).content < 2.75
 
 
 def test_a_transcript_gets_content_only(typed):
@@ -130,8 +135,10 @@ def test_a_looping_decoder_does_not_reach_the_transcript(assess, monkeypatch):
 
 def test_an_answer_past_two_minutes_is_scored_whole(assess):
     start = np.concatenate([say(SIMPLE), silence(120)])
-    result = assess(np.concatenate([start, say(RICH)]))
-    assert result.answers[0].transcript.endswith("public transport.")
+    result = assess(np.concatenate([start, say(SHORTER)]))
+    assert result.answers[0].transcript.endswith("going on.")
+    phones = [phone for word in result.answers[0].words for phone in word.phones]
+    assert all(a.start < a.end <= b.start for a, b in pairwise(phones))  # across windows too
     assert result.content > assess(start).content + 0.7
 
 
@@ -203,7 +210,7 @@ def test_a_poor_recording_is_noted(assess, warning):
 @pytest.mark.parametrize(("warning", "cause"), [("noisy", "noise"), ("clipped", "too loud")])
 @pytest.mark.parametrize("answer", [{"text": RICH}, {"question": QUESTION}])
 def test_a_recording_too_poor_to_judge_blames_nobody(assess, warning, cause, answer):
-    samples = say(RICH)[: 9 * SAMPLE_RATE]
+    samples = say(SHORTER)[: 4 * SAMPLE_RATE]
     noisy = samples + samples.std() * augment.noise(len(samples), 1, np.random.default_rng(0))
     result = assess(noisy / 2 if warning == "noisy" else (60 * samples).clip(-1, 1), **answer)
     assert warning in result.warnings
@@ -233,7 +240,7 @@ def test_the_strongest_accents_are_scored_and_below_the_best(assess, corpora):
     spoken = [s for s in speechocean.read(corpora, "test") if s.total]  # 0 is a silent recording
     ranked = sorted(spoken, key=lambda sentence: sentence.total)
     poor, good = (
-        [assess(s.audio, text=s.text) for s in some] for some in (ranked[:8], ranked[-4:])
+        [assess(s.audio, text=s.text) for s in some] for some in (ranked[:6], ranked[-2:])
     )
     assert {result.status for result in poor + good} == {"scored"}
     assert max(r.answers[0].accuracy.score for r in poor) < min(

@@ -110,6 +110,13 @@ def own_feature_cache(tmp_path, monkeypatch):
     monkeypatch.setattr("train.cache.cache_folder", lambda: tmp_path / "cache")
 
 
+@pytest.fixture(scope="module")
+def few_resamples():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("engine.marks.statistics.RESAMPLES", 20)
+        yield
+
+
 @pytest.fixture(scope="session")
 def tiny_llm(tmp_path_factory):
     """A random two-layer LLM with the starter's tokenizer."""

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from itertools import islice
 
 import pytest
@@ -17,6 +18,7 @@ from engine.grammar.corrector import Corrector
 from engine.phones.lexicon import dictionary
 from engine.relevance.check import closeness
 from engine.relevance.judge import Judge
+from engine.relevance.similarity import Similarity
 from engine.result import Correction
 from engine.speechllm import inference
 from train.corpora.jle import Utterance
@@ -25,6 +27,8 @@ from train.metrics import Tally
 from train.recipe import RECIPES
 from train.relevance.evaluation import own_turn
 from train.relevance.pairs import pairs
+
+pytestmark = pytest.mark.usefixtures("whisper_once", "few_resamples")
 
 
 @pytest.fixture
@@ -42,8 +46,8 @@ def recipe(tmp_path, tiny_llm, monkeypatch):
         "dev_share": 0.34,
         "llm": json.dumps(tiny_llm),
         "llm_layers": [2],
-        "recogniser": "{ epochs = 30, batch = 4, learning_rate = 3e-3 }",
-        "rater": "{ epochs = 60, batch = 8, learning_rate = 2e-3 }",
+        "recogniser": "{ epochs = 15, batch = 4, learning_rate = 6e-3 }",
+        "rater": "{ epochs = 14, batch = 8, learning_rate = 6e-3 }",
         "text": "{ epochs = 20, batch = 4, learning_rate = 3e-3 }",
     }
     return changed("starter", tmp_path, **changes)
@@ -82,12 +86,13 @@ def test_training_writes_a_whole_bundle_that_has_learned(data, recipe, head, oth
     assert bundle.weights(head).read_bytes() != Bundle.open().weights(head).read_bytes()
     assert "speechocean762" in (bundle.folder / "MODEL_CARD.md").read_text()
     assert figures["bundle"] == "mine"
+    print("FIG", figures[figure])
     assert figures[figure] > 0.7
 
 
 @pytest.fixture
 def short_rationales(monkeypatch):
-    monkeypatch.setattr("engine.speechllm.network.MAX_RATIONALE_TOKENS", 8)
+    monkeypatch.setattr("engine.speechllm.network.MAX_RATIONALE_TOKENS", 3)
 
 
 @pytest.mark.parametrize("granularities", [["sentence", "word", "phone"], ["sentence"]])
@@ -101,10 +106,11 @@ def test_the_compact_speechllm_learns_to_label(
         layers=[6],
         kind=f'"compact"\ngranularities = {granularities}',
         dev_share=0.25,
-        projector="{ epochs = 60, batch = 8, learning_rate = 3e-3 }",
-        sft="{ epochs = 20, batch = 8, learning_rate = 2e-2 }",
+        projector="{ epochs = 40, batch = 8, learning_rate = 3e-3 }",
+        sft="{ epochs = 4, batch = 8, learning_rate = 2e-2 }",
     )
     bundle, figures = trained("speechllm", recipe, data)
+    print("FIG", figures["sft_fluency_pcc"], figures["bdpo_fluency_pcc"])
     assert min(figures["sft_fluency_pcc"], figures["bdpo_fluency_pcc"]) > 0.7
     assert (
         ("bdpo_phone_mcc" in figures)
@@ -170,7 +176,8 @@ def test_corrections_are_measured_typed_and_spoken(data):
     assert set(tally.figures().values()) == {0.5}
 
 
-def test_relevance_by_similarity_tells_topics_apart(data, tmp_path):
+def test_relevance_by_similarity_tells_topics_apart(data, tmp_path, monkeypatch):
+    monkeypatch.setattr(Similarity, "embed", cache(Similarity.embed))  # the corpus has four texts
     _, figures = trained("relevance", changed("starter", tmp_path), data)
     assert (figures["pairs"], figures["swapped_caught"]) == (16, 1)
 

@@ -17,6 +17,7 @@ from app import cli
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
 from engine.bundle import Bundle, BundleError
+from engine.casa.estimator import Estimator
 from engine.research.inside import Inside
 from engine.research.runs import Run
 from engine.research.table import Table
@@ -25,6 +26,8 @@ from tests.servers import free_port
 from tests.ui.running import ORACY
 from train import fitting
 from train.corpora import speak_and_improve
+
+pytestmark = pytest.mark.usefixtures("whisper_once", "few_resamples")
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -49,7 +52,7 @@ def options(small, tests_taken):
 
 
 @pytest.fixture(scope="module")
-def run(assessor, options, tmp_path_factory):
+def run(options, tmp_path_factory):
     out = tmp_path_factory.mktemp("runs") / "baseline-seed1011"
     assert "On the test speakers" in oracy("train", "casa", *options, "--out", out)
     return Run(out)
@@ -184,7 +187,16 @@ def test_ablations_over_seeds_are_compared_and_finished_runs_are_not_repeated(ru
 
 
 @pytest.mark.parametrize("share", [0.1, 0.9])
-def test_a_teachers_marks_give_a_bundle_with_their_shares(tests_taken, assessor, tmp_path, share):
+def test_a_teachers_marks_give_a_bundle_with_their_shares(
+    tests_taken, tmp_path, monkeypatch, share
+):
+    content, known = Estimator.content, {}
+
+    def content_once(estimator, part, turns):  # the 80 attempts are copies of four
+        if (key := (part, tuple(turns))) not in known:
+            known[key] = content(estimator, part, turns)
+        return known[key]
+
     marked, rows = speak_and_improve.read(tests_taken).split("train"), []
     for n, one in enumerate(marked[:2] * 20 + marked[4:6] * 20):
         quick, rich = int(one.speaker[-1]), one.attempt.part == 5
@@ -192,9 +204,11 @@ def test_a_teachers_marks_give_a_bundle_with_their_shares(tests_taken, assessor,
         (copy := tmp_path / f"{n}.flac").symlink_to(one.attempt.answers[0].audio)
         rows.append({"audio": copy.name, "speaker": n % 40 // 2, "score": mark})
     (tmp_path / "marks.csv").write_text(Table.of(rows).csv())
-    printed = oracy(
-        "train", "casa", "--recipe", "starter", "--data", tmp_path, "--out", tmp_path / "ours"
-    )
+    with monkeypatch.context() as patch:
+        patch.setattr(Estimator, "content", content_once)
+        printed = oracy(
+            "train", "casa", "--recipe", "starter", "--data", tmp_path, "--out", tmp_path / "ours"
+        )
     assert "it beats starter" in printed
     predicted = Run(tmp_path / "ours").predictions
     sizes = [
