@@ -15,7 +15,7 @@ OPINION: Part = 3
 MAX_ANSWERS = 50
 MIN_SECONDS: Seconds = 0.3
 MAX_SECONDS: Seconds = 600
-MAX_ATTEMPT_SECONDS: Seconds = 1200  # what is heard of a minute takes 30 MB until it is judged
+MAX_ATTEMPT_SECONDS: Seconds = 1200  # a transcribed minute takes 30 MB until it is judged
 MAX_TEXT_CHARACTERS = 3_000
 MAX_TRANSCRIPT_CHARACTERS = 30_000
 

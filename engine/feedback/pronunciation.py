@@ -33,7 +33,7 @@ def on_reading(findings: Findings) -> Iterator[Tip]:
 
 
 def on_sounds(findings: Findings) -> tuple[list[Tip], list[Tip]]:
-    """For sounds that went wrong again and again, the costliest first; and for the rest."""
+    """Return tips for the sounds that often went wrong, costliest first, and tips for the rest."""
     again, once = [], []
     for each in sorted(by_sound(findings.words).values(), key=_lost, reverse=True):
         wrong = worst_first(each)
@@ -46,7 +46,7 @@ def on_sounds(findings: Findings) -> tuple[list[Tip], list[Tip]]:
 
 
 def by_sound(words: Iterable[Word]) -> dict[str, Slips]:
-    """Every time that each sound was attempted, in a word whose pronunciation we know."""
+    """Group every attempt at a sound, in the words whose pronunciation is known."""
     said: dict[str, Slips] = defaultdict(list)
     for word in words:
         for phone in word.phones if word.issue not in MISCUES and not word.guessed else ():
@@ -57,7 +57,10 @@ def by_sound(words: Iterable[Word]) -> dict[str, Slips]:
 
 
 def _swapped(word: Word) -> Phone | None:
-    """The one consonant that made it another word, as "boss" for "both". Vowels vary by accent."""
+    """Find the one consonant that made another word, as in "boss" for "both".
+
+    Vowels are left out, since they vary by accent.
+    """
     meant = [phone.phone for phone in word.phones]
     for way in map(bare, dictionary().get((word.heard or "").lower(), ())):
         if len(way) == len(meant) > 2 and list(map(is_vowel, way)) == list(map(is_vowel, meant)):
@@ -68,7 +71,7 @@ def _swapped(word: Word) -> Phone | None:
 
 
 def worst_first(each: Slips) -> Slips:
-    """Only those that were wrong."""
+    """Sort the wrong sounds, the worst first, and leave out the others."""
     wrong = ((word, phone) for word, phone in each if phone.score < WRONG_PHONE)
     return sorted(wrong, key=lambda slip: slip[1].score)
 
@@ -83,7 +86,7 @@ def _tip(slips: Slips, *, drill: bool) -> Tip:
 
 
 def _instead(slips: Slips) -> str:
-    """Only what is true of every one of them."""
+    """Say what was heard instead, if that was the same every time."""
     if all(phone.dropped for _, phone in slips):
         return " We did not hear it."
     heard, *others = {phone.heard for _, phone in slips}

@@ -1,12 +1,14 @@
 """Measure how far the model agrees with one teacher, and decide whether to adjust it to them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import StatisticsError, correlation, fmean
+from statistics import fmean
 from typing import Self
 
 from engine.marks import scale
 from engine.marks.adjustment import AdjustmentLine, AdjustmentTrial, MarkPair
+from engine.marks.statistics import pcc
 
 MIN_FOR_CORRELATION = 10
 HALF_STEP, FIVE_POINTS = 0.5, 5
@@ -66,7 +68,5 @@ def as_shown(model: float, model_level: str | None, mark: float) -> tuple[float,
 
 
 def _pcc(pairs: Sequence[tuple[float, float]]) -> float | None:
-    try:
-        return correlation(*zip(*pairs, strict=True)) if len(pairs) >= MIN_FOR_CORRELATION else None
-    except StatisticsError:  # all alike
-        return None
+    found = pcc(*zip(*pairs, strict=True)) if len(pairs) >= MIN_FOR_CORRELATION else math.nan
+    return None if math.isnan(found) else found

@@ -15,7 +15,7 @@ from engine.text.arpabet import BLANK, CLASSES, Pronunciation, phone_ids
 
 Span = tuple[int, int]  # frames, the end not included
 
-# CTC marks a phone with a frame or two. Beside a pause, the phone may run this far past its mark.
+# CTC gives a phone a spike of a frame or two. Beside a pause, the phone may run this far past it.
 MAX_LEAD_FRAMES = 6
 MAX_TRAIL_FRAMES = 20
 STRAY_NATS = 4.0  # for each frame between words that holds a phone: a false start, an "um"

@@ -66,7 +66,7 @@ def phrase_features(
     sounds = speech.sounds
     names = [phone for word in words for phone in word.phones]
     phones = np.array(phone_ids(tuple(names)))
-    spikes = np.array([mark for word in words for mark in word.spikes])  # (phones, 2)
+    spikes = np.array([spike for word in words for spike in word.spikes])  # (phones, 2)
     spans = np.array([span for word in words for span in word.spans])
     sizes = np.array([len(word.phones) for word in words])
     word_of = np.repeat(np.arange(len(words)), sizes)
@@ -294,18 +294,22 @@ def phrases(words: Sequence[AlignedWord], sounds: PhoneFrames) -> Iterator[tuple
         before, after = words[place - 1].spans[-1], words[place].spans[0]
         return sounds.seconds(*after)[0] - sounds.seconds(*before)[1]
 
-    def mark(place: int) -> str:
+    def punctuation(place: int) -> str:
         return words[place - 1].entry.text.rstrip("\"'”’)")[-1:]
 
     def fitness(place: int) -> float:
-        return 4 * (mark(place) in STOPS) + 2 * (mark(place) in BREAKS) + min(pause(place), 1)
+        return (
+            4 * (punctuation(place) in STOPS)
+            + 2 * (punctuation(place) in BREAKS)
+            + min(pause(place), 1)
+        )
 
     start = 0
     while start < len(words):
         last = min(start + MAX_PHRASE_WORDS, len(words) - MIN_PHRASE_WORDS)
         places = range(start + MIN_PHRASE_WORDS, last + 1)
-        end = next((place for place in places if mark(place) in STOPS), len(words))
+        end = next((place for place in places if punctuation(place) in STOPS), len(words))
         if end - start > MAX_PHRASE_WORDS:
             end = max(reversed(places), key=fitness)
-        yield slice(start, end), pause(start) if start and mark(start) not in BREAKS else 0.0
+        yield slice(start, end), pause(start) if start and punctuation(start) not in BREAKS else 0.0
         start = end

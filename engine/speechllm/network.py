@@ -98,7 +98,10 @@ class SpeechLlm(nn.Module, ABC):
 
     @torch.inference_mode()
     def rate(self, excerpts: Sequence[Excerpt]) -> list[list[Rating]]:
-        """Predict the labels unaided. They are a scale, so each follows its mean, 0 to 4."""
+        """Predict the labels unaided. They form a scale, so each comes from the expected value.
+
+        That value runs from 0 to 4.
+        """
         prefixes, context = self.label_prefixes(excerpts), self.begin(excerpts)
         slots = [self.slots(excerpt) for excerpt in excerpts]
         steps = {row: self.label_steps.get(aspect, NEAREST) for row, aspect in enumerate(ASPECTS)}

@@ -12,15 +12,11 @@ from engine.errors import OracyError
 from engine.research import predictions, runs
 from engine.research.predictions import Prediction
 from train.run_folder import RunFolder
-from ui.components import html
+from ui.components.html import render
 from ui.pages.research import runs as runs_page
 
 HEADER = b"id,speaker,score,mark\n"
-
-
-@pytest.fixture(autouse=True)
-def few_resamples(monkeypatch):
-    monkeypatch.setattr("engine.marks.statistics.RESAMPLES", 2)
+pytestmark = pytest.mark.usefixtures("few_resamples")
 
 
 def write_run(folder, error=0.1, ids="abc", mark=2):
@@ -43,7 +39,7 @@ def command(folder):
 
 def page(folder, **query):
     view = runs_page.page(SimpleNamespace(runs=folder), None, query)
-    return html.unescape(html.render("runs", **view.values))
+    return html.unescape(render("runs", **view.values))
 
 
 @pytest.mark.parametrize(

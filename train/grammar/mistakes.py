@@ -11,7 +11,7 @@ from train.grammar.tags import steps
 
 BOOST = 2.0  # on the real rates
 MIN_SEEN = 3  # a rarer change is part of some larger rewording
-PRIOR_USES = 10  # so that a rare word is not always spoiled
+PRIOR_USES = 10  # so that a rare word does not always get a mistake
 FORM_SHARE = 0.12  # of inflected words, which lose their ending
 
 

@@ -24,7 +24,7 @@ from train.recordings import TrainingRecording
 NATIVE_RATING = 9.7  # assumed for a synthetic native voice, about the corpus's best speaker
 SENTENCES_PER_RECORDING = (1, 1, 2, 4)
 NEW_WORD_SHARE = 0.45  # of the words that carry meaning
-SLIP_SHARES = (0.0, 0.15, 0.35, 0.5)  # of those words; each take has one of these
+SLIP_SHARES = (0.0, 0.15, 0.35, 0.5)  # of those words; each recording has one of these
 DRILLED_SHARES = {"TH": 0.55, "DH": 0.2, "V": 0.3, "SH": 0.3}
 VARIETY = 0.6
 
