@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 import torch
 from safetensors.torch import load_file, save, save_file
-from train.bundles import write_bundle
 
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
@@ -17,6 +16,7 @@ from engine.phones.features import MEASURES, PHRASE_MEASURES, PhraseFeatures
 from engine.phones.scorer import PhoneScorer
 from engine.runtime import weights
 from tests.speech import QUESTION, SIMPLE, say, write
+from train.running import write_bundle
 
 RELEASED = Path(__file__).with_name("released")
 ADDED_SINCE = {

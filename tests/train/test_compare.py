@@ -12,7 +12,7 @@ from engine.errors import OracyError
 from engine.research import predictions, runs
 from engine.research.predictions import Prediction
 from train.run_folder import RunFolder
-from ui.components.html import render
+from ui.components import html
 from ui.pages.research import runs as runs_page
 
 HEADER = b"id,speaker,score,mark\n"
@@ -39,7 +39,7 @@ def command(folder):
 
 def page(folder, **query):
     view = runs_page.page(SimpleNamespace(runs=folder), None, query)
-    return html.unescape(render("runs", **view.values))
+    return html.unescape(html.render("runs", **view.values))
 
 
 @pytest.mark.parametrize(
