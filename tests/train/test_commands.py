@@ -86,7 +86,6 @@ def test_training_writes_a_whole_bundle_that_has_learned(data, recipe, head, oth
     assert bundle.weights(head).read_bytes() != Bundle.open().weights(head).read_bytes()
     assert "speechocean762" in (bundle.folder / "MODEL_CARD.md").read_text()
     assert figures["bundle"] == "mine"
-    print("FIG", figures[figure])
     assert figures[figure] > 0.7
 
 
@@ -110,7 +109,6 @@ def test_the_compact_speechllm_learns_to_label(
         sft="{ epochs = 4, batch = 8, learning_rate = 2e-2 }",
     )
     bundle, figures = trained("speechllm", recipe, data)
-    print("FIG", figures["sft_fluency_pcc"], figures["bdpo_fluency_pcc"])
     assert min(figures["sft_fluency_pcc"], figures["bdpo_fluency_pcc"]) > 0.7
     assert (
         ("bdpo_phone_mcc" in figures)

@@ -61,15 +61,15 @@ def test_a_dropped_ending_is_not_another_word():
 
 
 def test_whispers_number_is_followed_word_by_word():
-    speech = planted.speech("five six one", decoded="561")
+    speech = planted.speech("five six one", written="561")
     cues = follow(look_up("five green one", None), speech, planted.SKIP_NATS)
     assert [cue.instead and cue.instead.entry.text for cue in cues] == [None, "six", None]
 
 
 def test_the_sound_overrules_the_transcript():
-    assert followed(TEXT, decoded="the library opens nine") == TEXT
-    assert followed(TEXT, decoded="the big library opens at nine") == TEXT
-    assert followed("the library at nine", decoded=TEXT) == "the library -opens at nine"
+    assert followed(TEXT, written="the library opens nine") == TEXT
+    assert followed(TEXT, written="the big library opens at nine") == TEXT
+    assert followed("the library at nine", written=TEXT) == "the library -opens at nine"
 
 
 WORDS = st.sampled_from("a the see sea dog dogs at nine line library um 1990 well-known".split())
