@@ -6,9 +6,8 @@ from pathlib import Path
 import av
 import numpy as np
 
-from engine.attempt import READ_ALOUD, Attempt, Part
+from engine.attempt import READ_ALOUD, Attempt, Part, Task
 from engine.audio.samples import SAMPLE_RATE, Samples, read_audio
-from engine.task import Task
 from train.corpora import speechocean
 from train.corpora.speechocean import Sentence
 

@@ -1,5 +1,6 @@
-"""The engine's input: the answers of one attempt at one part of the test."""
+"""The engine's input: the answers of one attempt, and the task that they answer."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -18,6 +19,8 @@ MAX_SECONDS: Seconds = 600
 MAX_ATTEMPT_SECONDS: Seconds = 1200  # a transcribed minute takes 30 MB until it is judged
 MAX_TEXT_CHARACTERS = 3_000
 MAX_TRANSCRIPT_CHARACTERS = 30_000
+
+OWN = "own-"  # begins the id of a question or text that a learner typed
 
 
 class Answer(BaseModel):
@@ -63,3 +66,28 @@ class Attempt(BaseModel):
         if self.part == READ_ALOUD and any(answer.audio is None for answer in self.answers):
             raise ValueError("part 2 is read aloud: give the audio of every answer")
         return self
+
+
+class Task(BaseModel):
+    """The questions or texts that a learner is asked to record."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    part: Part
+    title: str
+    # The questions or, in a read-aloud, the texts. Each gets one recording.
+    prompts: Annotated[tuple[str, ...], Field(min_length=1, max_length=MAX_ANSWERS)]
+    picture: str | None = None  # the name of its file
+    description: str = ""  # of the picture, for the scorer and for screen readers
+    sound: str | None = None  # the one that a drill practises
+
+    def answer(self, position: int, audio: Path, meant: str | None = None) -> Answer:
+        prompt = " ".join(self.prompts[position].split())  # its paragraphs are for the eye
+        if self.part == READ_ALOUD:
+            return Answer(audio=audio, text=prompt)
+        return Answer(audio=audio, question=f"{prompt} {self.description}".strip(), meant=meant)
+
+    def attempt(self, name: str, answers: Sequence[Answer]) -> Attempt:
+        unanswered = len(self.prompts) - len(answers)
+        return Attempt(id=name, part=self.part, answers=tuple(answers), unanswered=unanswered)

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import select, update
 
+from engine.attempt import Task
 from engine.marks import scale
 from engine.result import Assessment, Feedback, Tip
-from engine.task import Task
 from storage.attempts.attempts import Attempts
 from storage.attempts.hand_ins import AssignmentRules
 from storage.attempts.queue import Queue

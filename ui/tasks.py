@@ -12,13 +12,12 @@ from urllib.parse import quote
 
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
-from engine.attempt import MAX_ANSWERS, MAX_TEXT_CHARACTERS, OPINION, READ_ALOUD, Part
+from engine.attempt import MAX_ANSWERS, MAX_TEXT_CHARACTERS, OPINION, OWN, READ_ALOUD, Part, Task
 from engine.errors import InputError, explain
 from engine.feedback.content import PROCESS
 from engine.feedback.wording import symbol
 from engine.files.data_files import data
 from engine.files.text_files import TextFileError, TomlTable, read_toml, validated
-from engine.task import OWN, Task
 from engine.text.readings import spoken_words
 
 DATA = Path(__file__).parent / "data"

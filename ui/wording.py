@@ -2,10 +2,10 @@
 
 import textwrap
 
+from engine.attempt import OWN, Task
 from engine.feedback.wording import data, symbol
 from engine.marks.scale import Label
 from engine.result import Assessment, Caution, Issue, Tip, Word
-from engine.task import OWN, Task
 
 LABELS: dict[Label, str] = {
     "Excellent": "Excellent",

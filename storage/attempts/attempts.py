@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from sqlalchemy import ColumnElement, Select, delete, func, select
 from sqlalchemy.orm import Session
 
+from engine.attempt import Task
 from engine.errors import InputError
 from engine.result import Assessment
-from engine.task import Task
 from storage.attempts import hand_ins, recordings
 from storage.attempts.saved_attempt import SavedAttempt
 from storage.db.database import Database

@@ -10,14 +10,13 @@ from pydantic import AwareDatetime, Field, field_validator
 from sqlalchemy import ColumnElement, Text, cast, select
 from sqlalchemy.orm import Session
 
-from engine.attempt import READ_ALOUD
+from engine.attempt import READ_ALOUD, Task
 from engine.feedback.content import without_level
 from engine.feedback.tips import OFF_TOPIC
 from engine.marks import scale
 from engine.marks.adjustment import Adjustment
 from engine.marks.relabel import WordLabel, relabelled
 from engine.result import Assessment, Record
-from engine.task import Task
 from storage.attempts.summary import ResultSummary, stored
 from storage.db.tables import AssignmentRow, AttemptRow, CountingRule, HandInRow, JobRow, JobState
 

@@ -6,8 +6,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import select
 
-from engine.attempt import READ_ALOUD
-from engine.task import Task
+from engine.attempt import READ_ALOUD, Task
 from storage.attempts import attempts, recordings
 from storage.attempts.attempts import owned_test
 from storage.attempts.saved_attempt import SavedAttempt

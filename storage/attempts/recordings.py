@@ -9,8 +9,8 @@ from pathlib import Path
 from sqlalchemy import ColumnElement, delete, select, true, update
 from sqlalchemy.orm import Session
 
+from engine.attempt import Task
 from engine.errors import InputError
-from engine.task import Task
 from storage.db.database import Database
 from storage.db.tables import (
     AssignmentRow,

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.attempt import READ_ALOUD, Attempt
+from engine.attempt import READ_ALOUD, Attempt, Task
 from engine.marks import scale
 from engine.result import AnswerResult, Assessment
-from engine.task import Task
 from storage.attempts.hand_ins import HandIn, Mark
 from storage.attempts.recordings import Recording
 from storage.db.tables import JobState

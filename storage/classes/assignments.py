@@ -8,7 +8,7 @@ from functools import cached_property
 from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
-from engine.task import Task
+from engine.attempt import Task
 from storage.attempts import attempts, hand_ins
 from storage.attempts.hand_ins import Assignment, AssignmentRules, HandIn
 from storage.classes import marking, written_tasks

@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlalchemy import delete, select, union
 from sqlalchemy.orm import Session
 
-from engine.task import Task
+from engine.attempt import Task
 from storage.db.database import Database
 from storage.db.tables import AssignmentRow, PersonRow, PictureRow, WrittenTaskRow, new_id, now
 from storage.errors import NotFoundError

@@ -9,11 +9,10 @@ from typing import Any
 
 from sqlalchemy import JSON, ColumnElement, false, func, select
 
-from engine.attempt import READ_ALOUD, Attempt
+from engine.attempt import OWN, READ_ALOUD, Attempt, Task
 from engine.research.names import without_names
 from engine.research.predictions import Prediction
 from engine.result import Assessment
-from engine.task import OWN, Task
 from storage.attempts import recordings
 from storage.attempts.attempts import TASK_ID
 from storage.attempts.hand_ins import MarkKind

@@ -8,9 +8,9 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
+from engine.attempt import Task
 from engine.errors import InputError
 from engine.result import Assessment
-from engine.task import Task
 from storage.attempts import recordings
 from storage.attempts.attempts import Attempts
 from storage.attempts.mock_tests import MockTests

@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 
+from engine.attempt import Task
 from engine.result import AnswerResult, Assessment, Rating, Word
-from engine.task import Task
 from storage.attempts.recordings import Recording
 from storage.attempts.saved_attempt import SavedAttempt
 

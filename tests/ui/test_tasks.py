@@ -3,9 +3,9 @@ from datetime import datetime
 
 import pytest
 
+from engine.attempt import Task
 from engine.feedback.wording import data
 from engine.phones.lexicon import look_up
-from engine.task import Task
 from ui import tasks
 from ui.tasks import TaskError, bank
 

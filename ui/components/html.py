@@ -11,11 +11,10 @@ import gradio as gr
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
-from engine.attempt import READ_ALOUD
+from engine.attempt import OWN, READ_ALOUD
 from engine.errors import REASON_NAMES
 from engine.feedback.wording import counted, data, ipa, quoted, symbol
 from engine.marks import scale
-from engine.task import OWN
 from storage.reports import standing, word_tries
 from ui import tasks, wording
 from ui.components import plots, transcript

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.task import Task
+from engine.attempt import Task
 from storage.classes.classes import Member
 from storage.people.person import unaccented
 

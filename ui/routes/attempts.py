@@ -6,9 +6,8 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Body, Depends
 from pydantic import BaseModel, Field
 
-from engine.attempt import MAX_ANSWERS
+from engine.attempt import MAX_ANSWERS, Task
 from engine.errors import InputError
-from engine.task import Task
 from ui import tasks
 from ui.roles import SPEAKERS
 from ui.routes.dependencies import App, Only, Speaker

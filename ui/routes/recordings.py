@@ -12,12 +12,11 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field, model_validator
 
-from engine.attempt import MAX_ANSWERS, MAX_SECONDS
+from engine.attempt import MAX_ANSWERS, MAX_SECONDS, Task
 from engine.audio import screening
 from engine.audio.samples import SAMPLE_RATE, as_wav, read_audio
 from engine.errors import Refusal
 from engine.feedback.wording import data
-from engine.task import Task
 from storage.attempts.recordings import Recording
 from storage.errors import NotFoundError
 from storage.people.person import Person

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from engine.attempt import Task
 from engine.errors import InputError
 from engine.feedback.wording import data
-from engine.task import Task
 from storage.errors import NotFoundError
 from storage.people.person import Person
 from storage.reports import standing
