@@ -20,11 +20,12 @@ for it, and an open page still works after the server restarts.
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from html import escape
+from inspect import iscoroutinefunction
 from typing import Any
 
 import gradio as gr
@@ -59,7 +60,7 @@ class Go:
 
 
 View = Callable[[Visit], Updates]
-Action = Callable[..., Updates | Go | None]
+Action = Callable[..., Updates | Go | Awaitable[Updates] | None]
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,7 @@ class Page:
         """Like `gr.on`. The action gets a `Visit`, then its inputs, checked by their annotations.
 
         It returns `Updates` for any of the page's components, `Go`, or None to fill the page again.
+        An action that waits for the scorer is `async`, to hold no thread, and returns `Updates`.
         """
 
         def declare(action: Action) -> Action:
@@ -185,7 +187,7 @@ class Page:
             self._timer: gr.Timer(active=False),
         }
 
-    def _runner(self, action: Action, problem: gr.HTML) -> Callable[..., Updates]:
+    def _runner(self, action: Action, problem: gr.HTML) -> Callable[..., Any]:
         checked = validate_call(action, config=ConfigDict(arbitrary_types_allowed=True))
         names = action.__code__.co_varnames[1 : action.__code__.co_argcount]
         cleared = dict.fromkeys(self._problems, "")
@@ -194,20 +196,22 @@ class Page:
             try:
                 visit = self._visit(request, str(drawn_for), event)
                 reply = checked(visit, **dict(zip(names, inputs, strict=True)))
-            except OracyError as error:
-                return {problem: escape(str(error))}
-            except ValidationError as error:
-                return {problem: escape(describe(error.errors()[0]))}
-            except Exception:
-                logging.getLogger("oracy").exception("%s failed", action.__name__)
-                return {problem: FAILED}
+            except Exception as error:
+                return {problem: _explain(error, action)}
             if isinstance(reply, Go):
                 return cleared | {self._redirect: reply.address}
             if reply is None:  # the action may have changed the person
                 return cleared | self._fill(visit.again(), self._show)
             return cleared | reply
 
-        return run
+        async def wait(request: gr.Request, drawn_for: str, *inputs: Any) -> Updates:
+            try:
+                visit = await asyncio.to_thread(self._visit, request, str(drawn_for))
+                return cleared | await checked(visit, **dict(zip(names, inputs, strict=True)))
+            except Exception as error:
+                return {problem: _explain(error, action)}
+
+        return wait if iscoroutinefunction(action) else run
 
     async def _wait_for_news(self, request: gr.Request, drawn_for: str, version: str) -> Updates:
         """Hold the timer's request until there is news, so that a result shows at once."""
@@ -246,6 +250,15 @@ class Page:
             self._status: text and visit.render("components/status", text=text),
             self._status_timer: gr.Timer(active=bool(text)),
         }
+
+
+def _explain(error: Exception, action: Action) -> str:
+    if isinstance(error, OracyError):
+        return escape(str(error))
+    if isinstance(error, ValidationError):
+        return escape(describe(error.errors()[0]))
+    logging.getLogger("oracy").error("%s failed", action.__name__, exc_info=error)
+    return FAILED
 
 
 def _inside(block: Any) -> Iterator[Any]:
