@@ -7,7 +7,8 @@ import gradio as gr
 from ui.pages.account import people
 from ui.pages.learner import history, practice
 from ui.pages.page import Page
-from ui.roles import EVERY_ROLE, SPEAKERS, Roles
+from ui.pages.research import attempts, figures, runs
+from ui.roles import EVERY_ROLE, RESEARCHERS, SPEAKERS, Roles
 
 PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {
     "/": (practice.build, SPEAKERS, "/"),
@@ -21,7 +22,9 @@ PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {
     # REVIEW PAGES GO HERE
     #
     #
-    # RESEARCH PAGES GO HERE
+    "/research": (attempts.build, RESEARCHERS, "/research"),
+    "/research-figures": (figures.build, RESEARCHERS, "/research"),
+    "/runs": (runs.build, RESEARCHERS, "/research"),
     #
     #
     "/people": (people.build, EVERY_ROLE, "/people"),
