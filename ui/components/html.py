@@ -29,10 +29,6 @@ def _day(context: Context, when: datetime, form: str = "%d %b %Y, %H:%M") -> str
     return f"{when.astimezone(context['zone']):{form}}".lstrip("0")
 
 
-def _cell(value: object) -> object:
-    return f"{value:.3f}" if isinstance(value, float) else "" if value is None else value
-
-
 _templates = Environment(
     loader=PackageLoader("ui"),
     autoescape=True,
@@ -61,8 +57,7 @@ _templates.globals.update(
     zip=zip,
     now=lambda: datetime.now(UTC),
 )
-_templates.tests.update(ending=str.endswith)
-_templates.filters.update(cell=_cell, tenths="{:.1f}".format, day=_day)
+_templates.filters.update(tenths="{:.1f}".format, day=_day)
 
 
 def render(template: str, /, **values: object) -> str:
