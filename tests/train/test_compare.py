@@ -2,18 +2,20 @@
 
 import csv
 import html
-from types import SimpleNamespace
+from urllib.parse import urlencode
 
 import pytest
 from typer.testing import CliRunner
 
 from app import cli
+from engine.bundle import Bundle
 from engine.errors import OracyError
 from engine.research import predictions, runs
 from engine.research.predictions import Prediction
+from storage.db.database import Database
+from tests.ui.tab import Tab, client_of
 from train.run_folder import RunFolder
-from ui.components import html
-from ui.pages.research import runs as runs_page
+from ui.services import Services
 
 HEADER = b"id,speaker,score,mark\n"
 
@@ -41,9 +43,15 @@ def command(folder):
     return [row["run"] for row in csv.DictReader(result.stdout.splitlines())], result.stderr
 
 
-def page(folder, **query):
-    view = runs_page.page(SimpleNamespace(runs=folder), None, query)
-    return html.unescape(html.render("runs", **view.values))
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    services = Services(Database(tmp_path_factory.mktemp("home")), Bundle.open())
+
+    def page(folder, **query):
+        services.runs = folder
+        return html.unescape(Tab(client_of(services), f"/runs?{urlencode(query)}").text)
+
+    return page
 
 
 @pytest.mark.parametrize(
@@ -68,17 +76,19 @@ def page(folder, **query):
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,
 )
-def test_a_bad_folder_is_listed_and_the_others_are_shown(tmp_path, file, content, compared, said):
+def test_a_bad_folder_is_listed_and_the_others_are_shown(
+    page, tmp_path, file, content, compared, said
+):
     write_run(tmp_path / "baseline")
     write_run(tmp_path / "good", 0.2)
     (write_run(tmp_path / "bad", 0.3) / file).write_bytes(content)
     rows, notes = command(tmp_path)
     assert rows == (["baseline", "bad", "good"] if compared else ["baseline", "good"])
     shown = page(tmp_path, b="bad")
-    assert (said in notes, said in shown, "<td>good</td>" in shown) == (True, True, True)
+    assert (said in notes, said in shown, '["good", 1, 3,' in shown) == (True, True, True)
 
 
-def test_unfinished_runs_and_other_folders_are_listed(tmp_path, caplog):
+def test_unfinished_runs_and_other_folders_are_listed(page, tmp_path, caplog):
     write_run(tmp_path / "baseline")
     write_run(tmp_path / "good", 0.2)
     (tmp_path / "copied").mkdir()
@@ -106,13 +116,13 @@ def test_unfinished_runs_and_other_folders_are_listed(tmp_path, caplog):
         ({"x-seed1": {}, "x-seed2": {"ids": "de"}}, "x: its seeds differ in what they scored"),
     ],
 )
-def test_a_comparison_that_is_left_out_has_its_reason(tmp_path, others, said):
+def test_a_comparison_that_is_left_out_has_its_reason(page, tmp_path, others, said):
     for name, options in ({"baseline-seed1": {}, "baseline-seed2": {}} | others).items():
         write_run(tmp_path / name, **options)
     assert (said in command(tmp_path)[1], said in page(tmp_path)) == (True, True)
 
 
-def test_sound_runs_get_no_notes_and_a_replaced_baseline_gets_one(tmp_path):
+def test_sound_runs_get_no_notes_and_a_replaced_baseline_gets_one(page, tmp_path):
     for name, error in {"a-seed1": 0.1, "a-seed2": 0.2, "b-seed1": 0.3, "b-seed2": 0.6}.items():
         write_run(tmp_path / name, error)
     found = runs.find([tmp_path])
@@ -128,7 +138,7 @@ def test_seeds_are_paired_on_what_both_scored(tmp_path):
     assert runs.compare(runs.find([tmp_path])).table.column("p over seeds") == [None, None]
 
 
-def test_the_page_says_which_choice_it_replaced(tmp_path):
+def test_the_page_says_which_choice_it_replaced(page, tmp_path):
     write_run(outer := tmp_path / "x")
     write_run(outer / "baseline")
     write_run(outer / "x", 0.2)

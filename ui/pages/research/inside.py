@@ -19,18 +19,18 @@ from ui.scoring.inspections import VIEWS
 def build(page: Page) -> None:
     about = {name: html(elem_id=name, render=False) for name in VIEWS}
     with gr.Tabs(overflow_behavior="wrap") as tabs:
-        with gr.Tab("Score") as score_tab:
+        with gr.Tab("Score"):
             about["waterfall"].render()
             steps_plot, steps_link = plot(), html()
-        with gr.Tab("Audio") as audio_tab:
+        with gr.Tab("Audio"):
             about["stretches"].render()
             stretches_plot = plot()
             with fold("As a table") as folded:
                 stretches_table = TableView("stretches")
-        with gr.Tab("Words") as words_tab:
+        with gr.Tab("Words"):
             about["words"].render()
             words_link = html()
-        with gr.Tab("LLM input") as input_tab:
+        with gr.Tab("LLM input"):
             about["prompts"].render()
         with gr.Tab("Labels", id="labels"):
             about["labels"].render()
@@ -60,9 +60,7 @@ def build(page: Page) -> None:
             words_link: download(tables.get("words", EMPTY), "words"),
             **labels_table.of(tables.get("labels", EMPTY)),
         }
-        if isinstance(done.get("waterfall"), str):  # with no level, there are only labels
-            hidden = (score_tab, audio_tab, words_tab, input_tab)
-            updates |= {tab: gr.update(visible=False) for tab in hidden}
+        if isinstance(done.get("waterfall"), str):  # with no level, the other tabs only say why
             updates[tabs] = gr.update(selected="labels")
         return updates
 

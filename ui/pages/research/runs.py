@@ -21,9 +21,9 @@ ABLATIONS = (
     "its corpus."
 )
 WAITING = paragraph("Working it out…", "quiet", "span")
-KEEP_IN_ADDRESS = (
-    "(a, b) => { history.replaceState(null, '', `?${new URLSearchParams({ a, b })}`) }"
-)
+KEEP_IN_ADDRESS = """(a, b) => {
+    history.replaceState(null, '', `/runs?${new URLSearchParams({ a, b })}`);
+}"""
 
 
 def build(page: Page) -> None:
@@ -55,6 +55,7 @@ def _side_by_side(page: Page) -> None:
                 first, second = gr.Dropdown(label="First"), gr.Dropdown(label="Second")
             subject = gr.Radio(["Scores", "Agreement", "Curves"], value="Scores", label="Show")
         summary = html()
+        views: dict[Subject, _Scores | _Agreement | _Curves]
         views = {"Scores": _Scores(), "Agreement": _Agreement(), "Curves": _Curves()}
     # With `change` first, Gradio sends the last choice that was made while it waited for a reply.
     choices = [subject.change, first.input, second.input]

@@ -18,7 +18,13 @@ class TableView:
     def __init__(self, name: str) -> None:
         self._name = name
         self._cells = gr.Dataframe(
-            label=name, show_label=False, interactive=False, visible=False, buttons=[], wrap=True
+            label=name,
+            show_label=False,
+            interactive=False,
+            visible=False,
+            buttons=[],
+            wrap=True,
+            elem_classes=["data-table", name.partition("-")[0]],
         )
         self._link = html()
 

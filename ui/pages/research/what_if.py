@@ -13,7 +13,7 @@ from engine.errors import InputError
 from engine.research.table import Table
 from storage.reports.research import ResearchCase
 from ui.components.forms import buttons
-from ui.components.html import paragraph, text
+from ui.components.html import html, paragraph, text
 from ui.pages.page import Page, Updates
 from ui.pages.research.tables import TableView
 from ui.pages.visit import Visit
@@ -26,15 +26,17 @@ Mute = Literal["", "delivery", "content"]
 
 
 def build(page: Page) -> None:
-    with gr.Tab("What if") as tab, page.form() as form:
-        questions, transcripts = gr.Textbox(lines=2), gr.Textbox(lines=4)
-        with gr.Row():
-            mute = gr.Dropdown(SIDES, label="Mute", filterable=False)
-            content_of = gr.Dropdown(label="Take the content from", scale=2)
-        with buttons():
-            score = gr.Button("Score it", variant="primary")
-            text("The sound stays this attempt's. Nothing is saved.", "quiet")
-        outcome = TableView("what-if")
+    with gr.Tab("What if"):
+        why_not = html()
+        with page.form() as form:
+            questions, transcripts = gr.Textbox(lines=2), gr.Textbox(lines=4)
+            with gr.Row():
+                mute = gr.Dropdown(SIDES, label="Mute", filterable=False)
+                content_of = gr.Dropdown(label="Take the content from", scale=2)
+            with buttons():
+                score = gr.Button("Score it", variant="primary")
+                text("The sound stays this attempt's. Nothing is saved.", "quiet")
+            outcome = TableView("what-if")
     score.click(None, None, form.problem, js=f"() => {WAITING!r}")  # any reply replaces it
 
     @page.load
@@ -43,12 +45,15 @@ def build(page: Page) -> None:
             return {}
         case = visit.services.research.case(visit.person, visit.query["attempt"])
         if not (case.attempt and case.result.score):
-            return {tab: gr.update(visible=False)}
+            return {
+                form.box: gr.update(visible=False),
+                why_not: paragraph("It has no level to change."),
+            }
         texts, plural = _texts(case), "s" if len(case.attempt.answers) > 1 else ""
         others = [
             (f"Speaker {one.speaker}, part {one.part}: content {one.content:.1f}", one.id)
             for one in visit.services.research.predictions(visit.person, OFFERED)
-            if one.id != case.id
+            if one.id != case.id and one.content is not None
         ]
         return {
             questions: gr.update(value=_joined(texts["questions"]), label=f"Question{plural}"),
@@ -62,7 +67,7 @@ def build(page: Page) -> None:
     async def what_if(
         visit: Visit, questions: str, transcripts: str, mute: Mute, content_of: str
     ) -> Updates:
-        """`content_of` is another attempt. Its words replace these, as do its questions unedited."""
+        """Another attempt's content replaces the words, and the questions unless edited."""
         research, inspections = visit.services.research, visit.services.inspections
         case = await asyncio.to_thread(research.case, visit.person, visit.query.get("attempt", ""))
         other = None
