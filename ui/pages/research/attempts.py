@@ -11,7 +11,7 @@ from ui.pages.visit import Visit
 
 def build(page: Page) -> None:
     top, pager = html(), Pager("/research")
-    with gr.Column(elem_classes="card") as card:
+    with gr.Column(elem_classes="card", visible=False) as card:
         inside.build(page)
 
     @page.load
@@ -28,5 +28,4 @@ def build(page: Page) -> None:
         cases = services.research.cases(person, (number - 1) * PER_PAGE, PER_PAGE + 1)
         return pager.at(number, more=len(cases) > PER_PAGE) | {
             top: visit.render("research/attempts", cases=cases[:PER_PAGE], page=number),
-            card: gr.update(visible=False),
         }
