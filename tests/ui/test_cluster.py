@@ -3,7 +3,7 @@
 import os
 import signal
 import subprocess
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
 import httpx
@@ -18,10 +18,9 @@ from storage.db.tables import JobRow
 from tests import servers
 from tests.school import TALK, School, lapse, shared
 from tests.servers import free_port, until
-from tests.speech import RICH, SENTENCE, say, write
+from tests.speech import SENTENCE, SIMPLE, say, write
 from tests.ui.running import ORACY, Server
-from ui.pages import frame
-from ui.pages.index import PAGES
+from tests.ui.tab import Tab, client_of
 from ui.scoring import dispatcher
 from ui.scoring.broker import Broker
 from ui.services import SESSION, Services
@@ -38,6 +37,17 @@ class Worker:
     def took(self, name):
         return self.log.read_text().count(f"Scoring attempt {name}")
 
+    @contextmanager
+    def paused_in(self, name):
+        """Hold it still once it has begun this attempt, so that even a short one is under way."""
+        until(lambda: self.took(name))
+        os.killpg(self.process.pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGCONT)
+
     def kill(self):
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
@@ -50,7 +60,7 @@ def cluster(postgres, tmp_path_factory):
     folder, url = tmp_path_factory.mktemp("cluster"), postgres.new_database()
     sounds = {
         text: write(folder / f"{len(text)}.wav", say(text)).read_bytes()
-        for text in (SENTENCE, RICH)
+        for text in (SENTENCE, SIMPLE)
     }
     before = School(Database(home := folder / "shared"), ["Ana"])
     before.sign_in(ana := before.learners[0])
@@ -62,16 +72,18 @@ def cluster(postgres, tmp_path_factory):
         workers = [Worker(environment, folder / "first.log")]
         app = Server(home, "serve", "--port", free_port(), **settings)
         cookies = {SESSION: before.tokens[ana.id]}
-        client = httpx.Client(base_url=f"{app.address}/oracy", cookies=cookies, timeout=60)
+        client = httpx.Client(base_url=app.address, cookies=cookies, timeout=60)
         database = Database(home, url)
 
         def send(text, spoil=lambda path: None):
             new = {"name": "a.wav", "media_type": "audio/wav"}
-            name = client.post("/recordings", json=new).json()["id"]
-            client.put(f"/recordings/{name}?offset=0", content=sounds[text]).raise_for_status()
+            name = client.post("/oracy/recordings", json=new).json()["id"]
+            client.put(
+                f"/oracy/recordings/{name}?offset=0", content=sounds[text]
+            ).raise_for_status()
             spoil(database.recordings / name)
             attempt = {"task": TALK.model_dump(), "recordings": [name]}
-            return client.post("/attempts", json=attempt).json()["id"]
+            return client.post("/oracy/attempts", json=attempt).json()["id"]
 
         def saved(name):
             return Attempts(database).get(ana, name)
@@ -90,11 +102,12 @@ def cluster(postgres, tmp_path_factory):
 def test_a_worker_scores_and_explains_as_one_computer_would_and_the_app_loads_no_model(
     cluster, assessor
 ):
-    names = [cluster.moved, cluster.send(RICH)]
+    names = [cluster.moved, cluster.send(SIMPLE)]
+    alone = assessor.assess(cluster.saved(names[1]).for_scoring, scores_only=True)
     first, second = map(cluster.finished, names)
     assert "library" in first.result.answers[0].transcript
     assert (second.state, second.result.feedback.source) == ("done", "speechllm")
-    assert second.result.score == pytest.approx(assessor.assess(second.for_scoring).score, abs=0.02)
+    assert alone.level and second.result.score == pytest.approx(alone.score, abs=0.02)
     assert [cluster.workers[0].took(name) for name in names] == [1, 1]
     loaded = psutil.Process(cluster.app.process.pid).memory_maps()
     assert [library.path for library in loaded if "torch" in library.path] == []
@@ -110,14 +123,14 @@ def test_a_job_that_always_fails_is_given_up_and_can_be_tried_again(cluster):
         MAX_TRIES,
     )
     aside.rename(failed.recordings[0].path)
-    cluster.client.post(f"/attempts/{name}/retry").raise_for_status()
+    assert not Tab(cluster.client, f"/result?attempt={name}").do("retry").problem
     assert cluster.finished(name).result.status == "scored"
 
 
 def test_redis_restarts_in_a_job_and_with_one_waiting_and_each_is_scored_once(cluster):
-    under_way = cluster.send(RICH)
-    until(lambda: cluster.workers[0].took(under_way))
-    cluster.redis.stop()
+    with cluster.workers[0].paused_in(under_way := cluster.send(SENTENCE)):
+        assert cluster.saved(under_way).state == "running"
+        cluster.redis.stop()
     meanwhile = cluster.send(SENTENCE)
     until(lambda: cluster.saved(under_way).result)
     assert cluster.saved(meanwhile).state == "waiting"
@@ -127,9 +140,9 @@ def test_redis_restarts_in_a_job_and_with_one_waiting_and_each_is_scored_once(cl
 
 
 def test_a_worker_is_killed_in_a_job_and_another_finishes_it(cluster):
-    (first,), name = cluster.workers, cluster.send(RICH)
-    until(lambda: first.took(name))
-    first.kill()
+    (first,), name = cluster.workers, cluster.send(SENTENCE)
+    with first.paused_in(name):
+        first.kill()
     assert (cluster.saved(name).state, cluster.saved(name).result) == ("running", None)
     cluster.workers.append(second := Worker(cluster.environment, cluster.folder / "second.log"))
     lapse(cluster.database)  # half a minute sooner than it would
@@ -141,9 +154,10 @@ def test_a_worker_is_killed_in_a_job_and_another_finishes_it(cluster):
 
 
 def test_a_worker_that_is_told_to_stop_saves_the_job_in_hand(cluster):
-    worker, name = cluster.workers[-1], cluster.send(RICH)
-    until(lambda: worker.took(name))
-    os.killpg(worker.process.pid, signal.SIGTERM)
+    worker, name = cluster.workers[-1], cluster.send(SENTENCE)
+    with worker.paused_in(name):
+        assert cluster.saved(name).state == "running"
+        os.killpg(worker.process.pid, signal.SIGTERM)
     assert (worker.process.wait(60), cluster.saved(name).result.status) == (0, "scored")
 
 
@@ -154,17 +168,12 @@ def test_a_waiting_page_comes_to_say_that_nobody_is_scoring(school, monkeypatch)
     )
     monkeypatch.setattr(Broker, "top_up", lambda *_: None)
     name = school.hand_in(school.teacher, None)
-    page = (
-        services,
-        PAGES["/result"],
-        {SESSION: school.tokens[school.teacher.id]},
-        {"attempt": name},
-    )
-    html, stale = frame.draw(*page)
-    assert (dispatcher.NO_WORKER in "".join(html), stale()) == (False, False)
+    client = client_of(services, cookies={SESSION: school.tokens[school.teacher.id]})
+    tab = Tab(client, f"/result?attempt={name}")
+    assert (dispatcher.NO_WORKER in tab.text, tab.following) == (False, True)
     services.worker._served_at -= dispatcher.PATIENCE_SECONDS
     services.worker.dispatch()
-    assert stale() and dispatcher.NO_WORKER in "".join(frame.draw(*page)[0])
+    assert dispatcher.NO_WORKER in tab.follow().text
     Queue(school.database).take()
     services.worker.dispatch()
     assert services.worker.status == ""
