@@ -74,6 +74,13 @@ class Assignments:
         with self._database.reading() as session:
             return Assignment.of(permissions.assignment(session, teacher, assignment_id, "teacher"))
 
+    def being_scored(self, teacher: Person, assignment_id: str) -> list[str]:
+        """List the ids of an assignment's attempts that are waiting for a result."""
+        unscored = (HandInRow.assignment_id == assignment_id) & HandInRow.summary.is_(None)
+        with self._database.reading() as session:
+            permissions.assignment(session, teacher, assignment_id, "teacher")
+            return [one.id for one in hand_ins.listed(session, unscored) if one.scoring]
+
     def change(self, teacher: Person, assignment_id: str, rules: AssignmentRules) -> None:
         with self._database.transaction() as session:
             _apply(rules, permissions.assignment(session, teacher, assignment_id, "teacher"))

@@ -7,7 +7,8 @@ import gradio as gr
 from ui.pages.account import people
 from ui.pages.learner import history, practice
 from ui.pages.page import Page
-from ui.roles import EVERY_ROLE, SPEAKERS, Roles
+from ui.pages.teacher import assignment, classes, my_tasks, school_class
+from ui.roles import EVERY_ROLE, SPEAKERS, TEACHERS, Roles
 
 PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {
     "/": (practice.build, SPEAKERS, "/"),
@@ -15,7 +16,10 @@ PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {
     # LEARNER PAGES GO HERE
     #
     #
-    # TEACHER PAGES GO HERE
+    "/classes": (classes.build, TEACHERS, "/classes"),
+    "/class": (school_class.build, TEACHERS, "/classes"),
+    "/assignment": (assignment.build, TEACHERS, "/classes"),
+    "/my-tasks": (my_tasks.build, TEACHERS, "/my-tasks"),
     #
     #
     # REVIEW PAGES GO HERE

@@ -15,7 +15,7 @@ from ui import tasks
 from ui.components.html import render
 from ui.components.theme import THEME
 from ui.pages.index import PAGES, add_pages
-from ui.routes import downloads, errors, recordings, sign_in, voice
+from ui.routes import class_files, downloads, errors, recordings, sign_in, voice
 from ui.routes.dependencies import check_rules
 from ui.server import score_api
 from ui.server.guard import Guard
@@ -23,6 +23,7 @@ from ui.services import Services
 
 STATIC = Path(__file__).parents[1] / "static"
 ROUTES = (
+    class_files,
     downloads,
     recordings,
     sign_in,

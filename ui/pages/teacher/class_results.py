@@ -1,22 +1,62 @@
-"""A class's levels and change, delivery against content, and its hardest sounds."""
+"""A class's results: levels and change, delivery against content, and its hardest sounds."""
 
-from storage.people.person import Person
+from collections.abc import Callable
+
+import gradio as gr
+
+from storage.classes.classes import ClassRegister
 from storage.reports import class_standing
-from ui.pages.frame import Query, View
-from ui.services import Services
+from ui.components import class_plots
+from ui.components.forms import buttons, fold
+from ui.components.html import html, paragraph
+from ui.components.plot import plot, plotted
+from ui.pages.page import Page, Updates
+from ui.pages.visit import Visit
+
+OVER_TIME = "The middle learner, with a bar over the middle half of the class."
+OVER_TIME_LABEL = "The class's levels at each assignment. The table above has each one."
+SIDES = (
+    "The model's estimates. Above the line, a learner's delivery is the stronger side. "
+    "Below it, their content is."
+)
+SIDES_LABEL = "Each learner's delivery against their content. The figures follow."
 
 
-def page(services: Services, teacher: Person, query: Query) -> View:
-    register = services.classes.register(teacher, query.get("id", ""))
-    rows = class_standing.rows(register, services.retest_noise, blind=teacher.blind)
-    services.marking.record_shown(teacher, register.counting)
-    recent = class_standing.recent(rows)
-    sounds = services.classes.sounds(teacher, register.school_class.id, [one.id for one in recent])
-    values = {
-        "register": register,
-        "rows": rows,
-        "over_time": class_standing.over_time(register, rows),
-        "sides": class_standing.sides(rows),
-        "hard": class_standing.hard_sounds(recent, sounds),
-    }
-    return View(("class_results",), values)
+def build(_: Page) -> Callable[[Visit, ClassRegister], Updates]:
+    with gr.Column(elem_classes="card", elem_id="results") as results:
+        table = html()
+        with buttons("screen"):
+            xlsx, csv = gr.Button("Gradebook for Excel"), gr.Button("Gradebook as CSV")
+    with gr.Column(elem_classes="card", elem_id="over-time") as over_time:
+        html(paragraph("The class over time", tag="h2") + paragraph(OVER_TIME, "quiet"))
+        levels_plot = plot()
+    with gr.Column(elem_classes="card", elem_id="class-sides") as sides:
+        html(paragraph("Delivery against content", tag="h2") + paragraph(SIDES, "quiet"))
+        sides_plot = plot()
+        with fold("As a table"):
+            sides_table = html()
+    last = html()
+
+    def show(visit: Visit, register: ClassRegister) -> Updates:
+        services, teacher, class_id = visit.services, visit.person, register.school_class.id
+        rows = class_standing.rows(register, services.retest_noise, blind=teacher.blind)
+        services.marking.record_shown(teacher, register.counting)
+        levels, each = class_standing.over_time(register, rows), class_standing.sides(rows)
+        recent = class_standing.recent(rows)
+        sounds = services.classes.sounds(teacher, class_id, [one.id for one in recent])
+        hard = class_standing.hard_sounds(recent, sounds)
+        by_assignment = class_plots.over_time(levels, register.assignments) if levels else None
+        return {
+            results: gr.update(visible=bool(register.assignments and rows)),
+            table: visit.render("school_class/results", register=register, rows=rows),
+            xlsx: gr.update(link=f"/oracy/classes/{class_id}/gradebook.xlsx"),
+            csv: gr.update(link=f"/oracy/classes/{class_id}/gradebook.csv"),
+            over_time: gr.update(visible=bool(levels)),
+            levels_plot: plotted(by_assignment, OVER_TIME_LABEL),
+            sides: gr.update(visible=bool(each)),
+            sides_plot: plotted(class_plots.sides(each) if each else None, SIDES_LABEL),
+            sides_table: visit.render("school_class/sides", sides=each),
+            last: visit.render("school_class/sounds", register=register, hard=hard),
+        }
+
+    return show

@@ -1,12 +1,34 @@
 """A teacher's classes, and making one."""
 
-from storage.people.person import Person
+import gradio as gr
+
 from storage.reports import review_queue
-from ui.pages.frame import Query, View
-from ui.services import Services
+from ui.components.forms import fold, line
+from ui.components.html import html, text
+from ui.pages.page import Go, Page, Updates
+from ui.pages.visit import Visit
+
+CHILDREN = "A child cannot agree to share their recordings for research. Only you can, for them."
 
 
-def page(services: Services, teacher: Person, _: Query) -> View:
-    registers = services.classes.registers(teacher)
-    each = [(one, review_queue.waiting_counts(one).total()) for one in registers]
-    return View(("classes",), {"classes": each})
+def build(page: Page) -> None:
+    listed = html()
+    with fold("Make a class", "card") as folded, page.form() as form:
+        name = line("Name of the class")
+        children = gr.Checkbox(True, label="They are children")
+        text(CHILDREN, "quiet")
+        button = gr.Button("Make the class", variant="primary")
+
+    @page.load
+    def show(visit: Visit) -> Updates:
+        registers = visit.services.classes.registers(visit.person)
+        each = [(one, review_queue.waiting_counts(one).total()) for one in registers]
+        return {
+            listed: visit.render("teacher/classes", classes=each),
+            folded: gr.update(open=not each),
+        }
+
+    @form.on([button.click, name.submit], [name, children])
+    def make(visit: Visit, name: str, children: bool) -> Go:
+        class_id = visit.services.classes.make(visit.person, name, children=children)
+        return Go(f"/class?id={class_id}&tab=learners")

@@ -1,44 +1,46 @@
-// <oracy-roster>: a file or typed names. Shows who would be added, and again after each choice.
+// The file picker for a roster, or for typed names. It shows who would be added, and again after each choice.
 
-import { call } from "./api.js";
+import { call, trigger } from "./api.js";
+import { FilePicker } from "./file_picker.js";
 
 const MAX_BYTES = 3_000_000; // more than the server takes, so that it refuses what was cut
 // What a choice makes meaningless: another sheet has other columns, and other columns other rows.
 const ROWS = ["keep", "leave"];
 const RESETS = { sheet: ["heading_row", "uses", ...ROWS], heading_row: ["uses", ...ROWS], uses: ROWS, encoding: [] };
 
-class Roster extends HTMLElement {
+class RosterPicker extends FilePicker {
   choices = {};
   asked = 0;
 
   connectedCallback() {
-    const parts = ["[data-part=source]", "[data-part=preview]", ".problem", "[role=status]"];
-    [this.source, this.preview, this.problem, this.status] = parts.map((part) => this.querySelector(part));
-    const check = this.querySelector("[data-part=check]");
-    if (check) [this.source.oninput, check.onclick] = [() => this.clear(), () => this.start(new Blob([this.source.value]), true)];
-    else {
-      // The teacher may put the file right and choose it again, which must count as a change.
-      this.source.onclick = () => (this.source.value = "");
-      this.source.onchange = () => this.open(this.source.files[0]);
-    }
+    super.connectedCallback();
+    // The teacher may put the file right and choose it again, which must count as a change.
+    this.input.onclick = () => (this.input.value = "");
     this.preview.onchange = ({ target }) => this.choose(target);
-    // Until the new preview comes, the button would add the old one's names.
-    this.preview.addEventListener("submit", (event) => {
-      if (!this.preview.ariaBusy) return;
-      event.preventDefault();
-      event.stopPropagation();
-    });
   }
 
   clear() {
     this.asked++;
-    this.preview.replaceChildren();
-    [this.preview.ariaBusy, this.problem.textContent, this.status.textContent] = [null, "", ""];
+    super.clear();
   }
 
   // A copy, since a browser will not send a file that has been saved again since it was chosen.
-  async open(file) {
+  async open([file]) {
     this.start(file && new Blob([await file.slice(0, MAX_BYTES).arrayBuffer()]), false);
+  }
+
+  readText(text) {
+    this.start(new Blob([text]), true);
+  }
+
+  buttonName() {
+    return this.querySelector("[data-button]")?.dataset.button ?? "";
+  }
+
+  // Nothing until the new preview comes, or the button would add the old one's names.
+  async send() {
+    const shown = !this.preview.ariaBusy && this.querySelector("[data-learners]");
+    return shown && { learners: JSON.parse(shown.dataset.learners) };
   }
 
   start(content, typed) {
@@ -66,7 +68,7 @@ class Roster extends HTMLElement {
     const asked = ++this.asked;
     [this.preview.ariaBusy, this.problem.textContent] = [true, ""];
     const query = new URLSearchParams({ choices: JSON.stringify(this.choices) });
-    const reply = await call("PUT", `${this.getAttribute("route")}/roster-preview?${query}`, this.content).catch((error) => ({ error }));
+    const reply = await call("PUT", `classes/${this.pageId}/roster-preview?${query}`, this.content).catch((error) => ({ error }));
     if (asked !== this.asked) return;
     if (reply.error) {
       this.clear();
@@ -78,7 +80,8 @@ class Roster extends HTMLElement {
     if (open) this.preview.querySelector("details")?.setAttribute("open", "");
     if (key) this.preview.querySelector(`[data-key="${key}"]`)?.focus({ preventScroll: true });
     this.status.textContent = this.preview.querySelector("[data-part=outcome]").textContent;
+    trigger(this, "input");
   }
 }
 
-customElements.define("oracy-roster", Roster);
+customElements.define("oracy-roster-picker", RosterPicker);

@@ -1,37 +1,75 @@
-// <oracy-pile>: recordings made elsewhere. The teacher checks whose each is, and then they are sent.
+// The elements behind `file_picker` in pickers.py. Each sends its files to our routes.
 
-import { call } from "./api.js";
+import { call, trigger } from "./api.js";
 import { listen } from "./sound.js";
 import { Upload } from "./upload.js";
 
-class Pile extends HTMLElement {
-  rows = [];
+export class FilePicker extends HTMLElement {
+  pageId = encodeURIComponent(new URLSearchParams(location.search).get("id"));
   sending = false;
 
   connectedCallback() {
-    [this.input, this.button, this.status] = ["input", ".action", "[role=status]"].map((part) => this.querySelector(part));
-    this.route = this.getAttribute("route");
-    this.input.onchange = () => this.reporting(() => this.match([...this.input.files]));
-    this.button.onclick = () => this.reporting(() => this.send());
-    addEventListener("beforeunload", (event) => this.sending && event.preventDefault());
+    const parts = ["input", "[data-part=preview]", ".problem", "[role=status]"];
+    [this.input, this.preview, this.problem, this.status] = parts.map((part) => this.querySelector(part));
+    this.input.onchange = () => this.reporting(() => this.open([...this.input.files]));
+  }
+
+  // Its Gradio button was pressed. What `send` gives is the data of the `submit` event.
+  press() {
+    if (this.sending) return;
+    const warn = (event) => event.preventDefault();
+    this.sending = this.input.disabled = true;
+    addEventListener("beforeunload", warn);
+    this.reporting(async () => {
+      const data = await this.send();
+      if (data) trigger(this, "submit", data);
+    }).finally(() => {
+      this.sending = this.input.disabled = false;
+      removeEventListener("beforeunload", warn);
+    });
+  }
+
+  clear() {
+    this.preview.replaceChildren();
+    [this.preview.ariaBusy, this.problem.textContent, this.status.textContent] = [null, "", ""];
+  }
+
+  reset() {
+    this.input.value = "";
+    this.clear();
   }
 
   async reporting(work) {
-    const problem = this.querySelector(".problem");
-    problem.textContent = "";
-    await work().catch((error) => (problem.textContent = error.message));
+    this.problem.textContent = "";
+    await work().catch((error) => (this.problem.textContent = error.message));
   }
+}
 
-  async match(files) {
+// A task's picture. The event gets its id, which is empty if none was chosen.
+class PicturePicker extends FilePicker {
+  async open() {}
+
+  async send() {
+    const [file] = this.input.files;
+    return { picture: file ? (await call("PUT", "task-pictures", file)).id : "" };
+  }
+}
+
+// Recordings made elsewhere. The teacher checks whose each is, and then they are handed in.
+class RecordingsPicker extends FilePicker {
+  route = `assignments/${this.pageId}`;
+
+  async open(files) {
+    this.clear();
+    if (!files.length) return;
     files.sort((one, other) => one.name.localeCompare(other.name, "en", { numeric: true }));
     const { html } = await call("POST", `${this.route}/match`, { files: files.map(({ name }) => name) });
-    this.querySelector("[data-part=matches]").innerHTML = html;
+    this.preview.innerHTML = html;
     this.rows = [...this.querySelectorAll("li")].map((row, n) => {
       const [learner, position] = row.querySelectorAll("select");
       row.querySelector("button").onclick = ({ target }) => this.reporting(() => listen(target, files[n]));
       return { row, file: files[n], learner, position };
     });
-    this.button.hidden = !files.length;
     this.status.textContent = `${this.rows.filter(({ learner }) => learner.value).length} of ${files.length} matched.`;
   }
 
@@ -48,7 +86,7 @@ class Pile extends HTMLElement {
         continue;
       }
       if (!answering.has(learner)) {
-        answering.set(learner, Array(Number(this.getAttribute("prompts"))).fill(null));
+        answering.set(learner, Array(Number(this.preview.firstElementChild.dataset.prompts)).fill(null));
         attempts.push({ learner, answers: answering.get(learner) });
       }
       const answers = answering.get(learner);
@@ -59,9 +97,7 @@ class Pile extends HTMLElement {
   }
 
   async send() {
-    if (this.sending) return;
     const attempts = this.attempts();
-    this.sending = this.input.disabled = true;
     try {
       for (const [n, { learner, answers }] of attempts.entries()) {
         this.status.textContent = `Sending ${n + 1} of ${attempts.length}…`;
@@ -71,10 +107,10 @@ class Pile extends HTMLElement {
         answers.forEach((one) => one && (one.row.classList.add("done"), (one.row.inert = true)));
       }
     } finally {
-      this.sending = this.input.disabled = false;
       this.status.textContent = "";
     }
-    location.reload();
+    this.reset();
+    return {};
   }
 
   async saved(one) {
@@ -86,4 +122,5 @@ class Pile extends HTMLElement {
   }
 }
 
-customElements.define("oracy-pile", Pile);
+customElements.define("oracy-picture-picker", PicturePicker);
+customElements.define("oracy-recordings-picker", RecordingsPicker);

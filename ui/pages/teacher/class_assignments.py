@@ -1,0 +1,74 @@
+"""A class's first tab: what waits for review, its assignments, and setting another."""
+
+from collections.abc import Callable
+
+import gradio as gr
+
+from engine.errors import InputError
+from engine.feedback.wording import counted
+from engine.task import Task
+from storage.attempts.hand_ins import AssignmentRules
+from storage.classes.classes import ClassRegister
+from storage.reports import review_queue
+from ui import tasks
+from ui.components.blind_switch import blind_switch
+from ui.components.forms import fold
+from ui.components.html import html, paragraph
+from ui.pages.page import Page, Updates
+from ui.pages.teacher.rules import RuleFields, read_rules
+from ui.pages.visit import Visit
+
+USUAL_RULES = AssignmentRules(max_attempts=3)
+WRITE = '<p><a href="/my-tasks">Write a task of your own</a></p>'
+
+
+def build(page: Page) -> Callable[[Visit, ClassRegister], Updates]:
+    with gr.Row(elem_classes=["card", "next"]) as to_review:
+        count = html()
+        blind_switch(page)
+        review = gr.Button("Start reviewing", variant="primary")
+    listed = html()
+    with fold("Set an assignment", "card") as folded, page.form() as form:
+        task = gr.Dropdown(label="Task", info="Choose one, or type to search.")
+        prompts, rules = html(), RuleFields()
+        button = gr.Button("Set it", variant="primary")
+
+    def show(visit: Visit, register: ClassRegister) -> Updates:
+        waiting = review_queue.waiting_counts(register)
+        return rules.show(visit, USUAL_RULES) | {
+            to_review: gr.update(visible=bool(waiting)),
+            count: paragraph(f"{counted(waiting.total(), 'attempt')} to review", "prompt"),
+            review: gr.update(link=f"/review?class={register.school_class.id}"),
+            listed: visit.render("school_class/assignments", register=register, waiting=waiting),
+            folded: gr.update(open=not register.assignments),
+            task: gr.update(choices=_choices(visit), value=None),
+            prompts: WRITE,
+        }
+
+    @form.on(task.input, [task])
+    def preview_task(visit: Visit, task_id: str | None) -> Updates:
+        lines = _task(visit, task_id).prompts if task_id else ()
+        return {prompts: paragraph("\n".join(lines), "quiet typed") + WRITE}
+
+    @form.on(button.click, [task, *rules.inputs])
+    def set_work(
+        visit: Visit, task_id: str | None, due: str, attempts: object, counts: object, hidden: bool
+    ) -> None:
+        if not task_id:
+            raise InputError("Choose a task.")
+        chosen, class_id = _task(visit, task_id), visit.query.get("id", "")
+        asked = read_rules(visit, due, attempts, counts, hidden)
+        visit.services.assignments.set(visit.person, class_id, chosen, asked)
+
+    return show
+
+
+def _choices(visit: Visit) -> list[tuple[str, str]]:
+    own = [("Your own", visit.services.written_tasks.of(visit.person))]
+    groups = [*own, *((guide.name, guide.tasks) for guide in tasks.bank().values())]
+    return [(f"{task.title} · {name}", task.id) for name, each in groups for task in each]
+
+
+def _task(visit: Visit, task_id: str) -> Task:
+    in_bank = tasks.find(task_id)
+    return in_bank.task if in_bank else visit.services.written_tasks.get(visit.person, task_id)
