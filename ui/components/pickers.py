@@ -4,7 +4,7 @@ from typing import Literal
 
 import gradio as gr
 
-from ui.components.html import html, interactive, render
+from ui.components.html import html, interactive, load_script, render
 
 DATE_SCRIPT = """
 const box = element.querySelector('input');
@@ -29,7 +29,8 @@ def file_picker(
     """
     fields = render("components/file_picker", kind=kind, label=label, hint=hint)
     button.click(None, js=picker_script(name, "press"))
-    return interactive(value=fields, elem_id=name)
+    script = load_script("roster" if kind == "roster" else "file_picker")
+    return interactive(script, value=fields, elem_id=name)
 
 
 def picker_script(name: str, method: str) -> str:

@@ -56,7 +56,7 @@ def preview_roster(
         except (InputError, StorageError) as error:  # other columns or rows may settle it
             problem = str(error)
     shown = {"roster": found, "enrolled": enrolled, "problem": problem}
-    return {"html": render("school_class/roster_preview", uses=USES, encodings=ENCODINGS, **shown)}
+    return {"html": render("teacher/roster_preview", uses=USES, encodings=ENCODINGS, **shown)}
 
 
 @router.post("/assignments/{assignment_id}/match")

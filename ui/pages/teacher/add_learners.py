@@ -48,7 +48,7 @@ def by_roster(page: Page, notice: gr.HTML, show_tab: Callable[[Visit], Updates])
         enrolled = visit.services.enrolment.add(teacher, visit.query.get("id", ""), entries)
         if not teacher.username:  # until now they may have been the only person here
             sessions.remember(visit.reply, teacher.id)
-        added = visit.render("school_class/added", added=enrolled)
+        added = visit.render("teacher/class_learners:who_was_added", added=enrolled)
         return show_tab(visit) | {notice: added, typed: ""}
 
 
@@ -70,7 +70,7 @@ def by_code(page: Page) -> Callable[[Visit, SchoolClass], Updates]:
 
     def show(visit: Visit, about: SchoolClass) -> Updates:
         return {
-            code: visit.render("school_class/code", code=about.code),
+            code: visit.render("teacher/class_learners:class_code", code=about.code),
             renew: "Change the code" if about.code else "Make a code",
             close: gr.update(visible=bool(about.code)),
         }

@@ -42,7 +42,7 @@ def build(page: Page) -> None:
     def show(visit: Visit) -> Updates:
         one = _assignment(visit)
         return {
-            heading: visit.render("teacher/assignment_heading", assignment=one),
+            heading: visit.render("teacher/assignment:heading", assignment=one),
             naming: paragraph(NAMING.format(" 1" * (len(one.task.prompts) > 1)), "quiet"),
             task: visit.render("teacher/task", task=one.task, prompts=one.task.prompts),
             **{folded: gr.update(open=False) for folded in (uploading, changing)},
@@ -83,10 +83,10 @@ def _hand_ins(page: Page) -> Callable[[Visit], Updates]:
         waiting, link = sum(bool(work.to_review) for work in works), f"/review?assignment={one.id}"
         variant = "secondary" if waiting else "primary"
         return {
-            summary: visit.render("teacher/assignment_summary", assignment=one, works=works),
+            summary: visit.render("teacher/assignment:summary", assignment=one, works=works),
             review: gr.update(value=f"Review {waiting}", link=link, visible=bool(waiting)),
             release_all: gr.update(visible=one.rules.hidden, variant=variant),
-            table: visit.render("teacher/hand_ins", rows=rows),
+            table: visit.render("teacher/assignment:hand_ins", rows=rows),
         }
 
     def being_scored(visit: Visit) -> list[str] | None:

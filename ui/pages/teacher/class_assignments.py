@@ -39,7 +39,7 @@ def build(page: Page) -> Callable[[Visit, ClassRegister], Updates]:
             to_review: gr.update(visible=bool(waiting)),
             count: paragraph(f"{counted(waiting.total(), 'attempt')} to review", "prompt"),
             review: gr.update(link=f"/review?class={register.school_class.id}"),
-            listed: visit.render("school_class/assignments", register=register, waiting=waiting),
+            listed: visit.render("teacher/class_assignments", register=register, waiting=waiting),
             folded: gr.update(open=not register.assignments),
             task: gr.update(choices=_choices(visit), value=None),
             prompts: WRITE,

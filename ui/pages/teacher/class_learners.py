@@ -56,13 +56,13 @@ def build(page: Page) -> TabView:
         idle = bool(learners) and not (new or register.assignments)
         return {
             notice: "",
-            next_step: visit.render("school_class/set_work") if idle else "",
+            next_step: visit.render("teacher/class_learners:set_work") if idle else "",
             first.box: gr.update(visible=bool(new)),
             without: paragraph(f"{counted(new, 'learner')} {NO_SLIP}"),
             adding: gr.update(open=not learners),
             card: gr.update(visible=bool(learners)),
             heading: paragraph(counted(len(learners), "learner"), tag="h2"),
-            listed: visit.render("school_class/learners", learners=learners),
+            listed: visit.render("teacher/class_learners:listed", learners=learners),
             later.box: gr.update(visible=unused),
             **show_code(visit, register.school_class),
             **show_chooser(visit, register),
@@ -109,7 +109,9 @@ def _slips(page: Page) -> GiveSlips:
             form.box: gr.update(visible=True),
             heading: title + hint,
             print_them: gr.update(visible=bool(made)),
-            slips: visit.render("school_class/slips", slips=made, address=address),
+            slips: visit.render(
+                "teacher/class_learners:sign_in_slips", slips=made, address=address
+            ),
         }
 
     return give

@@ -48,15 +48,17 @@ def build(_: Page) -> Callable[[Visit, ClassRegister], Updates]:
         by_assignment = class_plots.over_time(levels, register.assignments) if levels else None
         return {
             results: gr.update(visible=bool(register.assignments and rows)),
-            table: visit.render("school_class/results", register=register, rows=rows),
+            table: visit.render("teacher/class_results:table", register=register, rows=rows),
             xlsx: gr.update(link=f"/oracy/classes/{class_id}/gradebook.xlsx"),
             csv: gr.update(link=f"/oracy/classes/{class_id}/gradebook.csv"),
             over_time: gr.update(visible=bool(levels)),
             levels_plot: plotted(by_assignment, OVER_TIME_LABEL),
             sides: gr.update(visible=bool(each)),
             sides_plot: plotted(class_plots.sides(each) if each else None, SIDES_LABEL),
-            sides_table: visit.render("school_class/sides", sides=each),
-            last: visit.render("school_class/sounds", register=register, hard=hard),
+            sides_table: visit.render("teacher/class_results:sides_table", sides=each),
+            last: visit.render(
+                "teacher/class_results:hardest_sounds", register=register, hard=hard
+            ),
         }
 
     return show

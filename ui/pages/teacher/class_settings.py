@@ -65,7 +65,7 @@ def _teachers(page: Page) -> Callable[[Visit, ClassRegister], Updates]:
         teachers, everyone = register.teachers, visit.services.classes.colleagues(visit.person)
         others = [one for one in everyone if one not in teachers]
         return {
-            listed: visit.render("school_class/teachers", teachers=teachers, others=others),
+            listed: visit.render("teacher/class_teachers", teachers=teachers, others=others),
             sharing: gr.update(visible=bool(others)),
             colleague: _choose(visit, others),
             removing: gr.update(visible=len(teachers) > 1, open=False),

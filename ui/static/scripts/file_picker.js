@@ -12,6 +12,7 @@ export class FilePicker extends HTMLElement {
     const parts = ["input", "[data-part=preview]", ".problem", "[role=status]"];
     [this.input, this.preview, this.problem, this.status] = parts.map((part) => this.querySelector(part));
     this.input.onchange = () => this.reporting(() => this.open([...this.input.files]));
+    if (this.input.files.length) this.input.onchange(); // chosen while this script was loading
   }
 
   // Its Gradio button was pressed. What `send` gives is the data of the `submit` event.

@@ -1,9 +1,7 @@
 // What every page has.
 
 import "./check.js";
-import "./file_picker.js";
 import "./review.js";
-import "./roster.js";
 import "./sign_in.js";
 import "./sound.js";
 import "./task.js";
