@@ -78,6 +78,7 @@ def pytest_generate_tests(metafunc):
     """All of storage, and the pages that read the most of it, are tested on both databases."""
     test = metafunc.definition
     on_both = test.path.parent.name == "storage" or test.path.stem in (
+        "test_teaching",
         "test_class_views",
         "test_scale",
     )

@@ -37,7 +37,7 @@ def by_roster(page: Page, notice: gr.HTML, show_tab: Callable[[Visit], Updates])
         typed, check = gr.Textbox(label=label, lines=3), gr.Button("Check these names")
         from_text = _preview("roster-text")
     check.click(None, typed, js=picker_script("roster-text", "readText"))
-    typed.input(None, js=picker_script("roster-text", "reset"))
+    typed.change(None, js=picker_script("roster-text", "reset"))
     for name in ("roster-file", "roster-text"):
         notice.change(None, js=picker_script(name, "reset"))
 

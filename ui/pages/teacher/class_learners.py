@@ -32,6 +32,10 @@ const focus = () => element.querySelector('[tabindex]')?.focus();
 focus();
 watch('value', () => setTimeout(focus));
 """
+ESCAPE = """
+addEventListener('keydown', ({ key }) =>
+    key === 'Escape' && element.isConnected && trigger('submit'));
+"""
 
 
 def build(page: Page) -> TabView:
@@ -83,7 +87,7 @@ def build(page: Page) -> TabView:
 def _slips(page: Page) -> GiveSlips:
     """Lay out the sign-in slips. While they are open, `class.css` hides the rest of the page."""
     with page.form("card", elem_id="slips", visible=False) as form:
-        heading = html(js_on_load=FOCUS, elem_classes=["oracy", "screen"])
+        heading = html(js_on_load=FOCUS + ESCAPE, elem_classes=["oracy", "screen"])
         with buttons("screen"):
             print_them, close = gr.Button("Print", variant="primary"), gr.Button("Close")
         slips = html()
@@ -93,7 +97,7 @@ def _slips(page: Page) -> GiveSlips:
     def hide(_: Visit) -> Updates:
         return {form.box: gr.update(visible=False), slips: gr.update(value="")}
 
-    @form.on(close.click)
+    @form.on([close.click, heading.submit])
     def close_slips(_: Visit) -> None:
         """Filling the page again hides them, and Gradio forgets the passwords."""
 
