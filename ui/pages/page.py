@@ -143,6 +143,8 @@ class Page:
     def _wire(self, name: str, triggers: Any, fn: Any, inputs: Any, outputs: Any) -> Any:
         # By default the browser tells every output that the event is pending, which is slow.
         options = EVENT | {"api_name": f"{self._name}/{name}", "show_progress_on": self._version}
+        if getattr(triggers, "event_name", "") in ("input", "select"):
+            options["trigger_mode"] = "always_last"  # or a quick second choice would be lost
         return gr.on(triggers, fn, inputs, outputs, api_visibility="private", **options)
 
     def _visit(self, request: gr.Request, drawn_for: str | None, event: Any = None) -> Visit:
