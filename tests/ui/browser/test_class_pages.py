@@ -196,4 +196,4 @@ def test_recordings_made_elsewhere_are_matched_and_handed_in(page, school, tmp_p
     press(page, "Hand these in")
     expect(page.get_by_text("1 of 2 handed in")).to_be_visible()
     (handed,) = school.register.hand_ins
-    assert len(school.marking.get(school.teacher, handed.id).recordings) == 2
+    assert len(school.marking.get(school.teacher, handed.id).attempt.recordings) == 2

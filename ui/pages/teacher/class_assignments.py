@@ -45,7 +45,7 @@ def build(page: Page) -> Callable[[Visit, ClassRegister], Updates]:
             prompts: WRITE,
         }
 
-    @form.on(task.input, [task])
+    @form.on(task.change, [task])
     def preview_task(visit: Visit, task_id: str | None) -> Updates:
         lines = _task(visit, task_id).prompts if task_id else ()
         return {prompts: paragraph("\n".join(lines), "quiet typed") + WRITE}

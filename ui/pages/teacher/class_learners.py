@@ -124,9 +124,8 @@ def _slips(page: Page) -> GiveSlips:
 def _one_learner(page: Page, give_slips: GiveSlips) -> TabView:
     chooser = gr.Dropdown(label="Choose a learner to change, remove or give a new password")
     shown = gr.Textbox(visible=False)  # whose the form is: the chooser may be ahead of it
-    with page.form(visible=False) as form:
-        with buttons():
-            name, child, save = line("Name"), gr.Checkbox(label="A child"), gr.Button("Save")
+    with page.form("card", visible=False) as form:
+        name, child, save = line("Name"), gr.Checkbox(label="A child"), gr.Button("Save")
         with buttons() as resetting:
             reset = gr.Button("Reset the password")
             text("The old one stops working.", "quiet")
@@ -145,7 +144,7 @@ def _one_learner(page: Page, give_slips: GiveSlips) -> TabView:
         hidden = gr.update(visible=False)
         return {chooser: gr.update(choices=_accounts(register), value=None), form.box: hidden}
 
-    @page.on(chooser.input, [chooser])
+    @page.on(chooser.change, [chooser])
     def choose_learner(visit: Visit, learner_id: str | None) -> Updates:
         if not learner_id:
             return {form.box: gr.update(visible=False)}
