@@ -26,11 +26,11 @@ def build(page: Page) -> None:
         heading = html()
         blind_switch(page)
     show_hand_ins = _hand_ins(page)
-    with fold("Upload recordings made elsewhere", "card") as uploading:
-        with page.form("previewed") as upload:
-            naming, send = html(), gr.Button("Hand these in", variant="primary", render=False)
-            picker = file_picker("recordings", "recordings", send, "The recordings")
-            send.render()
+    uploading = fold("Upload recordings made elsewhere", "card")
+    with uploading, page.form("previewed") as upload:
+        naming, send = html(), gr.Button("Hand these in", variant="primary", render=False)
+        picker = file_picker("recordings", "recordings", send, "The recordings")
+        send.render()
     with fold("The task", "card"):
         task = html()
     with fold("Change the rules", "card") as changing, page.form() as form:
