@@ -60,7 +60,10 @@ _templates.filters.update(tenths="{:.1f}".format, day=_day)
 
 
 def render(template: str, /, **values: object) -> str:
-    return _templates.get_template(f"{template}.html").render(values)
+    """Render a template, such as `learner/task`, or one macro of it: `learner/result:top`."""
+    name, _, macro = template.partition(":")
+    found = _templates.get_template(f"{name}.html")
+    return str(getattr(found.make_module(values), macro)()) if macro else found.render(values)
 
 
 def html(value: str = "", **options: Any) -> gr.HTML:
@@ -69,10 +72,15 @@ def html(value: str = "", **options: Any) -> gr.HTML:
     return gr.HTML(value, **defaults | options)
 
 
-def interactive(**options: Any) -> gr.HTML:
+def interactive(on_load: str = "", **options: Any) -> gr.HTML:
     """Hold HTML whose script triggers Gradio events, by `trigger` in `api.js`."""
     script = "element.addEventListener('oracy', ({ detail }) => trigger(...detail));"
-    return html(js_on_load=script, **options)
+    return html(js_on_load=script + on_load, **options)
+
+
+def load_script(name: str) -> str:
+    """Give the JavaScript that loads one of our scripts, so that only its own pages pay for it."""
+    return f"import('/oracy/static/scripts/{name}.js');"
 
 
 def paragraph(words: str, kind: str = "", tag: str = "p", role: str = "") -> str:

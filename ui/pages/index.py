@@ -8,7 +8,8 @@ from ui.pages.account import people
 from ui.pages.learner import history, practice
 from ui.pages.page import Page
 from ui.pages.research import attempts, figures, runs
-from ui.roles import EVERY_ROLE, RESEARCHERS, SPEAKERS, Roles
+from ui.pages.teacher import assignment, classes, my_tasks, school_class
+from ui.roles import EVERY_ROLE, RESEARCHERS, SPEAKERS, TEACHERS, Roles
 
 PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {
     "/": (practice.build, SPEAKERS, "/"),
@@ -16,7 +17,10 @@ PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {
     # LEARNER PAGES GO HERE
     #
     #
-    # TEACHER PAGES GO HERE
+    "/classes": (classes.build, TEACHERS, "/classes"),
+    "/class": (school_class.build, TEACHERS, "/classes"),
+    "/assignment": (assignment.build, TEACHERS, "/classes"),
+    "/my-tasks": (my_tasks.build, TEACHERS, "/my-tasks"),
     #
     #
     # REVIEW PAGES GO HERE
