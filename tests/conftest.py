@@ -107,7 +107,7 @@ def pytest_collection_modifyitems(items):
 def pytest_generate_tests(metafunc):
     """All of storage, and the pages that read the most of it, are tested on both databases."""
     test = metafunc.definition
-    on_both = test.path.parent.name == "storage" or test.path.stem in (
+    on_both = test.path.is_relative_to(Path(__file__).with_name("storage")) or test.path.stem in (
         "test_teaching",
         "test_class_views",
         "test_scale",

@@ -18,7 +18,10 @@ PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {
     #
     #
     "/classes": (classes.build, TEACHERS, "/classes"),
-    "/class": (school_class.build, TEACHERS, "/classes"),
+    "/class": (school_class.assignments, TEACHERS, "/classes"),
+    "/class-results": (school_class.results, TEACHERS, "/classes"),
+    "/class-learners": (school_class.learners, TEACHERS, "/classes"),
+    "/class-settings": (school_class.settings, TEACHERS, "/classes"),
     "/assignment": (assignment.build, TEACHERS, "/classes"),
     "/my-tasks": (my_tasks.build, TEACHERS, "/my-tasks"),
     #

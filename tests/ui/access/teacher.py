@@ -7,7 +7,7 @@ from tests.ui.access.roles import LEARNERS, TEACHER, TEACHERS
 Image.new("RGB", (9, 9)).save(PICTURE := io.BytesIO(), "PNG")
 HERS = (TEACHER,)
 CLASS, ASSIGNMENT = "/class?id={class_id}", "/assignment?id={assignment_id}"
-RESULTS, MEMBERS, SETTINGS = (f"{CLASS}&tab={tab}" for tab in ("results", "learners", "settings"))
+RESULTS, MEMBERS, SETTINGS = (CLASS.replace("?", f"-{name}?") for name in ("results", "learners", "settings"))
 RULES, TASK = ["", None, "best", True], ["T", 3, "Hi", True, ""]
 
 VISITS = {
@@ -19,7 +19,6 @@ VISITS = {
 EVENTS = {
     "/classes make": (TEACHERS, ["8A", True]),
     # These change nothing of the class. Filling its page again refuses another teacher.
-    f"{RESULTS} open_tab": (TEACHERS, []),
     f"{MEMBERS} close_slips": (TEACHERS, []),
     f"{CLASS} mark_blind": (TEACHERS, [True]),
     f"{ASSIGNMENT} mark_blind": (TEACHERS, [True]),

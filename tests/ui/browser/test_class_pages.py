@@ -95,7 +95,7 @@ def test_a_teacher_checks_and_corrects_a_roster_before_anybody_is_added(page, tm
 
 def test_slips_are_printed_alone_and_a_learner_is_changed(page, school):
     school.enrol("Zoë Diaz", TAG)
-    page.goto(f"/class?id={school.class_id}&tab=learners")
+    page.goto(f"/class-learners?id={school.class_id}")
     press(page, "Make sign-in slips")
     expect(page.get_by_role("heading", name="2 sign-in slips")).to_be_focused()
     assert_usable(page)
@@ -159,9 +159,9 @@ def test_a_task_with_a_picture_is_written_and_set(page, school, tmp_path):
     expect(page.get_by_label("Attempts")).to_have_value("")
 
 
-def test_each_tab_has_its_address_and_results_have_plots_and_a_gradebook(page, school, tmp_path):
+def test_each_page_has_its_address_and_results_have_plots_and_a_gradebook(page, school, tmp_path):
     page.goto(f"/class?id={school.marked_class_id}")
-    page.get_by_role("tab", name="Results").click()
+    page.get_by_role("link", exact=True, name="Results").click()
     expect(page.locator("#class-sides .point")).to_have_count(2)
     expect(page.locator("#over-time .point").first).to_be_visible()
     unfold(page, "As a table")
@@ -172,9 +172,9 @@ def test_each_tab_has_its_address_and_results_have_plots_and_a_gradebook(page, s
     _, *rows = load_workbook(tmp_path / "marks.xlsx").active.values
     assert [(row[0], row[7]) for row in rows] == [("Ana Lopez", "B1+"), ("Sam Lee", "A2")]
 
-    page.get_by_role("tab", name="Settings").click()
+    page.get_by_role("link", exact=True, name="Settings").click()
     expect(page.get_by_label("Name of the class")).to_have_value("7B")
-    expect(page).to_have_url(re.compile("tab=settings"))
+    expect(page).to_have_url(re.compile("class-settings"))
     unfold(page, "Delete this class")
     assert_usable(page)
     page.go_back()

@@ -18,7 +18,7 @@ from tests.ui.tab import Tab, client_of
 from ui.files import gradebook
 from ui.services import COOKIE, SESSION, Services
 
-TABS = ("assignments", "results", "learners", "settings")
+TABS = {"assignments": "/class"} | {n: f"/class-{n}" for n in ("results", "learners", "settings")}
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def client(school):
 
 @pytest.fixture
 def tab(client, school):
-    return lambda name: Tab(client, f"/class?id={school.class_id}&tab={name}")
+    return lambda name: Tab(client, f"{TABS[name]}?id={school.class_id}")
 
 
 def test_marking_blind_hides_the_models_judgement_in_every_table(school, client, tab):
@@ -245,7 +245,7 @@ def test_the_number_of_queries_is_the_same_for_a_larger_class(school, client):
         for assignment in [school.set() for _ in range(assignments)]:
             names = [school.hand_in(learner, assignment, scored) for learner in learners]
             school.mark(names[0], 3)
-        tabs = (f"/class?id={school.class_id}&tab={name}" for name in TABS)
+        tabs = (f"{TABS[name]}?id={school.class_id}" for name in TABS)
         return list(map(count, ("/classes", *tabs, f"/assignment?id={assignment.id}")))
 
     few = counts(school.learners, 1)

@@ -31,4 +31,4 @@ def build(page: Page) -> None:
     @form.on([button.click, name.submit], [name, children])
     def make(visit: Visit, name: str, children: bool) -> Go:
         class_id = visit.services.classes.make(visit.person, name, children=children)
-        return Go(f"/class?id={class_id}&tab=learners")
+        return Go(f"/class-learners?id={class_id}")

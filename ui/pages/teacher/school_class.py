@@ -1,41 +1,29 @@
-"""One class, in four tabs. Only the tab that the address names is read and shown."""
+"""The four pages of one class. As tabs of one page, each took half as long again to open."""
 
-import gradio as gr
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
-from storage.classes.classes import ALL_WORK, NO_WORK
-from ui.components.html import html, paragraph
+from storage.classes.classes import ALL_WORK, NO_WORK, ClassRegister
+from ui.components.html import html
 from ui.pages.page import Page, Updates
 from ui.pages.teacher import class_assignments, class_learners, class_results, class_settings
 from ui.pages.visit import Visit
 
-# Each tab's layout, which gives the function that fills it, and the work that it needs to read.
-TABS = {
-    "assignments": (class_assignments.build, ALL_WORK),
-    "results": (class_results.build, ALL_WORK),
-    "learners": (class_learners.build, NO_WORK),
-    "settings": (class_settings.build, NO_WORK),
-}
+Layout = Callable[[Page], Callable[[Visit, ClassRegister], Updates]]  # gives what fills it
 
 
-def build(page: Page) -> None:
-    heading, boxes, views = html(), {}, {}
-    with gr.Tabs(overflow_behavior="wrap", elem_classes="in-address") as tabs:  # see `page.js`
-        for name, (lay_out, _) in TABS.items():
-            with gr.Tab(name.capitalize(), id=name), gr.Column(visible=False) as boxes[name]:
-                views[name] = lay_out(page)
+def _build(name: str, lay_out: Layout, work: Any, page: Page) -> None:
+    heading, fill = html(), lay_out(page)
 
     @page.load
     def show(visit: Visit) -> Updates:
-        asked, class_id = visit.query.get("tab", ""), visit.query.get("id", "")
-        chosen = asked if asked in TABS else "assignments"
-        register = visit.services.classes.register(visit.person, class_id, TABS[chosen][1])
-        return {
-            heading: paragraph(register.school_class.name, tag="h1"),
-            tabs: gr.update(selected=chosen),
-            **{box: gr.update(visible=name == chosen) for name, box in boxes.items()},
-            **views[chosen](visit, register),
-        }
+        register = visit.services.classes.register(visit.person, visit.query.get("id", ""), work)
+        links = visit.render("teacher/class_pieces:heading", of=register.school_class, current=name)
+        return {heading: links} | fill(visit, register)
 
-    @page.on(tabs.select)
-    def open_tab(_: Visit) -> None:
-        """The address names the new tab by now, so the page need only be filled again."""
+
+assignments = partial(_build, "Assignments", class_assignments.build, ALL_WORK)
+results = partial(_build, "Results", class_results.build, ALL_WORK)
+learners = partial(_build, "Learners", class_learners.build, NO_WORK)
+settings = partial(_build, "Settings", class_settings.build, NO_WORK)

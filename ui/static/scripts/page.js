@@ -25,20 +25,3 @@ for (const kind of ["focusin", "click"]) {
     if (label) setTimeout(() => (label.ariaExpanded = label.matches(".open")));
   });
 }
-
-// Tabs with the class `in-address` keep their id in the address, where events, Back and Reload find it.
-const tabButton = (id) => document.querySelector(`.in-address [role=tab]${id ? `[data-tab-id="${CSS.escape(id)}"]` : ""}`);
-const addressedTab = () => tabButton(new URLSearchParams(location.search).get("tab")) ?? tabButton();
-addEventListener("popstate", () => addressedTab()?.click());
-addEventListener("click", (event) => {
-  const { target } = event;
-  if (target.matches("a[data-tab]")) {
-    event.preventDefault();
-    tabButton(target.dataset.tab).focus();
-    tabButton(target.dataset.tab).click();
-  } else if (target.matches(".in-address [role=tab]") && target !== addressedTab()) {
-    const address = new URL(location);
-    address.searchParams.set("tab", target.dataset.tabId);
-    history.pushState(null, "", address);
-  }
-}, true);
