@@ -66,7 +66,10 @@ _templates.filters.update(cell=_cell, tenths="{:.1f}".format, day=_day)
 
 
 def render(template: str, /, **values: object) -> str:
-    return _templates.get_template(f"{template}.html").render(values)
+    """Render a template, such as `learner/task`, or one macro of it: `learner/result:top`."""
+    name, _, macro = template.partition(":")
+    found = _templates.get_template(f"{name}.html")
+    return str(getattr(found.make_module(values), macro)()) if macro else found.render(values)
 
 
 def html(value: str = "", **options: Any) -> gr.HTML:
