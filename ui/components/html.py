@@ -78,10 +78,15 @@ def html(value: str = "", **options: Any) -> gr.HTML:
     return gr.HTML(value, **defaults | options)
 
 
-def interactive(**options: Any) -> gr.HTML:
+def interactive(on_load: str = "", **options: Any) -> gr.HTML:
     """Hold HTML whose script triggers Gradio events, by `trigger` in `api.js`."""
     script = "element.addEventListener('oracy', ({ detail }) => trigger(...detail));"
-    return html(js_on_load=script, **options)
+    return html(js_on_load=script + on_load, **options)
+
+
+def load_script(name: str) -> str:
+    """Give the JavaScript that loads one of our scripts, so that only its own pages pay for it."""
+    return f"import('/oracy/static/scripts/{name}.js');"
 
 
 def paragraph(words: str, kind: str = "", tag: str = "p", role: str = "") -> str:
