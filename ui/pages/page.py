@@ -80,6 +80,7 @@ class Page:
         self._views: list[View] = []
         self._progress: Callable[[Visit], object] = lambda _: None
         self._redraw: View | None = None
+        self._pause: Callable[[Any], float] = lambda _: 0
         self._problems: list[gr.HTML] = []
         self._actions: list[tuple[Action, Any, Sequence[Any], gr.HTML | None]] = []
 
@@ -102,12 +103,18 @@ class Page:
 
         return declare
 
-    def follow(self, progress: Callable[[Visit], object], redraw: View | None = None) -> None:
+    def follow(
+        self,
+        progress: Callable[[Visit], object],
+        redraw: View | None = None,
+        pause: Callable[[Any], float] = lambda _: 0,
+    ) -> None:
         """Fill the page again, or call `redraw`, each time that `progress` gives something new.
 
         `progress` must be quick. It gives None once there is nothing more to wait for.
+        `pause` is given that progress, and gives the seconds to rest before looking again.
         """
-        self._progress, self._redraw = progress, redraw
+        self._progress, self._redraw, self._pause = progress, redraw, pause
 
     @contextmanager
     def form(self, *classes: str, **options: Any) -> Iterator[Form]:
@@ -166,12 +173,13 @@ class Page:
             self._roles.check(visit.person)
             progress = self._progress(visit)  # first, so that no change can be missed
             shown = show(visit)
+            seconds = TICK_SECONDS + (0 if progress is None else self._pause(progress))
             return shown | {
                 self._header: visit.render("components/header"),
                 self._body.box: gr.update(visible=True),
                 self._drawn_for: visit.person.id,
                 self._version: digest(repr(progress)),
-                self._timer: gr.Timer(TICK_SECONDS, active=progress is not None),
+                self._timer: gr.Timer(seconds, active=progress is not None),
             }
         except OracyError as error:
             return self._refuse(visit, error)
