@@ -12,7 +12,7 @@ from storage.attempts import attempts, recordings
 from storage.attempts.attempts import owned_test
 from storage.attempts.saved_attempt import SavedAttempt
 from storage.db.database import Database
-from storage.db.tables import AttemptRow, MockTestRow, RecordingRow
+from storage.db.tables import AttemptRow, JobRow, MockTestRow, RecordingRow
 from storage.people import quota
 from storage.people.person import Person
 
@@ -79,6 +79,17 @@ class MockTests:
         with self._database.reading() as session:
             rows = session.scalars(own.order_by(MockTestRow.created_at.desc()).limit(count))
             return [self._describe(row) for row in rows]
+
+    def awaited(self, person: Person, test_id: str) -> list[str]:
+        """List the attempts that the report waits for, once every part is sent. Cheap to poll."""
+        own = select(AttemptRow.id, AttemptRow.task["part"].as_integer(), JobRow.state).join(JobRow)
+        own = own.where(AttemptRow.mock_test_id == test_id).order_by(AttemptRow.created_at)
+        with self._database.reading() as session:
+            parts = len(owned_test(session, person, test_id).tasks)
+            sent = session.execute(own).all()
+        if len({part for _, part, _ in sent}) < parts:
+            return []
+        return [name for name, _, state in sent if state in ("waiting", "running")]
 
     def delete(self, person: Person, test_id: str) -> None:
         with self._database.transaction() as session:

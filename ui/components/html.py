@@ -18,7 +18,7 @@ from engine.marks import scale
 from engine.task import OWN
 from storage.reports import standing, word_tries
 from ui import tasks, wording
-from ui.components import plots, transcript
+from ui.components import plots
 
 ZONE_COOKIE = "oracy_zone"  # set by `page.js`
 _zones = cache(available_timezones)
@@ -49,7 +49,6 @@ _templates.globals.update(
     scale=scale,
     WHOLE_LEVELS=plots.WHOLE_LEVELS,
     standing=standing,
-    transcript=transcript,
     word_key=word_tries.key,
     bank=tasks.bank,
     picture_address=tasks.picture_address,

@@ -1,16 +1,46 @@
-"""An answer as it is shown: its words, with its hesitations and corrections among them."""
+"""The marked transcript: each answer's words, hesitations and corrections, and its recording.
+
+    transcript, problem = marked_transcript()
+
+Its value is what `marked` gives. A new value leaves a recording playing. It has two events, whose
+errors belong in `problem`:
+
+- `edit`, with `number` (of the answer), `place` and `text` (of the word), and `meant`;
+- `undo`, with `number`, to take back that answer's fixes.
+
+A word opens in a dialog, which uses `routes/words.py`. If one of Gradio's events gets no reply,
+Gradio reloads the page, and that would cut short a try at the word.
+"""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from string import punctuation
 from typing import Literal
+
+import gradio as gr
 
 from engine.feedback import flow
 from engine.result import AnswerResult, Correction, Stretch, Word
+from storage.attempts.saved_attempt import SavedAttempt
+from ui.components.html import interactive, load_script, problem_line, render
 
 Marked = list[tuple[str, bool]]
+# An open dialog covers the page, so it shows the problem itself.
+PASS_TO_DIALOG = """watch('value', () => {
+    const line = document.querySelector('dialog [data-part=unfixed]');
+    if (line && props.value) [line.innerHTML, props.value] = [props.value, ''];
+});"""
+
+
+def marked_transcript() -> tuple[gr.HTML, gr.HTML]:
+    return interactive(load_script("transcript")), problem_line(js_on_load=PASS_TO_DIALOG)
+
+
+def marked(attempt: SavedAttempt, mended: Collection[str]) -> str:
+    """`mended` has the keys of the words that have since been said well."""
+    values = {"attempt": attempt, "mended": mended}
+    return render("components/transcript", **values, in_order=in_order, differences=differences)
 
 
 @dataclass(frozen=True)
@@ -59,15 +89,6 @@ def differences(correction: Correction) -> tuple[Marked, Marked]:
         for side, text in enumerate((correction.said, correction.better))
     )
     return said, better
-
-
-def with_fix(words: Sequence[Word], place: int, meant: str) -> str:
-    """The transcript with one word put right or taken out. Its punctuation stays."""
-    texts = [word.text for word in words]
-    ending = texts[place][len(texts[place].rstrip(punctuation)) :].lstrip("%'")
-    meant = meant.strip().rstrip(".,?!;:")
-    texts[place] = meant and meant + ending
-    return " ".join(" ".join(texts).split())
 
 
 def _edits(correction: Correction) -> list[tuple[range, range]]:

@@ -5,14 +5,18 @@ from collections.abc import Callable
 import gradio as gr
 
 from ui.pages.account import people
-from ui.pages.learner import history, practice
+from ui.pages.learner import assignments, history, mock_test, practice, progress, result, task
 from ui.pages.page import Page
-from ui.roles import EVERY_ROLE, SPEAKERS, Roles
+from ui.roles import EVERY_ROLE, LEARNERS, SPEAKERS, Roles
 
 PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {
     "/": (practice.build, SPEAKERS, "/"),
     "/history": (history.build, SPEAKERS, "/history"),
-    # LEARNER PAGES GO HERE
+    "/task": (task.build, SPEAKERS, "/"),
+    "/mock": (mock_test.build, SPEAKERS, "/mock"),
+    "/result": (result.build, SPEAKERS, "/history"),
+    "/progress": (progress.build, SPEAKERS, "/progress"),
+    "/assignments": (assignments.build, LEARNERS, "/assignments"),
     #
     #
     # TEACHER PAGES GO HERE

@@ -1,17 +1,14 @@
-"""Sending an attempt, and what can be done to one afterwards."""
+"""Send the recorder's attempt. Unlike one of Gradio's events, it can be tried again if it fails."""
 
-from typing import Annotated, Literal
-from urllib.parse import urlencode
+from typing import Annotated
 
-from fastapi import APIRouter, Body, Depends
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from engine.attempt import MAX_ANSWERS
 from engine.errors import InputError
 from engine.task import Task
-from ui import tasks
-from ui.roles import SPEAKERS
-from ui.routes.dependencies import App, Only, Speaker
+from ui.routes.dependencies import App, Speaker
 from ui.routes.recordings import NewTask, check_lengths
 
 router = APIRouter()
@@ -22,14 +19,6 @@ class NewAttempt(BaseModel):
     recordings: Annotated[list[str | None], Field(max_length=MAX_ANSWERS)]
     mock_test: str | None = None
     assignment: str | None = None
-
-
-@router.post("/own-task", dependencies=[Depends(Only(SPEAKERS))])
-def own_task(
-    kind: Annotated[Literal["question", "text"], Body()], typed: Annotated[str, Body()]
-) -> dict[str, str]:
-    (text,) = tasks.own(typed, read=kind == "text").prompts
-    return {"go": f"/task?{urlencode([(kind, text)])}"}
 
 
 @router.post("/attempts")
@@ -48,33 +37,3 @@ def submit(new: NewAttempt, services: App, person: Speaker) -> dict[str, str]:
     services.worker.wake()
     go = f"/mock?test={new.mock_test}" if new.mock_test else f"/result?attempt={name}"
     return {"id": name, "go": go}
-
-
-@router.post("/attempts/{attempt_id}/retry", status_code=204)
-def retry(attempt_id: str, services: App, person: Speaker) -> None:
-    services.attempts.retry(person, attempt_id)
-    services.worker.wake()
-
-
-@router.post("/attempts/{attempt_id}/on-topic", status_code=204)
-def overrule_topic(attempt_id: str, services: App, person: Speaker) -> None:
-    services.attempts.overrule_topic(person, attempt_id)
-
-
-@router.post("/attempts/{attempt_id}/delete")
-def delete(attempt_id: str, services: App, person: Speaker) -> dict[str, str]:
-    services.attempts.delete(person, attempt_id)
-    return {"go": "/history"}
-
-
-@router.post("/mock-tests")
-def begin_test(services: App, person: Speaker) -> dict[str, str]:
-    tried = services.attempts.tried(person)
-    chosen = [tasks.least_recent(guide.tasks, tried).task for guide in tasks.bank().values()]
-    return {"go": f"/mock?test={services.mock_tests.begin(person, chosen)}"}
-
-
-@router.post("/mock-tests/{test_id}/delete")
-def delete_test(test_id: str, services: App, person: Speaker) -> dict[str, str]:
-    services.mock_tests.delete(person, test_id)
-    return {"go": "/mock"}

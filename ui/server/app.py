@@ -15,7 +15,7 @@ from ui import tasks
 from ui.components.html import render
 from ui.components.theme import THEME
 from ui.pages.index import PAGES, add_pages
-from ui.routes import downloads, errors, recordings, sign_in, voice
+from ui.routes import attempts, downloads, errors, recordings, sign_in, voice, words
 from ui.routes.dependencies import check_rules
 from ui.server import score_api
 from ui.server.guard import Guard
@@ -23,10 +23,12 @@ from ui.services import Services
 
 STATIC = Path(__file__).parents[1] / "static"
 ROUTES = (
+    attempts,
     downloads,
     recordings,
     sign_in,
     voice,
+    words,
 )
 # Gradio keeps a copy of each page that it drew, in 1 MB. No event needs it, but making it again
 # costs 50 ms, so there is room for the pages that a few classes have open.

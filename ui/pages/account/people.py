@@ -12,9 +12,10 @@ from storage.people.person import Person
 from ui import sessions
 from ui.components.forms import buttons, fold, line
 from ui.components.html import html, paragraph, text
+from ui.pages.account.join_class import join_a_class
 from ui.pages.page import Go, Page, Updates
 from ui.pages.visit import Visit
-from ui.roles import LEARNERS, SPEAKERS, TEACHERS
+from ui.roles import SPEAKERS, TEACHERS
 from ui.routes.dependencies import on_one_computer
 
 Password = Annotated[str, Field(max_length=MAX_CHARACTERS)]
@@ -108,24 +109,6 @@ def _classes(page: Page) -> None:
         on_one_computer(visit.services)
         visit.services.people.teach(SPEAKERS.check(visit.person))
         return Go("/classes")
-
-
-def join_a_class(page: Page) -> None:
-    """Lay out the form for a class's code. The assignments page has it too."""
-    with page.form() as form, buttons():
-        code = line("The code from your teacher", attributes={"autocapitalize": "off"})
-        button = gr.Button("Join the class")
-
-    @page.load
-    def show(visit: Visit) -> Updates:
-        return {code: visit.query.get("code", "")}
-
-    @form.on([button.click, code.submit], [code])
-    def join(visit: Visit, code: str) -> Go:
-        learner = LEARNERS.check(visit.person)
-        with visit.services.login_throttle.code(sessions.client_address(visit.request)):
-            visit.services.classes.join(learner, code)
-        return Go("/assignments")
 
 
 def _teaching(page: Page) -> None:

@@ -1,23 +1,64 @@
 """The level over time and by part, and the sounds that most need work."""
 
-from storage.people.person import Person
+from collections.abc import Sequence
+
+import gradio as gr
+
+from storage.attempts.saved_attempt import SavedAttempt
 from storage.reports import standing
-from ui.pages.frame import Query, View
-from ui.services import Services
+from ui.components import plots
+from ui.components.html import html, text
+from ui.components.plot import plot, plotted
+from ui.pages.page import Page, Updates
+from ui.pages.visit import Visit
 
 CHARTED = 100
+ALL = "all"
+KEEP_IN_ADDRESS = "(part) => history.replaceState(null, '', `?part=${part}`)"
 
 
-def page(services: Services, person: Person, query: Query) -> View:
-    attempts = services.attempts.history(person, 0, CHARTED)
-    levels = standing.rolling_by_part(attempts)
-    part = next((part for part in levels if str(part) == query.get("part")), None)
-    values = {
-        "overall": standing.rolling(attempts),
-        "levels": levels,
-        "part": part,
-        "reading": standing.recent_reading(attempts),
-        "hard": standing.hard_sounds(attempts[: standing.RECENT]),
-        "begun": bool(attempts),
-    }
-    return View(("progress",), values)
+def build(page: Page) -> None:
+    text("Progress", tag="h1")
+    part = gr.Radio(label="Part", show_label=False, elem_classes="parts")
+    estimate = html()
+    with gr.Column(elem_classes="card", elem_id="progress") as card:
+        text("Over time", tag="h2")
+        over_time = plot()
+    details = html()
+
+    def level_of(visit: Visit, attempts: Sequence[SavedAttempt], asked: str | None) -> Updates:
+        by_part = {str(n): levels for n, levels in standing.rolling_by_part(attempts).items()}
+        shown = by_part.get(asked or ALL) or standing.rolling(attempts)
+        figure, about = None, ""
+        if len(shown) > 1:
+            figure, first, last = plots.progress(shown), shown[0][1].score, shown[-1][1].score
+            about = f"Your level over {len(shown)} attempts, from {first:.1f} to {last:.1f}."
+        return {
+            part: gr.update(
+                choices=[("All parts", ALL), *((f"Part {n}", n) for n in by_part)],
+                value=asked if asked in by_part else ALL,
+                visible=len(by_part) > 1,
+            ),
+            estimate: visit.render("learner/progress:estimate", shown=shown) if shown else "",
+            card: gr.update(visible=bool(about)),
+            over_time: plotted(figure, about),
+        }
+
+    @page.load
+    def show(visit: Visit) -> Updates:
+        attempts = visit.services.attempts.history(visit.person, 0, CHARTED)
+        return level_of(visit, attempts, visit.query.get("part")) | {
+            details: visit.render(
+                "learner/progress:details",
+                levels=standing.rolling_by_part(attempts),
+                reading=standing.recent_reading(attempts),
+                hard=standing.hard_sounds(attempts[: standing.RECENT]),
+                begun=bool(attempts),
+            )
+        }
+
+    @page.on(part.input, [part])
+    def choose_part(visit: Visit, part: str) -> Updates:
+        return level_of(visit, visit.services.attempts.history(visit.person, 0, CHARTED), part)
+
+    part.input(None, part, js=KEEP_IN_ADDRESS)

@@ -1,48 +1,231 @@
 """One attempt's result, as soon as there is one."""
 
-import time
+from collections.abc import Callable
+from functools import partial
 
-from storage.people.person import Person
+import gradio as gr
+from pydantic import BaseModel
+
+from engine.attempt import READ_ALOUD
+from engine.feedback.wording import counted
+from storage.attempts import word_fixes
+from storage.attempts.attempts import ScoringProgress
+from storage.attempts.saved_attempt import SavedAttempt
+from storage.errors import NotFoundError
 from storage.reports import comparison, word_tries
 from ui import tasks
-from ui.pages.frame import Query, View
-from ui.services import Services
+from ui.components import plots
+from ui.components.forms import fold
+from ui.components.html import html, paragraph, text
+from ui.components.plot import plot, plotted
+from ui.components.transcript import long_stops, marked, marked_transcript
+from ui.pages.page import Go, Page, Updates
+from ui.pages.visit import Visit
 
 CALM_PLACES, MAX_CALM_SECONDS = 10, 5
+MODEL_WRITTEN = "Model-written: an AI model wrote these, and a computer voice reads them."
+
+Section = Callable[[Visit, SavedAttempt], Updates]
 
 
-def page(services: Services, person: Person, query: Query) -> View:
-    name = query.get("attempt", "")
-    progress, status = services.attempts.progress(person, name), services.worker.status
-    attempt = services.attempts.get(person, name)
+class AnswerEvent(BaseModel, from_attributes=True):
+    number: int
+
+
+class FixEvent(AnswerEvent):
+    place: int
+    text: str
+    meant: str
+
+
+def build(page: Page) -> None:
+    top = html()
+    with gr.Column() as scored:
+        sections = [_notice(page), _summary(top), _answers(page), _model()]
+        flow = _flow(page)
+        sections.append(_end(page))
+
+    @page.load
+    def show(visit: Visit) -> Updates:
+        attempt = _attempt(visit)
+        if attempt.result or attempt.finished or attempt.mark:
+            shown = {key: new for fill in sections for key, new in fill(visit, attempt).items()}
+            return shown | {
+                scored: gr.update(visible=True),
+                flow: gr.update(visible=bool(attempt.judged)),
+            }
+        ahead = visit.services.attempts.progress(visit.person, attempt.id).ahead
+        values = {"attempt": attempt, "ahead": ahead, "status": visit.services.worker.status}
+        return {
+            top: visit.render("learner/result:waiting", **values),
+            scored: gr.update(visible=False),
+            flow: gr.update(open=False),  # a fix changes the plot
+        }
 
     # Far back in a long queue, a page that followed every step would slow those in front.
-    due = time.monotonic() + min(progress.ahead // CALM_PLACES, MAX_CALM_SECONDS)
+    page.follow(_progress, pause=lambda now: min(now[0].ahead // CALM_PLACES, MAX_CALM_SECONDS))
 
-    def stale() -> bool:
-        if time.monotonic() < due:
-            return False
-        return (services.attempts.progress(person, name), services.worker.status) != (
-            progress,
-            status,
+
+def _id(visit: Visit) -> str:
+    return visit.query.get("attempt", "")
+
+
+def _attempt(visit: Visit) -> SavedAttempt:
+    return visit.services.attempts.get(visit.person, _id(visit))
+
+
+def _progress(visit: Visit) -> tuple[ScoringProgress, str] | None:
+    progress = visit.services.attempts.progress(visit.person, _id(visit))
+    return None if progress.finished else (progress, visit.services.worker.status)
+
+
+def _notice(page: Page) -> Section:
+    with page.form("notice") as form:
+        why = html()
+        again, on_topic = gr.Button("Score it again"), gr.Button("I did answer the question")
+
+    @form.on(again.click)
+    def retry(visit: Visit) -> None:
+        visit.services.attempts.retry(visit.person, _id(visit))
+        visit.services.worker.wake()
+
+    @form.on(on_topic.click)
+    def overrule(visit: Visit) -> None:
+        visit.services.attempts.overrule_topic(visit.person, _id(visit))
+
+    def fill(visit: Visit, attempt: SavedAttempt) -> Updates:
+        failed = attempt.finished and not attempt.result
+        return {
+            form.box: gr.update(visible=failed or attempt.off_topic),
+            why: visit.render("learner/result:notice", attempt=attempt),
+            again: gr.update(visible=failed),
+            on_topic: gr.update(visible=not failed),
+        }
+
+    return fill
+
+
+def _summary(top: gr.HTML) -> Section:
+    with fold("The computer's estimate", "quiet") as beside_mark:
+        estimate = html()
+    summary = html()
+
+    def fill(visit: Visit, attempt: SavedAttempt) -> Updates:
+        services, person, hand_in = visit.services, visit.person, attempt.hand_in
+        last, changes = comparison.with_earlier(
+            services.attempts, person, attempt, services.retest_noise
         )
+        work = hand_in and services.assignments.work(person, hand_in.assignment.id)
+        if work:
+            visit.section = "/assignments"
+        render = partial(visit.render, attempt=attempt, work=work)
+        both = bool(attempt.mark and attempt.result and attempt.result.level)
+        return {
+            top: render("learner/result:top"),
+            beside_mark: gr.update(visible=both),
+            estimate: render("learner/result:estimate") if both else "",
+            summary: render("learner/result:summary", last=last, changes=changes),
+        }
 
-    if not (attempt.result or attempt.finished or attempt.mark):
-        waiting = {"attempt": attempt, "status": status, "ahead": progress.ahead}
-        return View(("waiting",), waiting, stale)
-    last, changes = comparison.with_earlier(
-        services.attempts, person, attempt, services.retest_noise
-    )
-    work = attempt.hand_in and services.assignments.work(person, attempt.hand_in.assignment.id)
-    values = {
-        "attempt": attempt,
-        "last": last,
-        "changes": changes,
-        "mended": word_tries.said_well(services.attempts.tries(person, attempt.id)),
-        "model": None if attempt.hand_in else tasks.in_bank(attempt.task),
-        "work": work,
-    }
-    section = "/assignments" if work else None
-    return View(
-        ("summary", "answers", "more"), values, None if attempt.finished else stale, section
-    )
+    return fill
+
+
+def _answers(page: Page) -> Section:
+    transcript, problem = marked_transcript()
+
+    @page.on(transcript.edit, problem=problem)
+    def fix(visit: Visit) -> None:
+        asked = FixEvent.model_validate(visit.event)
+        words = word_fixes.words_around(_attempt(visit), asked.number, asked.place, asked.text)
+        fixed = word_fixes.with_fix(words, asked.place, asked.meant)
+        visit.services.attempts.fix(visit.person, _id(visit), asked.number, fixed)
+        visit.services.worker.wake()
+
+    @page.on(transcript.undo, problem=problem)
+    def undo_fixes(visit: Visit) -> None:
+        number = AnswerEvent.model_validate(visit.event).number
+        visit.services.attempts.fix(visit.person, _id(visit), number, None)
+        visit.services.worker.wake()
+
+    def fill(visit: Visit, attempt: SavedAttempt) -> Updates:
+        tries = visit.services.attempts.tries(visit.person, attempt.id)
+        return {transcript: marked(attempt, word_tries.said_well(tries)), problem: ""}
+
+    return fill
+
+
+def _model() -> Section:
+    with gr.Column(elem_classes="card", elem_id="model") as card:
+        phrases = html()
+        with fold("A sample answer") as folded:
+            samples = html()
+        text(MODEL_WRITTEN, "quiet")
+
+    def fill(visit: Visit, attempt: SavedAttempt) -> Updates:
+        model = None if attempt.hand_in else tasks.in_bank(attempt.task)
+        if not (model and (model.phrases or model.samples)):
+            return {card: gr.update(visible=False)}
+        label = "Sample answers" if len(model.samples) > 1 else "A sample answer"
+        return {
+            phrases: visit.render("learner/result:phrases", attempt=attempt, model=model),
+            folded: gr.update(label=label, visible=bool(model.samples)),
+            samples: visit.render("learner/result:samples", attempt=attempt, model=model),
+        }
+
+    return fill
+
+
+def _flow(page: Page) -> gr.Accordion:
+    """One answer is plotted at a time, and only once the fold is open."""
+    with fold("Pace, pauses and pitch", "card", "screen") as folded, page.form() as form:
+        which = gr.Radio(
+            label="Answer", show_label=False, elem_classes="one-per-line", visible=False
+        )
+        caption, figure = html(), plot()
+
+    @form.on([folded.expand, which.input], [which])
+    def plot_flow(visit: Visit, position: int | None) -> Updates:
+        attempt = _attempt(visit)
+        if not attempt.judged:
+            raise NotFoundError("This result has changed. Reload the page.")
+        if position not in attempt.judged:
+            position = min(attempt.judged)
+        answer, prompts = attempt.judged[position], attempt.task.prompts
+        stops = f", with {counted(long_stops(answer), 'long stop')}"
+        about = f"{60 * (answer.words_per_second or 0):.0f} words a minute"
+        about += "." if attempt.task.part == READ_ALOUD else f"{stops}."
+        choices = [(prompts[n], n) for n in attempt.judged]
+        return {
+            which: gr.update(choices=choices, value=position, visible=len(prompts) > 1),
+            caption: paragraph(about, "quiet"),
+            figure: plotted(plots.flow(answer), f"A plot of pace, pauses and pitch. {about}"),
+        }
+
+    return folded
+
+
+def _end(page: Page) -> Section:
+    with fold("Delete this attempt", "erase", "screen") as folded, page.form() as form:
+        warning, yes = html(), gr.Button("Yes, delete", variant="stop")
+    source = html()
+
+    @form.on(yes.click)
+    def delete(visit: Visit) -> Go:
+        if test_id := _attempt(visit).mock_test_id:
+            visit.services.mock_tests.delete(visit.person, test_id)
+            return Go("/mock")
+        visit.services.attempts.delete(visit.person, _id(visit))
+        return Go("/history")
+
+    def fill(visit: Visit, attempt: SavedAttempt) -> Updates:
+        label, lost = "Delete this attempt", "Its recordings and its result"
+        if attempt.mock_test_id:
+            label = "Delete the whole mock test"
+            lost = "This is one of its parts. All its recordings and results, and its report,"
+        return {
+            folded: gr.update(label=label, visible=not attempt.hand_in),
+            warning: paragraph(f"{lost} will be removed. This cannot be undone."),
+            source: visit.render("learner/result:source", attempt=attempt),
+        }
+
+    return fill

@@ -1,55 +1,40 @@
 """Answering one task: record or upload, listen, and send."""
 
-from typing import Any
-
 from engine.errors import InputError
 from engine.feedback.wording import data
 from engine.task import Task
 from storage.errors import NotFoundError
-from storage.people.person import Person
 from storage.reports import standing
 from ui import tasks
-from ui.pages.frame import Query, View
-from ui.services import Services
+from ui.components.html import html
+from ui.components.recorder import microphone_check, ready_for, recorder
+from ui.pages.page import Page, Updates
+from ui.pages.visit import Visit
 
 
-def page(services: Services, person: Person, query: Query) -> View:
-    if "assignment" in query:
-        return _assigned(services, person, query["assignment"])
-    task = _chosen(services, person, query)
-    return View(("task",), sheet(services, person, task, tasks.slot(task)))
+def build(page: Page) -> None:
+    top, box = html(), recorder()
+    microphone_check()
+
+    @page.load
+    def show(visit: Visit) -> Updates:
+        work, assignment = None, visit.query.get("assignment")
+        if assignment is not None:
+            work = visit.services.assignments.work(visit.person, assignment)
+            if work.left == 0:
+                raise InputError("You have no attempts left at this assignment.")
+            visit.section = "/assignments"
+        task = work.assignment.task if work else _chosen(visit)
+        slot = assignment or tasks.slot(task)
+        unsent = visit.services.recordings.unsent(visit.person, slot)
+        return {
+            top: visit.render("learner/task", task=task, work=work),
+            box: ready_for(task, slot, unsent, assignment=assignment),
+        }
 
 
-def sheet(
-    services: Services, person: Person, task: Task, slot: str, test_id: str | None = None
-) -> dict[str, Any]:
-    """The task, and in `setup` what `task.js` needs to run it."""
-    unsent = services.recordings.unsent(person, slot)
-    final = {recording.position for recording in unsent if recording.final}
-    unsent = [r for r in unsent if r.final or r.position not in final]
-    setup = {
-        "task": task.model_dump(mode="json"),
-        "mock_test": test_id,
-        "assignment": None,
-        "slot": slot,
-        "prepare": tasks.bank()[task.part].prepare,
-        "seconds": tasks.seconds(task),
-        "takes": [[r.id for r in unsent if r.position == n] for n in range(len(task.prompts))],
-        "final": sorted(final),
-    }
-    return {"task": task, "setup": setup, "work": None}
-
-
-def _assigned(services: Services, person: Person, assignment_id: str) -> View:
-    work = services.assignments.work(person, assignment_id)
-    if work.left == 0:
-        raise InputError("You have no attempts left at this assignment.")
-    values = sheet(services, person, work.assignment.task, assignment_id)
-    values["setup"]["assignment"] = assignment_id
-    return View(("task",), values | {"work": work}, section="/assignments")
-
-
-def _chosen(services: Services, person: Person, query: Query) -> Task:
+def _chosen(visit: Visit) -> Task:
+    services, person, query = visit.services, visit.person, visit.query
     if "again" in query:
         return services.attempts.get(person, query["again"]).task
     if "unsent" in query and (task := services.recordings.get(person, query["unsent"]).task):

@@ -1,13 +1,9 @@
 // What every page has.
 
-import "./check.js";
 import "./pile.js";
 import "./review.js";
 import "./roster.js";
 import "./sign_in.js";
-import "./sound.js";
-import "./task.js";
-import "./word.js";
 
 document.cookie = `oracy_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=strict`;
 

@@ -1,6 +1,6 @@
 // A word of the transcript opens in a dialog, where it can be heard and said again.
 
-import { call, request, sleep } from "./api.js";
+import { call, request, sleep, trigger } from "./api.js";
 import { openMicrophone, showLevel } from "./microphone.js";
 import { hush } from "./sound.js";
 import { Take } from "./take.js";
@@ -17,7 +17,8 @@ function failure({ message }) {
 }
 
 async function open(word) {
-  const route = `${word.parentElement.dataset.words}/${word.value}?${new URLSearchParams({ text: word.dataset.text })}`;
+  const chosen = { number: word.parentElement.dataset.number, place: word.value, text: word.dataset.text };
+  const route = `${word.parentElement.dataset.words}/${word.value}?${new URLSearchParams({ text: chosen.text })}`;
   const fetched = async () => Object.assign(document.createElement("div"), { innerHTML: await (await request("GET", route)).text() });
   // Corrections that arrive meanwhile move the words, so this one is looked for afresh.
   const place = `[data-words="${word.parentElement.dataset.words}"] .word[value="${word.value}"]`;
@@ -88,11 +89,22 @@ async function open(word) {
     target.value = "";
     reporting(async () => send(Upload.of(file)));
   };
-  dialog.onclose = () => (hush(), take?.stop(), tick(), dialog.remove(), shown()?.focus());
+  dialog.onsubmit = (event) => {
+    event.preventDefault();
+    find("[data-part=unfixed]").textContent = "";
+    trigger(document.querySelector("#answers"), "edit", { ...chosen, meant: event.target.elements.meant.value });
+  };
+  // A fix takes the word off the page.
+  const watcher = new MutationObserver(() => shown()?.dataset.text === chosen.text || dialog.close());
+  watcher.observe(document.querySelector("main"), { subtree: true, childList: true, attributeFilter: ["data-text"] });
+  dialog.onclose = () => (watcher.disconnect(), hush(), take?.stop(), tick(), dialog.remove(), shown()?.focus());
   if (find("[data-pending]")) reporting(follow);
 }
 
-addEventListener("click", ({ target }) => target.matches(".word") && open(target));
+addEventListener("click", ({ target }) => {
+  if (target.matches(".word")) open(target);
+  if (target.matches("[data-undo]")) trigger(target, "undo", { number: target.dataset.undo });
+});
 
 // Tab stops only at the first word and at those that need work: an answer has hundreds.
 addEventListener("keydown", (event) => {

@@ -1,7 +1,7 @@
-// <oracy-task>: one question at a time, through empty, preparing, recording and recorded.
+// <oracy-recorder>: one question at a time, through empty, preparing, recording and recorded.
 // In a mock test each question follows the last by itself, and the part is sent at its end.
 
-import { call, sleep } from "./api.js";
+import { call, sleep, trigger } from "./api.js";
 import { openMicrophone, showLevel } from "./microphone.js";
 import { hush, say } from "./sound.js";
 import { Take } from "./take.js";
@@ -11,10 +11,11 @@ const READ_ALOUD = 2;
 const THINKING = 10; // seconds; a shorter countdown is only to get ready
 const GUARD_MS = 600; // a key pressed twice must not stop what it began
 const LATE_STOP_MS = 1500; // nor a late Stop skip the question that has just begun
+const NEXT_PART_MS = 8000; // Gradio runs no event on a page that has once lost the server
 
 const clock = (seconds) => `${Math.floor(Math.ceil(seconds) / 60)}:${String(Math.ceil(seconds) % 60).padStart(2, "0")}`;
 
-class TaskSheet extends HTMLElement {
+class Recorder extends HTMLElement {
   countdown = null; // while preparing: { outcome }, which a press sets to "speak" or "cancel"
   take = null; // while recording
   busy = Promise.resolve();
@@ -38,8 +39,11 @@ class TaskSheet extends HTMLElement {
       // After the first click of a double click, the button there does something else.
       if (button && detail < 2) this.reporting(() => this[button.dataset.do](button));
     };
-    addEventListener("beforeunload", (event) => {
-      if (this.take || this.takes.some((own) => own.at(-1)?.saved === false)) event.preventDefault();
+    const unsaved = () => this.take || this.takes.some((own) => own.at(-1)?.saved === false);
+    addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());
+    // Gradio reloads a page when a lost server comes back.
+    globalThis.navigation?.addEventListener("navigate", (event) => {
+      if (event.navigationType === "reload" && (unsaved() || this.countdown)) event.preventDefault();
     });
     this.draw();
   }
@@ -122,7 +126,13 @@ class TaskSheet extends HTMLElement {
       await this.halt();
       const recordings = await Promise.all(this.takes.map((own) => own.at(-1)?.save() ?? null));
       const { task, mock_test, assignment } = this.setup;
-      location.replace((await call("POST", "attempts", { task, mock_test, assignment, recordings })).go);
+      const { go } = await call("POST", "attempts", { task, mock_test, assignment, recordings });
+      if (!this.timed) return location.replace(go);
+      history.replaceState(null, "", go);
+      this.setAttribute("sent", "");
+      trigger(this, "submit");
+      scrollTo(0, 0);
+      setTimeout(() => this.isConnected && location.replace(go), NEXT_PART_MS);
     } catch (error) {
       this.sending = false;
       throw error;
@@ -239,7 +249,7 @@ class TaskSheet extends HTMLElement {
     const upload = own.at(-1);
     this.dataset.state = state;
     if (this.timed) part("opening").hidden = this.begun;
-    part("sheet").hidden = !this.begun;
+    part("questions").hidden = !this.begun;
     this.querySelectorAll("[data-when]").forEach((element) => (element.hidden = !element.dataset.when.includes(state)));
     this.querySelectorAll("[data-prompt]").forEach((element, n) => (element.hidden = n !== this.position));
     this.querySelectorAll("[data-do=go]").forEach((step, n) => {
@@ -272,4 +282,4 @@ class TaskSheet extends HTMLElement {
   }
 }
 
-customElements.define("oracy-task", TaskSheet);
+customElements.define("oracy-recorder", Recorder);
