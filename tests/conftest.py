@@ -69,7 +69,8 @@ def pytest_collection_modifyitems(items):
     """The longest files first, so that no process is left with one at the end."""
     items.sort(
         key=lambda test: (
-            test.path.stem not in ("test_browser", "test_classroom", "test_cluster", "test_desktop")
+            test.path.stem
+            not in ("test_practising", "test_classroom", "test_cluster", "test_desktop")
         )
     )
 

@@ -7,13 +7,14 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from zipfile import ZipFile, is_zipfile
 
 import psutil
 import pytest
 import soundfile
 from playwright.sync_api import expect, sync_playwright
 
-from tests.servers import free_port, unavailable
+from tests.servers import free_port, unavailable, until
 from tests.speech import SENTENCE, say, write
 from tests.ui.running import ORACY, Server, press
 
@@ -128,7 +129,8 @@ def test_the_window_records_through_sounddevice_and_closing_it_stops_all(room, a
                 browser = playwright.chromium.connect_over_cdp(
                     f"http://{debugger}", no_defaults=True
                 )
-                read_aloud(browser.contexts[0].pages[0], app.address, speak)
+                read_aloud(page := browser.contexts[0].pages[0], app.address, speak)
+                export(page, app, tmp_path / "export.zip")
             processes = psutil.Process(app.process.pid).children(recursive=True)
             subprocess.run(
                 [*find, "windowfocus", "--sync", "key", "--window", "0", "ctrl+q"],
@@ -153,3 +155,15 @@ def read_aloud(page, address, speak):
     press(page, "Send now")
     expect(page.locator(".figures")).to_contain_text("Words correct: 100%")
     page.wait_for_function("document.querySelector('audio').duration > 2")
+
+
+def export(page, app, path):
+    """The window asks where to save it."""
+    page.get_by_role("link", name="change person").click()
+    page.get_by_role("link", name="Export all my data").click(no_wait_after=True)
+    dialog = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "^Save$"]
+    typing = ["windowfocus", "--sync", "type", "--window", "0", f"{path}\n"]
+    subprocess.run([*dialog, *typing], env=app.environment, check=True, timeout=60)
+    until(lambda: is_zipfile(path))
+    with ZipFile(path) as zipped:
+        assert any(name.endswith(".wav") for name in zipped.namelist())

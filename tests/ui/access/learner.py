@@ -1,13 +1,46 @@
-from tests.ui.access.roles import ANA, SPEAKERS
+from tests.school import TALK
+from tests.ui.access.roles import ANA, LEARNERS, SPEAKERS
+
+WORD = "attempts/{attempt_id}/answers/{number}/words/{place}"
+FIX = {"number": 0, "place": 1, "text": "think", "meant": "sink"}
 
 VISITS = {
     "/": SPEAKERS,
     "/history": SPEAKERS,
+    "/task?id=bread": SPEAKERS,
+    "/task?again={attempt_id}": (ANA,),
+    "/task?unsent={recording_id}": (ANA,),
+    "/task?assignment={assignment_id}": LEARNERS,
+    "/mock": SPEAKERS,
+    "/mock?test={test_id}": (ANA,),
+    "/mock?test={sat_id}": (ANA,),
+    "/progress": SPEAKERS,
+    "/result?attempt={attempt_id}": (ANA,),
+    "/result?attempt={handed_id}": (ANA,),
+    "/assignments": LEARNERS,
 }
 EVENTS = {
     "/ own_task": (SPEAKERS, ["question", "Why?"]),
     "/ discard": ((ANA,), ["{recording_id}"]),
     "/? discard": ((), ["{sent_id}"]),
+    "/mock begin": (SPEAKERS, []),
+    "/mock delete_unfinished": ((ANA,), ["{test_id}"]),
+    "/mock?test={test_id} delete": ((ANA,), []),
+    "/mock?test={test_id} go_on": (SPEAKERS, []),  # it only fills the page again, as a visit does
+    "/mock?test={sat_id} choose_part": ((ANA,), [3]),
+    "/mock?test={sat_id} overrule": ((ANA,), [3]),
+    "/mock?test={sat_id} retry": ((ANA,), [3]),
+    "/result?attempt={attempt_id} retry": ((ANA,), []),
+    "/result?attempt={attempt_id} overrule": ((ANA,), []),
+    "/result?attempt={attempt_id} plot_flow": ((ANA,), [0]),
+    "/result?attempt={attempt_id} fix": ((ANA,), [], FIX),
+    "/result?attempt={attempt_id} undo_fixes": ((ANA,), [], {"number": 0}),
+    "/result?attempt={attempt_id} delete": ((ANA,), []),
+    "/result?attempt={handed_id} fix": ((), [], FIX),
+    "/result?attempt={handed_id} undo_fixes": ((), [], {"number": 0}),
+    "/result?attempt={handed_id} delete": ((), []),
+    "/progress choose_part": (SPEAKERS, ["3"]),
+    "/assignments join": (LEARNERS, ["{code}"]),
 }
 ROUTES = {
     "POST voice": (SPEAKERS, {"text": "Hello."}),
@@ -17,4 +50,8 @@ ROUTES = {
     "POST recordings/{recording_id}/finish": ((ANA,), None),
     "GET recordings/{sent_id}": ((ANA,), None),
     "GET recordings/{sent_id}/sound": ((ANA,), None),
+    "POST attempts": ((ANA,), {"task": TALK.model_dump(), "recordings": ["{recording_id}"]}),
+    f"GET {WORD}?text=think": ((ANA,), None),
+    f"GET {WORD}/voice?text=think": ((ANA,), None),
+    f"POST {WORD}/tries?text=think": ((ANA,), {"recording": "{recording_id}"}),
 }

@@ -94,6 +94,9 @@ def world(tmp_path_factory):
     handed = school.hand_in(ana, assignment, result(3, "I think confidential"), sound=SOUND)
     shared = school.hand_in(ben, assignment, 3, sound=SOUND, name="Ben Private.wav")
     school.mark(shared, 2, "Well done, Ben Private")
+    sat = MockTests(database).begin(ana, [TALK])
+    school.attempts.submit(ana, TALK, [school.record(ana)], mock_test_id=sat)
+    school.score(result(3, "I think confidential", on_topic=False))
     ids = {
         "code": school.register.school_class.code,
         "invitation": school.accounts.invite(teacher, "teacher"),
@@ -111,6 +114,7 @@ def world(tmp_path_factory):
         "recording_id": school.record(ana, task=TALK),
         "upload_id": school.record(teacher),
         "test_id": MockTests(database).begin(ana, [TALK]),
+        "sat_id": sat,
         "kind": "csv",
         "number": "0",
         "place": "1",

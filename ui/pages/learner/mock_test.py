@@ -25,10 +25,10 @@ RETITLE = """() => void setTimeout(() => {
 
 def build(page: Page) -> None:
     top, box = html(html_template='<div aria-live="polite">${value}</div>'), recorder()
-    with gr.Column(elem_classes="card") as start_card:
+    with gr.Column(elem_classes="card", visible=False) as start_card:
         start = _start(page)
     check, earlier = microphone_check(), html()
-    with gr.Column() as report_box:
+    with gr.Column(visible=False) as report_box:
         report = _report(page, top)
 
     @page.load
@@ -157,7 +157,7 @@ def _report(page: Page, top: gr.HTML) -> Callable[[Visit, MockTest], Updates]:
 
 def _notice(page: Page) -> Callable[[Visit, MockTest], Updates]:
     """Say which parts have no result that counts, and offer what can be done about one."""
-    with page.form("notice") as form:
+    with page.form("notice", visible=False) as form:
         why = html()
         which = gr.Radio(label="Which part?", elem_classes="screen")
         with buttons("screen"):

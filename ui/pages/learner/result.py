@@ -80,7 +80,7 @@ def _progress(visit: Visit) -> tuple[ScoringProgress, str] | None:
 
 
 def _notice(page: Page) -> Section:
-    with page.form("notice") as form:
+    with page.form("notice", visible=False) as form:
         why = html()
         again, on_topic = gr.Button("Score it again"), gr.Button("I did answer the question")
 
@@ -95,8 +95,10 @@ def _notice(page: Page) -> Section:
 
     def fill(visit: Visit, attempt: SavedAttempt) -> Updates:
         failed = attempt.finished and not attempt.result
+        if not (failed or attempt.off_topic):
+            return {form.box: gr.update(visible=False)}
         return {
-            form.box: gr.update(visible=failed or attempt.off_topic),
+            form.box: gr.update(visible=True),
             why: visit.render("learner/result:notice", attempt=attempt),
             again: gr.update(visible=failed),
             on_topic: gr.update(visible=not failed),
@@ -106,7 +108,7 @@ def _notice(page: Page) -> Section:
 
 
 def _summary(top: gr.HTML) -> Section:
-    with fold("The computer's estimate", "quiet") as beside_mark:
+    with fold("The computer's estimate", "quiet", visible=False) as beside_mark:
         estimate = html()
     summary = html()
 

@@ -1,0 +1,402 @@
+"""The learners' pages and their routes, with no browser."""
+
+import io
+import re
+from datetime import timedelta
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import soundfile
+from sqlalchemy import event
+
+from engine.bundle import Bundle
+from engine.feedback.explainer import Scores
+from engine.feedback.flow import on_flow
+from engine.result import AnswerResult, Assessment, Feedback, Stretch
+from engine.whisper.encoder import Encoder
+from storage.attempts.queue import Queue
+from storage.db.database import Database
+from storage.db.tables import now
+from storage.people import rate_limits
+from storage.people.people import People
+from tests.labelled import findings, word
+from tests.school import READING, REFUSED, TALK, reading, result, said
+from tests.speech import RICH, SENTENCE, say, silence, write
+from tests.ui.attempts import answer, levelled
+from tests.ui.tab import Tab, client_of, events
+from ui import tasks
+from ui.services import SESSION, Services
+
+BREAD = tasks.find("bread").task.model_dump()
+TAG = '"><img/src=x>'
+on_both = pytest.mark.database("sqlite", "postgresql")
+
+
+@pytest.fixture
+def services(tmp_path):
+    return Services(Database(tmp_path / "home"), Bundle.open())
+
+
+@pytest.fixture
+def client(services):
+    return client_of(services)
+
+
+@pytest.fixture
+def ana(school):
+    school.sign_in(school.learners[0])
+    return school.learners[0]
+
+
+@pytest.fixture
+def at_school(school, ana):
+    """Opens a page as Ana."""
+    services = Services(school.database, Bundle.open(), "http://localhost")
+    client = client_of(
+        services, cookies={SESSION: school.tokens[ana.id], "oracy_zone": "Asia/Tokyo"}
+    )
+    return lambda address: Tab(client, address)
+
+
+def me(services):
+    return services.people.add_first()[0]
+
+
+def upload(client, content, media_type="audio/webm;codecs=opus"):
+    name = client.post(
+        "/oracy/recordings", json={"name": 'é"\r\n.webm', "media_type": media_type}
+    ).json()["id"]
+    assert client.put(f"/oracy/recordings/{name}?offset=0", content=content).status_code == 204
+    return name
+
+
+def plant(services, scored):
+    queue = Queue(services.database)
+    queue.save(queue.take(), scored, "")
+
+
+def sent(client, services, text, title="Task"):
+    """A scored answer with these words."""
+    task = BREAD | {"title": title, "prompts": [title], "description": title}
+    reply = client.post(
+        "/oracy/attempts", json={"task": task, "recordings": [upload(client, b"a")]}
+    )
+    words = [word(w, "AH", start=n) for n, w in enumerate(text.split())]
+    scored = Assessment(bundle="b", part=4, answers=[answer(*words).but(transcript=text)])
+    plant(services, scored)
+    return reply.json()["id"]
+
+
+@pytest.mark.parametrize(
+    ("sent", "served"),
+    [("audio/webm;codecs=opus", "audio/webm"), ("text/html", "application/octet-stream")],
+)
+def test_a_recording_comes_back_as_it_arrived_and_never_as_a_page(client, sent, served):
+    response = client.get(f"/oracy/recordings/{upload(client, b'<script>', sent)}")
+    assert (response.content, response.headers["content-type"]) == (b"<script>", served)
+
+
+def test_an_oversized_upload_is_refused_before_it_is_sent(client):
+    response = client.post(
+        "/oracy/recordings", json={"name": "a", "media_type": "", "size": 10**10}
+    )
+    assert (response.status_code, "500 MB" in response.json()["message"]) == (413, True)
+
+
+def test_an_uploaded_file_that_is_not_sound_is_refused_at_once_and_not_kept(client, services):
+    name = client.post(
+        "/oracy/recordings", json={"name": "a.mp3", "media_type": "", "size": 6}
+    ).json()["id"]
+    first, last = (
+        client.put(f"/oracy/recordings/{name}?offset={n}", content=b"abc") for n in (0, 3)
+    )
+    assert (first.status_code, last.status_code) == (204, 415)
+    assert "could not read" in last.json()["message"]
+    assert list(services.database.recordings.iterdir()) == []
+
+
+def test_a_recording_plays_whole_in_parts_or_one_word_of_it(client, tmp_path):
+    name = upload(client, write(tmp_path / "a.m4a", say(SENTENCE)).read_bytes())
+    whole = client.get(f"/oracy/recordings/{name}/sound").content
+    part = client.get(f"/oracy/recordings/{name}/sound", headers={"range": "bytes=100-199"})
+    assert (part.status_code, part.content) == (206, whole[100:200])
+    clip = client.get(f"/oracy/recordings/{name}/sound?start=1&end=1.5").content
+    samples, cut = (soundfile.read(io.BytesIO(wav))[0] for wav in (whole, clip))
+    assert (cut == samples[16000:24000]).all()
+
+
+def test_a_recording_that_is_too_long_is_refused_without_queueing(client, services, tmp_path):
+    ten = write(tmp_path / "ten.flac", silence(590)).read_bytes()
+    over = write(tmp_path / "over.flac", silence(610)).read_bytes()
+    for sounds, message in (([over], "10 minutes"), ([ten] * 3, "20 minutes in all")):
+        task = BREAD | {"prompts": ["Why?"] * len(sounds)}
+        new = {"task": task, "recordings": [upload(client, sound) for sound in sounds]}
+        assert message in client.post("/oracy/attempts", json=new).json()["message"]
+    assert (len(services.recordings.unsent(me(services))), Queue(services.database).take()) == (
+        4,
+        None,
+    )
+
+
+def test_past_the_limit_for_a_minute_an_attempt_waits_and_is_not_lost(
+    client, services, monkeypatch
+):
+    for _ in range(31):
+        new = {"task": BREAD, "recordings": [upload(client, b"a")]}
+        reply = client.post("/oracy/attempts", json=new)
+    assert (reply.status_code, "30 attempts a minute" in reply.json()["message"]) == (429, True)
+    assert len(services.attempts.history(me(services), 0, 99)) == 30
+    monkeypatch.setattr(rate_limits, "MAX_RECORDINGS", 31)
+    assert client.post("/oracy/recordings", json={"name": "", "media_type": ""}).status_code == 429
+    monkeypatch.setattr(rate_limits, "now", lambda: now() + timedelta(seconds=61))
+    assert client.post("/oracy/attempts", json=new).status_code == 200
+
+
+@pytest.mark.parametrize(("channels", "says_so"), [(1, False), (2, True)])
+def test_a_recording_is_heard_as_it_is_made_and_scores_as_its_upload(
+    client, services, assessor, tmp_path, monkeypatch, channels, says_so
+):
+    sound = np.resize(say(RICH), 23 * 16000)
+    sound = np.stack([sound, 0.7 * np.roll(sound, 3)]) if channels == 2 else sound
+    file = write(tmp_path / "a.webm", sound, "libopus", 48000, options={"live": "1"}).read_bytes()
+    worker, encoded, encode = services.worker, [], Encoder.encode
+    worker._ready = worker._downloaded = worker._preloaded = True
+    monkeypatch.setattr(Encoder, "encode", lambda *a: encoded.append(a) or encode(*a))
+    name, step = upload(client, file[:100]), len(file) // 23
+    for offset in range(100, len(file), step):
+        last = says_so and offset + step >= len(file)
+        client.put(
+            f"/oracy/recordings/{name}?offset={offset}&last={last}", content=file[offset:][:step]
+        )
+        worker.work(assessor)
+    assert len(encoded) == 1 + says_so
+    sent = client.post("/oracy/attempts", json={"task": BREAD, "recordings": [name]}).json()
+    worker.work(assessor)
+    assert len(encoded) == 2
+    saved = services.attempts.get(me(services), sent["id"])
+    assert saved.result.feedback.source == "speechllm"
+    assert saved.result == assessor.assess(saved.for_scoring)
+
+
+def test_a_task_that_could_not_be_scored_is_refused_and_its_recording_kept(client, services):
+    new = {"task": BREAD | {"part": 2, "prompts": ["—"]}, "recordings": [upload(client, b"a")]}
+    assert "no English words" in client.post("/oracy/attempts", json=new).json()["message"]
+    assert len(services.recordings.unsent(me(services))) == 1
+
+
+def test_a_scoring_fault_keeps_the_recording_and_offers_another_try(client, services):
+    class Broken:
+        listener = None
+
+        def score(self, attempt, ahead):
+            raise MemoryError
+
+    sent = client.post(
+        "/oracy/attempts", json={"task": BREAD, "recordings": [upload(client, b"abc")]}
+    )
+    services.worker.work(Broken())
+    saved = services.attempts.get(me(services), sent.json()["id"])
+    assert saved.recordings[0].path.read_bytes() == b"abc"
+    assert "Score it again" in (page := Tab(client, f"/result?attempt={saved.id}")).text
+    assert page.do("retry").following
+    assert services.attempts.get(me(services), saved.id).state == "waiting"
+
+
+def test_each_sees_their_place_and_every_score_comes_before_any_feedback(client, services):
+    result = levelled(3, 3, feedback=Feedback()).result.but(answers=(AnswerResult(),))
+    places, seen = [], []
+
+    class Slow:
+        listener = None
+
+        def score(self, attempt, ahead):
+            pages = (Tab(client, f"/result?attempt={name}").text for name in names)
+            places.append(["".join(re.findall(r"number (\d) in the queue", p)) for p in pages])
+            return Scores(result, findings(word("think", "TH")))
+
+        @property
+        def explainer(self):
+            seen.append([services.attempts.get(me(services), name) for name in names])
+            seen.append(Tab(client, f"/result?attempt={names[0]}").text)
+            raise MemoryError
+
+    sent = ({"task": BREAD, "recordings": [upload(client, b"abc")]} for _ in range(3))
+    names = [client.post("/oracy/attempts", json=one).json()["id"] for one in sent]
+    services.worker._downloaded = services.worker._preloaded = True
+    services.worker.work(Slow())
+    assert places == [["", "2", "3"], ["", "", "2"], ["", "", ""]]
+    assert [(saved.result.score, saved.finished) for saved in seen[0]] == [(3, False)] * 3
+    assert "Writing more feedback" in seen[1]
+    saved = services.attempts.get(me(services), names[1])
+    assert (saved.state, saved.result.feedback.source) == ("done", "composed")
+    assert "&#34;think&#34;" in Tab(client, f"/result?attempt={saved.id}").text
+
+
+@pytest.mark.parametrize(
+    ("text", "meant", "message"),
+    [
+        ("sink", "one two three four", "at most 3"),
+        ("sink", "思考", "English letters"),
+        ("another", "think", "has changed"),
+    ],
+)
+def test_a_bad_fix_is_refused_and_loses_nothing(client, services, text, meant, message):
+    name = sent(client, services, "I sink so")
+    page = Tab(client, f"/result?attempt={name}")
+    assert message in page.do("fix", number=0, place=1, text=text, meant=meant).problem
+    assert services.attempts.get(me(services), name).result.answers[0].transcript == "I sink so"
+
+
+def test_a_fix_and_its_undoing_fill_the_page_again(client, services):
+    page = Tab(client, f"/result?attempt={(name := sent(client, services, 'I sink so'))}")
+    assert not page.following
+    page.do("fix", number=0, place=1, text="sink", meant="think")
+    assert ('id="waiting"' in page.text, 'id="answers"' in page.text) == (True, False)
+    assert services.attempts.get(me(services), name).recordings[0].meant == "I think so"
+    plant(services, result(3, "I think so"))
+    assert ("Undo my fixes" in page.follow().text, page.following) == (True, False)
+    assert "Number" in page.do("undo_fixes", number="x").problem
+    assert page.do("undo_fixes", number=0).following
+    assert not services.attempts.get(me(services), name).fixed
+
+
+def test_a_page_far_back_in_the_queue_rests_between_looks(school, ana, at_school):
+    names = [school.hand_in(ana, None) for _ in range(21)]
+    timer = events()["result/follow"]["targets"][0][0]
+    pages = [at_school(f"/result?attempt={names[n]}") for n in (9, 20)]
+    assert [page._props[timer]["value"] for page in pages] == [0.1, 2.1]
+
+
+@pytest.mark.parametrize(("part", "counts"), [(3, ["2", "2"]), (2, ["2"])])
+def test_a_result_page_counts_pauses_as_its_tip_does(client, services, part, counts):
+    starts = (0, 1.7, 4.2, 7.2)  # gaps of 1.2, 2 and 2.5 seconds
+    words = tuple(word("so").but(start=start, end=start + 0.5) for start in starts)
+    silences = tuple(Stretch(start=a.end, end=b.start) for a, b in pairwise(words))
+    new = {"task": TALK.model_dump() | {"part": part}, "recordings": [upload(client, b"a")]}
+    page = Tab(client, client.post("/oracy/attempts", json=new).json()["go"])
+    plant(
+        services, Assessment(bundle="b", part=part, answers=[answer(*words).but(pauses=silences)])
+    )
+    shown = page.follow().do("plot_flow", None).text
+    caption = re.search(r'<p class="quiet">([^<]*words a minute[^<]*)', shown)[1]
+    tip = next(on_flow([words])).text
+    assert re.findall(r"(\d+) long (?:stop|pause)", f"{tip} {caption}") == counts
+    assert f"A plot of pace, pauses and pitch. {caption}" in shown
+
+
+@on_both
+def test_a_report_waits_for_its_parts_and_each_can_be_put_right(school, ana, at_school):
+    address = at_school("/mock").do("begin").went
+    services = at_school(address).client.app.state.services
+    test = services.mock_tests.get(ana, address.partition("=")[2])
+    page = at_school(address)
+    for part, task in test.tasks.items():
+        assert (f"Start part {part}" in page.text, page.following) == (True, False)
+        takes = [school.record(ana), *[None] * (len(task.prompts) - 1)]
+        last = school.attempts.submit(ana, task, takes, mock_test_id=test.id)
+        page.do("go_on")
+    assert ("We are scoring part 1" in page.text, page.following) == (True, True)
+    for scored in (result(3), reading(said("I think so")), result(3, on_topic=False), result(3)):
+        school.score(scored)
+    assert not at_school(f"{address}&part=3").following
+    (queue := Queue(school.database)).fail(queue.take(), "", again=False)
+    assert ("Score it again" in page.follow().text, page.following) == (False, False)
+    assert at_school("/mock")["Do part 3 again"]["link"] == f"{address}&part=3"
+    assert "Score it again" in page.do("choose_part", 5).text
+    assert page.do("retry", 5).following
+    school.score(3)
+    assert "Print this report" not in page.follow().text
+    assert 'id="level"' in page.do("overrule", 3).text
+
+    result_page = at_school(f"/result?attempt={last}")
+    assert "Delete the whole mock test" in result_page.text
+    assert (result_page.do("delete").went, at_school(address).refused) == ("/mock", True)
+
+
+def test_an_unfinished_test_is_deleted_from_the_start_page(at_school):
+    address = at_school("/mock").do("begin").went
+    page = at_school("/mock")
+    assert page["Go on with part 1"]["link"] == address
+    page.do("delete_unfinished", address.partition("=")[2])
+    assert ("Start the test" in page.text, "Go on" in page.text) == (True, False)
+
+
+@on_both
+def test_a_mark_counts_in_progress_where_the_model_gave_no_level(school, ana, at_school):
+    school.mark(school.hand_in(ana, school.set(), REFUSED), 2)
+    school.mark(school.hand_in(ana, school.set(READING), reading(said("I think so"))), 5)
+    text = at_school("/progress").text
+    assert re.search(r"Probably A2\..*includes 1 mark from your", text, re.S)
+    school.hand_in(ana, None, 3)
+    assert re.search(r'id="level">A2\+.*Over time', at_school("/progress").text, re.S)
+
+
+def test_progress_is_shown_for_one_part_or_all(school, ana, at_school):
+    school.hand_in(ana, school.set(TALK.model_copy(update={"part": 5})), 2)
+    school.hand_in(ana, None, 4)
+    page = at_school("/progress?part=5")
+    assert ('id="level">A2<' in page.text, "Over time" in page.text) == (True, False)
+    assert "Your level over 2 attempts, from 2.0 to 3.0." in page.do("choose_part", "all").text
+    assert at_school("/progress?part=9")["Part"]["value"] == "all"
+
+
+def test_an_assignment_shows_its_due_date_and_refuses_one_attempt_too_many(school, ana, at_school):
+    assignment = school.set(due_at="2027-01-08T17:00+09:00", max_attempts=1)
+    for address in ("/assignments", task := f"/task?assignment={assignment.id}"):
+        text = at_school(address).text
+        assert "Due 8 Jan 2027, 17:00" in text and 'href="/assignments" aria-current' in text
+    school.hand_in(ana, assignment, 3)
+    assert "no attempts left" in at_school(task).text
+
+
+def test_joining_a_class_fills_the_assignments_page_again(school, at_school):
+    other = school.classes.make(school.teacher, "8A", children=False)
+    code = school.classes.register(school.teacher, other).school_class.code
+    school.assignments.set(school.teacher, other, TALK, school.set().rules)
+    assert at_school(f"/assignments?code={code}")["Join a class"]["open"]
+    page = at_school("/assignments")
+    assert page.do("join", "wrong").problem
+    assert ("8A" in page.do("join", code).text, page.went) == (True, "")
+
+
+def test_text_stays_text(client, services):
+    services.people.rename(me(services), TAG)
+    name = sent(client, services, f"{TAG} {TAG} {TAG}", title=TAG)
+    addresses = [f"/result?attempt={name}", f"/task?again={name}", f"/task?question={TAG}"]
+    pages = [
+        *(Tab(client, address).text for address in (*addresses, "/history", "/progress")),
+        client.get(f"/oracy/attempts/{name}/answers/0/words/1", params={"text": TAG}).text,
+    ]
+    assert [("img/src=x" in page, "<img/" in page) for page in pages] == [(True, False)] * 6
+
+
+def test_a_teachers_text_stays_text(school, ana, at_school):
+    People(school.database).rename(school.teacher, TAG)
+    school.classes.change(school.teacher, school.class_id, TAG, None)
+    assignment = school.set(TALK.model_copy(update={"title": TAG, "prompts": (TAG,)}))
+    school.mark(name := school.hand_in(ana, assignment, result(3, TAG)), 2, TAG)
+    addresses = ("/assignments", f"/result?attempt={name}", f"/task?assignment={assignment.id}")
+    pages = [at_school(address).text for address in addresses]
+    assert {("img/src=x" in page, "<img/" in page) for page in pages} == {(True, False)}
+
+
+@on_both
+def test_the_number_of_queries_is_the_same_for_a_larger_class(school, ana, at_school):
+    asked, scored = [], result(3, "I think so")
+    event.listen(school.database.engine, "before_cursor_execute", lambda *a: asked.append(a[2]))
+
+    def counts(learners, assignments):
+        for assignment in [school.set() for _ in range(assignments)]:
+            names = [school.hand_in(learner, assignment, scored) for learner in learners]
+            school.mark(names[0], 3)
+        found = {}
+        for address in ("/history", "/progress", "/assignments"):
+            asked.clear()
+            assert not at_school(address).refused
+            found[address] = len(asked)
+        return found
+
+    few = counts(school.learners, 1)
+    assert min(few.values()) > 2
+    assert counts([ana, *school.enrol(*(f"Learner {n}" for n in range(12)))], 3) == few
