@@ -200,7 +200,7 @@ def test_recording_by_keyboard_alone_then_a_word_and_another_try(page, score):
     expect(page.locator(".word:focus")).to_have_text("opens")
 
     page.get_by_role("link", name="Try again").press("Enter")
-    record(page)
+    press(page, "Record")  # after the same countdown, so that it hears the same words
     until_recorded(page, 7)
     press(page, "Send now")  # without Stop
     score()
