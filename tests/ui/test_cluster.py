@@ -20,8 +20,7 @@ from tests.school import TALK, School, lapse, shared
 from tests.servers import free_port, until
 from tests.speech import RICH, SENTENCE, say, write
 from tests.ui.running import ORACY, Server
-from ui.pages import frame
-from ui.pages.index import PAGES
+from tests.ui.tab import Tab, client_of
 from ui.scoring import dispatcher
 from ui.scoring.broker import Broker
 from ui.services import SESSION, Services
@@ -154,17 +153,12 @@ def test_a_waiting_page_comes_to_say_that_nobody_is_scoring(school, monkeypatch)
     )
     monkeypatch.setattr(Broker, "top_up", lambda *_: None)
     name = school.hand_in(school.teacher, None)
-    page = (
-        services,
-        PAGES["/result"],
-        {SESSION: school.tokens[school.teacher.id]},
-        {"attempt": name},
-    )
-    html, stale = frame.draw(*page)
-    assert (dispatcher.NO_WORKER in "".join(html), stale()) == (False, False)
+    client = client_of(services, cookies={SESSION: school.tokens[school.teacher.id]})
+    page = Tab(client, f"/result?attempt={name}")
+    assert (dispatcher.NO_WORKER in page.text, page.following) == (False, True)
     services.worker._served_at -= dispatcher.PATIENCE_SECONDS
     services.worker.dispatch()
-    assert stale() and dispatcher.NO_WORKER in "".join(frame.draw(*page)[0])
+    assert dispatcher.NO_WORKER in page.follow().text
     Queue(school.database).take()
     services.worker.dispatch()
     assert services.worker.status == ""

@@ -393,9 +393,9 @@ def test_a_mock_test_survives_a_reload_and_asks_again_for_a_part_with_no_level(
     page.get_by_role("link", name="Progress").click()
     expect(page.locator("#progress .legendtext")).to_contain_text(["Level", "Delivery", "Content"])
     assert_usable(page)
-    page.get_by_label("All parts").press("ArrowRight")
+    page.get_by_label("Part 1").press("Space")
     expect(page.get_by_text("from one attempt")).to_be_visible()
-    expect(page).to_have_url(re.compile("part=1"))
+    expect(page).to_have_url("/progress?part=1")
 
 
 @pytest.mark.parametrize(

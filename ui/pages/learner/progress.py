@@ -14,7 +14,7 @@ from ui.pages.visit import Visit
 
 CHARTED = 100
 ALL = "all"
-KEEP_IN_ADDRESS = "(part) => history.replaceState(null, '', `?part=${part}`)"
+KEEP_IN_ADDRESS = "(part) => history.replaceState(null, '', `/progress?part=${part}`)"
 
 
 def build(page: Page) -> None:
