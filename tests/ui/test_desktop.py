@@ -161,9 +161,9 @@ def export(page, app, path):
     """The window asks where to save it."""
     page.get_by_role("link", name="change person").click()
     page.get_by_role("link", name="Export all my data").click(no_wait_after=True)
-    dialog = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "^Save$"]
-    typing = ["windowfocus", "--sync", "type", "--window", "0", f"{path}\n"]
-    subprocess.run([*dialog, *typing], env=app.environment, check=True, timeout=60)
-    until(lambda: is_zipfile(path))
+    dialog = ["search", "--sync", "--onlyvisible", "--name", "^Save$", "windowfocus", "--sync"]
+    for step in (dialog, ["key", "ctrl+a"], ["type", path], ["key", "Return"]):
+        subprocess.run(["xdotool", *step], env=app.environment, check=True, timeout=60)
+    until(lambda: is_zipfile(path), 30)
     with ZipFile(path) as zipped:
         assert any(name.endswith(".wav") for name in zipped.namelist())

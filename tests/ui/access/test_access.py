@@ -51,7 +51,7 @@ VISITS, EVENTS, ROUTES = (
     for name in ("VISITS", "EVENTS", "ROUTES")
 )
 PUBLIC_FOLDERS = {"/oracy/static", "/oracy/pictures"}
-# What of Gradio's own answers at all, besides the pages and their events. None holds anybody's data.
+# What of Gradio's own answers, besides the pages and their events. None holds anybody's data.
 GRADIO_OPEN = {
     "/config", "/theme.css", "/favicon.ico", "/manifest.json", "/static/x", "/assets/x",
     "/svelte/x", "/gradio_api/app_id",
