@@ -84,8 +84,8 @@ def interactive(on_load: str = "", **options: Any) -> gr.HTML:
 
 
 def load_script(name: str) -> str:
-    """Give the JavaScript that loads one of our scripts, so that only its own pages pay for it."""
-    return f"import('/oracy/static/scripts/{name}.js');"
+    """Give JavaScript's promise of one of our scripts, so that only its own pages load it."""
+    return f"import('/oracy/static/scripts/{name}.js')"
 
 
 def paragraph(words: str, kind: str = "", tag: str = "p", role: str = "") -> str:

@@ -18,15 +18,17 @@ from storage.attempts.recordings import Recording
 from ui import tasks
 from ui.components.html import html, interactive, load_script, render
 
-DRAW = """const draw = () => {
-    if (!element.querySelector('oracy-recorder:not([sent])')) element.innerHTML = props.value;
-};
-draw();
-watch('value', draw);"""
+DRAW = """() => {
+    const draw = () => {
+        if (!element.querySelector('oracy-recorder:not([sent])')) element.innerHTML = props.value;
+    };
+    draw();
+    watch('value', draw);
+}"""
 
 
 def recorder() -> gr.HTML:
-    return interactive(load_script("recorder") + DRAW, html_template="")
+    return interactive(f"{load_script('recorder')}.then({DRAW})", html_template="")
 
 
 def ready_for(

@@ -34,7 +34,9 @@ PASS_TO_DIALOG = """watch('value', () => {
 
 
 def marked_transcript() -> tuple[gr.HTML, gr.HTML]:
-    return interactive(load_script("transcript")), problem_line(js_on_load=PASS_TO_DIALOG)
+    # A word that was pressed before the script came would do nothing.
+    load = f"element.inert = true; {load_script('transcript')}.finally(() => element.inert = false)"
+    return interactive(load), problem_line(js_on_load=PASS_TO_DIALOG)
 
 
 def marked(attempt: SavedAttempt, mended: Collection[str]) -> str:

@@ -188,6 +188,7 @@ def test_recording_by_keyboard_alone_then_a_word_and_another_try(page, score):
     score()
     expect(page.locator(".word:not(.inserted)")).to_have_text(SENTENCE.split())
     expect(page.get_by_text("Some answers are missing")).to_be_visible()
+    expect(page.locator("[inert] .word")).to_have_count(0)
 
     page.locator(".word", has_text="library").first.press("ArrowRight")
     page.keyboard.press("Enter")

@@ -16,6 +16,7 @@ class Check extends HTMLElement {
     fold.ontoggle = this.querySelector("button").onclick = () => this.listen(fold.open);
     list.onchange = () => (chooseDevice(list.value), this.listen(true));
     addEventListener("oracy-recording", () => (fold.open = false));
+    if (fold.open) this.listen(true); // it was opened before this script came
   }
 
   async listen(wanted) {
