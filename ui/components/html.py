@@ -17,7 +17,7 @@ from engine.feedback.wording import counted, data, ipa, quoted, symbol
 from engine.marks import scale
 from storage.reports import standing, word_tries
 from ui import tasks, wording
-from ui.components import plots, transcript
+from ui.components import plots
 
 ZONE_COOKIE = "oracy_zone"  # set by `page.js`
 _zones = cache(available_timezones)
@@ -44,7 +44,6 @@ _templates.globals.update(
     scale=scale,
     WHOLE_LEVELS=plots.WHOLE_LEVELS,
     standing=standing,
-    transcript=transcript,
     word_key=word_tries.key,
     bank=tasks.bank,
     picture_address=tasks.picture_address,
@@ -79,8 +78,8 @@ def interactive(on_load: str = "", **options: Any) -> gr.HTML:
 
 
 def load_script(name: str) -> str:
-    """Give the JavaScript that loads one of our scripts, so that only its own pages pay for it."""
-    return f"import('/oracy/static/scripts/{name}.js');"
+    """Give JavaScript's promise of one of our scripts, so that only its own pages load it."""
+    return f"import('/oracy/static/scripts/{name}.js')"
 
 
 def paragraph(words: str, kind: str = "", tag: str = "p", role: str = "") -> str:

@@ -7,7 +7,9 @@ from tests.ui.access.roles import LEARNERS, TEACHER, TEACHERS
 Image.new("RGB", (9, 9)).save(PICTURE := io.BytesIO(), "PNG")
 HERS = (TEACHER,)
 CLASS, ASSIGNMENT = "/class?id={class_id}", "/assignment?id={assignment_id}"
-RESULTS, MEMBERS, SETTINGS = (CLASS.replace("?", f"-{name}?") for name in ("results", "learners", "settings"))
+RESULTS, MEMBERS, SETTINGS = (
+    CLASS.replace("?", f"-{name}?") for name in ("results", "learners", "settings")
+)
 RULES, TASK = ["", None, "best", True], ["T", 3, "Hi", True, ""]
 
 VISITS = {

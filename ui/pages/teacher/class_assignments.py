@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 import gradio as gr
-from engine.task import Task
 
+from engine.attempt import Task
 from engine.errors import InputError
 from engine.feedback.wording import counted
 from storage.attempts.hand_ins import AssignmentRules

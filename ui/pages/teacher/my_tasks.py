@@ -3,10 +3,9 @@
 from typing import Annotated
 
 import gradio as gr
-from engine.task import Task
 from pydantic import Field, TypeAdapter
 
-from engine.attempt import READ_ALOUD
+from engine.attempt import READ_ALOUD, Task
 from ui import tasks, wording
 from ui.components.forms import confirmation, fold, line
 from ui.components.html import html, text

@@ -1,11 +1,7 @@
 // What every page has.
 
-import "./check.js";
 import "./review.js";
 import "./sign_in.js";
-import "./sound.js";
-import "./task.js";
-import "./word.js";
 
 document.cookie = `oracy_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=strict`;
 
