@@ -20,7 +20,7 @@ for it, and an open page still works after the server restarts.
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -81,7 +81,7 @@ class Page:
         self._progress: Callable[[Visit], object] = lambda _: None
         self._redraw: View | None = None
         self._problems: list[gr.HTML] = []
-        self._actions: list[tuple[Action, Any, Sequence[Any], gr.HTML | None]] = []
+        self._actions: list[tuple[Action, Any, Mapping[str, Any], gr.HTML | None, str]] = []
 
     def load(self, show: View) -> View:
         """Declare a function that fills the page, or a part of it, on opening and after actions."""
@@ -89,15 +89,23 @@ class Page:
         return show
 
     def on(
-        self, triggers: Any, inputs: Sequence[Any] = (), problem: gr.HTML | None = None
+        self,
+        triggers: Any,
+        inputs: Sequence[Any] | Mapping[str, Any] = (),
+        problem: gr.HTML | None = None,
+        after: str = "",
     ) -> Callable[[Action], Action]:
         """Like `gr.on`. The action gets a `Visit`, then its inputs, checked by their annotations.
 
         It returns `Updates` for any of the page's components, `Go`, or None to fill the page again.
+        Inputs in a mapping are given by name. `after` is a JavaScript function, which runs once the
+        reply has been shown or the event has failed.
         """
 
         def declare(action: Action) -> Action:
-            self._actions.append((action, triggers, inputs, problem))
+            names = action.__code__.co_varnames[1 : action.__code__.co_argcount]
+            named = inputs if isinstance(inputs, Mapping) else dict(zip(names, inputs, strict=True))
+            self._actions.append((action, triggers, named, problem, after))
             return action
 
         return declare
@@ -134,11 +142,14 @@ class Page:
         inputs = [self._drawn_for, self._version]
         waiting = self._wire("follow", self._timer.tick, self._wait_for_news, inputs, outputs)
         waiting.failure(None, None, self._timer, js=f"() => {WAIT_SECONDS}")
-        for action, triggers, inputs, problem in self._actions:
+        for action, triggers, named, problem, after in self._actions:
             problem = problem or self._body.problem
-            run, given = self._runner(action, problem), [self._drawn_for, *inputs]
+            run, given = self._runner(action, named, problem), [self._drawn_for, *named.values()]
             event = self._wire(action.__name__, triggers, run, given, outputs)
             event.failure(None, None, problem, js=f"() => {UNANSWERED!r}")
+            if after:
+                event.then(None, js=after)
+                event.failure(None, js=after)
 
     def _wire(self, name: str, triggers: Any, fn: Any, inputs: Any, outputs: Any) -> Any:
         name = f"{self._name}/{name}"
@@ -185,9 +196,10 @@ class Page:
             self._timer: gr.Timer(active=False),
         }
 
-    def _runner(self, action: Action, problem: gr.HTML) -> Callable[..., Updates]:
+    def _runner(
+        self, action: Action, names: Mapping[str, Any], problem: gr.HTML
+    ) -> Callable[..., Updates]:
         checked = validate_call(action, config=ConfigDict(arbitrary_types_allowed=True))
-        names = action.__code__.co_varnames[1 : action.__code__.co_argcount]
         cleared = dict.fromkeys(self._problems, "")
 
         def run(request: gr.Request, event: gr.EventData, drawn_for: str, *inputs: Any) -> Updates:
