@@ -7,7 +7,8 @@ import gradio as gr
 from ui.pages.account import people
 from ui.pages.learner import history, practice
 from ui.pages.page import Page
-from ui.roles import EVERY_ROLE, SPEAKERS, Roles
+from ui.pages.review import agreement, review
+from ui.roles import EVERY_ROLE, SPEAKERS, TEACHERS, Roles
 
 PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {
     "/": (practice.build, SPEAKERS, "/"),
@@ -18,7 +19,8 @@ PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {
     # TEACHER PAGES GO HERE
     #
     #
-    # REVIEW PAGES GO HERE
+    "/review": (review.build, TEACHERS, "/review"),
+    "/agreement": (agreement.build, TEACHERS, "/review"),
     #
     #
     # RESEARCH PAGES GO HERE

@@ -15,7 +15,7 @@ from ui import tasks
 from ui.components.html import render
 from ui.components.theme import THEME
 from ui.pages.index import PAGES, add_pages
-from ui.routes import downloads, errors, recordings, sign_in, voice
+from ui.routes import downloads, errors, recordings, review, sign_in, voice
 from ui.routes.dependencies import check_rules
 from ui.server import score_api
 from ui.server.guard import Guard
@@ -25,6 +25,7 @@ STATIC = Path(__file__).parents[1] / "static"
 ROUTES = (
     downloads,
     recordings,
+    review,
     sign_in,
     voice,
 )

@@ -1,51 +1,79 @@
-// An attempt's recordings, played one after another, with the transcript following.
+// <oracy-player>: an attempt's recordings, played one after another, with the transcript following.
+// See `ui/components/review_player.py`.
 
 const SPEED = "oracy:speed";
 
-export class Player {
-  constructor(desk) {
-    this.players = [...desk.querySelectorAll("audio")];
-    this.current = this.players[0];
-    this.speed = desk.querySelector("[data-part=speed]");
-    this.speed.value = localStorage.getItem(SPEED) ?? "1";
-    this.speed.onchange = () => this.faster(0);
-    this.faster(0);
-    this.players.forEach((player, n) => {
-      player.onplay = () => ((this.current = player), this.follow(player));
-      player.onended = () => (this.players[n + 1] ? this.play(this.players[n + 1], 0) : (this.current = this.players[0]));
+customElements.define("oracy-player", class extends HTMLElement {
+  static observedAttributes = ["turn"];
+
+  constructor() {
+    super();
+    const on = (kind, listener) => this.addEventListener(kind, ({ target }) => listener(target), true);
+    on("change", () => this.faster(0));
+    on("loadstart", () => this.faster(0));
+    on("play", (audio) => ((this.playing = audio), this.follow(audio)));
+    on("ended", (audio) => {
+      this.playing = this.audios[this.audios.indexOf(audio) + 1];
+      if (this.playing) this.play(this.playing, 0);
     });
   }
 
-  faster(steps) {
-    const { selectedIndex, length } = this.speed;
-    this.speed.selectedIndex = Math.min(Math.max(selectedIndex + steps, 0), length - 1);
-    localStorage.setItem(SPEED, this.speed.value);
-    this.players.forEach((player) => (player.playbackRate = player.defaultPlaybackRate = Number(this.speed.value)));
+  attributeChangedCallback() {
+    this.opened = performance.now();
+    queueMicrotask(() => { // once the children have been patched too
+      this.audios.forEach((audio) => (audio.pause(), (audio.currentTime = 0)));
+      this.querySelector("select").value = localStorage.getItem(SPEED) ?? "1";
+      this.querySelector(".answers").scrollTop = 0;
+      this.faster(0);
+      this.play((this.playing = this.audios[0]));
+      this.dispatchEvent(new Event("opened", { bubbles: true }));
+    });
   }
 
-  play(player = this.current, from = null) {
-    if (player && from !== null) player.currentTime = from;
-    player?.play().catch(() => {}); // a browser may wait for a first key
+  get audios() {
+    return [...this.querySelectorAll("audio")];
+  }
+
+  get current() {
+    return this.playing?.isConnected ? this.playing : this.audios[0];
+  }
+
+  faster(steps) {
+    const speed = this.querySelector("select");
+    speed.selectedIndex = Math.min(Math.max(speed.selectedIndex + steps, 0), speed.length - 1);
+    localStorage.setItem(SPEED, speed.value);
+    this.audios.forEach((audio) => (audio.playbackRate = audio.defaultPlaybackRate = Number(speed.value)));
+  }
+
+  play(audio, from = null) {
+    if (audio && from !== null) audio.currentTime = from;
+    audio?.play().catch(() => {}); // a browser may wait for a first key
   }
 
   toggle() {
-    if (this.current?.paused) this.play();
-    else this.pause();
-  }
-
-  pause() {
-    this.current?.pause();
+    if (this.current?.paused) this.play(this.current);
+    else this.current?.pause();
   }
 
   skip(seconds) {
     if (this.current) this.current.currentTime += seconds;
   }
 
-  follow(player) {
-    const [words, box] = [[...player.parentElement.querySelectorAll("[data-start]")], player.closest(".answers")];
+  // Plays from a word. Gives it as a `PickedWord`, if it has a label.
+  pick(word) {
+    const [answer, { start, label }] = [word.closest(".answer"), word.dataset];
+    if (start) this.play(answer.querySelector("audio"), Math.max(start - 0.1, 0));
+    this.querySelector(".picked")?.classList.remove("picked");
+    word.classList.toggle("picked", Boolean(label));
+    return label && { answer: answer.dataset.number, place: word.value, text: word.textContent, label };
+  }
+
+  follow(audio) {
+    const box = this.querySelector(".answers");
     let last;
     const step = () => {
-      const word = player.ended ? undefined : words.findLast(({ dataset }) => dataset.start <= player.currentTime);
+      const words = audio.ended ? [] : [...(audio.parentElement?.querySelectorAll("[data-start]") ?? [])];
+      const word = words.findLast(({ dataset }) => dataset.start <= audio.currentTime);
       if (word !== last) {
         box.querySelector(".now")?.classList.remove("now");
         word?.classList.add("now");
@@ -54,8 +82,8 @@ export class Player {
         if (top < 0 || top > 0.8 * box.clientHeight) box.scrollBy({ top: top - 0.3 * box.clientHeight, behavior: "smooth" });
         last = word;
       }
-      if (!player.paused && player.isConnected) requestAnimationFrame(step);
+      if (!audio.paused && audio.isConnected) requestAnimationFrame(step);
     };
     step();
   }
-}
+});

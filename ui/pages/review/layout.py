@@ -1,0 +1,211 @@
+"""The review page's components, and how an attempt fills them.
+
+`review.js` finds them by `elem_id`. It sends the events of those with the class `stays` or `moves`
+one at a time, and ignores the keys while one that `moves` is waiting for the next attempt.
+"""
+
+from typing import Any
+
+import gradio as gr
+
+from engine.marks import scale
+from storage.classes.classes import work_of
+from storage.classes.marking import MAX_COMMENT_CHARACTERS, AttemptToMark
+from storage.reports import review_queue
+from storage.reports.review_queue import ReviewBacklog
+from ui import wording
+from ui.components.forms import buttons, fold
+from ui.components.html import html, interactive, paragraph, problem_line, text
+from ui.components.review_player import player_html, review_player
+from ui.pages.page import Updates
+from ui.pages.review.position import MarkDraft, ReviewPosition
+from ui.pages.visit import Visit
+
+LEVELS = [(scale.level(value), value) for value in scale.HALF_STEPS]
+NO_MARK = ("No mark", "none")
+COMMENT = "A comment for the learner"
+ERASE = "Its recordings and its mark will be deleted, and {} gets the attempt back."
+
+
+class ReviewLayout:
+    def __init__(self) -> None:
+        self.position = gr.Textbox(visible=False)  # a `ReviewPosition`, as JSON
+        with buttons("titled"):
+            text("Review", tag="h1")
+            self.blind = gr.Checkbox(
+                label="Mark blind", container=False, elem_classes=["switch", "screen", "moves"]
+            )
+        with gr.Column(elem_id="attempt", elem_classes="card") as self._attempt:
+            self._heading = html()
+            self.attempts = _radio("Their attempts", "moves", "choices", visible=False)
+            self.retry = _button("Score it again", "stays", visible=False)
+            self.player = review_player()
+            self._lay_out_corrections()
+        with gr.Column(elem_id="marking", elem_classes="card") as self._marking:
+            self._lay_out_mark()
+        self.status = interactive()
+        with fold("Changes", "card") as self.changes:
+            self._edits = html()
+            with fold("Delete this attempt", "erase") as self._erase:
+                self._warning = html()
+                self.delete = _button("Yes, delete", "moves", "final", variant="stop")
+        with fold("The queue", "card") as self._listed:
+            self._order, self.queue = html(), _radio("The queue", "moves", elem_id="queue")
+        html('<p><a href="/agreement">How far does the model agree with you?</a></p>')
+
+    def _lay_out_corrections(self) -> None:
+        with buttons(elem_id="labels", visible=False) as self.labelling:
+            labels = [(name, label) for label, name in wording.LABELS.items()]
+            self.label = gr.Radio(labels, elem_classes=["stays", "choices"])
+            self.unpick = _button("Close", "stays", "plain", elem_id="unpick")
+        with fold("Correct the transcript", elem_id="correct") as self.correcting:
+            self.answer = _radio("Which answer", "stays", "choices")
+            self.transcript = gr.Textbox("", label="What was said", show_label=False, lines=4)
+            with buttons():
+                self.correct = _button("Score it again with these words", "stays")
+                self.discard = _button("Cancel", "stays", "plain")
+                self.restore = _button("Go back to what was first heard", "stays", "plain")
+
+    def _lay_out_mark(self) -> None:
+        self._estimate = html()
+        with gr.Row():
+            percent = gr.Number(
+                label="Your mark, as a percentage", show_label=False, placeholder="%", visible=False
+            )
+            level = _radio("Your mark", "choices", elem_id="level")
+        comment = gr.Textbox(
+            label=COMMENT,
+            show_label=False,
+            placeholder=COMMENT,
+            max_lines=8,
+            max_length=MAX_COMMENT_CHARACTERS,
+            elem_id="comment",
+        )
+        self.fields: dict[str, Any] = {"level": level, "percent": percent, "comment": comment}
+        for chosen, other in ((level, percent), (percent, level)):
+            chosen.input(None, None, other, js="() => [null]")
+        self.problem = problem_line(elem_id="refused")
+        with buttons():
+            self.accept = _button("Accept", "moves", "final", variant="primary", elem_id="accept")
+            self.save = _button("Save my mark", "moves", "final", variant="primary", elem_id="save")
+            self.previous = _button("Previous", "moves", "plain", elem_id="previous")
+            self.skip = _button("Skip", "moves", "plain", elem_id="skip")
+
+    def open(
+        self, visit: Visit, at: ReviewPosition, found: AttemptToMark | ReviewBacklog
+    ) -> Updates:
+        """Show another attempt, or the end of the queue, and set every field."""
+        ended = isinstance(found, ReviewBacklog)
+        boxes = (self._attempt, self._marking, self.changes)
+        shown: Updates = {}
+        if ended == bool(at.attempt) or not at.turn:  # showing a box again is slow
+            shown = {box: gr.update(visible=not ended) for box in boxes}
+        if isinstance(found, ReviewBacklog):
+            at.attempt, at.scoring, at.heard, draft = "", False, "", MarkDraft()
+            status = visit.render("review/status", at=at, end=found)
+            shown |= {self.player: "", self.status: status, self.transcript: ""}
+        else:
+            at.attempt, at.answer, at.turn = found.attempt.id, 0, at.turn + 1
+            shown |= self._draw(visit, at, found) | self.offer_transcript(at, found)
+            for folded in (self.correcting, self.changes, self._erase):
+                shown.setdefault(folded, gr.update())["open"] = False
+            draft = at.drafts.pop(at.attempt, at.saved)
+            shown[self.status] = visit.render("review/status", at=at, end=None)
+        return self._fill(shown, draft.model_dump()) | self._list(visit, at)
+
+    def redraw(self, visit: Visit, at: ReviewPosition, draft: MarkDraft, typed: str) -> Updates:
+        """Show the open attempt as it is now. Whatever the teacher has typed stays."""
+        opened = visit.services.marking.get(visit.person, at.attempt)
+        saved, heard = at.saved, at.heard
+        shown = self._draw(visit, at, opened) | self.offer_transcript(at, opened)
+        if typed != heard or at.heard == heard:
+            del shown[self.transcript]
+        shown[self.status] = visit.render("review/status", at=at, end=None)
+        return self._fill(shown, at.saved.model_dump() if draft == saved != at.saved else {})
+
+    def offer_transcript(self, at: ReviewPosition, opened: AttemptToMark) -> Updates:
+        """Put the transcript of `at.answer` in the box, or else of the first that has one."""
+        attempt = opened.attempt
+        fixed = attempt.expired or opened.hand_in.assignment.reading
+        answers = attempt.result.answers if attempt.result and not fixed else ()
+        heard = {n: one.transcript for n, one in enumerate(answers) if one.transcript is not None}
+        if heard and at.answer not in heard:
+            at.answer = min(heard)
+        at.heard = heard.get(at.answer, "")
+        choices = [(f"Answer {attempt.recordings[n].position + 1}", n) for n in heard]
+        return {
+            self.correcting: gr.update(visible=bool(heard)),
+            self.answer: gr.update(choices=choices, value=at.answer, visible=len(heard) > 1),
+            self.transcript: at.heard,
+            self.restore: gr.update(visible=bool(heard and attempt.recordings[at.answer].meant)),
+        }
+
+    def choices(self, visit: Visit, at: ReviewPosition) -> Updates:
+        """Put back the choices that act at once, after one of them was refused."""
+        return {
+            self.blind: visit.person.blind,
+            self.queue: at.attempt,
+            self.attempts: at.attempt,
+            self.answer: at.answer,
+            self.label: at.word and at.word.label,
+        }
+
+    def _draw(self, visit: Visit, at: ReviewPosition, opened: AttemptToMark) -> Updates:
+        services, teacher, hand_in = visit.services, visit.person, opened.hand_in
+        services.marking.record_opened(teacher, opened)
+        assignment, learner_id = hand_in.assignment, hand_in.learner_id
+        register = services.classes.register(teacher, assignment.class_id, work_of(learner_id))
+        theirs = hand_in.mark and hand_in.mark.teacher_id != teacher.id
+        at.learner, at.seen, at.word = register.label(learner_id), len(opened.edits), None
+        at.blind, at.scoring = opened.blind, hand_in.scoring
+        at.estimate = None if opened.blind or theirs else hand_in.estimate_as_mark
+        at.saved = MarkDraft.saved(opened, teacher)
+        reasons = {} if opened.blind else review_queue.reasons(register, hand_in)
+        work = register.work(learner_id, assignment)
+        attempts = [
+            (
+                f"Attempt {n}{f': {one.value_text}' * bool(one.mark)}"
+                + " (counts)" * bool(work.counting and one.id == work.counting.id),
+                one.id,
+            )
+            for n, one in enumerate(work.hand_ins, 1)
+        ]
+        offered = at.estimate is not None
+        accept = f"Accept {assignment.mark_text(at.estimate)}" if offered else "Accept"
+        return {
+            self._heading: visit.render("review/heading", **vars(opened), at=at, reasons=reasons),
+            self.attempts: gr.update(choices=attempts, value=at.attempt, visible=len(attempts) > 1),
+            self.retry: gr.update(visible=not (hand_in.scoring or opened.attempt.result)),
+            self.player: player_html(opened, at.turn),
+            self.labelling: gr.update(visible=False),
+            self._estimate: visit.render("review/estimate", **vars(opened)),
+            self.fields["percent"]: gr.update(visible=assignment.reading),
+            self.fields["level"]: gr.update(choices=[*LEVELS * (not assignment.reading), NO_MARK]),
+            self.accept: gr.update(value=accept, visible=offered),
+            self._edits: visit.render("review/changes", **vars(opened)),
+            self._warning: paragraph(f"{ERASE.format(at.learner)} This cannot be undone."),
+        }
+
+    def _fill(self, shown: Updates, values: dict[str, Any]) -> Updates:
+        for name, value in values.items():
+            shown.setdefault(self.fields[name], gr.update())["value"] = value
+        return shown
+
+    def _list(self, visit: Visit, at: ReviewPosition) -> Updates:
+        entries = [(f"{one.learner}{' ✓' * one.done}\n{one.about}", one.id) for one in at.queue]
+        order = "Off-topic, uncertain and sharply changed results first"
+        return {
+            self._listed: gr.update(visible=bool(entries)),
+            self._order: paragraph(
+                "In the order of handing in" if visit.person.blind else order, "quiet"
+            ),
+            self.queue: gr.update(choices=entries, value=at.attempt),
+        }
+
+
+def _button(name: str, *classes: str, **options: Any) -> gr.Button:
+    return gr.Button(name, elem_classes=list(classes), **options)
+
+
+def _radio(label: str, *classes: str, **options: Any) -> gr.Radio:
+    return gr.Radio([], label=label, show_label=False, elem_classes=list(classes), **options)
