@@ -46,7 +46,7 @@ UNANSWERED = (
     "That did not work. Check that you are connected, and still signed in. "
     "You can sign in again in another tab."
 )
-EVENT = {"queue": False, "preprocess": False, "show_progress": "hidden"}
+EVENT: dict[str, Any] = {"queue": False, "preprocess": False, "show_progress": "hidden"}
 
 Updates = dict[Any, Any]  # by component, its new value or a `gr.update`
 
@@ -152,10 +152,9 @@ class Page:
                 event.failure(None, js=after)
 
     def _wire(self, name: str, triggers: Any, fn: Any, inputs: Any, outputs: Any) -> Any:
-        name = f"{self._name}/{name}"
-        return gr.on(
-            triggers, fn, inputs, outputs, api_name=name, api_visibility="private", **EVENT
-        )
+        # By default the browser tells every output that the event is pending, which is slow.
+        options = EVENT | {"api_name": f"{self._name}/{name}", "show_progress_on": self._version}
+        return gr.on(triggers, fn, inputs, outputs, api_visibility="private", **options)
 
     def _visit(self, request: gr.Request, drawn_for: str | None, event: Any = None) -> Visit:
         visit = Visit(request, drawn_for, self._section, event)
