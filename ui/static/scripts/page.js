@@ -18,6 +18,14 @@ customElements.define("oracy-page", class extends HTMLElement {
   }
 });
 
+// If an event cannot reach the server, Gradio stops the page and later reloads it, losing what was
+// typed or recorded. Given a refusal instead, it shows the event's failure and stays usable.
+const send = fetch;
+window.fetch = (address, options) => {
+  const reply = send(address, options);
+  return String(address).includes("/gradio_api/run/") ? reply.catch(() => Response.json({}, { status: 503 })) : reply;
+};
+
 addEventListener("click", ({ target }) => target.matches("[data-print]") && print());
 
 // Gradio's accordion does not tell a screen reader whether it is open.
