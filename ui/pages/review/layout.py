@@ -9,6 +9,7 @@ from typing import Any
 import gradio as gr
 
 from engine.marks import scale
+from storage.attempts.hand_ins import HandIn
 from storage.classes.classes import work_of
 from storage.classes.marking import MAX_COMMENT_CHARACTERS, AttemptToMark
 from storage.reports import review_queue
@@ -22,6 +23,7 @@ from ui.pages.review.position import MarkDraft, ReviewPosition
 from ui.pages.visit import Visit
 
 LEVELS = [(scale.level(value), value) for value in scale.HALF_STEPS]
+PERCENT = [("A percentage", "percent")]  # not drawn: typing one chooses it
 NO_MARK = ("No mark", "none")
 COMMENT = "A comment for the learner"
 ERASE = "Its recordings and its mark will be deleted, and {} gets the attempt back."
@@ -82,8 +84,6 @@ class ReviewLayout:
             elem_id="comment",
         )
         self.fields: dict[str, Any] = {"level": level, "percent": percent, "comment": comment}
-        for chosen, other in ((level, percent), (percent, level)):
-            chosen.input(None, None, other, js="() => [null]")
         self.problem = problem_line(elem_id="refused")
         with buttons():
             self.accept = _button("Accept", "moves", "final", variant="primary", elem_id="accept")
@@ -95,11 +95,8 @@ class ReviewLayout:
         self, visit: Visit, at: ReviewPosition, found: AttemptToMark | ReviewBacklog
     ) -> Updates:
         """Show another attempt, or the end of the queue, and set every field."""
-        ended = isinstance(found, ReviewBacklog)
         boxes = (self._attempt, self._marking, self.changes)
-        shown: Updates = {}
-        if ended == bool(at.attempt) or not at.turn:  # showing a box again is slow
-            shown = {box: gr.update(visible=not ended) for box in boxes}
+        shown: Updates = {box: gr.update(visible=isinstance(found, AttemptToMark)) for box in boxes}
         if isinstance(found, ReviewBacklog):
             at.attempt, at.scoring, at.heard, draft = "", False, "", MarkDraft()
             status = visit.render("review/status", at=at, end=found)
@@ -108,10 +105,10 @@ class ReviewLayout:
             at.attempt, at.answer, at.turn = found.attempt.id, 0, at.turn + 1
             shown |= self._draw(visit, at, found) | self.offer_transcript(at, found)
             for folded in (self.correcting, self.changes, self._erase):
-                shown.setdefault(folded, gr.update())["open"] = False
-            draft = at.drafts.pop(at.attempt, at.saved)
+                shown[folded] = shown.get(folded, {}) | gr.update(open=False)
+            draft = at.drafts.get(at.attempt, at.saved)
             shown[self.status] = visit.render("review/status", at=at, end=None)
-        return self._fill(shown, draft.model_dump()) | self._list(visit, at)
+        return self._fill(shown, draft) | self._list(visit, at)
 
     def redraw(self, visit: Visit, at: ReviewPosition, draft: MarkDraft, typed: str) -> Updates:
         """Show the open attempt as it is now. Whatever the teacher has typed stays."""
@@ -121,7 +118,9 @@ class ReviewLayout:
         if typed != heard or at.heard == heard:
             del shown[self.transcript]
         shown[self.status] = visit.render("review/status", at=at, end=None)
-        return self._fill(shown, at.saved.model_dump() if draft == saved != at.saved else {})
+        if draft == saved and at.saved != saved:  # nothing was typed, and there is a new mark
+            return self._fill(shown, at.saved)
+        return shown
 
     def offer_transcript(self, at: ReviewPosition, opened: AttemptToMark) -> Updates:
         """Put the transcript of `at.answer` in the box, or else of the first that has one."""
@@ -163,14 +162,9 @@ class ReviewLayout:
         reasons = {} if opened.blind else review_queue.reasons(register, hand_in)
         work = register.work(learner_id, assignment)
         attempts = [
-            (
-                f"Attempt {n}{f': {one.value_text}' * bool(one.mark)}"
-                + " (counts)" * bool(work.counting and one.id == work.counting.id),
-                one.id,
-            )
-            for n, one in enumerate(work.hand_ins, 1)
+            (_name(n, one, work.counting), one.id) for n, one in enumerate(work.hand_ins, 1)
         ]
-        offered = at.estimate is not None
+        offered, levels = at.estimate is not None, PERCENT if assignment.reading else LEVELS
         accept = f"Accept {assignment.mark_text(at.estimate)}" if offered else "Accept"
         return {
             self._heading: visit.render("review/heading", **vars(opened), at=at, reasons=reasons),
@@ -180,15 +174,16 @@ class ReviewLayout:
             self.labelling: gr.update(visible=False),
             self._estimate: visit.render("review/estimate", **vars(opened)),
             self.fields["percent"]: gr.update(visible=assignment.reading),
-            self.fields["level"]: gr.update(choices=[*LEVELS * (not assignment.reading), NO_MARK]),
+            self.fields["level"]: gr.update(choices=[*levels, NO_MARK]),
             self.accept: gr.update(value=accept, visible=offered),
             self._edits: visit.render("review/changes", **vars(opened)),
             self._warning: paragraph(f"{ERASE.format(at.learner)} This cannot be undone."),
         }
 
-    def _fill(self, shown: Updates, values: dict[str, Any]) -> Updates:
-        for name, value in values.items():
-            shown.setdefault(self.fields[name], gr.update())["value"] = value
+    def _fill(self, shown: Updates, draft: MarkDraft) -> Updates:
+        for name, value in draft:
+            field = self.fields[name]
+            shown[field] = shown.get(field, {}) | gr.update(value=value)
         return shown
 
     def _list(self, visit: Visit, at: ReviewPosition) -> Updates:
@@ -201,6 +196,11 @@ class ReviewLayout:
             ),
             self.queue: gr.update(choices=entries, value=at.attempt),
         }
+
+
+def _name(number: int, attempt: HandIn, counting: HandIn | None) -> str:
+    mark = f": {attempt.value_text}" if attempt.mark else ""
+    return f"Attempt {number}{mark}{' (counts)' if attempt == counting else ''}"
 
 
 def _button(name: str, *classes: str, **options: Any) -> gr.Button:

@@ -22,7 +22,7 @@ from ui.pages.visit import Visit
 class MarkDraft(BaseModel):
     """The fields of a mark. Each has a component of the same name in `ReviewLayout.fields`."""
 
-    level: float | Literal["none"] | None = None  # "none" is the choice of no mark
+    level: float | Literal["percent", "none"] | None = None  # "none" is the choice of no mark
     percent: float | None = None
     comment: str = ""
 
@@ -34,13 +34,14 @@ class MarkDraft(BaseModel):
         if mark.value is None:
             return cls(level="none", comment=comment)
         if opened.hand_in.assignment.reading:
-            return cls(percent=mark.value, comment=comment)
+            return cls(level="percent", percent=mark.value, comment=comment)
         return cls(level=mark.value, comment=comment)
 
     def value(self) -> float | None:
-        if self.level is None and self.percent is None:
+        chosen = self.percent if self.level == "percent" else self.level
+        if chosen is None:
             raise InputError("Choose your mark first.")
-        return None if self.level == "none" else self.level or self.percent
+        return None if chosen == "none" else chosen
 
 
 class QueueEntry(BaseModel):
@@ -104,11 +105,13 @@ class ReviewPosition(BaseModel):
 
     def keep(self, draft: MarkDraft) -> None:
         """Keep what was typed for the open attempt, before leaving it."""
+        self.drafts.pop(self.attempt, None)
         if self.attempt and draft != self.saved:
             self.drafts[self.attempt] = draft
 
     def finish(self, outcome: str) -> None:
         self.said = f"{self.learner}: {outcome}"
+        self.drafts.pop(self.attempt, None)
         for entry in self.queue:
             entry.done |= entry.id == self.attempt
 

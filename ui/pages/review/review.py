@@ -225,7 +225,7 @@ def _correcting(layout: ReviewLayout, on: On) -> None:
     def score_again(event: ReviewEvent, meant: str | None) -> Updates:
         event.visit.services.marking.correct_transcript(*event.edit, event.at.answer, meant)
         event.visit.services.worker.wake()
-        shown = event.redraw() | {layout.transcript: event.at.heard}
+        shown: Updates = event.redraw() | {layout.transcript: event.at.heard}
         shown[layout.correcting]["open"] = False
         return shown
 

@@ -7,7 +7,7 @@ import "./player.js";
 const SKIP_SECONDS = 3;
 const GUARD_MS = 400; // a double press must not mark the next learner unheard
 const KEYS = { A: "#accept", X: "#level [value=none]", N: "#skip", P: "#previous" };
-const [COMMENT, PERCENT] = ["#comment textarea", "#marking [type=number]"];
+const [COMMENT, PERCENT, LEVEL] = ["#comment textarea", "#marking [type=number]", "#level input:not([value=percent])"];
 
 const find = (selector) => document.querySelector(selector);
 const focus = (element) => element?.focus({ preventScroll: true });
@@ -21,7 +21,8 @@ customElements.define("oracy-review", class extends HTMLElement {
     const on = (kind, listener) => addEventListener(kind, (event) => this.isConnected && listener(event), true);
     on("keydown", (event) => this.key(event));
     on("click", (event) => this.clicked(event));
-    on("input", ({ target }) => target.matches("#marking *, #correct textarea") && this.typed.add(target.closest("#marking, #correct").id));
+    on("input", ({ target }) => this.changed(target));
+    on("focusin", () => this.nameKeys());
     on("opened", () => this.opened());
     on("beforeunload", (event) => (this.typed.size || Number(this.getAttribute("drafts"))) && event.preventDefault());
     if (this.player) this.opened();
@@ -41,6 +42,12 @@ customElements.define("oracy-review", class extends HTMLElement {
     this.held = [];
     find("#attempt").scrollIntoView({ block: "start" });
     focus(this.player);
+  }
+
+  // Gradio's components have no option for this.
+  nameKeys() {
+    document.querySelectorAll(LEVEL).forEach((input, n) => (input.ariaKeyShortcuts = n + 1));
+    for (const [key, selector] of Object.entries({ ...KEYS, C: COMMENT })) find(selector)?.setAttribute("aria-keyshortcuts", key);
   }
 
   send(work) {
@@ -64,11 +71,19 @@ customElements.define("oracy-review", class extends HTMLElement {
     if (ms) this.timer = setTimeout(() => this.waiting || this.send(() => ((this.read = this.refusal), trigger(this, "tick"))), ms);
   }
 
+  // A percentage and No mark undo each other. A Gradio event would do it too late for the next key.
+  changed(field) {
+    const percent = find(PERCENT);
+    if (field.matches("#marking *, #correct textarea")) this.typed.add(field.closest("#marking, #correct").id);
+    if (field === percent && percent.value) find("#level [value=percent]").click();
+    if (field.matches(KEYS.X) && percent) (percent.value = ""), percent.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
   clicked(event) {
     const control = event.target.closest("button, input");
     const kind = control?.closest(".moves") ? "moves" : control?.closest(".stays") && "stays";
     if (control?.matches(".said")) return this.pick(control);
-    if (control?.matches("#level input")) focus(this.player); // so that Enter saves it
+    if (control?.matches(LEVEL)) focus(this.player); // so that Enter saves it
     if (!kind || control.matches("[type=radio][aria-checked=true]")) return;
     const early = control.matches(".final") && performance.now() - this.player?.opened < GUARD_MS;
     if (this.waiting || early) {
@@ -107,7 +122,7 @@ customElements.define("oracy-review", class extends HTMLElement {
     let keys = {};
     if (target.matches("[type=radio], [type=checkbox]")) keys.Enter = () => event.repeat || target.click();
     if (player && target.matches("textarea, select, [type=number], [type=text]")) {
-      const chosen = find("#level :checked") || percent?.value;
+      const chosen = find(`${LEVEL}:checked`) || percent?.value;
       keys.Escape = () => focus(player);
       if (target.matches(`${COMMENT}, ${PERCENT}`) && !event.shiftKey) keys.Enter = () => press(chosen || !find(KEYS.A) ? "#save" : KEYS.A);
       if (target === percent) Object.assign(keys, { C: () => find(COMMENT).focus(), X: () => press(KEYS.X) });
