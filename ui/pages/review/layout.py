@@ -39,7 +39,7 @@ class ReviewLayout:
             )
         with gr.Column(elem_id="attempt", elem_classes="card") as self._attempt:
             self._heading = html()
-            self.attempts = _radio("Their attempts", "moves", "choices", visible=False)
+            self.attempts = _radio("Their attempts", "moves", "as-buttons", visible=False)
             self.retry = _button("Score it again", "stays", visible=False)
             self.player = review_player()
             self._lay_out_corrections()
@@ -58,10 +58,10 @@ class ReviewLayout:
     def _lay_out_corrections(self) -> None:
         with buttons(elem_id="labels", visible=False) as self.labelling:
             labels = [(name, label) for label, name in wording.LABELS.items()]
-            self.label = gr.Radio(labels, elem_classes=["stays", "choices"])
+            self.label = gr.Radio(labels, elem_classes=["stays", "as-buttons"])
             self.unpick = _button("Close", "stays", "plain", elem_id="unpick")
         with fold("Correct the transcript", elem_id="correct") as self.correcting:
-            self.answer = _radio("Which answer", "stays", "choices")
+            self.answer = _radio("Which answer", "stays", "as-buttons")
             self.transcript = gr.Textbox("", label="What was said", show_label=False, lines=4)
             with buttons():
                 self.correct = _button("Score it again with these words", "stays")
@@ -72,9 +72,12 @@ class ReviewLayout:
         self._estimate = html()
         with gr.Row():
             percent = gr.Number(
-                label="Your mark, as a percentage", show_label=False, placeholder="%", visible=False
+                label="Your mark, as a percentage",
+                show_label=False,
+                placeholder="0-100",
+                visible=False,
             )
-            level = _radio("Your mark", "choices", elem_id="level")
+            level = _radio("Your mark", "as-buttons", elem_id="level")
         comment = gr.Textbox(
             label=COMMENT,
             show_label=False,
