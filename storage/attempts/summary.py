@@ -5,8 +5,8 @@ from typing import Any, TypedDict
 
 from engine.attempt import READ_ALOUD
 from engine.errors import Reason
-from engine.marks.relabel import WordLabel, relabelled
-from engine.marks.sound_counts import count_sounds
+from engine.feedback.relabel import WordLabel, relabelled
+from engine.feedback.sound_counts import count_sounds
 from engine.result import AnswerResult, Assessment, Caution, Record, Status
 from engine.text.readings import spoken_words
 

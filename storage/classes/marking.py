@@ -10,8 +10,8 @@ from sqlalchemy.orm import Session, aliased
 
 from engine.attempt import READ_ALOUD
 from engine.errors import InputError
+from engine.feedback.relabel import WordLabel
 from engine.marks import scale
-from engine.marks.relabel import WordLabel
 from engine.marks.scale import Label
 from storage.attempts import attempts, hand_ins
 from storage.attempts.hand_ins import HandIn, Mark, MarkKind

@@ -5,9 +5,7 @@ from sqlalchemy.orm import Session
 
 from engine.errors import InputError
 from storage.db.database import Database
-from storage.db.tables import (
-    PersonRow,
-)
+from storage.db.tables import PersonRow
 from storage.people import consent, permissions
 from storage.people.person import Person, checked_name
 

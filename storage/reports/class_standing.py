@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from engine.bundle import RetestNoise
+from engine.feedback.sound_counts import SoundCount, hardest
 from engine.marks.change import MARK_NOISE, Change, short_answer_factor
-from engine.marks.sound_counts import SoundCount, hardest
 from storage.attempts.hand_ins import HandIn
 from storage.attempts.summary import StoredSoundCount
 from storage.classes.classes import ClassRegister

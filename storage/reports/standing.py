@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Self
 
+from engine.feedback.sound_counts import SoundCount, count_sounds, hardest
 from engine.marks.scale import ASPECTS, on_scale
-from engine.marks.sound_counts import SoundCount, count_sounds, hardest
 from engine.result import Assessment
 from storage.attempts.saved_attempt import SavedAttempt
 

@@ -8,6 +8,7 @@ from ui.pages.account import people
 from ui.pages.learner import assignments, history, mock_test, practice, progress, result, task
 from ui.pages.page import Page
 from ui.pages.research import attempts, figures, runs
+from ui.pages.review import agreement, review
 from ui.pages.teacher import assignment, classes, my_tasks, school_class
 from ui.roles import EVERY_ROLE, LEARNERS, RESEARCHERS, SPEAKERS, TEACHERS, Roles
 
@@ -19,8 +20,6 @@ PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {
     "/result": (result.build, SPEAKERS, "/history"),
     "/progress": (progress.build, SPEAKERS, "/progress"),
     "/assignments": (assignments.build, LEARNERS, "/assignments"),
-    #
-    #
     "/classes": (classes.build, TEACHERS, "/classes"),
     "/class": (school_class.assignments, TEACHERS, "/classes"),
     "/class-results": (school_class.results, TEACHERS, "/classes"),
@@ -28,16 +27,11 @@ PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {
     "/class-settings": (school_class.settings, TEACHERS, "/classes"),
     "/assignment": (assignment.build, TEACHERS, "/classes"),
     "/my-tasks": (my_tasks.build, TEACHERS, "/my-tasks"),
-    #
-    #
-    # REVIEW PAGES GO HERE
-    #
-    #
+    "/review": (review.build, TEACHERS, "/review"),
+    "/agreement": (agreement.build, TEACHERS, "/review"),
     "/research": (attempts.build, RESEARCHERS, "/research"),
     "/research-figures": (figures.build, RESEARCHERS, "/research"),
     "/runs": (runs.build, RESEARCHERS, "/research"),
-    #
-    #
     "/people": (people.build, EVERY_ROLE, "/people"),
 }
 

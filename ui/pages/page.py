@@ -20,7 +20,7 @@ for it, and an open page still works after the server restarts.
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -78,12 +78,13 @@ class Form:
 class Page:
     def __init__(self, blocks: gr.Blocks, name: str, roles: Roles, section: str) -> None:
         self._blocks, self._name, self._roles, self._section = blocks, name, roles, section
+        self._body: Form
         self._views: list[View] = []
         self._progress: Callable[[Visit], object] = lambda _: None
         self._redraw: View | None = None
         self._pause: Callable[[Any], float] = lambda _: 0
         self._problems: list[gr.HTML] = []
-        self._actions: list[tuple[Action, Any, Sequence[Any], gr.HTML | None]] = []
+        self._actions: list[tuple[Action, Any, Mapping[str, Any], gr.HTML | None, str]] = []
 
     def load(self, show: View) -> View:
         """Declare a function that fills the page, or a part of it, on opening and after actions."""
@@ -91,16 +92,24 @@ class Page:
         return show
 
     def on(
-        self, triggers: Any, inputs: Sequence[Any] = (), problem: gr.HTML | None = None
+        self,
+        triggers: Any,
+        inputs: Sequence[Any] | Mapping[str, Any] = (),
+        problem: gr.HTML | None = None,
+        after: str = "",
     ) -> Callable[[Action], Action]:
         """Like `gr.on`. The action gets a `Visit`, then its inputs, checked by their annotations.
 
         It returns `Updates` for any of the page's components, `Go`, or None to fill the page again.
         An action that waits for the scorer is `async`, to hold no thread, and returns `Updates`.
+        Inputs in a mapping are given by name. `after` is a JavaScript function, which runs once the
+        reply has been shown or the event has failed.
         """
 
         def declare(action: Action) -> Action:
-            self._actions.append((action, triggers, inputs, problem))
+            names = action.__code__.co_varnames[1 : action.__code__.co_argcount]
+            named = inputs if isinstance(inputs, Mapping) else dict(zip(names, inputs, strict=True))
+            self._actions.append((action, triggers, named, problem, after))
             return action
 
         return declare
@@ -143,11 +152,14 @@ class Page:
         inputs = [self._drawn_for, self._version]
         waiting = self._wire("follow", self._timer.tick, self._wait_for_news, inputs, outputs)
         waiting.failure(None, None, self._timer, js=f"() => {WAIT_SECONDS}")
-        for action, triggers, inputs, problem in self._actions:
+        for action, triggers, named, problem, after in self._actions:
             problem = problem or self._body.problem
-            run, given = self._runner(action, problem), [self._drawn_for, *inputs]
+            run, given = self._runner(action, named, problem), [self._drawn_for, *named.values()]
             event = self._wire(action.__name__, triggers, run, given, outputs)
             event.failure(None, None, problem, js=f"() => {UNANSWERED!r}")
+            if after:
+                event.then(None, js=after)
+                event.failure(None, js=after)
 
     def _wire(self, name: str, triggers: Any, fn: Any, inputs: Any, outputs: Any) -> Any:
         # By default the browser tells every output that the event is pending, which is slow.
@@ -184,21 +196,24 @@ class Page:
                 self._version: digest(repr(progress)),
                 self._timer: gr.Timer(seconds, active=progress is not None),
             }
-        except OracyError as error:
+        except Exception as error:
             return self._refuse(visit, error)
 
-    def _refuse(self, visit: Visit | None, error: OracyError) -> Updates:
-        draw = visit.render if visit else partial(render, visit=None)
+    def _refuse(self, visit: Visit | None, error: Exception) -> Updates:
+        draw: Callable[..., str] = visit.render if visit else partial(render, visit=None)
         return {
             self._header: draw("components/header"),
-            self._refusal: draw("components/refusal", text=str(error)),
+            self._refusal: draw("components/refusal", text=_explain(error)),
             self._body.box: gr.update(visible=False),
             self._timer: gr.Timer(active=False),
         }
 
-    def _runner(self, action: Action, problem: gr.HTML) -> Callable[..., Any]:
-        checked = validate_call(action, config=ConfigDict(arbitrary_types_allowed=True))
-        names = action.__code__.co_varnames[1 : action.__code__.co_argcount]
+    def _runner(
+        self, action: Action, names: Mapping[str, Any], problem: gr.HTML
+    ) -> Callable[..., Any]:
+        checked: Callable[..., Any] = validate_call(
+            action, config=ConfigDict(arbitrary_types_allowed=True)
+        )
         cleared = dict.fromkeys(self._problems, "")
 
         def run(request: gr.Request, event: gr.EventData, drawn_for: str, *inputs: Any) -> Updates:
@@ -206,7 +221,7 @@ class Page:
                 visit = self._visit(request, str(drawn_for), event)
                 reply = checked(visit, **dict(zip(names, inputs, strict=True)))
             except Exception as error:
-                return {problem: _explain(error, action)}
+                return {problem: escape(_explain(error))}
             if isinstance(reply, Go):
                 return cleared | {self._redirect: reply.address}
             if reply is None:  # the action may have changed the person
@@ -218,7 +233,7 @@ class Page:
                 visit = await asyncio.to_thread(self._visit, request, str(drawn_for))
                 return cleared | await checked(visit, **dict(zip(names, inputs, strict=True)))
             except Exception as error:
-                return {problem: _explain(error, action)}
+                return {problem: escape(_explain(error))}
 
         return wait if iscoroutinefunction(action) else run
 
@@ -261,12 +276,12 @@ class Page:
         }
 
 
-def _explain(error: Exception, action: Action) -> str:
+def _explain(error: Exception) -> str:
     if isinstance(error, OracyError):
-        return escape(str(error))
+        return str(error)
     if isinstance(error, ValidationError):
-        return escape(describe(error.errors()[0]))
-    logging.getLogger("oracy").error("%s failed", action.__name__, exc_info=error)
+        return describe(error.errors()[0])
+    logging.getLogger("oracy").error("A page's event failed", exc_info=error)
     return FAILED
 
 

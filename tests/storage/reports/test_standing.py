@@ -1,4 +1,4 @@
-from engine.marks.sound_counts import SoundCount
+from engine.feedback.sound_counts import SoundCount
 from storage.reports import standing
 from storage.reports.standing import MeanLevel
 from tests.labelled import word

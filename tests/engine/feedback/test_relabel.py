@@ -1,6 +1,6 @@
 import pytest
 
-from engine.marks.relabel import WordLabel, relabelled
+from engine.feedback.relabel import WordLabel, relabelled
 from engine.result import Feedback, Tip
 from tests.labelled import word
 from tests.school import reading, said
