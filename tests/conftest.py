@@ -18,6 +18,7 @@ from storage.people import passwords
 from tests import servers, speech
 from tests.school import School
 
+ON_BOTH = ("test_teaching", "test_review", "test_research", "test_learner", "test_corpus_export")
 for variable in ("ORACY_DATABASE_URL", "ORACY_REDIS_URL"):  # never a real school's
     os.environ.pop(variable, None)
 gc.set_threshold(50_000)  # as the command does
@@ -106,12 +107,10 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_generate_tests(metafunc):
-    """All of storage, and the pages that read the most of it, are tested on both databases."""
+    """All of storage, and the tests that read the most of it, are tested on both databases."""
     test = metafunc.definition
-    on_both = test.path.is_relative_to(Path(__file__).with_name("storage")) or test.path.stem in (
-        "test_teaching",
-        "test_class_views",
-        "test_scale",
+    on_both = (
+        test.path.is_relative_to(Path(__file__).with_name("storage")) or test.path.stem in ON_BOTH
     )
     chosen = test.get_closest_marker("database")
     if "database_url" in metafunc.fixturenames and (on_both or chosen):

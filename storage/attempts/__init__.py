@@ -1,1 +1,3 @@
 """Recordings, attempts, and the queue that scores them."""
+
+MAX_KEEP_DAYS = 3650  # the longest limit that can be set on keeping a recording

@@ -20,6 +20,7 @@ from engine.attempt import OPINION, READ_ALOUD, Answer, Attempt
 from engine.errors import OracyError, explain
 from engine.files.manifest import read_manifest
 from ui.cli import printing
+from ui.files import result_rows
 
 if TYPE_CHECKING:
     from engine.assessor import Assessor
@@ -171,7 +172,7 @@ def batch(
     """Score many attempts, and print a CSV row for each."""
     attempts = read_manifest(manifest)
     scorer = LazyAssessor(bundle)
-    table = csv.DictWriter(sys.stdout, printing.COLUMNS, lineterminator="\n")
+    table = csv.DictWriter(sys.stdout, result_rows.COLUMNS, lineterminator="\n")
     if not as_json:
         table.writeheader()
     for attempt in tqdm(attempts, "Scoring", unit="attempt"):
@@ -183,7 +184,7 @@ def batch(
             if as_json:
                 typer.echo(result.model_dump_json())
             else:
-                table.writerow(printing.row(result))
+                table.writerow(result_rows.row(result))
                 sys.stdout.flush()
 
 

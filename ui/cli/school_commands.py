@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engine.errors import InputError
+from storage.attempts import MAX_KEEP_DAYS
 from ui.cli.commands import BundleOption, RunsOption
 
 if TYPE_CHECKING:
     from storage.db.backup import BackupContents
-
-MAX_KEEP_DAYS = 3650
 
 
 def serve(

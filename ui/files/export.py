@@ -15,7 +15,7 @@ from engine.research.table import inert
 from storage.attempts.recordings import Recording
 from storage.attempts.saved_attempt import SavedAttempt
 from storage.people.person import Person
-from ui.cli import printing
+from ui.files import result_rows
 from ui.services import Services
 
 AT_ONCE = 50
@@ -58,7 +58,7 @@ def archive(services: Services, person: Person, zone: tzinfo | None) -> Iterator
 
 
 def _files(services: Services, person: Person, zone: tzinfo | None) -> Iterator[File]:
-    columns = ("date", "task", "folder", *printing.COLUMNS, "mark", "kind")
+    columns = ("date", "task", "folder", *result_rows.COLUMNS, "mark", "kind")
     rows = csv.DictWriter(table := io.StringIO(), columns)
     rows.writeheader()
     for attempt in _every(services, person):
@@ -70,7 +70,7 @@ def _files(services: Services, person: Person, zone: tzinfo | None) -> Iterator[
         own = {"date": date, "task": inert(attempt.task.title), "folder": folder}
         if attempt.hand_in and attempt.mark:
             own |= {"mark": attempt.hand_in.value_text, "kind": attempt.mark.kind}
-        rows.writerow(own | (printing.row(attempt.result) if attempt.result else {}))
+        rows.writerow(own | (result_rows.row(attempt.result) if attempt.result else {}))
     yield "attempts.csv", table.getvalue().encode("utf-8-sig")  # as Excel needs it
     for recording in services.recordings.unsent(person):
         yield f"unsent/{recording.id}{_suffix(recording)}", recording.path

@@ -8,8 +8,8 @@ from ui.pages.account import people
 from ui.pages.learner import assignments, history, mock_test, practice, progress, result, task
 from ui.pages.page import Page
 from ui.pages.research import attempts, figures, runs
-from ui.pages.review import agreement, review
 from ui.pages.teacher import assignment, classes, my_tasks, school_class
+from ui.pages.teacher.review import agreement, review
 from ui.roles import EVERY_ROLE, LEARNERS, RESEARCHERS, SPEAKERS, TEACHERS, Roles
 
 PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {

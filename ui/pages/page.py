@@ -211,9 +211,7 @@ class Page:
     def _runner(
         self, action: Action, names: Mapping[str, Any], problem: gr.HTML
     ) -> Callable[..., Any]:
-        checked: Callable[..., Any] = validate_call(
-            action, config=ConfigDict(arbitrary_types_allowed=True)
-        )
+        checked: Any = validate_call(config=ConfigDict(arbitrary_types_allowed=True))(action)
         cleared = dict.fromkeys(self._problems, "")
 
         def run(request: gr.Request, event: gr.EventData, drawn_for: str, *inputs: Any) -> Updates:
@@ -241,14 +239,14 @@ class Page:
         """Hold the timer's request until there is news, so that a result shows at once."""
         scorer = request.state.services.worker
         seen = scorer.changes
-        look = partial(asyncio.to_thread, self._news, request, str(drawn_for), version)
-        if news := await look():
+        look = partial(self._news, request, str(drawn_for), version)
+        if news := await asyncio.to_thread(look):
             return news
         for _ in range(round(WAIT_SECONDS / GLANCE_SECONDS)):
             if scorer.changes != seen:
                 break
             await asyncio.sleep(GLANCE_SECONDS)
-        return await look() or {self._timer: TICK_SECONDS}
+        return await asyncio.to_thread(look) or {self._timer: TICK_SECONDS}
 
     def _news(self, request: gr.Request, drawn_for: str, version: str) -> Updates | None:
         visit = None

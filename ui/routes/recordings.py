@@ -3,18 +3,17 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Self
 
-from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field, model_validator
 
-from engine.attempt import MAX_ANSWERS, MAX_SECONDS, Task
+from engine.attempt import MAX_ANSWERS, Task
 from engine.audio import screening
-from engine.audio.samples import SAMPLE_RATE, as_wav, read_audio
+from engine.audio.samples import read_audio
 from engine.errors import Refusal
 from engine.feedback.wording import data
 from storage.attempts.recordings import Recording
@@ -27,7 +26,6 @@ from ui.services import Services
 MAX_CHUNK_BYTES = 8_000_000
 
 router = APIRouter(prefix="/recordings")
-Time = Annotated[float, Query(ge=0, le=MAX_SECONDS + 1)]
 
 
 class NewTask(Task):
@@ -52,29 +50,6 @@ class NewRecording(BaseModel):
     slot: Annotated[str, Field(max_length=100)] | None = None
     position: Annotated[int, Field(ge=0, lt=MAX_ANSWERS)] = 0
     task: NewTask | None = None  # of practice, so that an unsent answer can be found again
-
-
-@dataclass(frozen=True)
-class Asked:
-    """The part of a recording that a player asks for."""
-
-    start: Time = 0
-    end: Time = MAX_SECONDS + 1
-    part: Annotated[str, Header(alias="range")] = ""
-
-    def of(self, path: Path | None) -> Response:
-        """As the scorer heard it: a browser cannot play every format, nor seek in its own."""
-        samples = read_audio(_kept(path))
-        wav = as_wav(samples[round(self.start * SAMPLE_RATE) : round(self.end * SAMPLE_RATE)])
-        headers = PRIVATE | {"Accept-Ranges": "bytes"}
-        asked = re.fullmatch(r"bytes=(\d{1,12})-(\d{0,12})", self.part)
-        if asked and (span := range(len(wav))[int(asked[1]) : int(asked[2] or len(wav)) + 1]):
-            headers["Content-Range"] = f"bytes {span[0]}-{span[-1]}/{len(wav)}"
-            return Response(wav[span.start : span.stop], 206, headers, "audio/wav")
-        return Response(wav, 200, headers, "audio/wav")
-
-
-Sound = Annotated[Asked, Depends()]
 
 
 @router.post("")
@@ -116,16 +91,11 @@ def download(recording_id: str, services: App, person: Speaker) -> FileResponse:
     # Whatever was uploaded, a browser must never take it for a page.
     sound = re.match(r"(audio|video)/[a-z0-9.-]+(?=;|\Z)", recording.media_type)
     return FileResponse(
-        _kept(recording.path),
+        kept(recording.path),
         media_type=sound[0] if sound else "application/octet-stream",
         filename=recording.name or "recording",
         headers=PRIVATE,
     )
-
-
-@router.get("/{recording_id}/sound")
-def play(recording_id: str, sound: Sound, services: App, person: Speaker) -> Response:
-    return sound.of(services.recordings.get(person, recording_id).path)
 
 
 def check_lengths(services: Services, person: Person, ids: Sequence[str | None]) -> None:
@@ -144,7 +114,7 @@ def _check_upload(services: Services, person: Person, upload: Recording) -> None
         raise HTTPException(415, str(refusal)) from refusal
 
 
-def _kept(path: Path | None) -> Path:
+def kept(path: Path | None) -> Path:
     if not (path and path.exists()):
         raise NotFoundError("This recording is no longer kept.")
     return path

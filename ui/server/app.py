@@ -15,35 +15,14 @@ from ui import tasks
 from ui.components.html import render
 from ui.components.theme import THEME
 from ui.pages.index import PAGES, add_pages
-from ui.routes import (
-    attempts,
-    class_files,
-    downloads,
-    errors,
-    recordings,
-    research,
-    review,
-    sign_in,
-    voice,
-    words,
-)
+from ui.routes import attempts, class_files, downloads, errors, playback, recordings, sign_in, words
 from ui.routes.dependencies import check_rules
 from ui.server import score_api
 from ui.server.guard import Guard
 from ui.services import Services
 
 STATIC = Path(__file__).parents[1] / "static"
-ROUTES = (
-    class_files,
-    attempts,
-    downloads,
-    recordings,
-    research,
-    review,
-    sign_in,
-    voice,
-    words,
-)
+ROUTES = (attempts, class_files, downloads, playback, recordings, sign_in, words)
 # Gradio keeps a copy of each page that it drew, in 1 MB. No event needs it, but making it again
 # costs 50 ms, so there is room for the pages that a few classes have open.
 MAX_KEPT_PAGES = 100

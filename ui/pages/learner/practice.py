@@ -60,4 +60,4 @@ def build(page: Page) -> None:
     @own.on(use.click, [kind, typed])
     def own_task(_: Visit, kind: Literal["question", "text"], typed: str | None) -> Go:
         (prompt,) = tasks.own(typed or "", read=kind == "text").prompts
-        return Go(f"/task?{urlencode({kind: prompt})}")
+        return Go(f"/task?{urlencode([(kind, prompt)])}")

@@ -6,11 +6,11 @@ import gradio as gr
 
 from storage.attempts.hand_ins import Assignment
 from storage.classes.classes import work_at
-from ui.components.blind_switch import blind_switch
 from ui.components.forms import buttons, confirmation, fold
 from ui.components.html import html, paragraph
 from ui.components.pickers import file_picker
 from ui.pages.page import Go, Page, Updates
+from ui.pages.teacher.blind_switch import blind_switch
 from ui.pages.teacher.rules import RuleFields, read_rules
 from ui.pages.visit import Visit
 

@@ -11,10 +11,10 @@ from storage.attempts.hand_ins import AssignmentRules
 from storage.classes.classes import ClassRegister
 from storage.reports import review_queue
 from ui import tasks
-from ui.components.blind_switch import blind_switch
 from ui.components.forms import fold
 from ui.components.html import html, paragraph
 from ui.pages.page import Page, Updates
+from ui.pages.teacher.blind_switch import blind_switch
 from ui.pages.teacher.rules import RuleFields, read_rules
 from ui.pages.visit import Visit
 

@@ -7,9 +7,9 @@ import gradio as gr
 from pydantic import Field
 
 from engine.errors import InputError
+from storage.attempts import MAX_KEEP_DAYS
 from storage.classes.classes import ClassRegister
 from storage.people.person import Person
-from ui.cli.school_commands import MAX_KEEP_DAYS
 from ui.components.forms import buttons, confirmation, fold, line
 from ui.components.html import html, text
 from ui.pages.page import Go, Page, Updates

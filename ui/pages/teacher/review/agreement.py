@@ -4,10 +4,10 @@ import gradio as gr
 
 from engine.marks import adjustment
 from storage.reports import agreement
-from ui.components.blind_switch import blind_switch
 from ui.components.forms import buttons
 from ui.components.html import html
 from ui.pages.page import Page, Updates
+from ui.pages.teacher.blind_switch import blind_switch
 from ui.pages.visit import Visit
 
 ROWS = {

@@ -22,8 +22,8 @@ from storage.people.person import Person
 from storage.reports.review_queue import ReviewBacklog
 from ui.components.review_player import PickedWord
 from ui.pages.page import Page, Updates
-from ui.pages.review.layout import ReviewLayout
-from ui.pages.review.position import MarkDraft, ReviewPosition
+from ui.pages.teacher.review.layout import ReviewLayout
+from ui.pages.teacher.review.position import MarkDraft, ReviewPosition
 from ui.pages.visit import Visit
 
 ANSWERED = "() => document.querySelector('oracy-review')?.answered()"

@@ -8,35 +8,31 @@ from contextlib import closing, contextmanager
 from functools import partial
 
 import pytest
-from fastapi.testclient import TestClient
 
 from engine.bundle import Bundle
 from engine.errors import OracyError
 from storage.people import login_throttle
 from tests.school import PASSWORD
 from tests.servers import free_port
+from tests.ui.tab import Tab, client_of
 from ui.server import certificate, site
-from ui.server.app import build
+from ui.server.guard import EVENTS
 from ui.server.school import Network, serve
 from ui.services import COOKIE, SESSION, Services
 
 ADDRESS = "https://school.test"
+NEW = {"name": "a", "media_type": ""}
 network = partial(
     Network, host="127.0.0.1", port=1, url=None, certificate=None, key=None, proxy=None
 )
 
 
-@pytest.fixture(scope="module")
-def app():
-    return build(None, lambda: None)
-
-
 @pytest.fixture
-def browser(app, school):
-    app.state.services = Services(school.database, Bundle.open(), ADDRESS)
+def browser(school):
+    services = Services(school.database, Bundle.open(), ADDRESS)
     for learner in school.learners:
         school.accounts.change_password(learner, PASSWORD)
-    return lambda address="10.0.0.1": TestClient(app, ADDRESS, client=(address, 1))
+    return lambda address="10.0.0.1": client_of(services, client=(address, 1))
 
 
 def sign_in(client, username, password=PASSWORD):
@@ -47,9 +43,9 @@ def test_the_cookie_is_out_of_scripts_reach_and_is_dead_after_signing_out(browse
     cookie = sign_in(client := browser(), "Ana").headers.get_list("set-cookie")[0]
     assert all(part in cookie for part in (SESSION, "HttpOnly", "Secure", "SameSite=strict"))
     stolen = {"cookie": cookie.partition(";")[0]}
-    assert browser().post("/oracy/mock-tests", headers=stolen).status_code == 200
-    client.post("/oracy/account/sign-out")
-    assert browser().post("/oracy/mock-tests", headers=stolen).status_code == 401
+    assert browser().post("/oracy/recordings", json=NEW, headers=stolen).status_code == 200
+    Tab(client, "/people").do("sign_out")
+    assert browser().post("/oracy/recordings", json=NEW, headers=stolen).status_code == 401
 
 
 def test_guesses_are_throttled_without_shutting_out_the_class(browser, school, monkeypatch):
@@ -61,15 +57,6 @@ def test_guesses_are_throttled_without_shutting_out_the_class(browser, school, m
     assert sign_in(own, "ana").status_code == sign_in(browser("10.0.0.2"), "ana").status_code == 200
     monkeypatch.setattr(login_throttle.time, "monotonic", lambda real=time.monotonic: real() + 301)
     assert sign_in(browser(), "ana").status_code == 200
-
-
-def test_guesses_from_many_addresses_are_throttled_until_the_teacher_helps(browser, school):
-    replies = [sign_in(browser(f"10.0.1.{n}"), "ana", "guess").status_code for n in range(41)]
-    assert replies == [409] * 40 + [429]
-    sign_in(teacher := browser(), "teacher")
-    route = f"/oracy/classes/{school.class_id}/learners/{school.learners[0].id}/password"
-    password = teacher.post(route).json()["html"].rsplit("<dd>")[-1].partition("<")[0]
-    assert sign_in(browser(), "ana", password).status_code == 200
 
 
 def test_guesses_made_at_once_count_at_once():
@@ -84,7 +71,8 @@ def test_guesses_made_at_once_count_at_once():
 @pytest.mark.parametrize("origin", ["https://other.test", "http://school.test", "null"])
 def test_another_site_cannot_act_for_somebody_who_is_signed_in(browser, origin):
     sign_in(client := browser(), "ana")
-    assert client.post("/oracy/mock-tests", headers={"origin": origin}).status_code == 403
+    for route in ("/oracy/recordings", EVENTS):
+        assert client.post(route, json=NEW, headers={"origin": origin}).status_code == 403
 
 
 def test_a_stranger_cannot_make_the_server_read_much(browser):

@@ -19,7 +19,7 @@ from ui.components.forms import buttons, fold
 from ui.components.html import html, interactive, paragraph, problem_line, text
 from ui.components.review_player import player_html, review_player
 from ui.pages.page import Updates
-from ui.pages.review.position import MarkDraft, ReviewPosition
+from ui.pages.teacher.review.position import MarkDraft, ReviewPosition
 from ui.pages.visit import Visit
 
 LEVELS = [(scale.level(value), value) for value in scale.HALF_STEPS]
