@@ -1,6 +1,7 @@
 """Every page: its address, who may open it, and the link in the header that it belongs under."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import gradio as gr
 
@@ -36,7 +37,15 @@ PAGES: dict[str, tuple[Callable[[Page], None], Roles, str]] = {
 }
 
 
+class _LaidOut(Exception):
+    """Leaves a page's `with` early. At its usual end Gradio builds a whole server: 3 s for all."""
+
+
 def add_pages(blocks: gr.Blocks) -> None:
+    """Add every page. One more `with blocks` must follow, to finish them."""
     for address, (build, roles, section) in PAGES.items():
-        with blocks if address == "/" else blocks.route(address[1:], address):
-            Page(blocks, address[1:] or "practice", roles, section).lay_out(build)
+        page = blocks if address == "/" else blocks.route(address[1:], address)
+        with suppress(_LaidOut), page:
+            with gr.Column():
+                Page(blocks, address[1:] or "practice", roles, section).lay_out(build)
+            raise _LaidOut

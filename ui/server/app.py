@@ -71,9 +71,10 @@ def build(
 
 
 def _gradio_app() -> FastAPI:
-    with gr.Blocks(title="Oracy", analytics_enabled=False, fill_width=True) as blocks:
-        score_api.add_event()
+    blocks = gr.Blocks(title="Oracy", analytics_enabled=False, fill_width=True)
     add_pages(blocks)
+    with blocks:
+        score_api.add_event()
     blocks.state_session_capacity = MAX_KEPT_PAGES
     warnings.filterwarnings("ignore", "SSR mode is not supported")  # said even when it is off
     return gr.mount_gradio_app(

@@ -121,7 +121,7 @@ def test_with_no_level_it_opens_at_the_labels(page, school, services):
 
 
 def test_two_runs_side_by_side(page, services, tmp_path, monkeypatch):
-    monkeypatch.setattr(predictions, "RESAMPLES", 20)
+    monkeypatch.setattr("engine.marks.statistics.RESAMPLES", 20)
     for name, error in (("baseline", 0.1), (MARKUP, 0.5), ("other", 0.2)):
         (folder := tmp_path / "runs" / name / "run").mkdir(parents=True)
         each = (Prediction(id=str(n), speaker=str(n), score=n + error, mark=n) for n in (2, 3, 4))

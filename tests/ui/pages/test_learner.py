@@ -187,7 +187,7 @@ def test_a_task_that_could_not_be_scored_is_refused_and_its_recording_kept(clien
 
 def test_a_scoring_fault_keeps_the_recording_and_offers_another_try(client, services):
     class Broken:
-        listener = None
+        transcriber = None
 
         def score(self, attempt, ahead):
             raise MemoryError
@@ -208,7 +208,7 @@ def test_each_sees_their_place_and_every_score_comes_before_any_feedback(client,
     places, seen = [], []
 
     class Slow:
-        listener = None
+        transcriber = None
 
         def score(self, attempt, ahead):
             pages = (Tab(client, f"/result?attempt={name}").text for name in names)

@@ -218,7 +218,7 @@ def test_a_waiting_what_if_holds_neither_the_event_loop_nor_a_thread(school, ser
 
 
 def test_the_runs_page_compares_two_and_draws_their_curves(services, client, tmp_path, monkeypatch):
-    monkeypatch.setattr(predictions, "RESAMPLES", 20)
+    monkeypatch.setattr("engine.marks.statistics.RESAMPLES", 20)
     assert "No run was found" in Tab(client, "/runs").text
     for name, error in (("=worse", 0.5), ("baseline", 0.1)):
         (folder := tmp_path / "runs" / name / "run").mkdir(parents=True)
