@@ -72,15 +72,14 @@ def keys(page, learner, *pressed):
 
 @contextmanager
 def slow(page):
-    """No event reaches the server until the block ends."""
-    held = []
-    page.route(f"**{EVENTS}*", lambda route: held.append(route))
+    """No event reaches the server until the block ends. `page.route` can start too late."""
+    page.evaluate("""() => {
+        [window.held, window.send] = [[], fetch];
+        window.fetch = (...asked) => new Promise((go) => held.push(go)).then(() => send(...asked));
+    }""")
     yield
-    while not held:
-        page.wait_for_timeout(10)
-    held.pop().continue_()
-    assert held == []  # only one was sent
-    page.unroute(f"**{EVENTS}*")
+    page.wait_for_function("held.length")
+    assert page.evaluate("() => { window.fetch = send; held[0](); return held.length; }") == 1
 
 
 def marks(school, *attempts):
@@ -196,9 +195,11 @@ def test_a_draft_outlasts_a_label_a_correction_and_a_colleagues_mark(page, schoo
 
 def test_a_lost_connection_loses_no_mark(page, school, sound):
     attempt = school.hand_in(school.learners[0], school.set(), 3, sound=sound)
+    lost = []
+    page.route(f"**{EVENTS}*", lambda route: route.abort(lost.pop()) if lost else route.continue_())
     page.goto("/review")
     keys(page, "Ana")
-    page.route(f"**{EVENTS}*", lambda route: route.abort(), times=1)
+    lost.append("connectionrefused")
     keys(page, "Ana", "4", "c", *"Kept", "Enter")
     expect(page.locator("#refused")).to_contain_text("Check that you are connected")
     keys(page, "Ana", "Enter")
