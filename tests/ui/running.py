@@ -41,9 +41,12 @@ def assert_usable(page):
         page.set_viewport_size({"width": width, "height": 800})
         page.evaluate("dark => document.body.classList.toggle('dark', dark)", dark)
         page.wait_for_function("document.documentElement.scrollWidth <= innerWidth", timeout=5000)
+        # Gradio's colours fade from light to dark, and lack contrast on the way.
+        page.evaluate("document.getAnimations().forEach(a => a.transitionProperty && a.finish())")
         found = Axe().run(page, context="main").response["violations"]
         serious = (fault for fault in found if fault["impact"] in ("serious", "critical"))
-        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in serious] == []
+        faults = [(fault["id"], fault["nodes"][0]["html"]) for fault in serious]
+        assert not faults, faults
 
 
 def unfold(page, name):
