@@ -228,6 +228,7 @@ def test_the_pages_are_usable_with_every_fold_open(page, school, sound):
     page.get_by_label("Mark blind").uncheck()
     expect(page.locator("#model")).to_contain_text("The model estimates B1+")
     expect(page.locator("#comment textarea")).to_have_value("Kept")
+    expect(page.locator("#accept")).to_be_visible()  # it moves the link down
     page.on("dialog", lambda dialog: dialog.accept())
     with page.expect_event("dialog"):  # the comment is not saved
         page.get_by_role("link", name=re.compile("^How far")).click()
