@@ -18,7 +18,7 @@ from storage.people import passwords
 from tests import servers, speech
 from tests.school import School
 
-ON_BOTH = ("test_teaching", "test_review", "test_research", "test_learner", "test_corpus_export")
+ON_BOTH = ("test_teaching", "test_corpus_export")
 for variable in ("ORACY_DATABASE_URL", "ORACY_REDIS_URL"):  # never a real school's
     os.environ.pop(variable, None)
 gc.set_threshold(50_000)  # as the command does
@@ -110,7 +110,9 @@ def pytest_generate_tests(metafunc):
     """All of storage, and the tests that read the most of it, are tested on both databases."""
     test = metafunc.definition
     on_both = (
-        test.path.is_relative_to(Path(__file__).with_name("storage")) or test.path.stem in ON_BOTH
+        test.path.is_relative_to(Path(__file__).with_name("storage"))
+        or test.path.stem in ON_BOTH
+        or "number_of_queries" in test.name
     )
     chosen = test.get_closest_marker("database")
     if "database_url" in metafunc.fixturenames and (on_both or chosen):

@@ -1,11 +1,15 @@
 import shutil
+import socket
+import threading
 from pathlib import Path
 
 import pytest
+import uvicorn
 from playwright.sync_api import Error, sync_playwright
 
 from tests.servers import unavailable
 from tests.speech import SENTENCE, say, write
+from tests.ui.tab import built
 
 
 @pytest.fixture(scope="module")
@@ -30,3 +34,14 @@ def browser(tmp_path_factory):
             unavailable("Chromium could not start: run `playwright install --with-deps chromium`")
         yield browser
         browser.close()
+
+
+@pytest.fixture(scope="module")
+def address():
+    """The app in a thread, with no scorer. Tests give it their own services."""
+    server = uvicorn.Server(uvicorn.Config(built(), lifespan="off", log_config=None))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        (thread := threading.Thread(target=server.run, args=[[listener]])).start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server.should_exit = True
+        thread.join()

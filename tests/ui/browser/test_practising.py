@@ -5,14 +5,11 @@ scored: by the real models where they are the point, or else with planted result
 """
 
 import re
-import socket
 import subprocess
-import threading
 from statistics import fmean
 from zipfile import ZipFile
 
 import pytest
-import uvicorn
 from playwright.sync_api import expect
 
 from engine.audio.samples import as_wav
@@ -31,16 +28,6 @@ from ui.services import Services
 SLIP = "I want to stay in big city with my cat. She have a little mouse and she eat only fish."
 # A learner has three seconds to get ready, and would wait for them.
 NO_COUNTDOWN = "document.querySelector('oracy-recorder').setup.prepare = 0"
-
-
-@pytest.fixture(scope="module")
-def address():
-    server = uvicorn.Server(uvicorn.Config(built(), lifespan="off", log_config=None))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        (thread := threading.Thread(target=server.run, args=[[listener]])).start()
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server.should_exit = True
-        thread.join()
 
 
 @pytest.fixture

@@ -1,11 +1,8 @@
 """The research pages in Chromium. The test itself decides when the scorer works."""
 
-import socket
-import threading
 from types import SimpleNamespace
 
 import pytest
-import uvicorn
 from playwright.sync_api import expect
 
 from engine.audio.samples import as_wav
@@ -23,16 +20,6 @@ from ui.services import SESSION, Services
 
 SLIP = "I want to stay in big city with my cat. She have a little mouse and she eat only fish."
 MARKUP = "<b>${1+1}{{x}}"
-
-
-@pytest.fixture(scope="module")
-def address():
-    server = uvicorn.Server(uvicorn.Config(built(), lifespan="off", log_config=None))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        (thread := threading.Thread(target=server.run, args=[[listener]])).start()
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server.should_exit = True
-        thread.join()
 
 
 @pytest.fixture

@@ -1,17 +1,14 @@
 """Review by keyboard in Chromium, with planted results and real sound files."""
 
 import re
-import threading
 from contextlib import contextmanager
 
 import pytest
-import uvicorn
 from playwright.sync_api import expect
 
 from engine.audio.samples import as_wav
 from engine.bundle import Bundle
 from tests.school import READING, reading, result, said
-from tests.servers import free_port, until
 from tests.speech import SENTENCE, say
 from tests.ui.running import assert_usable, press, unfold
 from tests.ui.tab import built
@@ -19,18 +16,6 @@ from ui.server.guard import EVENTS
 from ui.services import SESSION, Services
 
 HEARD = "I think there are more jobs"
-
-
-@pytest.fixture(scope="module")
-def address():
-    """It has no scorer, so an attempt waits until the test plants its result."""
-    config = uvicorn.Config(built(), port=int(free_port()), lifespan="off", log_level="warning")
-    server = uvicorn.Server(config)
-    (thread := threading.Thread(target=server.run)).start()
-    until(lambda: server.started, 30)
-    yield f"http://127.0.0.1:{config.port}"
-    server.should_exit = True
-    thread.join()
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,5 @@
 // What every page has.
 
-import "./review.js";
 import "./sign_in.js";
 
 document.cookie = `oracy_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=strict`;

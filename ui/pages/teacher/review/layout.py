@@ -16,7 +16,7 @@ from storage.reports import review_queue
 from storage.reports.review_queue import ReviewBacklog
 from ui import wording
 from ui.components.forms import buttons, fold
-from ui.components.html import html, interactive, paragraph, problem_line, text
+from ui.components.html import html, interactive, load_script, paragraph, problem_line, text
 from ui.components.review_player import player_html, review_player
 from ui.pages.page import Updates
 from ui.pages.teacher.review.position import MarkDraft, ReviewPosition
@@ -45,7 +45,7 @@ class ReviewLayout:
             self._lay_out_corrections()
         with gr.Column(elem_id="marking", elem_classes="card") as self._marking:
             self._lay_out_mark()
-        self.status = interactive()
+        self.status = interactive(load_script("review"))
         with fold("Changes", "card") as self.changes:
             self._edits = html()
             with fold("Delete this attempt", "erase") as self._erase:
