@@ -8,8 +8,7 @@ errors belong in `problem`:
 - `edit`, with `number` (of the answer), `place` and `text` (of the word), and `meant`;
 - `undo`, with `number`, to take back that answer's fixes.
 
-A word opens in a dialog, which uses `routes/words.py`. If one of Gradio's events gets no reply,
-Gradio reloads the page, and that would cut short a try at the word.
+A word opens in a dialog, which plays and records through `routes/words.py`.
 """
 
 from collections import deque

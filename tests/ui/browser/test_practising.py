@@ -459,10 +459,10 @@ def test_a_recording_goes_on_when_the_server_is_lost_and_comes_back(page, servic
     page.goto(f"/task?text={SENTENCE}")
     record(page)
     until_recorded(page, 1)
-    with page.expect_response("**/app_id"):  # Gradio has found it again, and wants to reload
-        page.route(re.compile(EVENTS), lambda route: route.abort(), times=1)
     page.on("dialog", lambda dialog: pytest.fail("The learner is asked whether to leave"))
-    page.wait_for_timeout(500)
+    with page.expect_event("requestfailed"):
+        page.route(re.compile(EVENTS), lambda route: route.abort(), times=1)
+    page.wait_for_event("response", lambda reply: EVENTS in reply.url)  # it asks again
     press(page, "Stop")
     press(page, "Send")
     expect(page.locator("#waiting")).to_be_visible()

@@ -41,10 +41,6 @@ class Recorder extends HTMLElement {
     };
     const unsaved = () => this.take || this.takes.some((own) => own.at(-1)?.saved === false);
     addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());
-    // Gradio reloads a page when a lost server comes back.
-    globalThis.navigation?.addEventListener("navigate", (event) => {
-      if (event.navigationType === "reload" && (unsaved() || this.countdown)) event.preventDefault();
-    });
     this.draw();
   }
 
