@@ -23,9 +23,9 @@ from ui.services import Services
 
 STATIC = Path(__file__).parents[1] / "static"
 ROUTES = (attempts, class_files, downloads, playback, recordings, sign_in, words)
-# Gradio keeps a copy of each page that it drew, in 1 MB. No event needs it, but making it again
-# costs 50 ms, so there is room for the pages that a few classes have open.
-MAX_KEPT_PAGES = 100
+# Gradio keeps a session for each browser tab, of 1 MB or more. No event needs it, but making it
+# again costs 50 ms, so there is room for a few classes.
+MAX_SESSIONS = 100
 
 
 def build(
@@ -75,7 +75,7 @@ def _gradio_app() -> FastAPI:
     add_pages(blocks)
     with blocks:
         score_api.add_event()
-    blocks.state_session_capacity = MAX_KEPT_PAGES
+    blocks.state_session_capacity = MAX_SESSIONS
     warnings.filterwarnings("ignore", "SSR mode is not supported")  # said even when it is off
     return gr.mount_gradio_app(
         FastAPI(openapi_url=None),

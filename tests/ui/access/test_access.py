@@ -39,7 +39,7 @@ from ui.routes import sign_in
 from ui.routes.dependencies import check_rules
 from ui.scoring.inspections import VIEWS
 from ui.server import guard
-from ui.server.app import MAX_KEPT_PAGES
+from ui.server.app import MAX_SESSIONS
 from ui.services import SESSION, Services
 
 VISITS, EVENTS, ROUTES = (
@@ -299,5 +299,5 @@ def test_naming_anothers_gradio_session_gives_nothing_of_it(act, world):
         assert "Secret" not in reply.text
 
 
-def test_gradio_forgets_all_but_the_latest_pages(client):
-    assert client.app.state.gradio.routes[-1].app.state_holder.capacity == MAX_KEPT_PAGES
+def test_gradio_forgets_all_but_the_latest_sessions(client):
+    assert client.app.state.gradio.routes[-1].app.state_holder.capacity == MAX_SESSIONS

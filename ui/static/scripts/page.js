@@ -15,8 +15,11 @@ customElements.define("oracy-page", class extends HTMLElement {
 // typed or recorded. Given a refusal instead, it shows the event's failure and stays usable.
 const send = fetch;
 window.fetch = (address, options) => {
-  const reply = send(address, options);
-  return String(address).includes("/gradio_api/run/") ? reply.catch(() => Response.json({}, { status: 503 })) : reply;
+  if (!String(address).includes("/gradio_api/run/")) return send(address, options);
+  // A new session costs the server 50 ms, and no event uses one, so a tab keeps its first.
+  const asked = JSON.parse(options.body);
+  asked.session_hash = sessionStorage.session ??= asked.session_hash;
+  return send(address, { ...options, body: JSON.stringify(asked) }).catch(() => Response.json({}, { status: 503 }));
 };
 
 addEventListener("click", ({ target }) => target.matches("[data-print]") && print());
