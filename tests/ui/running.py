@@ -53,3 +53,19 @@ def unfold(page, name):
     """Gradio builds an accordion's fields as it opens, and loses what is typed in that instant."""
     page.get_by_role("button", name=name).click()
     page.wait_for_timeout(300)
+
+
+def choose(page, label, name):
+    page.get_by_label(label).click()
+    page.get_by_role("option", name=name).click()
+
+
+def keys(page, learner, *pressed):
+    """Press them in review with no pause, once the guard against a double press has passed."""
+    expect(page.locator("#learner")).to_contain_text(learner)
+    page.wait_for_function(
+        """performance.now() > document.querySelector('oracy-player')?.opened + 400
+        && !document.querySelector('oracy-review').waiting"""
+    )
+    for key in pressed:
+        page.keyboard.press(key)

@@ -11,7 +11,7 @@ from storage.db.database import Database
 from tests.school import READING, School
 from tests.servers import free_port
 from tests.speech import say, write
-from tests.ui.running import Server, assert_usable, press, unfold
+from tests.ui.running import Server, assert_usable, choose, press, unfold
 from tests.workbooks import xlsx
 from ui.services import SESSION
 
@@ -46,11 +46,6 @@ def page(browser, school):
     yield context.new_page()
     context.close()
     assert errors == []
-
-
-def choose(page, label, name):
-    page.get_by_label(label).click()
-    page.get_by_role("option", name=name).click()
 
 
 def test_a_teacher_checks_and_corrects_a_roster_before_anybody_is_added(page, tmp_path):

@@ -160,16 +160,17 @@ def test_an_upload_is_scored_and_outlives_a_crash(page, server, upload):
     with page.expect_response("**/voice") as voice:
         page.locator(".phrases button").first.click()
     assert voice.value.header_value("content-type") == "audio/wav"
-    inside = page.get_by_role("link", name="Look inside this score")
-    expect(inside).to_have_attribute(
-        "href", page.url.replace(f"{server.address}/result", "/research")
-    )
     assert page.evaluate("window.Plotly") is None
     for name in ("A sample answer", "Pace, pauses and pitch", "Delete this attempt"):
         page.get_by_role("button", name=name).click()
     expect(page.locator(".plot .legendtext")).to_contain_text(["Pace", "Pitch"])
     assert "A plot of pace, pauses and pitch." in page.locator(".plot").aria_snapshot()
     assert_usable(page)
+
+    inside = page.url.replace("/result", "/research")
+    page.get_by_role("link", name="Look inside this score").click()
+    expect(page).to_have_url(inside)
+    expect(page.locator(".bars .point")).to_have_count(4)
 
 
 def test_recording_by_keyboard_alone_then_a_word_and_another_try(page, score):

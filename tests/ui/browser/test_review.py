@@ -13,7 +13,7 @@ from engine.bundle import Bundle
 from tests.school import READING, reading, result, said
 from tests.servers import free_port, until
 from tests.speech import SENTENCE, say
-from tests.ui.running import assert_usable, press, unfold
+from tests.ui.running import assert_usable, keys, press, unfold
 from tests.ui.tab import built
 from ui.server.guard import EVENTS
 from ui.services import SESSION, Services
@@ -57,17 +57,6 @@ def page(context, address, school):
     yield page
     page.close()
     assert errors == []
-
-
-def keys(page, learner, *pressed):
-    """Press them with no pause, once the guard against a double press has passed."""
-    expect(page.locator("#learner")).to_contain_text(learner)
-    page.wait_for_function(
-        """performance.now() > document.querySelector('oracy-player')?.opened + 400
-        && !document.querySelector('oracy-review').waiting"""
-    )
-    for key in pressed:
-        page.keyboard.press(key)
 
 
 @contextmanager
