@@ -17,9 +17,10 @@ from datetime import UTC, datetime, timedelta
 from itertools import product
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl
 
 import typer
+from fastapi import FastAPI
+from fastapi.testclient import TestClient
 from sqlalchemy import Text, event, insert, literal, update
 
 from benchmarks.learners import Sent, learners
@@ -38,12 +39,12 @@ from storage.db.tables import new_id, now
 from storage.people import passwords
 from storage.people.person import Person
 from train.progress import progress
-from ui.pages import frame
-from ui.pages.index import PAGES
+from ui.server.app import build
 from ui.services import SESSION, Services
 
 TRIES, MARKED_SHARE, LOADS = 2, 0.5, 3
 PRACTICE = 2000  # of one learner
+LOCAL = "http://127.0.0.1"
 
 
 @dataclass(frozen=True)
@@ -136,15 +137,18 @@ class Filling:
                 session.connection().exec_driver_sql("ANALYZE")
 
 
-def queries(services: Services, token: str, address: str) -> int:
-    path, _, query = address.partition("?")
+def queries(app: FastAPI, token: str, address: str) -> int:
+    """Of the page's `load` event, and of the two checks that the person is signed in."""
+    services: Services = app.state.services
+    client: Any = TestClient(app, LOCAL, cookies={SESSION: token})  # it has the methods of httpx
+    browser = Browser(client)
     asked: list[object] = []
 
     def count(*statement: object) -> None:
         asked.append(statement)
 
     event.listen(services.database.engine, "before_cursor_execute", count)
-    frame.draw(services, PAGES[path], {SESSION: token}, dict(parse_qsl(query)))
+    browser.load(address)
     event.remove(services.database.engine, "before_cursor_execute", count)
     return len(asked)
 
@@ -192,12 +196,12 @@ def main(corpora: Path, attempts: int = 100_000) -> None:
 
         figures: dict[str, object] = {"attempts": len(filling.rows["attempts"])}
         figures["KB a result"] = len(filling.result.model_dump_json()) // 1000
-        services = Services(filling.database, Bundle.open(), "http://127.0.0.1")
+        app = build(Services(filling.database, Bundle.open(), LOCAL), lambda: None)
         with serving(home, 0) as school:
             while school.process.cpu_percent(2) > 10:  # it is loading its models
                 pass
             for token, address in pages:
-                browser, each = Browser(school.address, token.replace(" ", "-")), []
+                browser, each = Browser.at(school.address, token.replace(" ", "-")), []
                 for _ in range(LOADS):
                     start, html = time.perf_counter(), browser.load(address)
                     each.append(time.perf_counter() - start)
@@ -205,7 +209,7 @@ def main(corpora: Path, attempts: int = 100_000) -> None:
                 figures[f"{token}: {address.split('?id')[0]}"] = {
                     "first": round(each[0], 2),
                     "seconds": round(statistics.median(each), 2),
-                    "queries": queries(services, token.replace(" ", "-"), address),
+                    "queries": queries(app, token.replace(" ", "-"), address),
                 }
         figures["attempts stored a second"] = round(attempts_a_second(filling, sent))
     print(json.dumps(figures, indent=1))

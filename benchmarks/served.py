@@ -1,15 +1,16 @@
 """`oracy serve` as a process of its own, and learners who use it as their browsers would."""
 
-import json
 import os
 import socket
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 import httpx
@@ -20,6 +21,7 @@ from storage.classes.classes import Classes
 from storage.classes.enrolment import Enrolment
 from storage.db.database import Database, default_url
 from storage.people.accounts import Accounts, NewAccount
+from ui.server.guard import EVENTS
 from ui.services import SESSION
 
 ORACY = [sys.executable, str(Path(__file__).parents[1] / "app.py")]
@@ -30,12 +32,14 @@ REAL_TIME_SECONDS, HURRY = 6, 4
 
 
 class Browser:
-    def __init__(self, address: str, token: str) -> None:
-        self._client = httpx.Client(base_url=address, cookies={SESSION: token}, timeout=900)
-        config = self._client.get("/config").json()
-        self._events = {
-            f"/{name}": page["dependencies"][0] for name, page in config["page"].items()
-        }
+    def __init__(self, client: httpx.Client) -> None:
+        self._client = client
+        config = client.get("/config").raise_for_status().json()
+        self._events = {event["api_name"]: event for event in config["dependencies"]}
+
+    @classmethod
+    def at(cls, address: str, token: str) -> "Browser":
+        return cls(httpx.Client(base_url=address, cookies={SESSION: token}, timeout=900))
 
     def upload(self, file: Path, seconds: int = 1) -> str:
         """In a chunk for each of its `seconds`: hurried, though not near the end."""
@@ -64,15 +68,24 @@ class Browser:
         )
 
     def watch(self, address: str) -> Iterator[str]:
-        """Opens a page, and gives what Gradio sends it, until nothing more is to come."""
+        """Opens a page, and gives the text of each reply, until nothing more is to come."""
         path, _, query = address.partition("?")
         self._client.get(address).raise_for_status()
-        asked = {"fn_index": self._events[path], "session_hash": uuid4().hex}
-        self._client.post(f"/gradio_api/queue/join?{query}", json=asked).raise_for_status()
-        with self._client.stream("GET", "/gradio_api/queue/data", params=asked) as events:
-            for line in filter(None, events.iter_lines()):
-                if output := json.loads(line.removeprefix("data: ")).get("output"):
-                    yield json.dumps(output["data"]).replace('\\"', '"')
+        load, follow = (self._events[f"{path[1:] or 'practice'}/{e}"] for e in ("load", "follow"))
+        event, timer, session = load, follow["targets"][0][0], uuid4().hex
+        props: dict[int, dict[str, Any]] = defaultdict(dict)
+        while True:
+            inputs = [props[component]["value"] for component in event["inputs"]]
+            asked = {"data": inputs, "fn_index": event["id"], "session_hash": session}
+            reply = self._client.post(f"{EVENTS}?{query}", json=asked).raise_for_status()
+            for component, value in zip(event["outputs"], reply.json()["data"], strict=True):
+                is_update = isinstance(value, dict) and "__type__" in value
+                props[component] |= value if is_update else {"value": value}
+            yield reply.text.replace('\\"', '"')
+            if not props[timer]["active"]:
+                return
+            time.sleep(props[timer]["value"])
+            event = follow
 
     def load(self, address: str) -> str:
         return "".join(self.watch(address))
@@ -87,7 +100,7 @@ class School:
     tokens: list[str]  # the learners'
 
     def browser(self, number: int = 0) -> Browser:
-        return Browser(self.address, self.tokens[number])
+        return Browser.at(self.address, self.tokens[number])
 
 
 @contextmanager
@@ -111,7 +124,7 @@ def serving(home: Path, learners: int) -> Iterator[School]:
     with subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.PIPE) as app:
         try:
             assert app.stdout and app.stdout.readline(), "it did not start"
-            Browser(address, "").load("/")
+            httpx.get(address, follow_redirects=True, timeout=900).raise_for_status()
             seconds = time.perf_counter() - start
             yield School(address, psutil.Process(app.pid), seconds, database, tokens)
         finally:
