@@ -19,7 +19,7 @@ def _build(name: str, lay_out: Layout, work: Any, page: Page) -> None:
     @page.load
     def show(visit: Visit) -> Updates:
         register = visit.services.classes.register(visit.person, visit.query.get("id", ""), work)
-        links = visit.render("teacher/class_pieces:heading", of=register.school_class, current=name)
+        links = visit.render("teacher/class_macros:heading", of=register.school_class, current=name)
         return {heading: links} | fill(visit, register)
 
 
