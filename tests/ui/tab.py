@@ -2,7 +2,6 @@
 
 import json
 from functools import cache
-from uuid import uuid4
 
 from fastapi.testclient import TestClient
 
@@ -11,6 +10,7 @@ from ui.server.app import build
 from ui.server.guard import EVENTS
 
 WINDOW = "the desktop window"
+SESSION = "one for all"  # a new one is slow to make, and sharing it must leak nothing
 
 
 @cache
@@ -36,7 +36,7 @@ def events():
 
 class Tab:
     def __init__(self, client, address):
-        self.client, self.session = client, uuid4().hex
+        self.client, self.session = client, SESSION
         path, _, self.query = address.partition("?")
         self.name, page = path[1:] or "practice", config()["page"][path[1:]]
         self._layout, own = page["layout"], set(page["components"])

@@ -23,7 +23,7 @@ from ui import tasks
 from ui.routes.dependencies import on_one_computer
 
 UPLOAD = "/gradio_api/upload"
-UPLOADS = Path(gettempdir(), f"oracy-{uuid4().hex}")  # made on first use
+UPLOADS = Path(gettempdir(), f"oracy-{uuid4().hex}")
 UNUSED_SECONDS = 3600  # after which an upload that was never scored is deleted
 NOT_UPLOADED = "Give `audio` as `gradio_client.handle_file(path)`, of a file on disk."
 
@@ -86,12 +86,12 @@ def is_upload(path: object) -> bool:
 
 
 def _save(file: UploadFile) -> Path:
-    UPLOADS.mkdir(0o700, exist_ok=True)
+    UPLOADS.mkdir(exist_ok=True)
     for old in UPLOADS.iterdir():
         with suppress(FileNotFoundError):  # it has just been scored
             if old.stat().st_mtime < time.time() - UNUSED_SECONDS:
                 shutil.rmtree(old)
-    (folder := UPLOADS / uuid4().hex).mkdir()
+    (folder := UPLOADS / uuid4().hex).mkdir(0o700)
     with (folder / "audio").open("wb") as saved:
         shutil.copyfileobj(file.file, saved)
     return folder / "audio"

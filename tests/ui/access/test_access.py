@@ -288,8 +288,7 @@ def test_naming_anothers_gradio_session_gives_nothing_of_it(act, world):
     own = Tab(client := act(ANA), "/people")
     client.cookies.set(SESSION, world[2][CLASSMATE])
     other = Tab(client, "/people")
-    other.session = own.session
-    assert "Secret" in own.text
+    assert "Secret" in own.text and other.session == own.session
     for reply in (
         other.send("load", []).reply,
         other.do("refuse").reply,

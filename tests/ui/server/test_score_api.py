@@ -53,7 +53,7 @@ def audio(tmp_path_factory):
 
 
 def uploads():
-    return list(score_api.UPLOADS.iterdir())
+    return list(score_api.UPLOADS.glob("*/audio"))
 
 
 def test_it_is_the_only_endpoint_that_is_listed(client):
@@ -113,3 +113,10 @@ def test_no_input_makes_the_server_fetch_a_url(services, route):
     asked = {"data": data, "fn_index": events()["score"]["id"], "session_hash": "a"}
     reply = client_of(services).post(f"/gradio_api/{route}", json=asked)
     assert (reply.status_code, reply.json()) == (400, {"message": score_api.NOT_UPLOADED})
+
+
+def test_an_upload_is_private_until_it_is_scored(services):
+    reply = client_of(services).post(score_api.UPLOAD, files={"files": b"abc"})
+    (path,) = map(Path, reply.json())
+    assert (path.read_bytes(), path.parent.stat().st_mode & 0o77) == (b"abc", 0)
+    path.unlink()
