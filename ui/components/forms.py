@@ -6,6 +6,7 @@ from typing import Any
 
 import gradio as gr
 
+from engine.errors import InputError
 from ui.components.html import text
 
 
@@ -13,6 +14,20 @@ def line(label: str, **options: Any) -> gr.Textbox:
     """Make a text box of one line, where Enter submits."""
     attributes = gr.InputHTMLAttributes(**{"autocomplete": "off"} | options.pop("attributes", {}))
     return gr.Textbox("", label=label, max_lines=1, html_attributes=attributes, **options)
+
+
+def dropdown(label: str, choices: Any = None, **options: Any) -> gr.Dropdown:
+    """Allow no typing in it: Gradio would show the typed text, and send the old choice."""
+    return gr.Dropdown(choices, label=label, filterable=False, **options)
+
+
+def whole_number(typed: object, name: str, most: int) -> int | None:
+    """Read a `line` that may be left empty. `gr.Number` would send a typing mistake as empty."""
+    if not (digits := "" if typed is None else str(typed).strip()):
+        return None
+    if not (digits.isdecimal() and len(digits) < 10 and 1 <= int(digits) <= most):
+        raise InputError(f"For {name}, type a whole number from 1 to {most}, or leave it empty.")
+    return int(digits)
 
 
 def fold(label: str, *classes: str, **options: Any) -> gr.Accordion:

@@ -34,7 +34,7 @@ from pydantic import ConfigDict, ValidationError, validate_call
 from engine.errors import OracyError
 from storage.errors import UnavailableError
 from storage.people.passwords import digest
-from ui.components.html import html, problem_line, redirect, render
+from ui.components.html import html, paragraph, problem_line, redirect, render
 from ui.pages.visit import Visit
 from ui.roles import Roles
 from ui.routes.errors import describe
@@ -44,9 +44,10 @@ WAIT_SECONDS, GLANCE_SECONDS = 5, 0.05
 FAILED = "That did not work. Please try again."
 # The server gave no reply to the event itself.
 UNANSWERED = (
-    "That did not work. Check that you are connected, and still signed in. "
-    "You can sign in again in another tab."
+    "That did not work. Check that Oracy is running and that you are connected. "
+    "If you were signed out, sign in again in another tab."
 )
+NOT_LOADED = paragraph("This page could not be loaded. Open it again.", "notice", role="alert")
 EVENT: dict[str, Any] = {"queue": False, "preprocess": False, "show_progress": "hidden"}
 
 Updates = dict[Any, Any]  # by component, its new value or a `gr.update`
@@ -147,7 +148,8 @@ class Page:
         own = [self._header, self._refusal, self._redirect, self._drawn_for, self._version]
         outputs = [*own, *status, self._timer, *_inside(self._body.box)]
 
-        self._wire("load", self._blocks.load, self._load, [], outputs)
+        loading = self._wire("load", self._blocks.load, self._load, [], outputs)
+        loading.failure(None, None, self._refusal, js=f"() => {NOT_LOADED!r}")
         self._wire("status", self._status_timer.tick, self._report, [], status)
         inputs = [self._drawn_for, self._version]
         waiting = self._wire("follow", self._timer.tick, self._wait_for_news, inputs, outputs)

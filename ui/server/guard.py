@@ -29,7 +29,8 @@ MAX_FORM_BYTES = 1_000_000  # a file's limit is checked by its route, once the p
 
 # The rest of Gradio is shut: it takes uploads, serves files, fetches URLs and replays pages.
 EVENTS = "/gradio_api/run/predict"
-OPEN = (EVENTS, "/config", "/theme.css", "/favicon.ico", "/manifest.json")
+RECONNECT = "/gradio_api/app_id"  # Gradio waits for it, if a page failed before `page.js` ran
+OPEN = (EVENTS, RECONNECT, "/config", "/theme.css", "/favicon.ico", "/manifest.json")
 FOLDERS = ("/oracy/", "/assets/", "/static/", "/svelte/")
 # What `gradio_client` needs for `/score`. It is shut at a school.
 CLIENT = (UPLOAD, "/gradio_api/info", "/gradio_api/queue/join", "/gradio_api/queue/data")

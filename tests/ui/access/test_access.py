@@ -54,7 +54,7 @@ PUBLIC_FOLDERS = {"/oracy/static", "/oracy/pictures"}
 # What of Gradio's own answers, besides the pages and their events. None holds anybody's data.
 GRADIO_OPEN = {
     "/config", "/theme.css", "/favicon.ico", "/manifest.json", "/static/x", "/assets/x",
-    "/svelte/x",
+    "/svelte/x", "/gradio_api/app_id",
 }  # fmt: skip
 ADDRESS = "https://school.test"
 SOUND = as_wav(np.sin(np.arange(16000, dtype=np.float32)))

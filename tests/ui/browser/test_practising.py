@@ -491,3 +491,9 @@ def test_a_long_text_keeps_its_paragraphs_stays_in_sight_and_is_found_again_unse
     assert_usable(page)
     press(page, "Yes, delete")
     expect(page.locator("#unsent")).to_be_hidden()
+
+
+def test_a_page_whose_first_event_fails_says_so(page):
+    page.route(re.compile(EVENTS), lambda route: route.fulfill(status=502, json={}), times=1)
+    page.goto("/history")
+    expect(page.get_by_role("alert")).to_contain_text("could not be loaded")

@@ -14,7 +14,7 @@ from engine.bundle import Bundle
 from storage.people.people import People
 from storage.reports import class_standing
 from tests.school import READING, TALK, reading, result, said
-from tests.ui.tab import Tab, client_of
+from tests.ui.tab import Tab, client_of, config
 from ui.files import gradebook
 from ui.services import COOKIE, SESSION, Services
 
@@ -122,10 +122,12 @@ def test_a_due_date_is_read_and_shown_in_the_browsers_zone(school, client, tab):
         ("assignments", "set_work", [None, "", 3, "best", False], "Choose a task"),
         ("assignments", "set_work", ["bread", "incomplete", 3, "best", False], "a day and a time"),
         ("assignments", "set_work", ["bread", "0001-01-01T00:00", 3, "best", False], "year is 1."),
-        ("assignments", "set_work", ["bread", "", 100, "best", False], "equal to 99"),
+        ("assignments", "set_work", ["bread", "", 100, "best", False], "from 1 to 99"),
+        ("assignments", "set_work", ["bread", "", "2e", "best", False], "whole number"),
+        ("settings", "change", ["7B", "60e"], "whole number"),
         ("learners", "merge", [None, None], "Choose both"),
         ("learners", "choose_learner", ["gone"], "no longer in this class"),
-        ("settings", "change", ["7B", 0], "equal to 1"),
+        ("settings", "change", ["7B", 0], "from 1 to"),
         ("settings", "change", [" ", None], "Type a name"),
         ("settings", "share", [None], "Choose another teacher"),
         ("settings", "unshare", [None], "Choose the teacher"),
@@ -155,7 +157,7 @@ def test_a_new_password_is_shown_once_and_ends_the_throttle(school, client, tab)
 
     school.sign_in(ana := school.learners[0])
     assert [sign_in("guess", f"10.0.1.{n}") for n in range(41)] == [409] * 40 + [429]
-    page = tab("learners").do("reset_password", ana.id)
+    page = tab("learners").do("reset_password", ana.id, ana.id)
     password = re.search("Password</dt><dd>(.*?)<", page.text)[1]
     assert sign_in(password) == 200
     assert password not in page.do("close_slips").text + tab("learners").text
@@ -169,9 +171,9 @@ def test_only_a_childs_teacher_is_offered_the_choice_about_research(school, tab)
         return re.findall("Agree to research|Stop sharing|has said no", text)
 
     assert offered() == []
-    page.do("change_learner", ana.id, "Ana", True)
+    page.do("change_learner", ana.id, ana.id, "Ana", True)
     assert offered() == ["Agree to research"]
-    page.do("agree", ana.id)
+    page.do("agree", ana.id, ana.id)
     assert offered() == ["Stop sharing"]
     People(school.database).agree(ana, agreed=False)
     assert offered() == ["has said no"]
@@ -219,7 +221,7 @@ def test_text_stays_text(school, client, tab):
         tab("assignments").do("preview_task", own.id),
         tab("learners").do("choose_learner", learner.id),
         tab("learners").do("add_learners", learners=[[tag, tag]]),
-        tab("learners").do("reset_password", learner.id),
+        tab("learners").do("reset_password", learner.id, learner.id),
     ]
     replies = [
         client.post(f"/oracy/assignments/{assignment.id}/match", json={"files": [tag]}),
@@ -252,3 +254,14 @@ def test_the_number_of_queries_is_the_same_for_a_larger_class(school, client):
     assert min(few) > 2
     more = school.enrol(*(f"Learner {n}" for n in range(12)))
     assert counts([*school.learners, *more], 3) == few
+
+
+def test_a_learners_form_does_nothing_while_the_chooser_names_another(school, tab):
+    ana, ben = school.learners
+    page = tab("learners").do("remove_learner", ben.id, ana.id, True)
+    assert ("Choose the learner again" in page.problem, len(school.register.learners)) == (True, 2)
+
+
+def test_no_dropdown_can_show_typed_text_in_place_of_its_choice():
+    dropdowns = [one for one in config()["components"] if one["type"] == "dropdown"]
+    assert {one["props"]["filterable"] for one in dropdowns} == {False}

@@ -9,6 +9,7 @@ from engine.research import predictions, run_pairs, runs
 from engine.research.runs import Run
 from engine.research.table import Table
 from ui.components import research_plots
+from ui.components.forms import dropdown
 from ui.components.html import html, paragraph, text
 from ui.components.plot import plot, plotted
 from ui.pages.page import Page, Updates
@@ -52,7 +53,7 @@ def _side_by_side(page: Page) -> None:
         text("Two side by side", tag="h2")
         with page.form() as form:
             with gr.Row():
-                first, second = gr.Dropdown(label="First"), gr.Dropdown(label="Second")
+                first, second = dropdown("First"), dropdown("Second")
             subject = gr.Radio(["Scores", "Agreement", "Curves"], value="Scores", label="Show")
         summary = html()
         views: dict[Subject, _Scores | _Agreement | _Curves]

@@ -12,7 +12,7 @@ from engine.attempt import MAX_TEXT_CHARACTERS, MAX_TRANSCRIPT_CHARACTERS
 from engine.errors import InputError
 from engine.research.table import Table
 from storage.reports.research import ResearchCase
-from ui.components.forms import buttons
+from ui.components.forms import buttons, dropdown
 from ui.components.html import html, paragraph, text
 from ui.pages.page import Page, Updates
 from ui.pages.research.tables import TableView
@@ -31,8 +31,8 @@ def build(page: Page) -> None:
         with page.form() as form:
             questions, transcripts = gr.Textbox(lines=2), gr.Textbox(lines=4)
             with gr.Row():
-                mute = gr.Dropdown(SIDES, label="Mute", filterable=False)
-                content_of = gr.Dropdown(label="Take the content from", scale=2)
+                mute = dropdown("Mute", SIDES)
+                content_of = dropdown("Take the content from", scale=2)
             with buttons():
                 score = gr.Button("Score it", variant="primary")
                 text("The sound stays this attempt's. Nothing is saved.", "quiet")

@@ -55,7 +55,7 @@ def build(page: Page) -> None:
         """Fill the page again, which then follows the scoring."""
         _assignment(visit)
 
-    @form.on(save.click, rules.inputs)
+    @form.on([save.click, rules.entered], rules.inputs)
     def change(visit: Visit, due: str, attempts: object, counts: object, hidden: bool) -> None:
         asked = read_rules(visit, due, attempts, counts, hidden)
         visit.services.assignments.change(visit.person, visit.query.get("id", ""), asked)

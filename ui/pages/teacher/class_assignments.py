@@ -11,7 +11,7 @@ from storage.attempts.hand_ins import AssignmentRules
 from storage.classes.classes import ClassRegister
 from storage.reports import review_queue
 from ui import tasks
-from ui.components.forms import fold
+from ui.components.forms import dropdown, fold
 from ui.components.html import html, paragraph
 from ui.pages.page import Page, Updates
 from ui.pages.teacher.blind_switch import blind_switch
@@ -29,7 +29,7 @@ def build(page: Page) -> Callable[[Visit, ClassRegister], Updates]:
         review = gr.Button("Start reviewing", variant="primary")
     listed = html()
     with fold("Set an assignment", "card") as folded, page.form() as form:
-        task = gr.Dropdown(label="Task", info="Choose one, or type to search.")
+        task = dropdown("Task")
         prompts, rules = html(), RuleFields()
         button = gr.Button("Set it", variant="primary")
 
@@ -50,7 +50,7 @@ def build(page: Page) -> Callable[[Visit, ClassRegister], Updates]:
         lines = _task(visit, task_id).prompts if task_id else ()
         return {prompts: paragraph("\n".join(lines), "quiet typed") + WRITE}
 
-    @form.on(button.click, [task, *rules.inputs])
+    @form.on([button.click, rules.entered], [task, *rules.inputs])
     def set_work(
         visit: Visit, task_id: str | None, due: str, attempts: object, counts: object, hidden: bool
     ) -> None:

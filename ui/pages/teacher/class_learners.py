@@ -10,7 +10,7 @@ from storage.classes.classes import NO_WORK, ClassRegister
 from storage.errors import NotFoundError
 from storage.people.person import Person
 from ui import sessions
-from ui.components.forms import buttons, confirmation, fold, line
+from ui.components.forms import buttons, confirmation, dropdown, fold, line
 from ui.components.html import html, paragraph, text
 from ui.pages.page import Page, Updates
 from ui.pages.teacher import add_learners
@@ -122,8 +122,9 @@ def _slips(page: Page) -> GiveSlips:
 
 
 def _one_learner(page: Page, give_slips: GiveSlips) -> TabView:
-    chooser = gr.Dropdown(label="Choose a learner to change, remove or give a new password")
+    chooser = dropdown("Choose a learner to change, remove or give a new password")
     shown = gr.Textbox(visible=False)  # whose the form is: the chooser may be ahead of it
+    both = [chooser, shown]
     with page.form("card", visible=False) as form:
         name, child, save = line("Name"), gr.Checkbox(label="A child"), gr.Button("Save")
         with buttons() as resetting:
@@ -165,34 +166,43 @@ def _one_learner(page: Page, give_slips: GiveSlips) -> TabView:
             warning: paragraph(f"{lost} This cannot be undone."),
         }
 
-    @form.on([save.click, name.submit], [shown, name, child])
-    def change_learner(visit: Visit, learner_id: str, name: str, child: bool) -> None:
-        visit.services.enrolment.change(*_whose(visit), learner_id, name, child=child)
+    @form.on([save.click, name.submit], [*both, name, child])
+    def change_learner(
+        visit: Visit, chosen: str | None, shown: str, name: str, child: bool
+    ) -> None:
+        visit.services.enrolment.change(*_whose(visit), _same(chosen, shown), name, child=child)
 
-    @form.on(reset.click, [shown])
-    def reset_password(visit: Visit, learner_id: str) -> Updates:
-        return give_slips(visit, [learner_id])
+    @form.on(reset.click, both)
+    def reset_password(visit: Visit, chosen: str | None, shown: str) -> Updates:
+        return give_slips(visit, [_same(chosen, shown)])
 
-    @form.on(yes.click, [shown])
-    def agree(visit: Visit, learner_id: str) -> None:
-        visit.services.enrolment.agree(*_whose(visit), learner_id, agreed=True)
+    @form.on(yes.click, both)
+    def agree(visit: Visit, chosen: str | None, shown: str) -> None:
+        visit.services.enrolment.agree(*_whose(visit), _same(chosen, shown), agreed=True)
 
-    @form.on(no.click, [shown])
-    def stop_sharing(visit: Visit, learner_id: str) -> None:
-        visit.services.enrolment.agree(*_whose(visit), learner_id, agreed=False)
+    @form.on(no.click, both)
+    def stop_sharing(visit: Visit, chosen: str | None, shown: str) -> None:
+        visit.services.enrolment.agree(*_whose(visit), _same(chosen, shown), agreed=False)
 
-    @form.on(remove.click, [shown, wholly])
-    def remove_learner(visit: Visit, learner_id: str, wholly: bool) -> None:
-        visit.services.enrolment.remove(*_whose(visit), learner_id, wholly=wholly)
+    @form.on(remove.click, [*both, wholly])
+    def remove_learner(visit: Visit, chosen: str | None, shown: str, wholly: bool) -> None:
+        visit.services.enrolment.remove(*_whose(visit), _same(chosen, shown), wholly=wholly)
 
     return show
+
+
+def _same(chosen: str | None, shown: str) -> str:
+    """The form stays on the last learner if the next one's details never came."""
+    if chosen != shown:
+        raise InputError("This form is still for the learner before. Choose the learner again.")
+    return shown
 
 
 def _merge(page: Page) -> TabView:
     with confirmation("Merge two accounts of one learner", MERGED) as folded, page.form() as form:
         with gr.Row():
-            kept = gr.Dropdown(label="The account that stays")
-            other = gr.Dropdown(label="Their other account")
+            kept = dropdown("The account that stays")
+            other = dropdown("Their other account")
         yes = gr.Button("Yes, merge", variant="stop")
 
     def show(visit: Visit, register: ClassRegister) -> Updates:

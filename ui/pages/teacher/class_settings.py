@@ -1,21 +1,18 @@
 """A class's settings: its name, how long recordings are kept, its teachers, and deleting it."""
 
 from collections.abc import Callable
-from typing import Annotated
 
 import gradio as gr
-from pydantic import Field
 
 from engine.errors import InputError
 from storage.attempts import MAX_KEEP_DAYS
 from storage.classes.classes import ClassRegister
 from storage.people.person import Person
-from ui.components.forms import buttons, confirmation, fold, line
+from ui.components.forms import buttons, confirmation, dropdown, fold, line, whole_number
 from ui.components.html import html, text
 from ui.pages.page import Go, Page, Updates
 from ui.pages.visit import Visit
 
-KeepDays = Annotated[int | None, Field(ge=1, le=MAX_KEEP_DAYS)]
 COUNTED = "Counted from handing in, marked or not. Results and marks stay."
 REMOVED = "They will no longer see this class or its marks. Only one of its teachers can undo that."
 DELETED = "Its assignments, recordings and marks will be deleted. Learners keep their own practice."
@@ -24,9 +21,7 @@ DELETED = "Its assignments, recordings and marks will be deleted. Learners keep 
 def build(page: Page) -> Callable[[Visit, ClassRegister], Updates]:
     with page.form("card") as form:
         name = line("Name of the class")
-        days = gr.Number(
-            label="Delete recordings after this many days", minimum=1, maximum=MAX_KEEP_DAYS
-        )
+        days = line("Delete recordings after this many days")
         save = gr.Button("Save", variant="primary")
     show_teachers = _teachers(page)
     with confirmation("Delete this class", DELETED), page.form() as deleting:
@@ -36,11 +31,12 @@ def build(page: Page) -> Callable[[Visit, ClassRegister], Updates]:
         about, limit = register.school_class, visit.services.keep_days
         at_most = f"The school deletes every recording after {limit} days in any case."
         hint = f"{COUNTED} {at_most if limit else 'Empty keeps them.'}"
-        own = {name: about.name, days: gr.update(value=about.keep_days, info=hint)}
+        own = {name: about.name, days: gr.update(value=str(about.keep_days or ""), info=hint)}
         return own | show_teachers(visit, register)
 
     @form.on([save.click, name.submit, days.submit], [name, days])
-    def change(visit: Visit, name: str, days: KeepDays) -> None:
+    def change(visit: Visit, name: str, typed: object) -> None:
+        days = whole_number(typed, "the days", MAX_KEEP_DAYS)
         visit.services.classes.change(visit.person, visit.query.get("id", ""), name, days)
 
     @deleting.on(yes.click)
@@ -55,7 +51,7 @@ def _teachers(page: Page) -> Callable[[Visit, ClassRegister], Updates]:
     with page.form("card") as form:
         listed = html()
         with buttons() as sharing:
-            colleague, add = gr.Dropdown(label="Another teacher"), gr.Button("Share this class")
+            colleague, add = dropdown("Another teacher"), gr.Button("Share this class")
         with fold("Remove a teacher, or leave this class", "erase") as removing:
             leaving = gr.Radio(label="The teacher to remove")
             text(REMOVED)

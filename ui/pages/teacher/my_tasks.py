@@ -7,7 +7,7 @@ from pydantic import Field, TypeAdapter
 
 from engine.attempt import READ_ALOUD, Task
 from ui import tasks, wording
-from ui.components.forms import confirmation, fold, line
+from ui.components.forms import confirmation, dropdown, fold, line
 from ui.components.html import html, text
 from ui.components.pickers import file_picker, picker_script
 from ui.pages.page import Go, Page, Updates
@@ -26,7 +26,7 @@ def build(page: Page) -> None:
     listed = html()
     with fold("Write a task", "card") as folded, page.form() as form:
         title = line("Title", max_length=tasks.MAX_TITLE_CHARACTERS)
-        kind = gr.Dropdown(_kinds(), label="Kind", filterable=False)
+        kind = dropdown("Kind", _kinds())
         prompts = gr.Textbox(label="The questions, or the text", info=LINES, lines=5)
         picture, no_picture = html(), gr.Checkbox(label="Remove this picture")
         button = gr.Button("Save the task", variant="primary", render=False)

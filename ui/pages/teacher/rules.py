@@ -7,6 +7,7 @@ import gradio as gr
 
 from engine.errors import InputError
 from storage.attempts.hand_ins import MAX_ATTEMPTS, YEARS, AssignmentRules
+from ui.components.forms import line, whole_number
 from ui.components.pickers import date_picker
 from ui.pages.page import Updates
 from ui.pages.visit import Visit
@@ -18,16 +19,15 @@ class RuleFields:
     def __init__(self) -> None:
         with gr.Row(elem_classes="rules"):
             due = date_picker("Due", "Later work is marked late.")
-            attempts = gr.Number(
-                label="Attempts", info="Empty for no limit.", minimum=1, maximum=MAX_ATTEMPTS
-            )
+            attempts = line("Attempts", info="Empty for no limit.")
         counts = gr.Radio(COUNTS, label="Which counts")
         hidden = gr.Checkbox(label="Hide levels and marks until I release them")
+        self.entered = attempts.submit
         self.inputs = [due, attempts, counts, hidden]
 
     def show(self, visit: Visit, rules: AssignmentRules) -> Updates:
         due = f"{rules.due_at.astimezone(visit.zone):%Y-%m-%dT%H:%M}" if rules.due_at else ""
-        values = (due, rules.max_attempts, rules.counts, rules.hidden)
+        values = (due, str(rules.max_attempts or ""), rules.counts, rules.hidden)
         return dict(zip(self.inputs, values, strict=True))
 
 
@@ -40,4 +40,5 @@ def read_rules(visit: Visit, due: str, attempts: Any, counts: Any, hidden: bool)
     if due_at and due_at.year not in YEARS:
         raise InputError(f"Check the due date: its year is {due_at.year}.")
     due_at = due_at and due_at.astimezone()
-    return AssignmentRules(due_at=due_at, max_attempts=attempts, counts=counts, hidden=hidden)
+    limit = whole_number(attempts, "the attempts", MAX_ATTEMPTS)
+    return AssignmentRules(due_at=due_at, max_attempts=limit, counts=counts, hidden=hidden)
