@@ -18,6 +18,7 @@ from storage.people import passwords
 from tests import servers, speech
 from tests.school import School
 
+LONGEST = ("test_cluster", "test_desktop", "test_commands", "test_runs", "test_access")
 ON_BOTH = ("test_teaching", "test_corpus_export")
 for variable in ("ORACY_DATABASE_URL", "ORACY_REDIS_URL"):  # never a real school's
     os.environ.pop(variable, None)
@@ -99,10 +100,7 @@ def database_url(request):
 def pytest_collection_modifyitems(items):
     """The longest files first, so that no process is left with one at the end."""
     items.sort(
-        key=lambda test: (
-            test.path.stem
-            not in ("test_practising", "test_classroom", "test_cluster", "test_desktop")
-        )
+        key=lambda test: test.path.stem not in LONGEST and test.path.parent.name != "browser"
     )
 
 

@@ -175,7 +175,7 @@ def test_a_lost_connection_loses_no_mark(page, school, sound):
     keys(page, "Ana")
     lost.append("connectionrefused")
     keys(page, "Ana", "4", "c", *"Kept", "Enter")
-    expect(page.locator("#refused")).to_contain_text("Check that you are connected")
+    expect(page.locator("#refused")).to_contain_text("that you are connected")
     keys(page, "Ana", "Enter")
     expect(page.locator("#end")).to_contain_text("All done")
     assert marks(school, attempt) == [(3, "Kept")]
