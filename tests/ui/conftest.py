@@ -7,9 +7,12 @@ import pytest
 import uvicorn
 from playwright.sync_api import Error, sync_playwright
 
+from engine.bundle import Bundle
+from storage.db.database import Database
 from tests.servers import unavailable
 from tests.speech import SENTENCE, say, write
-from tests.ui.tab import built
+from tests.ui.tab import built, client_of
+from ui.services import Services
 
 
 @pytest.fixture(scope="module")
@@ -45,3 +48,13 @@ def address():
         yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         server.should_exit = True
         thread.join()
+
+
+@pytest.fixture
+def services(tmp_path):
+    return Services(Database(tmp_path / "home"), Bundle.open())
+
+
+@pytest.fixture
+def client(services):
+    return client_of(services)

@@ -1,46 +1,28 @@
-"""The learners' pages and their routes, with no browser."""
+"""The learners' pages, with no browser."""
 
-import io
 import re
-from datetime import timedelta
 from itertools import pairwise
 
-import numpy as np
 import pytest
-import soundfile
 from sqlalchemy import event
 
 from engine.assessor import Scores
 from engine.bundle import Bundle
 from engine.feedback.flow import on_flow
 from engine.result import AnswerResult, Assessment, Feedback, Stretch
-from engine.whisper.encoder import Encoder
 from storage.attempts.queue import Queue
-from storage.db.database import Database
-from storage.db.tables import now
-from storage.people import rate_limits
 from storage.people.people import People
 from tests.labelled import findings, word
 from tests.school import READING, REFUSED, TALK, reading, result, said
-from tests.speech import RICH, SENTENCE, say, silence, write
 from tests.ui.attempts import answer, levelled
+from tests.ui.sending import BREAD, me, plant, sent, upload
 from tests.ui.tab import Tab, client_of, events
-from ui import tasks
 from ui.services import SESSION, Services
 
-BREAD = tasks.find("bread").task.model_dump()
 TAG = '"><img/src=x>'
+
+
 on_both = pytest.mark.database("sqlite", "postgresql")
-
-
-@pytest.fixture
-def services(tmp_path):
-    return Services(Database(tmp_path / "home"), Bundle.open())
-
-
-@pytest.fixture
-def client(services):
-    return client_of(services)
 
 
 @pytest.fixture
@@ -57,132 +39,6 @@ def at_school(school, ana):
         services, cookies={SESSION: school.tokens[ana.id], "oracy_zone": "Asia/Tokyo"}
     )
     return lambda address: Tab(client, address)
-
-
-def me(services):
-    return services.people.add_first()[0]
-
-
-def upload(client, content, media_type="audio/webm;codecs=opus"):
-    name = client.post(
-        "/oracy/recordings", json={"name": 'é"\r\n.webm', "media_type": media_type}
-    ).json()["id"]
-    assert client.put(f"/oracy/recordings/{name}?offset=0", content=content).status_code == 204
-    return name
-
-
-def plant(services, scored):
-    queue = Queue(services.database)
-    queue.save(queue.take(), scored, "")
-
-
-def sent(client, services, text, title="Task"):
-    """A scored answer with these words."""
-    task = BREAD | {"title": title, "prompts": [title], "description": title}
-    reply = client.post(
-        "/oracy/attempts", json={"task": task, "recordings": [upload(client, b"a")]}
-    )
-    words = [word(w, "AH", start=n) for n, w in enumerate(text.split())]
-    scored = Assessment(bundle="b", part=4, answers=[answer(*words).but(transcript=text)])
-    plant(services, scored)
-    return reply.json()["id"]
-
-
-@pytest.mark.parametrize(
-    ("sent", "served"),
-    [("audio/webm;codecs=opus", "audio/webm"), ("text/html", "application/octet-stream")],
-)
-def test_a_recording_comes_back_as_it_arrived_and_never_as_a_page(client, sent, served):
-    response = client.get(f"/oracy/recordings/{upload(client, b'<script>', sent)}")
-    assert (response.content, response.headers["content-type"]) == (b"<script>", served)
-
-
-def test_an_oversized_upload_is_refused_before_it_is_sent(client):
-    response = client.post(
-        "/oracy/recordings", json={"name": "a", "media_type": "", "size": 10**10}
-    )
-    assert (response.status_code, "500 MB" in response.json()["message"]) == (413, True)
-
-
-def test_an_uploaded_file_that_is_not_sound_is_refused_at_once_and_not_kept(client, services):
-    name = client.post(
-        "/oracy/recordings", json={"name": "a.mp3", "media_type": "", "size": 6}
-    ).json()["id"]
-    first, last = (
-        client.put(f"/oracy/recordings/{name}?offset={n}", content=b"abc") for n in (0, 3)
-    )
-    assert (first.status_code, last.status_code) == (204, 415)
-    assert "could not read" in last.json()["message"]
-    assert list(services.database.recordings.iterdir()) == []
-
-
-def test_a_recording_plays_whole_in_parts_or_one_word_of_it(client, tmp_path):
-    name = upload(client, write(tmp_path / "a.m4a", say(SENTENCE)).read_bytes())
-    whole = client.get(f"/oracy/recordings/{name}/sound").content
-    part = client.get(f"/oracy/recordings/{name}/sound", headers={"range": "bytes=100-199"})
-    assert (part.status_code, part.content) == (206, whole[100:200])
-    clip = client.get(f"/oracy/recordings/{name}/sound?start=1&end=1.5").content
-    samples, cut = (soundfile.read(io.BytesIO(wav))[0] for wav in (whole, clip))
-    assert (cut == samples[16000:24000]).all()
-
-
-def test_a_recording_that_is_too_long_is_refused_without_queueing(client, services, tmp_path):
-    ten = write(tmp_path / "ten.flac", silence(590)).read_bytes()
-    over = write(tmp_path / "over.flac", silence(610)).read_bytes()
-    for sounds, message in (([over], "10 minutes"), ([ten] * 3, "20 minutes in all")):
-        task = BREAD | {"prompts": ["Why?"] * len(sounds)}
-        new = {"task": task, "recordings": [upload(client, sound) for sound in sounds]}
-        assert message in client.post("/oracy/attempts", json=new).json()["message"]
-    assert (len(services.recordings.unsent(me(services))), Queue(services.database).take()) == (
-        4,
-        None,
-    )
-
-
-def test_past_the_limit_for_a_minute_an_attempt_waits_and_is_not_lost(
-    client, services, monkeypatch
-):
-    for _ in range(31):
-        new = {"task": BREAD, "recordings": [upload(client, b"a")]}
-        reply = client.post("/oracy/attempts", json=new)
-    assert (reply.status_code, "30 attempts a minute" in reply.json()["message"]) == (429, True)
-    assert len(services.attempts.history(me(services), 0, 99)) == 30
-    monkeypatch.setattr(rate_limits, "MAX_RECORDINGS", 31)
-    assert client.post("/oracy/recordings", json={"name": "", "media_type": ""}).status_code == 429
-    monkeypatch.setattr(rate_limits, "now", lambda: now() + timedelta(seconds=61))
-    assert client.post("/oracy/attempts", json=new).status_code == 200
-
-
-@pytest.mark.parametrize(("channels", "says_so"), [(1, False), (2, True)])
-def test_a_recording_is_heard_as_it_is_made_and_scores_as_its_upload(
-    client, services, assessor, tmp_path, monkeypatch, channels, says_so
-):
-    sound = np.resize(say(RICH), 23 * 16000)
-    sound = np.stack([sound, 0.7 * np.roll(sound, 3)]) if channels == 2 else sound
-    file = write(tmp_path / "a.webm", sound, "libopus", 48000, options={"live": "1"}).read_bytes()
-    worker, encoded, encode = services.worker, [], Encoder.encode
-    worker._ready = worker._downloaded = worker._preloaded = True
-    monkeypatch.setattr(Encoder, "encode", lambda *a: encoded.append(a) or encode(*a))
-    name, step = upload(client, file[:100]), len(file) // 23
-    for offset in range(100, len(file), step):
-        last = says_so and offset + step >= len(file)
-        client.put(
-            f"/oracy/recordings/{name}?offset={offset}&last={last}", content=file[offset:][:step]
-        )
-        worker.work(assessor)
-    assert len(encoded) == 1 + says_so
-    sent = client.post("/oracy/attempts", json={"task": BREAD, "recordings": [name]}).json()
-    worker.work(assessor)
-    assert len(encoded) == 2
-    saved = services.attempts.get(me(services), sent["id"])
-    assert saved.result.feedback.source == "speechllm"
-    assert saved.result == assessor.assess(saved.for_scoring)
-
-
-def test_a_task_that_could_not_be_scored_is_refused_and_its_recording_kept(client, services):
-    new = {"task": BREAD | {"part": 2, "prompts": ["—"]}, "recordings": [upload(client, b"a")]}
-    assert "no English words" in client.post("/oracy/attempts", json=new).json()["message"]
-    assert len(services.recordings.unsent(me(services))) == 1
 
 
 def test_a_scoring_fault_keeps_the_recording_and_offers_another_try(client, services):

@@ -1,3 +1,5 @@
+"""The app on one computer: its guard, its people and their data."""
+
 import csv
 import io
 import json
@@ -6,39 +8,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from engine.bundle import Bundle
 from engine.result import Assessment
-from storage.attempts.queue import Queue
-from storage.db.database import Database
-from tests.labelled import word
-from tests.ui.attempts import answer
-from tests.ui.tab import WINDOW, Tab, client_of
-from ui import tasks
-from ui.services import Services
-
-BREAD = tasks.find("bread").task.model_dump()
-
-
-@pytest.fixture
-def services(tmp_path):
-    return Services(Database(tmp_path / "home"), Bundle.open())
-
-
-@pytest.fixture
-def client(services):
-    return client_of(services)
-
-
-def me(services):
-    return services.people.add_first()[0]
-
-
-def upload(client, content, media_type="audio/webm;codecs=opus"):
-    name = client.post(
-        "/oracy/recordings", json={"name": 'é"\r\n.webm', "media_type": media_type}
-    ).json()["id"]
-    assert client.put(f"/oracy/recordings/{name}?offset=0", content=content).status_code == 204
-    return name
+from tests.ui.sending import me, sent, upload
+from tests.ui.tab import WINDOW, Tab
 
 
 @pytest.mark.parametrize(
@@ -47,19 +19,6 @@ def upload(client, content, media_type="audio/webm;codecs=opus"):
 def test_other_sites_are_refused(client, headers):
     assert client.get("/config").status_code == 200
     assert client.get("/config", headers=headers).status_code == 403
-
-
-def sent(client, services, text, title="Task"):
-    """A scored answer with these words."""
-    task = BREAD | {"title": title, "prompts": [title], "description": title}
-    reply = client.post(
-        "/oracy/attempts", json={"task": task, "recordings": [upload(client, b"a")]}
-    )
-    words = [word(w, "AH", start=n) for n, w in enumerate(text.split())]
-    result = Assessment(bundle="b", part=4, answers=[answer(*words).but(transcript=text)])
-    queue = Queue(services.database)
-    queue.save(queue.take(), result, "")
-    return reply.json()["id"]
 
 
 def test_each_name_has_its_own_data_and_an_old_page_cannot_act_for_the_next(client, services):
