@@ -27,7 +27,7 @@ class PreviewedRoster(BaseModel):
     learners: Annotated[list[tuple[str, Reference | None]], Field(max_length=MAX_LEARNERS)]
 
 
-def by_roster(page: Page, notice: gr.HTML, show_tab: Callable[[Visit], Updates]) -> None:
+def by_roster(page: Page, notice: gr.HTML, fill: Callable[[Visit], Updates]) -> None:
     """Lay out both ways to give a roster. `notice` is where to say who was added."""
     with page.form() as form:
         text("From a roster", tag="h3")
@@ -49,7 +49,7 @@ def by_roster(page: Page, notice: gr.HTML, show_tab: Callable[[Visit], Updates])
         if not teacher.username:  # until now they may have been the only person here
             sessions.remember(visit.reply, teacher.id)
         added = visit.render("teacher/class_learners:who_was_added", added=enrolled)
-        return show_tab(visit) | {notice: added, typed: ""}
+        return fill(visit) | {notice: added, typed: ""}
 
 
 def _preview(name: str, label: str = "", hint: str = "") -> gr.HTML:

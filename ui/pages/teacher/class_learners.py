@@ -16,7 +16,7 @@ from ui.pages.page import Page, Updates
 from ui.pages.teacher import add_learners
 from ui.pages.visit import Visit
 
-TabView = Callable[[Visit, ClassRegister], Updates]
+Fill = Callable[[Visit, ClassRegister], Updates]
 GiveSlips = Callable[[Visit, Sequence[str]], Updates]
 NO_SLIP = "cannot sign in yet. Give each a slip with a username and password."
 RESEARCH = (
@@ -38,7 +38,7 @@ addEventListener('keydown', ({ key }) =>
 """
 
 
-def build(page: Page) -> TabView:
+def build(page: Page) -> Fill:
     give_slips = _slips(page)
     notice, next_step = html(js_on_load=FOCUS), html()
     with page.form() as first, gr.Row(elem_classes=["card", "next"]):
@@ -121,7 +121,7 @@ def _slips(page: Page) -> GiveSlips:
     return give
 
 
-def _one_learner(page: Page, give_slips: GiveSlips) -> TabView:
+def _one_learner(page: Page, give_slips: GiveSlips) -> Fill:
     chooser = dropdown("Choose a learner to change, remove or give a new password")
     shown = gr.Textbox(visible=False)  # whose the form is: the chooser may be ahead of it
     both = [chooser, shown]
@@ -198,7 +198,7 @@ def _same(chosen: str | None, shown: str) -> str:
     return shown
 
 
-def _merge(page: Page) -> TabView:
+def _merge(page: Page) -> Fill:
     with confirmation("Merge two accounts of one learner", MERGED) as folded, page.form() as form:
         with gr.Row():
             kept = dropdown("The account that stays")
