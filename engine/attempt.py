@@ -10,6 +10,8 @@ from engine.text.readings import spoken_words
 
 Seconds = float
 Part = Literal[1, 2, 3, 4, 5]
+# Of two voices in a recording: the one that speaks most, the other, or both are one person.
+LearnerVoice = Literal["main", "other", "all"]
 
 READ_ALOUD: Part = 2
 OPINION: Part = 3
@@ -34,6 +36,7 @@ class Answer(BaseModel):
     transcript: Annotated[str, Field(max_length=MAX_TRANSCRIPT_CHARACTERS)] | None = None
     # What the recogniser wrote for this audio, with the words that it misheard put right.
     meant: Annotated[str, Field(max_length=MAX_TRANSCRIPT_CHARACTERS)] | None = None
+    learner_voice: LearnerVoice = "main"
 
     @model_validator(mode="after")
     def _has_something_to_score(self) -> Self:
@@ -55,6 +58,9 @@ class Attempt(BaseModel):
     part: Part = OPINION
     id: str | None = None
     unanswered: int = 0  # questions of the task that have no recording
+    # What the learner may have been shown. Reading these out earns nothing.
+    samples: tuple[str, ...] = ()
+    phrases: tuple[str, ...] = ()
 
     @model_validator(mode="after")
     def _texts_fit_the_part(self) -> Self:

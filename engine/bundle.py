@@ -261,7 +261,7 @@ class RetestNoise(Settings):
 
 
 class Manifest(Settings):
-    format: Literal[6] = 6
+    format: Literal[7] = 7
     upgraded_from: int | None = Field(None, exclude=True)  # a format: see `_fingerprinted_bytes`
     name: str
     speech: str  # the Whisper that transcribes
@@ -275,12 +275,14 @@ class Manifest(Settings):
     @model_validator(mode="before")
     @classmethod
     def _upgraded(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict) or fields.get("format") not in (1, 2, 3, 4, 5):
+        if not isinstance(fields, dict) or fields.get("format") not in (1, 2, 3, 4, 5, 6):
             return fields
         try:
             upgraded = _manifest_from_format_1(fields) if fields["format"] == 1 else fields
-            # Formats 3 to 5 only add what a bundle may lack.
-            return _manifest_from_format_5(upgraded)
+            # Formats 3 to 5, and 7, only add what a bundle may lack.
+            if fields["format"] < 6:
+                upgraded = _manifest_from_format_5(upgraded)
+            return upgraded | {"format": 7}
         except (KeyError, TypeError, ZeroDivisionError) as error:
             raise ValueError(f"the phones head is damaged: {error}") from error
 

@@ -11,7 +11,8 @@ Label = Literal["Worst", "Bad", "Average", "Good", "Excellent"]
 Status = Literal["scored", "refused"]
 Issue = Literal["mispronounced", "stress", "omitted", "inserted", "replaced"]
 MISCUES = ("omitted", "inserted", "replaced")
-Caution = Literal["noisy", "clipped", "answers_missing"]
+NotTheirs = Literal["other_voice", "other_language"]
+Caution = Literal["noisy", "clipped", "answers_missing", "copied", NotTheirs]
 
 
 class Record(BaseModel):
@@ -50,11 +51,18 @@ class Word(Record):
     guessed: bool = False  # not in the dictionary: its phones come from its spelling
     heard: str | None = None  # the word that replaced it
     misheard: str | None = None  # what the recogniser wrote, where the learner has fixed that
+    other_voice: bool = False  # somebody else said it, so it has only its text and times
 
 
 class Stretch(Record):
     start: Seconds
     end: Seconds
+
+
+class LeftOut(Stretch):
+    """A stretch of a recording that counts towards no score."""
+
+    reason: NotTheirs
 
 
 class Contour(Record):
@@ -66,6 +74,15 @@ class Correction(Record):
     said: str
     better: str
     word: int | None = None  # where `said` begins among the transcript's space-separated words
+
+
+class Step(Record):
+    """A step of the process that a question describes."""
+
+    number: int
+    notes: str  # as the question gives them
+    told: bool
+    in_order: bool = True  # false if it was told in the wrong place
 
 
 class AnswerResult(Record):
@@ -86,6 +103,10 @@ class AnswerResult(Record):
     fillers: tuple[Stretch, ...] | None = None
     pitch: Contour | None = None
     corrections: tuple[Correction, ...] | None = None
+    left_out: tuple[LeftOut, ...] = ()
+    copied: tuple[int, ...] = ()  # places among the transcript's space-separated words
+    on_topic: bool | None = None
+    steps: tuple[Step, ...] = ()
 
     @property
     def is_judged(self) -> bool:
@@ -99,6 +120,17 @@ class Contribution(Record):
     baseline: float
     delivery: float
     content: float
+
+
+class Estimate(Record):
+    """The fields of an assessment that make up its level."""
+
+    content: float
+    range: tuple[float, float]
+    delivery: float | None = None  # these four need audio
+    score: float | None = None
+    level: str | None = None
+    contribution: Contribution | None = None
 
 
 class Tip(Record):
@@ -129,5 +161,10 @@ class Assessment(Record):
     delivery: float | None = None
     content: float | None = None
     contribution: Contribution | None = None
+    if_overruled: Estimate | None = None  # where a doubt about the task holds the level down
     answers: tuple[AnswerResult, ...] = ()
     feedback: Feedback | None = None
+
+    def overruled(self) -> Self:
+        """Give back the level that a doubt about the task held down."""
+        return self.but(**dict(self.if_overruled), if_overruled=None) if self.if_overruled else self

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -15,7 +14,7 @@ from engine.bundle import Bundle, DeliveryScale, FusionWeights, Knots, Spread
 from engine.casa.network import Acoustics, Audio, CasaNetwork, Prompt
 from engine.casa.prompt_text import passages, word_count
 from engine.marks import scale
-from engine.result import Assessment, Contribution
+from engine.result import Assessment, Contribution, Estimate
 from engine.runtime import devices, weights
 
 PASSAGES_AT_ONCE = 4
@@ -26,16 +25,6 @@ NOTHING_NEW = (
     f"We need at least {MIN_WORDS} words of your own to estimate a level. Repeated sentences and "
     "the words of the question do not count. Try again and say more."
 )
-
-
-@dataclass(frozen=True)
-class Estimate:
-    content: float
-    range: tuple[float, float]
-    delivery: float | None = None  # these four need audio
-    score: float | None = None
-    level: str | None = None
-    contribution: Contribution | None = None
 
 
 class Estimator:
@@ -56,7 +45,8 @@ class Estimator:
         content = scale.on_scale(self.content(part, turns))
         if not audio:
             content = self._shown(content)
-            return Estimate(content, _range(content, half_width(head.spread, content, words)))
+            width = half_width(head.spread, content, words)
+            return Estimate(content=content, range=_range(content, width))
 
         acoustics = self.acoustics(part, audio, timing)
         delivery = scale.on_scale(self.delivery(acoustics))
@@ -66,12 +56,14 @@ class Estimator:
             # Delivery's error could not be measured; it is taken to be content's, and independent.
             width /= math.sqrt(2)
         return Estimate(
-            self._shown(content),
-            _range(score, math.hypot(width, head.assumed_spread)),
-            self._shown(delivery),
-            score,
-            scale.level(score, head.ceiling),
-            shapley(head.baseline, *self.alone(part, acoustics, delivery, content), score),
+            content=self._shown(content),
+            range=_range(score, math.hypot(width, head.assumed_spread)),
+            delivery=self._shown(delivery),
+            score=score,
+            level=scale.level(score, head.ceiling),
+            contribution=shapley(
+                head.baseline, *self.alone(part, acoustics, delivery, content), score
+            ),
         )
 
     @torch.inference_mode()
@@ -148,7 +140,7 @@ def with_level(result: Assessment, own_words: OwnWords, estimator: Estimator) ->
         return result
     if not own_words.is_enough:
         return result.but(message=TOO_FEW_WORDS if own_words.is_short else NOTHING_NEW)
-    return result.but(**vars(estimator.estimate(result.part, own_words.turns, *own_words.audio())))
+    return result.but(**dict(estimator.estimate(result.part, own_words.turns, *own_words.audio())))
 
 
 def delivery_level(acoustic: float, timing: Timing, anchors: DeliveryScale) -> float:

@@ -20,7 +20,7 @@ from train.running import write_bundle
 
 RELEASED = Path(__file__).with_name("released")
 ADDED_SINCE = {
-    "format": 6,
+    "format": 7,
     "retest_noise": {
         "score": 0.45,
         "delivery": 0.35,
@@ -120,7 +120,7 @@ def test_a_bundle_of_format_5_scores_by_its_learned_weights(copy):
     shutil.copy(RELEASED / "format-5.json", copy / "manifest.json")
     bundle = Bundle.open(copy)
     stored = json.loads((RELEASED / "format-5.json").read_bytes())
-    assert bundle.manifest.model_dump(mode="json") == stored | ADDED_SINCE
+    assert bundle.manifest.model_dump(mode="json", exclude_unset=True) == stored | ADDED_SINCE
     estimator, own = Estimator(bundle), bundle.casa.weights
     sides = (own.mean_delivery + 1, own.mean_content - 1)
     assert estimator.fused(3, (), None, *sides) - bundle.casa.baseline == pytest.approx(
@@ -131,9 +131,9 @@ def test_a_bundle_of_format_5_scores_by_its_learned_weights(copy):
 def test_a_bundle_of_format_6_has_its_own_retest_noise_and_passes_it_on(copy, tmp_path):
     shutil.copy(RELEASED / "format-6.json", copy / "manifest.json")
     bundle = Bundle.open(copy)
-    assert bundle.manifest.model_dump(mode="json") == json.loads(
+    assert bundle.manifest.model_dump(mode="json", exclude_unset=True) == json.loads(
         (RELEASED / "format-6.json").read_bytes()
-    )
+    ) | {"format": 7}
     trained = write_bundle(bundle, "casa", bundle.casa, torch.nn.Linear(1, 1), tmp_path / "new")
     assert trained.manifest.retest_noise == bundle.manifest.retest_noise
     assert trained.manifest.retest_noise.word == 2.5
