@@ -39,7 +39,7 @@ STAGES: dict[str, list[tuple[object, str]]] = {
     "decoder": [(Recogniser, "languages"), (Recogniser, "transcribe")],
     "phones": [(PhoneScorer, "recognise_phones"), (PhoneScorer, "align_transcript")],
     "labels": [(PhoneScorer, "score_spoken"), (PhoneScorer, "score_read")],
-    "level": [(Estimator, "estimate"), (Relevance, "on_topic")],
+    "level": [(Estimator, "acoustics"), (Estimator, "held_down"), (Relevance, "check")],
     "rationale": [(inference, "rationales")],
     "corrections": [(Corrector, "correct")],
 }

@@ -16,7 +16,7 @@ from safetensors.torch import load, save
 
 from engine.answer.analysis import AnswerAnalysis, combine
 from engine.answer.fluency import with_fluency
-from engine.answer.own_words import OwnWords
+from engine.answer.own_words import OwnWords, with_copying
 from engine.answer.pronunciation import score_pronunciation
 from engine.answer.transcriber import NOT_LIVE, LiveWindows, Transcriber
 from engine.attempt import READ_ALOUD, Attempt
@@ -29,7 +29,7 @@ from engine.feedback.findings import Findings
 from engine.feedback.tips import with_tips
 from engine.grammar.corrector import Corrector
 from engine.phones.scorer import PhoneScorer
-from engine.relevance.check import Relevance, with_relevance
+from engine.relevance.check import Relevance, check_task, with_achievement
 from engine.result import Assessment, Word
 from engine.runtime import backbones, devices, memory
 from engine.speechllm import inference
@@ -76,8 +76,10 @@ class Assessor:
         answers = [with_fluency(answer) for answer in answers]
         own_words = OwnWords.of(attempt, answers)
         result = combine(attempt, answers, self.bundle.manifest.name)
-        result = with_level(result, own_words, self.estimator)
-        result = with_relevance(result, own_words, self.relevance)
+        result = with_copying(result, own_words)
+        achievement = check_task(result, own_words, self.relevance)
+        result = with_achievement(result, achievement)
+        result = with_level(result, own_words, achievement, self.estimator)
         result = with_tips(result, [answer.words for answer in answers])
         return AttemptAnalysis(result, answers, own_words)
 

@@ -15,6 +15,7 @@ LearnerVoice = Literal["main", "other", "all"]
 
 READ_ALOUD: Part = 2
 OPINION: Part = 3
+PROCESS: Part = 4
 MAX_ANSWERS = 50
 MIN_SECONDS: Seconds = 0.3
 MAX_SECONDS: Seconds = 600

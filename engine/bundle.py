@@ -149,7 +149,7 @@ class GrammarSettings(Settings):
 
 
 class RelevanceSettings(Settings):
-    method: Literal["similarity", "judge"]
+    method: Literal["match", "judge", "similarity"]
     backbone: str | None = None  # by default, CASA's LLM
 
 
@@ -188,6 +188,13 @@ class FusionWeights(Settings):
     mean_content: float
 
 
+class WeightedMean(Settings):
+    """A mean of delivery and content, in which a gap between them counts for at most `max_gap`."""
+
+    content: float = Field(0.5, gt=0, lt=1)  # its weight
+    max_gap: PositiveFloat | None = None
+
+
 class Head(Settings):
     front_end: int = FRONT_END
     data: tuple[str, ...]
@@ -222,6 +229,7 @@ class CasaHead(Head):
         None  # where the fusion was learned as two weights, not by the LLM
     )
     drops_sides: bool = True  # the LLM was trained on each side alone too
+    mean: WeightedMean = WeightedMean()  # where the fusion was not learned
 
 
 class SpeechLlmHead(Head):
@@ -239,9 +247,31 @@ class GrammarHead(Head):
     min_mistakes: float = 0  # expected in a text, below which none of it is corrected
 
 
+class StepThresholds(Settings):
+    """On the log odds that a clause tells a step. Evidence is their excess over `possible`."""
+
+    sure: float  # wherever the clause stands
+    possible: float  # if it stands in the step's place
+    same_process: float  # the steps' mean evidence, under which only sure clauses count
+    min_disorder: float  # the evidence that keeping to the order loses, for steps to be jumbled
+    disorder_share: Share  # the same, as a share of all
+
+
+class TaskCosts(Settings):
+    weight: float = Field(ge=0, le=1)  # the share of content above 1.0 that a missed task loses
+    stray_cosine: float  # of a sentence with the question, under which it may be about other things
+    max_stray_lift: float = Field(ge=0)  # of content, by such sentences
+    steps: StepThresholds
+
+
+class TaskThresholds(TaskCosts):
+    among_several: tuple[float, ...]  # `threshold`, where one answer is doubted, or two, and so on
+
+
 class RelevanceHead(Head):
     settings: RelevanceSettings
     threshold: float  # below which an attempt may not answer its questions
+    task: TaskThresholds | None = None  # for the method `match`
 
 
 class RetestNoise(Settings):

@@ -81,7 +81,7 @@ class Step(Record):
 
     number: int
     notes: str  # as the question gives them
-    told: bool
+    told: bool | None  # None where Oracy cannot tell
     in_order: bool = True  # false if it was told in the wrong place
 
 

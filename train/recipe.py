@@ -16,7 +16,10 @@ from engine.bundle import (
     PhoneSettings,
     RelevanceSettings,
     Settings,
+    Share,
     SpeechLlmSettings,
+    TaskCosts,
+    WeightedMean,
 )
 from engine.errors import OracyError
 from engine.files.text_files import Location, describe, first_mistake, read_toml, validated
@@ -60,6 +63,13 @@ class PhoneRecipe(Settings):
     speller: Schedule
 
 
+class WrittenShare(Settings):
+    """How the model-written answers are used beside JLE's."""
+
+    weight: float = Field(gt=0)  # of each, against one of JLE's texts
+    trick_score: float
+
+
 class CasaRecipe(Settings):
     model: CasaSettings
     speech: str | None = None  # the Whisper that transcribes; by default, the given bundle's
@@ -87,6 +97,8 @@ class CasaRecipe(Settings):
     prefix_share: float = 0.0  # of texts, cut short at random so that length is not everything
     shuffled_share: float = 0.0  # of texts, also shown with their words shuffled
     shuffled_score: float = 1.0
+    written: WrittenShare | None = None
+    mean: WeightedMean = WeightedMean()
     delivery: DeliveryScale = DeliveryScale(acoustic=((1, 1), (5.5, 5.5)))
     baseline: float = 3.0
 
@@ -134,10 +146,25 @@ class GrammarRecipe(Settings):
     min_mistakes: float = Field(default=0, ge=0)
 
 
+class MatchRecipe(Settings):
+    costs: TaskCosts
+    among_several: tuple[Share, ...] = Field(min_length=1)  # false alarms, as below
+    empty_alarms: Share  # likewise, for answers taken to say nothing
+    ridge: float = Field(gt=0)  # on the weights of the embeddings
+
+
 class RelevanceRecipe(Settings):
     model: RelevanceSettings
     false_alarms: float = Field(gt=0, lt=1)  # the share of true pairs that the threshold flags
-    maps: Schedule = Schedule(epochs=5, batch=256, learning_rate=5e-4)  # for similarity
+    match: MatchRecipe | None = None
+
+    @model_validator(mode="after")
+    def _fits_its_method(self) -> Self:
+        if self.model.method == "similarity":
+            raise ValueError('the method "similarity" is no longer trained: use "match"')
+        if self.model.method == "match" and not self.match:
+            raise ValueError('the method "match" needs a [relevance.match] table')
+        return self
 
 
 class Recipe(Settings):

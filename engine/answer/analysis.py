@@ -24,6 +24,13 @@ class AnswerAnalysis:
     certainties: Sequence[float] | None = None
     is_read_aloud: bool = False
 
+    @property
+    def places(self) -> list[int]:
+        """In free speech, the place of each of `words` among the transcript's."""
+        every = enumerate(self.result.words)
+        spoken = [n for n, word in every if word.start is not None and not word.other_voice]
+        return spoken if self.transcription else list(range(len(self.words)))
+
 
 def combine(attempt: Attempt, answers: Sequence[AnswerAnalysis], bundle_name: str) -> Assessment:
     """Make the attempt's result from its answers. It has a `message` if none could be judged."""

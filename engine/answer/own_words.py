@@ -1,4 +1,4 @@
-"""Find the learner's own words: those that are not fillers, repeats or part of the question."""
+"""Find the learner's own words: those that are not fillers, repeats or read out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,14 +12,16 @@ from torch import Tensor
 
 from engine.answer.analysis import MIN_WORDS, AnswerAnalysis
 from engine.answer.timing import Timing, timing, total
-from engine.attempt import Attempt
+from engine.attempt import READ_ALOUD, Attempt
 from engine.audio.windows import FRAME_RATE, Window
+from engine.result import Assessment
+from engine.text.copying import copied
 from engine.text.readings import spoken_words
+from engine.text.words import is_filler
 
 RUN = 5  # shorter runs, such as "I want to go", recur in honest answers
 MIN_QUESTION_RUN = 3
 MAX_SLIP = 2  # the recogniser may write a word or two differently each time
-FILLERS = frozenset("ah eh er erm hm hmm mhm mm mmm uh uhm um umm".split())
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,18 @@ class OwnWords:
 
     answers: Sequence[AnswerAnalysis]
     counted: Sequence[Sequence[bool]]  # for each word of each answer
+    copied: Sequence[Sequence[bool]]  # likewise: read from a sample or a list of phrases
 
     @classmethod
     def of(cls, attempt: Attempt, answers: Sequence[AnswerAnalysis]) -> Self:
         texts = [[word.text for word in answer.words] for answer in answers]
-        return cls(answers, own_words(texts, [answer.question or "" for answer in attempt.answers]))
+        own = own_words(texts, [answer.question or "" for answer in attempt.answers])
+        read = [_read_out(text, attempt) for text in texts]
+        counted = [
+            [counts and not copy for counts, copy in zip(*marks, strict=True)]
+            for marks in zip(own, read, strict=True)
+        ]
+        return cls(answers, counted, read)
 
     @property
     def turns(self) -> list[Turn]:
@@ -91,6 +100,36 @@ class OwnWords:
         return clips if pace.words >= min_words else [], pace
 
 
+def with_copying(result: Assessment, own: OwnWords) -> Assessment:
+    """Mark the words that were read out, and warn of them."""
+    if not any(map(any, own.copied)):
+        return result
+    answers = (
+        shown.but(copied=tuple(compress(answer.places, read)))
+        for shown, answer, read in zip(result.answers, own.answers, own.copied, strict=True)
+    )
+    return result.but(answers=tuple(answers), warnings=tuple(sorted({*result.warnings, "copied"})))
+
+
+def _read_out(answer: Sequence[str], attempt: Attempt) -> list[bool]:
+    if attempt.part == READ_ALOUD:
+        return [False] * len(answer)
+    places, words = _said(answer)
+    read = set(compress(places, copied(words, attempt.samples, attempt.phrases)))
+    return [place in read for place in range(len(answer))]
+
+
+def _said(answer: Sequence[str]) -> tuple[list[int], tuple[str, ...]]:
+    """Return the spoken words without fillers, and the place of the written word of each."""
+    said = [
+        (place, word)
+        for place, written in enumerate(answer)
+        for word in spoken_words(written)
+        if not is_filler(word)
+    ]
+    return [place for place, _ in said], tuple(word for _, word in said)
+
+
 def _count(words: Sequence[str]) -> int:
     return sum(bool(spoken_words(word)) for word in words)
 
@@ -105,31 +144,25 @@ def own_words(answers: Sequence[Sequence[str]], questions: Sequence[str]) -> lis
     earlier_answers: set[tuple[str, ...]] = set()
     marked = []
     for answer in answers:
-        said = [
-            (place, word)
-            for place, written in enumerate(answer)
-            for word in spoken_words(written)
-            if word not in FILLERS
-        ]
-        words = tuple(word for _, word in said)
-        copied = [True] * len(words) if words in earlier_answers else _copied(words, seen)
+        places, words = _said(answer)
+        repeated = [True] * len(words) if words in earlier_answers else _repeated(words, seen)
         earlier_answers.add(words)
-        own = {place for (place, _), copy in zip(said, copied, strict=True) if not copy}
+        own = {place for place, again in zip(places, repeated, strict=True) if not again}
         marked.append([place in own for place in range(len(answer))])
     return marked
 
 
-def _copied(words: tuple[str, ...], seen: set[tuple[str, ...]]) -> list[bool]:
-    copied = [False] * len(words)
+def _repeated(words: tuple[str, ...], seen: set[tuple[str, ...]]) -> list[bool]:
+    repeated = [False] * len(words)
     for start in range(len(words)):
         for end in range(start + MIN_QUESTION_RUN, min(start + RUN, len(words)) + 1):
             if words[start:end] in seen:
-                copied[start:end] = [True] * (end - start)
+                repeated[start:end] = [True] * (end - start)
         if start + RUN <= len(words):
             seen.add(words[start : start + RUN])
-    runs = [(copy, len(list(run))) for copy, run in groupby(copied)]
+    runs = [(again, len(list(run))) for again, run in groupby(repeated)]
     return [
-        copy or (0 < place < len(runs) - 1 and length <= MAX_SLIP)
-        for place, (copy, length) in enumerate(runs)
+        again or (0 < place < len(runs) - 1 and length <= MAX_SLIP)
+        for place, (again, length) in enumerate(runs)
         for _ in range(length)
     ]

@@ -10,10 +10,11 @@ from engine.answer.analysis import MIN_WORDS
 from engine.answer.own_words import OwnWords, Turn
 from engine.answer.timing import Timing
 from engine.attempt import READ_ALOUD
-from engine.bundle import Bundle, DeliveryScale, FusionWeights, Knots, Spread
+from engine.bundle import Bundle, DeliveryScale, FusionWeights, Knots, Spread, WeightedMean
 from engine.casa.network import Acoustics, Audio, CasaNetwork, Prompt
 from engine.casa.prompt_text import passages, word_count
 from engine.marks import scale
+from engine.relevance.achievement import Achievement
 from engine.result import Assessment, Contribution, Estimate
 from engine.runtime import devices, weights
 
@@ -24,6 +25,10 @@ TOO_FEW_WORDS = f"We need at least {MIN_WORDS} words to estimate a level. Try ag
 NOTHING_NEW = (
     f"We need at least {MIN_WORDS} words of your own to estimate a level. Repeated sentences and "
     "the words of the question do not count. Try again and say more."
+)
+READ_OUT = (
+    "This follows a sample answer or a list of phrases, and only your own words count. "
+    "Try again without reading, and say what you think."
 )
 
 
@@ -41,20 +46,43 @@ class Estimator:
         self, part: int, turns: Sequence[Turn], audio: Sequence[Audio], timing: Timing
     ) -> Estimate:
         """Estimate a level. `audio` has an item for each recorded answer, and may be empty."""
+        acoustics = self.acoustics(part, audio, timing) if audio else None
+        return self.level(part, turns, acoustics, self.content(part, turns))
+
+    def held_down(
+        self,
+        part: int,
+        turns: Sequence[Turn],
+        acoustics: Acoustics | None,
+        achievement: Achievement,
+    ) -> tuple[Estimate, Estimate]:
+        """Return the level that the task's achievement allows, and the level without regard to it.
+
+        An LLM that learned the fusion from marks has read the questions, and keeps its score.
+        """
+        content = self.content(part, turns)
+        whole = self.level(part, turns, acoustics, content)
+        if self.weights is None:
+            return whole, whole
+        relevant = self.content(part, achievement.relevant) if achievement.relevant else content
+        return self.level(part, turns, acoustics, achievement.allows(content, relevant)), whole
+
+    def level(
+        self, part: int, turns: Sequence[Turn], acoustics: Acoustics | None, content: float
+    ) -> Estimate:
         head, words = self.head, max(map(word_count, passages(turns, self.settings)))
-        content = scale.on_scale(self.content(part, turns))
-        if not audio:
+        content = scale.on_scale(content)
+        if acoustics is None:
             content = self._shown(content)
             width = half_width(head.spread, content, words)
             return Estimate(content=content, range=_range(content, width))
 
-        acoustics = self.acoustics(part, audio, timing)
         delivery = scale.on_scale(self.delivery(acoustics))
         score = scale.on_scale(self.fused(part, turns, acoustics, delivery, content))
         width = half_width(head.spread, score, words)
         if head.fusion == "mean":
             # Delivery's error could not be measured; it is taken to be content's, and independent.
-            width /= math.sqrt(2)
+            width *= math.hypot(*_slopes(head.mean, delivery, content))
         return Estimate(
             content=self._shown(content),
             range=_range(score, math.hypot(width, head.assumed_spread)),
@@ -85,7 +113,7 @@ class Estimator:
         content: float,
     ) -> float:
         if self.head.fusion == "mean":
-            return (delivery + content) / 2
+            return weighted_mean(self.head.mean, delivery, content)
         if (own := self.weights) is None:
             return self.llm_score(part, turns, acoustics)
         gains = (
@@ -110,8 +138,10 @@ class Estimator:
         """The weights of delivery and content, or None where the LLM joins the two."""
         if self.head.fusion == "learned":
             return self.head.weights
-        middle = self.head.baseline
-        return FusionWeights(delivery=0.5, content=0.5, mean_delivery=middle, mean_content=middle)
+        middle, weight = self.head.baseline, self.head.mean.content
+        return FusionWeights(
+            delivery=1 - weight, content=weight, mean_delivery=middle, mean_content=middle
+        )
 
     def prompts(
         self, part: int, turns: Sequence[Turn], acoustics: Acoustics | None
@@ -134,13 +164,37 @@ class Estimator:
         )
 
 
-def with_level(result: Assessment, own_words: OwnWords, estimator: Estimator) -> Assessment:
+def with_level(
+    result: Assessment, own_words: OwnWords, achievement: Achievement, estimator: Estimator
+) -> Assessment:
     """Add the level, or a message that says why there is none. A read-aloud gets neither."""
     if result.message or result.part == READ_ALOUD:
         return result
     if not own_words.is_enough:
-        return result.but(message=TOO_FEW_WORDS if own_words.is_short else NOTHING_NEW)
-    return result.but(**dict(estimator.estimate(result.part, own_words.turns, *own_words.audio())))
+        why = READ_OUT if "copied" in result.warnings else NOTHING_NEW
+        return result.but(message=TOO_FEW_WORDS if own_words.is_short else why)
+    clips, timing = own_words.audio()
+    acoustics = estimator.acoustics(result.part, clips, timing) if clips else None
+    held, whole = estimator.held_down(result.part, own_words.turns, acoustics, achievement)
+    return result.but(**dict(held), if_overruled=None if held == whole else whole)
+
+
+def weighted_mean(mean: WeightedMean, delivery: float, content: float) -> float:
+    """Start from the weaker side, and add the stronger one's share of the gap."""
+    gap = abs(content - delivery)
+    counted = mean.max_gap * math.tanh(gap / mean.max_gap) if mean.max_gap else gap
+    return min(delivery, content) + _stronger_weight(mean, delivery, content) * counted
+
+
+def _slopes(mean: WeightedMean, delivery: float, content: float) -> tuple[float, float]:
+    """How far the mean moves with the stronger side, and with the weaker."""
+    flattening = math.cosh((content - delivery) / (mean.max_gap or math.inf)) ** 2
+    stronger = _stronger_weight(mean, delivery, content) / flattening
+    return stronger, 1 - stronger
+
+
+def _stronger_weight(mean: WeightedMean, delivery: float, content: float) -> float:
+    return mean.content if content > delivery else 1 - mean.content
 
 
 def delivery_level(acoustic: float, timing: Timing, anchors: DeliveryScale) -> float:

@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from engine.attempt import Part
+from engine.attempt import PROCESS, Part
 from engine.feedback.wording import counted, data
 from engine.result import Tip
 
-PROCESS: Part = 4
 OPINIONS = (3, 5)
 MIN_OVERUSE = 4  # times, and
 OVERUSE_SHARE = 0.04  # of the words

@@ -1,58 +1,144 @@
-"""The relevance stage: decide whether a whole attempt is on topic."""
+"""The task stage: decide whether each answer addresses its question, and which steps it tells."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, groupby
 
 import numpy as np
 from torch import nn
 
+from engine.answer.analysis import MIN_WORDS
 from engine.answer.own_words import OwnWords, Turn
-from engine.bundle import Bundle, RelevanceHead, RelevanceSettings
-from engine.files.data_files import data
+from engine.attempt import PROCESS, READ_ALOUD
+from engine.bundle import Bundle, RelevanceHead, RelevanceSettings, TaskThresholds
+from engine.relevance.achievement import Achievement, AnswerAchievement
+from engine.relevance.embedder import Embedder
 from engine.relevance.judge import Judge
+from engine.relevance.matcher import Matcher
 from engine.relevance.similarity import Similarity
-from engine.result import Assessment
+from engine.relevance.steps import Process
+from engine.relevance.topics import topic_words
+from engine.result import Assessment, Step
 from engine.runtime import weights
 from engine.text.readings import spoken_words
+from engine.text.sentences import sentences
 
-MIN_WORDS = 15  # fewer were never measured
+MIN_ANSWER_WORDS = 8  # for one answer of several; fewer were never measured
+MIN_STRAY_WORDS = 30
 
 
 def untrained(settings: RelevanceSettings, bundle: Bundle) -> nn.Module:
     backbone = settings.backbone or bundle.casa.settings.llm
+    if settings.method == "match":
+        return Matcher(Embedder(backbone))
     return Judge(backbone) if settings.method == "judge" else Similarity(backbone)
 
 
 class Relevance:
     def __init__(self, bundle: Bundle, head: RelevanceHead) -> None:
-        self._threshold = head.threshold
+        self._head = head
         self._network = untrained(head.settings, bundle)
         weights.load(self._network, bundle.weights("relevance"))
 
-    def on_topic(self, turns: Sequence[Turn]) -> bool | None:
-        fit = closeness(self._network, turns)
-        return None if fit is None else fit >= self._threshold
+    def check(self, part: int, turns: Sequence[Turn]) -> Achievement:
+        """Judge an attempt. A head with no `task` gives only `on_topic`, which costs nothing."""
+        fits, sizes = closeness(self._network, turns), [_size(turn) for turn in turns]
+        whole = pooled(fits, sizes)
+        on_topic = None if whole is None else whole >= self._head.threshold
+        if not ((task := self._head.task) and isinstance(matcher := self._network, Matcher)):
+            return Achievement(on_topic)
+
+        judged = [
+            fit if whole is not None and size >= MIN_ANSWER_WORDS else None
+            for fit, size in zip(fits, sizes, strict=True)
+        ]
+        verdicts = answer_verdicts(judged, self._head.threshold, task.among_several)
+        answers = [
+            AnswerAchievement(verdict, _steps(matcher, turn, task) if part == PROCESS else ())
+            for turn, verdict in zip(turns, verdicts, strict=True)
+        ]
+        if whole is not None:
+            on_topic = 2 * verdicts.count(False) <= len(turns)
+        relevant = [
+            _without_stray_words(matcher, turn, answer, task)
+            for turn, answer in zip(turns, answers, strict=True)
+        ]
+        is_used = relevant != list(turns) and sum(map(_size, relevant)) >= MIN_WORDS
+        return Achievement(
+            on_topic, answers, relevant if is_used else (), task.weight, task.max_stray_lift
+        )
 
 
-def with_relevance(result: Assessment, own_words: OwnWords, check: Relevance | None) -> Assessment:
-    """Add `on_topic` to a result that has a level for content, if the bundle has a check."""
-    if check is None or result.content is None:
-        return result
-    return result.but(on_topic=check.on_topic(own_words.turns))
+def check_task(result: Assessment, own_words: OwnWords, check: Relevance | None) -> Achievement:
+    """Judge an attempt that will get a level, if the bundle has a check."""
+    if check is None or result.message or result.part == READ_ALOUD or not own_words.is_enough:
+        return Achievement()
+    return check.check(result.part, own_words.turns)
 
 
-def closeness(network: nn.Module, turns: Sequence[Turn]) -> float | None:
-    """Average the answers' relevance by their length.
+def with_achievement(result: Assessment, achievement: Achievement) -> Assessment:
+    each = iter(achievement.answers)
+    answers = (
+        answer.but(**vars(next(each, AnswerAchievement()))) if answer.status == "scored" else answer
+        for answer in result.answers
+    )
+    return result.but(on_topic=achievement.on_topic, answers=tuple(answers))
 
-    Return None if too little was said to questions that have a topic.
-    """
-    pairs = [(turn.question, " ".join(turn.words)) for turn in turns if topic_words(turn.question)]
-    sizes = [len(spoken_words(answer)) for _, answer in pairs]
-    if sum(sizes) < MIN_WORDS:
+
+def closeness(network: nn.Module, turns: Sequence[Turn]) -> list[float | None]:
+    """Measure each answer's relevance. It is None where the question has no topic."""
+    judged = [turn for turn in turns if turn.words and topic_words(turn.question)]
+    pairs = [(turn.question, " ".join(turn.words)) for turn in judged]
+    found = dict(zip(judged, network(pairs).tolist() if pairs else (), strict=True))
+    return [found.get(turn) for turn in turns]
+
+
+def pooled(fits: Sequence[float | None], sizes: Sequence[int]) -> float | None:
+    """Average by length. Return None if too little was said to questions that have a topic."""
+    known = [(fit, size) for fit, size in zip(fits, sizes, strict=True) if fit is not None]
+    if sum(size for _, size in known) < MIN_WORDS:
         return None
-    return float(np.average(network(pairs).numpy(), weights=sizes))
+    return float(np.average([fit for fit, _ in known], weights=[size for _, size in known]))
 
 
-def topic_words(text: str) -> set[str]:
-    """Find the words that give a question its topic. "Describe this picture" has none."""
-    lettered = " ".join(word for word in text.split() if not any(map(str.isdigit, word)))
-    return {word for word in spoken_words(lettered) if len(word) > 1} - data("topicless")["words"]
+def answer_verdicts(
+    fits: Sequence[float | None], alone: float, among_several: Sequence[float]
+) -> list[bool | None]:
+    """Doubt the n worst answers if all are under the nth threshold.
+
+    One of six honest answers is often far from its question, and three seldom are.
+    """
+    known = sorted(fit for fit in fits if fit is not None)
+    limits = [alone] if len(known) == 1 else among_several
+    limit = max(
+        (top for fit, top in zip(known, limits, strict=False) if fit < top), default=-np.inf
+    )
+    return [None if fit is None else fit >= limit for fit in fits]
+
+
+def _steps(matcher: Matcher, turn: Turn, task: TaskThresholds) -> tuple[Step, ...]:
+    if _size(turn) < MIN_WORDS or (process := Process.of(turn.question)) is None:
+        return ()
+    return process.told(matcher.step_odds(process.notes, turn.words).numpy(), task.steps)
+
+
+def _without_stray_words(
+    matcher: Matcher, turn: Turn, answer: AnswerAchievement, task: TaskThresholds
+) -> Turn:
+    """Leave out an answer that is in doubt, and any long run of sentences far from the question."""
+    if answer.on_topic is False:
+        return replace(turn, words=())
+    if answer.on_topic is None or len(turn.words) <= MIN_STRAY_WORDS:
+        return turn
+    cosines = matcher.sentence_cosines(turn.question, " ".join(turn.words))
+    each = zip(sentences(turn.words), cosines, strict=True)
+    runs = (
+        (is_far, [word for sentence, _ in run for word in turn.words[sentence]])
+        for is_far, run in groupby(each, lambda pair: pair[1] < task.stray_cosine)
+    )
+    kept = (words for is_far, words in runs if not is_far or len(words) < MIN_STRAY_WORDS)
+    return replace(turn, words=tuple(chain(*kept)))
+
+
+def _size(turn: Turn) -> int:
+    return len(spoken_words(" ".join(turn.words)))

@@ -18,6 +18,7 @@ from engine.casa.network import Acoustics
 from engine.errors import OracyError
 from engine.feedback.findings import Findings
 from engine.marks import scale
+from engine.relevance.achievement import Achievement
 from engine.research.table import Table
 from engine.speechllm import reply
 from engine.speechllm.excerpt import MAX_PHONES, MAX_WHOLE_WORDS, Excerpt, word_audio
@@ -41,7 +42,10 @@ class Outcome:
 
 
 class Inside:
-    """Explain a score. A piece's effect is the score, less the score with that piece left out."""
+    """Explain a score. A piece's effect is the score, less the score with that piece left out.
+
+    Effects are on the score before any doubt about the task holds it down.
+    """
 
     def __init__(self, attempt: Attempt, assessor: Assessor | None = None) -> None:
         self.attempt, self._assessor = attempt, assessor or Assessor()
@@ -105,9 +109,10 @@ class Inside:
         self._needs_a_level()
         turns = (content_of or self)._turns(transcripts, questions)
         part, acoustics = self.attempt.part, self._acoustics
-        estimate = self._estimator.estimate(part, turns, *self._own_words.audio())
         relevance = self._assessor.relevance
-        on_topic = relevance.on_topic(turns) if relevance else None
+        achievement = relevance.check(part, turns) if relevance else Achievement()
+        estimate, _ = self._estimator.held_down(part, turns, acoustics, achievement)
+        on_topic = achievement.on_topic
         if mute is None:
             return Outcome(estimate.score or 0, estimate.delivery, estimate.content, on_topic)
         sides = self._estimator.delivery(acoustics), self._estimator.content(part, turns)
@@ -156,7 +161,7 @@ class Inside:
             else analyse_typed(answer)
             for before, answer in zip(own, answers, strict=True)
         ]
-        own_words = OwnWords.of(Attempt(answers=tuple(answers)), texts)
+        own_words = OwnWords.of(self.attempt.model_copy(update={"answers": answers}), texts)
         if not own_words.is_enough:
             raise NoLevelError(f"A level needs at least {MIN_WORDS} words that are not repeats.")
         return own_words.turns

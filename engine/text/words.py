@@ -5,7 +5,7 @@ from string import punctuation
 
 from engine.text.readings import plain
 
-FILLER = re.compile(r"\W*(u+h+m*|u+m+|e+r+m*|e+h+m*|a+h+m*|h+m+|mm+)\W*")
+FILLER = re.compile(r"\W*(u+h+m*|u+m+|e+r+m*|e+h+m*|a+h+m*|m?h+m+|mm+)\W*")
 AROUND = punctuation.replace("$", "").replace("%", "") + "“”‘’…"
 
 

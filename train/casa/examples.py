@@ -42,6 +42,7 @@ class CasaExample:
     tokens: Tensor | None = None  # a frozen LLM's states for the passage alone
     load: Callable[[], tuple[Audio, ...]] | None = None  # a corpus's audio would not fit in memory
     overall_mark: float | None = None
+    weight: float = 1.0  # in the loss
 
     @property
     def kind(self) -> str:
@@ -114,16 +115,23 @@ def spoken(
             yield from example(recording.sentences, [recording])
 
 
-def written(interviews: Sequence[Interview], settings: CasaSettings) -> Iterator[CasaExample]:
+def interviewed(interviews: Sequence[Interview], settings: CasaSettings) -> Iterator[CasaExample]:
     """Make text examples from the start of each section. Natives are few, so all theirs is used."""
     for interview in interviews:
         for section in interview.sections:
-            words = section.split()
-            own = tuple(compress(words, own_words([words], [])[0]))
-            found = passages([Turn("", own)], settings)
-            for passage in found if interview.native else found[:1]:
-                if word_count(passage) >= MIN_WORDS:
-                    yield CasaExample(interview.speaker, interview.score, passage=passage)
+            found = of_text(section, interview.speaker, interview.score, settings)
+            yield from found if interview.native else found[:1]
+
+
+def of_text(text: str, speaker: str, score: float, settings: CasaSettings) -> list[CasaExample]:
+    """Make an example of each passage of a text's own words."""
+    words = text.split()
+    own = tuple(compress(words, own_words([words], [])[0]))
+    return [
+        CasaExample(speaker, score, passage=passage)
+        for passage in passages([Turn("", own)], settings)
+        if word_count(passage) >= MIN_WORDS
+    ]
 
 
 def shuffled(texts: Sequence[CasaExample], recipe: CasaRecipe, seed: int) -> Iterator[CasaExample]:

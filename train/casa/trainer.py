@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,15 +19,16 @@ from engine.casa.network import CasaNetwork
 from engine.casa.prompt_text import word_count
 from engine.marks import scale
 from engine.research import predictions
-from engine.runtime import backbones, devices
+from engine.runtime import backbones, devices, weights
 from engine.whisper import torch_encoder
 from train import distributed, metrics
 from train.cache import CachedEncoder
 from train.casa import calibration, examples, losses, weighted_fusion
 from train.casa.examples import MIN_WORDS, CasaExample
+from train.casa.graded import graded
 from train.casa.tokens import with_tokens
 from train.casa.transcripts import ClipLoader, CorpusTranscriber
-from train.corpora import jle, layouts, speechocean
+from train.corpora import jle, layouts, speechocean, written
 from train.corpora.errors import CorpusError, NoCorpusError
 from train.corpora.marked import Corpus
 from train.fitting import batches, fit
@@ -38,7 +40,7 @@ MIN_ATTEMPTS = 2  # in each of train and dev: a line needs two points
 def train(recipe: CasaRecipe, seed: int, data: Path, base: Bundle) -> tuple[CasaHead, CasaNetwork]:
     corpus = corpus_for(recipe, data)
     if corpus is None:
-        return _from_one_side_each(recipe, seed, data)
+        return _from_one_side_each(recipe, seed, data, base)
     if recipe.fusion == "llm":
         _with_positive_layers(recipe.model)  # a wrong backbone is told before hours of transcribing
     splits, transcriber = (corpus.split("train"), corpus.split("dev")), CorpusTranscriber(base)
@@ -64,7 +66,7 @@ def train(recipe: CasaRecipe, seed: int, data: Path, base: Bundle) -> tuple[Casa
 
 def corpus_for(recipe: CasaRecipe, data: Path) -> Corpus | None:
     """Find the marked corpus in `data`. Return None for the starter's two one-sided corpora."""
-    if recipe.audio and recipe.text and layouts.is_one_sided(data):
+    if recipe.text and layouts.is_one_sided(data):
         return None
     try:
         return layouts.with_marks(data).limited(recipe.limit)
@@ -72,7 +74,7 @@ def corpus_for(recipe: CasaRecipe, data: Path) -> Corpus | None:
         with suppress(NoCorpusError):
             if recipe.limit:  # only a trial, so any speech will do
                 return layouts.readings_as_marked(data).limited(recipe.limit)
-        other = ", or both speechocean762 and NICT JLE" if recipe.audio and recipe.text else ""
+        other = ", or both speechocean762 and NICT JLE" if recipe.text else ""
         raise NoCorpusError(f"{error}{other}") from error
 
 
@@ -136,10 +138,13 @@ def fit_casa(
         spread=calibration.spread(np.clip(scores, scale.MIN_SCORE, scale.MAX_SCORE), marks, words),
         assumed_spread=recipe.assumed_spread,
         drops_sides=recipe.side_dropout > 0,
+        mean=recipe.mean,
     )
 
 
-def _from_one_side_each(recipe: CasaRecipe, seed: int, data: Path) -> tuple[CasaHead, CasaNetwork]:
+def _from_one_side_each(
+    recipe: CasaRecipe, seed: int, data: Path, base: Bundle
+) -> tuple[CasaHead, CasaNetwork]:
     if recipe.model.has_own_encoder or recipe.model.branches != "both":
         raise RecipeError("An encoder's adapter, wav2vec2 and one branch alone need marked speech")
     sentences = speechocean.read(data, "train")
@@ -151,13 +156,32 @@ def _from_one_side_each(recipe: CasaRecipe, seed: int, data: Path) -> tuple[Casa
     network = untrained(recipe, seed)
     recipe = recipe.model_copy(update={"model": network.settings})
 
-    encoder = CachedEncoder(recipe.model.backbone)
-    spoken = list(examples.spoken(sentences, encoder, recipe, seed))
-    texts, dev_texts = (list(examples.written(split, recipe.model)) for split in interviews)
-    texts += examples.shuffled(texts, recipe, seed)
+    spoken, kept = [], {}
+    if recipe.audio:
+        encoder = CachedEncoder(recipe.model.backbone)
+        spoken = list(examples.spoken(sentences, encoder, recipe, seed))
+    else:
+        kept = _keep_acoustic_branch(network, base)
+    texts, dev_texts = (list(examples.interviewed(split, recipe.model)) for split in interviews)
+    texts += [*examples.shuffled(texts, recipe, seed), *graded("train", recipe, seed)]
     training = [e for e in spoken if e.speaker not in aside] + with_tokens(texts, network)
     dev = [e for e in spoken if e.speaker in aside] + with_tokens(dev_texts, network)
-    return fit_casa(network, training, dev, recipe, seed, ("speechocean762", "NICT JLE")), network
+    names = ("speechocean762", "NICT JLE", *[written.NAME] * bool(recipe.written))
+    head = fit_casa(network, training, dev, recipe, seed, names)
+    return head.model_copy(update={"dev": kept | head.dev}), network
+
+
+def _keep_acoustic_branch(network: CasaNetwork, base: Bundle) -> dict[str, float]:
+    """Take all but the score head from a bundle, and return that branch's dev figures."""
+    if base.casa.settings != network.settings or base.casa.fusion != "mean":
+        raise RecipeError(
+            f"With no casa.audio the acoustic branch is {base.folder}'s, which is not this "
+            "recipe's: its casa.model differs, or it has learned from marks"
+        )
+    untouched = deepcopy(network.score.state_dict())
+    weights.load(network, base.weights("casa"))
+    network.score.load_state_dict(untouched)
+    return {name: value for name, value in base.casa.dev.items() if name.startswith("audio_")}
 
 
 def _with_positive_layers(settings: CasaSettings) -> CasaSettings:
@@ -198,7 +222,7 @@ def _fit_kind(
     rarity = {
         score: count**-recipe.balance if kind == "text" else 1.0 for score, count in counts.items()
     }
-    usual = np.mean([rarity[example.score] for example in training])
+    usual = np.mean([rarity[example.score] * example.weight for example in training])
 
     def shown(example: CasaExample) -> CasaExample:
         if example.tokens is None or random.random() >= recipe.prefix_share:
@@ -217,7 +241,7 @@ def _fit_kind(
     def loss(batch: list[CasaExample]) -> Tensor:
         with devices.mixed_precision() if recipe.bf16 else nullcontext():
             each = losses.each(network, examples.loaded(batch), recipe)
-        return (each * each.new_tensor([rarity[e.score] / usual for e in batch])).mean()
+        return (each * each.new_tensor([rarity[e.score] * e.weight / usual for e in batch])).mean()
 
     def dev_error() -> float:
         each = zip(dev, _scores(network, dev), strict=True)
@@ -233,10 +257,10 @@ def learning_rates(
 ) -> list[dict[str, Any]]:
     rates = {"speech_encoder": recipe.encoder_learning_rate, "llm": recipe.lora_learning_rate}
     groups: dict[float, list[Tensor]] = {}
-    for name, weights in network.named_parameters():
-        if weights.requires_grad:
+    for name, tensor in network.named_parameters():
+        if tensor.requires_grad:
             rate = rates.get(name.partition(".")[0], schedule.learning_rate)
-            groups.setdefault(rate, []).append(weights)
+            groups.setdefault(rate, []).append(tensor)
     return [{"params": own, "lr": rate} for rate, own in groups.items()]
 
 

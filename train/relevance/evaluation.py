@@ -1,16 +1,18 @@
-"""Evaluate the relevance check on JLE's answers, with their own questions and with others'."""
+"""Evaluate the relevance check on answers with their own questions, and with others'."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from engine.answer.own_words import Turn, own_words
+from engine.attempt import OPINION
 from engine.bundle import Bundle, BundleError
 from engine.relevance.check import Relevance
 from engine.text.readings import spoken_words
 from train import metrics
+from train.corpora.errors import NoCorpusError
 from train.metrics import Observation, Tally
 from train.progress import progress
-from train.relevance.pairs import QuestionPair, pairs
+from train.relevance.pairs import QuestionPair, essay_pairs, own_turn, pairs
 
 SHORT_WORDS = 30
 MEASURES = ("true_flagged", "swapped_caught")
@@ -20,20 +22,24 @@ def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
     if (head := bundle.manifest.relevance) is None:
         raise BundleError(f"{bundle.folder} has no relevance check: run `oracy train relevance`")
     cases, check = pairs(data, split), Relevance(bundle, head)
-    verdicts = [
-        (
-            check.on_topic(own_turn(p.question, p.answer)),
-            check.on_topic(own_turn(p.swapped, p.answer)),
-        )
-        for p in progress(cases, "Judging")
+    found = figures(cases, _verdicts(check, cases))
+    with suppress(NoCorpusError):
+        if split == "test":  # nothing may be fitted to ELLIPSE, so it has no other
+            cases = essay_pairs(data)
+            on_essays = figures(cases, _verdicts(check, cases))
+            kept = (name for name in on_essays if name.startswith(("pairs", *MEASURES)))
+            found |= {f"essay_{name}": on_essays[name] for name in kept}
+    return metrics.rounded(found)
+
+
+def _verdicts(check: Relevance, cases: Sequence[QuestionPair]) -> list[list[bool | None]]:
+    return [
+        [
+            check.check(OPINION, [own_turn(question, case.answer)]).on_topic
+            for question in (case.question, case.swapped)
+        ]
+        for case in progress(cases, "Judging")
     ]
-    return metrics.rounded(figures(cases, verdicts))
-
-
-def own_turn(question: str, answer: str) -> list[Turn]:
-    """Make a turn as the engine does, without the words that repeat the question."""
-    (own,) = own_words([words := answer.split()], [question])
-    return [Turn(question, tuple(word for word, counts in zip(words, own, strict=True) if counts))]
 
 
 def figures(

@@ -1,0 +1,82 @@
+"""Match an answer with its question, and its clauses with the steps of a process."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from engine.relevance.embedder import Embedder, Embedding
+from engine.relevance.topics import topic_words
+from engine.text.readings import spoken_words
+from engine.text.sentences import clauses, sentences
+
+PAIR_MEASURES, STEP_MEASURES = 6, 9
+LONG_ANSWER = 150  # words; the encoder reads little more
+
+
+class Matcher(nn.Module):
+    """Three logistic regressions on sentence embeddings: topic, substance and steps."""
+
+    def __init__(self, embed: Embedder) -> None:
+        super().__init__()
+        self.embed = embed
+        # Both read the embeddings too, since some questions and answers are near to anything.
+        self.topic = nn.Linear(PAIR_MEASURES + 2 * embed.width, 1)
+        self.substance = nn.Linear(embed.width, 1)  # against a template, or stalling
+        self.step = nn.Linear(STEP_MEASURES, 1)
+
+    @torch.no_grad()
+    def forward(self, pairs: Sequence[tuple[str, str]]) -> Tensor:
+        """Return the log odds that each answer is on its topic or, if less, says anything."""
+        inputs = self.pair_inputs(pairs)
+        substance = self.substance(inputs[:, -self.embed.width :])
+        return torch.minimum(self.topic(inputs), substance)[:, 0]
+
+    def pair_inputs(self, pairs: Sequence[tuple[str, str]]) -> Tensor:
+        """Measure each pair, and add its question's and answer's embeddings: (pairs, inputs)."""
+        found = self.embed(t for pair in pairs for t in (*pair, *_sentence_texts(pair[1])))
+        return torch.stack([_pair_input(*pair, found) for pair in pairs])
+
+    def sentence_cosines(self, question: str, answer: str) -> list[float]:
+        found = self.embed([question, *(texts := _sentence_texts(answer))])
+        return [float(found[question].text @ found[text].text) for text in texts]
+
+    @torch.no_grad()
+    def step_odds(self, notes: Sequence[str], words: Sequence[str]) -> Tensor:
+        """Return the log odds that each clause tells each step: (steps, clauses)."""
+        return self.step(self.step_inputs(notes, words))[..., 0]
+
+    def step_inputs(self, notes: Sequence[str], words: Sequence[str]) -> Tensor:
+        """Measure each step against each clause: (steps, clauses, `STEP_MEASURES`)."""
+        said = [" ".join(spoken_words(" ".join(words[clause]))) for clause in clauses(words)]
+        found = self.embed([*notes, *said])
+        near = torch.tensor([[_nearness(found[n], found[c]) for c in said] for n in notes])
+        # Every step is near to a clause about the product, so compare each with the others.
+        return torch.cat([near, near - near.mean(0), near - near.amax(0)], dim=-1)
+
+
+def _pair_input(question: str, answer: str, found: Mapping[str, Embedding]) -> Tensor:
+    asked, said = found[question], found[answer]
+    each = torch.stack([len(text.split()) * found[text].text for text in _sentence_texts(answer)])
+    # A memorised speech is often tied to the question by one sentence.
+    rest = each.sum(0) - each[(functional.normalize(each) @ asked.text).argmax()] * (len(each) > 1)
+    measures = [
+        *_nearness(asked, said),
+        float(functional.normalize(rest, dim=0) @ asked.text),
+        math.log(min(len(answer.split()), LONG_ANSWER) + 1) / 10,
+        math.log(len(topic_words(question)) + 1) / 10,
+    ]
+    return torch.cat([torch.tensor(measures), asked.text, said.text])
+
+
+def _nearness(asked: Embedding, said: Embedding) -> tuple[float, float, float]:
+    """The texts' cosine; and the mean and best of each asked word's with its nearest said one."""
+    nearest = (asked.words @ said.words.T).amax(dim=1)
+    return float(asked.text @ said.text), float(nearest.mean()), float(nearest.max())
+
+
+def _sentence_texts(answer: str) -> list[str]:
+    words = answer.split()
+    return [" ".join(words[sentence]) for sentence in sentences(words)] or [""]

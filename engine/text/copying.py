@@ -1,0 +1,113 @@
+"""Find the words of an answer that were read out from a sample answer or a list of phrases."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+
+from engine.text.readings import spoken_words
+
+Words = tuple[str, ...]
+
+MAX_GAP = 3  # changed, added or skipped words in a row, inside a stretch that follows a sample
+GAP_COST = 0.5  # for each of them; a word that is the same earns 1
+MIN_STRETCH = 6  # in those points. Less is an everyday phrase.
+# Honest accounts of one process share sentences with its sample. See docs/method.md.
+MIN_COPIED, MIN_SHARE_OF_ANSWER = 12, 0.65
+SURELY_COPIED = 20  # in one stretch
+MIN_OWN_RUN = 8  # fewer words, beside copied ones, are changes to them
+MIN_LISTED_PHRASES, MAX_JOINING_WORDS = 3, 2
+LONG_PHRASE = 4  # words, of which one may differ
+
+
+@dataclass(frozen=True)
+class SharedStretch:
+    """Words of an answer that follow one sample, with small changes."""
+
+    sample: int
+    start: int
+    end: int
+    points: float
+
+
+def copied(words: Words, samples: tuple[str, ...], phrases: tuple[str, ...]) -> list[bool]:
+    """Mark each of an answer's spoken words. A phrase used in one's own sentence is not copied."""
+    marked = [False] * len(words)
+    for start, end in (*_from_samples(words, samples), *_from_phrases(words, phrases)):
+        marked[start:end] = [True] * (end - start)
+    runs = [(read, len(list(run))) for read, run in groupby(marked)]
+    is_read = any(marked)
+    return [read or (is_read and size < MIN_OWN_RUN) for read, size in runs for _ in range(size)]
+
+
+def shared_stretches(words: Words, samples: tuple[str, ...]) -> list[SharedStretch]:
+    """Find the best local alignments with the samples, built of pairs of words. None overlap."""
+    pairs = _pairs(samples)
+    # By a sample and a place in it, the best stretch whose last pair begins there; for each word.
+    ending: list[dict[tuple[int, int], SharedStretch]] = []
+    for here in range(len(words) - 1):
+        ending.append({})
+        for sample, there in pairs.get(words[here : here + 2], ()):
+            points, start = 2.0, here
+            for back in range(1, min(MAX_GAP + 2, here) + 1):
+                for step in range(1, MAX_GAP + 3):
+                    if before := ending[here - back].get((sample, there - step)):
+                        gain = min(back, step, 2) - GAP_COST * max(back - 2, step - 2, 0)
+                        points, start = max((points, start), (before.points + gain, before.start))
+            ending[here][sample, there] = SharedStretch(sample, start, here + 2, points)
+    long = (one for own in ending for one in own.values() if one.points >= MIN_STRETCH)
+    found: list[SharedStretch] = []
+    for one in sorted(long, key=lambda one: -one.points):
+        if all(min(one.end, kept.end) - max(one.start, kept.start) <= MAX_GAP for kept in found):
+            found.append(one)
+    return found
+
+
+def _from_samples(words: Words, samples: tuple[str, ...]) -> Iterator[tuple[int, int]]:
+    found = shared_stretches(words, samples)
+    total = sum(one.points for one in found)
+    share = sum(one.end - one.start for one in found) / max(len(words), 1)
+    read = {one.sample for one in found if one.points >= SURELY_COPIED}
+    for one in found:
+        if one.sample in read or (total >= MIN_COPIED and share >= MIN_SHARE_OF_ANSWER):
+            yield one.start, one.end
+
+
+def _from_phrases(words: Words, phrases: tuple[str, ...]) -> Iterator[tuple[int, int]]:
+    """Find phrases that come one after another, with next to nothing between them."""
+    used = sorted(
+        (start, start + len(phrase))
+        for phrase in _spoken(phrases)
+        for start in _places(phrase, words)
+    )
+    lists: list[list[tuple[int, int]]] = []
+    for start, end in used:
+        if not lists or start - lists[-1][-1][1] > MAX_JOINING_WORDS:
+            lists.append([(start, end)])
+        elif start >= lists[-1][-1][1] - 1:
+            lists[-1].append((start, end))
+    return ((one[0][0], one[-1][1]) for one in lists if len(one) >= MIN_LISTED_PHRASES)
+
+
+def _places(phrase: Words, words: Words) -> Iterator[int]:
+    needed = len(phrase) - (len(phrase) >= LONG_PHRASE)
+    for start in range(len(words) - len(phrase) + 1):
+        opens = words[start] == phrase[0] or words[start + 1 : start + 2] == phrase[1:2]
+        if opens and sum(map(str.__eq__, phrase, words[start : start + len(phrase)])) >= needed:
+            yield start
+
+
+@lru_cache(maxsize=4)
+def _spoken(texts: tuple[str, ...]) -> list[Words]:
+    return [words for text in texts if (words := tuple(spoken_words(text)))]
+
+
+@lru_cache(maxsize=2)
+def _pairs(samples: tuple[str, ...]) -> dict[Words, list[tuple[int, int]]]:
+    """Index the samples: for each pair of words, the samples and places where it begins."""
+    index = defaultdict(list)
+    for sample, words in enumerate(_spoken(samples)):
+        for place in range(len(words) - 1):
+            index[words[place : place + 2]].append((sample, place))
+    return dict(index)

@@ -1,0 +1,26 @@
+"""ELLIPSE: school-age learners' essays. Its terms are non-commercial, so nothing is fitted to it."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from train.corpora.errors import CorpusError, NoCorpusError
+
+ESSAYS = "essays.jsonl.gz"
+
+
+class Essay(BaseModel):
+    prompt: str  # its title only
+    text: str
+
+
+def read(data: Path) -> list[Essay]:
+    if not (found := sorted(data.glob(f"*/{ESSAYS}"))):
+        raise NoCorpusError(f"{data}: expected ELLIPSE ({ESSAYS}) one level in")
+    try:
+        lines = gzip.decompress(found[0].read_bytes()).splitlines()
+        return [Essay.model_validate_json(line) for line in lines if line.strip()]
+    except (OSError, EOFError, zlib.error, ValueError) as error:
+        raise CorpusError(f"{found[0]}: expected gzipped JSON lines of essays: {error}") from error
