@@ -1,11 +1,13 @@
 """The engine's input: the answers of one attempt, and the task that they answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from engine.errors import InputError
 from engine.text.readings import spoken_words
 
 Seconds = float
@@ -94,6 +96,49 @@ class Task(BaseModel):
             return Answer(audio=audio, text=prompt)
         return Answer(audio=audio, question=f"{prompt} {self.description}".strip(), meant=meant)
 
-    def attempt(self, name: str, answers: Sequence[Answer]) -> Attempt:
+    def attempt(self, name: str | None, answers: Sequence[Answer]) -> Attempt:
         unanswered = len(self.prompts) - len(answers)
         return Attempt(id=name, part=self.part, answers=tuple(answers), unanswered=unanswered)
+
+
+def task_called(task_id: str, library: Mapping[str, Task]) -> Task:
+    if task_id not in library:
+        near = get_close_matches(task_id.lower(), library)
+        guess = f" Did you mean {' or '.join(near)}?" if near else ""
+        raise InputError(f"There is no task called {task_id!r}.{guess} `oracy tasks` lists them.")
+    return library[task_id]
+
+
+def make_attempt(
+    name: str | None,
+    answers: Sequence[Answer],
+    part: int | None = None,
+    task: Task | None = None,
+    unanswered: int = 0,
+) -> Attempt:
+    """Make an attempt of what a caller gave. `task` gives the part and prompts that they did not.
+
+    Answers take the task's prompts in order. If each has its own, the task's are not asked.
+    """
+    if task is None:
+        part = part or (READ_ALOUD if answers[0].text else OPINION)
+        fields = {"id": name, "part": part, "answers": answers, "unanswered": unanswered}
+        return Attempt.model_validate(fields)
+    task = task.model_copy(update={"part": part or task.part})
+    field = "text" if task.part == READ_ALOUD else "question"
+    given = [getattr(answer, field) for answer in answers]
+    if not all(given):
+        if len(answers) > len(task.prompts):
+            raise InputError(
+                f"There are {len(answers)} answers, but the task {task.id} takes at most "
+                f"{len(task.prompts)}."
+            )
+        unanswered = len(task.prompts) - len(answers)
+    asked = [getattr(task.answer(position, Path()), field) for position in range(len(task.prompts))]
+    # A prompt that the caller typed out still gets the description, which has a process's steps.
+    whole = dict(zip(task.prompts, asked, strict=True))
+    filled = [
+        answer.model_copy(update={field: whole.get(own, own) or asked[position]})
+        for position, (answer, own) in enumerate(zip(answers, given, strict=True))
+    ]
+    return task.attempt(name, filled).model_copy(update={"unanswered": unanswered})

@@ -7,12 +7,24 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote
 
-from pydantic import ConfigDict, Field, ValidationError, model_validator
+from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from engine.attempt import MAX_ANSWERS, MAX_TEXT_CHARACTERS, OPINION, OWN, READ_ALOUD, Part, Task
+from engine.attempt import (
+    MAX_ANSWERS,
+    MAX_TEXT_CHARACTERS,
+    OPINION,
+    OWN,
+    READ_ALOUD,
+    Answer,
+    Attempt,
+    Part,
+    Task,
+    make_attempt,
+    task_called,
+)
 from engine.errors import InputError, explain
 from engine.feedback.content import PROCESS
 from engine.feedback.wording import symbol
@@ -45,8 +57,19 @@ class BankTask(Task):
     # Only here: a stored `Task` may hold keys of another release, and must still open.
     model_config = ConfigDict(extra="forbid")
 
+    exam: Annotated[str, Field(min_length=1)] = "Speak & Improve"
+    level: Literal["A1", "A2", "B1", "B2", "C1"] = "B1"  # the lowest that it suits
     phrases: tuple[str, ...] = ()
     samples: tuple[str, ...] = ()  # an answer to each prompt
+
+    @field_validator("samples", mode="before")
+    @classmethod
+    def _texts(cls, samples: object) -> object:
+        if not isinstance(samples, list):
+            return samples
+        if any(isinstance(sample, dict) and "text" not in sample for sample in samples):
+            raise ValueError("A sample that is a table needs `text`")
+        return [sample["text"] if isinstance(sample, dict) else sample for sample in samples]
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -64,8 +87,11 @@ class BankTask(Task):
 
     @property
     def task(self) -> Task:
-        """The task as an attempt stores it, without its phrases and samples."""
+        """The task as an attempt stores it, without the keys that only the bank has."""
         return Task.model_validate(self.model_dump())
+
+    def attempt(self, name: str | None, answers: Sequence[Answer]) -> Attempt:
+        return super().attempt(name, answers).model_copy(update={"phrases": self.phrases})
 
 
 class PartGuide(TomlTable):
@@ -100,9 +126,43 @@ def bank() -> dict[int, PartGuide]:
     return guides
 
 
+def library() -> dict[str, BankTask]:
+    """Give every task of the bank, by id."""
+    return {task.id: task for guide in bank().values() for task in guide.tasks}
+
+
 def find(task_id: str | None) -> BankTask | None:
-    every = (task for guide in bank().values() for task in guide.tasks)
-    return next((task for task in every if task.id == task_id), None)
+    return library().get(task_id) if task_id else None
+
+
+def attempt(
+    answers: Sequence[Answer],
+    task: str | None = None,
+    *,
+    part: int | None = None,
+    name: str | None = None,
+    unanswered: int = 0,
+) -> Attempt:
+    """Make an attempt as the commands do, at the task with this id if there is one."""
+    named = None if task is None else task_called(task, library())
+    return with_samples(make_attempt(name, answers, part, named, unanswered))
+
+
+def with_samples(attempt: Attempt) -> Attempt:
+    """Add the texts that the app shows, so that reading them out earns nothing.
+
+    All samples count, since any can be read out for any question. An attempt with no phrases gets
+    those of the task that it answers, or else of all tasks.
+    """
+    if attempt.part == READ_ALOUD:
+        return attempt
+    every = library().values()
+    questions = [" ".join((answer.question or "").split()) for answer in attempt.answers]
+    answered = [task for task in every if any(_asks(task, question) for question in questions)]
+    samples = (*attempt.samples, *(sample for task in every for sample in task.samples))
+    phrases = attempt.phrases or (phrase for task in answered or every for phrase in task.phrases)
+    unique = {"samples": tuple(dict.fromkeys(samples)), "phrases": tuple(dict.fromkeys(phrases))}
+    return attempt.model_copy(update=unique)
 
 
 def in_bank(task: Task) -> BankTask | None:
@@ -206,6 +266,10 @@ def seconds(task: Task) -> list[int]:
 def slot(task: Task) -> str:
     """Name the slot that holds a task's unsent answers."""
     return _digest(task.id, task.prompts)
+
+
+def _asks(task: Task, question: str) -> bool:
+    return question.startswith(tuple(" ".join(prompt.split()) for prompt in task.prompts))
 
 
 def _in_paragraphs(typed: str) -> str:

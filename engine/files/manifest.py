@@ -5,7 +5,7 @@ import io
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -14,15 +14,16 @@ from pydantic import ValidationError
 from engine.attempt import (
     MAX_ANSWERS,
     MAX_TRANSCRIPT_CHARACTERS,
-    OPINION,
-    READ_ALOUD,
     Answer,
     Attempt,
+    Task,
+    make_attempt,
+    task_called,
 )
-from engine.errors import OracyError, explain
+from engine.errors import InputError, OracyError, explain
 from engine.files import spreadsheet
 
-COLUMNS = ("id", "audio", "part", "question", "text", "transcript")
+COLUMNS = ("id", "audio", "part", "question", "text", "transcript", "task")
 MAX_BYTES, MAX_ROWS = 50_000_000, 100_000
 MAX_TITLE_LINES = 20
 PART = re.compile(r"(?:p(?:art)?\s*)?([1-5])(?:[.,]0+)?", re.IGNORECASE)
@@ -30,36 +31,58 @@ NO_HEADER = "expected a header row with an `audio` or `transcript` column"
 
 ManifestRow = dict[str, str]
 NumberedLine = tuple[int, list[str]]  # its number and its cells
+Library = Callable[[], Mapping[str, Task]]  # gives the tasks by id, once a row names one
 
 
 class ManifestError(OracyError):
     pass
 
 
-def read_manifest(path: Path) -> list[Attempt]:
-    """Read attempts in the order of their first rows. The whole file is checked first."""
-    return [attempt for attempt, _ in with_rows(path)]
+def read_manifest(path: Path, library: Library = dict, task_id: str | None = None) -> list[Attempt]:
+    """Read attempts in the order of their first rows. The whole file is checked first.
+
+    `task_id` is the task of the attempts that name none.
+    """
+    task = None if task_id is None else task_called(task_id, library())
+    return [attempt for attempt, _ in with_rows(path, library, task)]
 
 
-def with_rows(path: Path) -> list[tuple[Attempt, list[tuple[int, ManifestRow]]]]:
+def with_rows(
+    path: Path, library: Library, task: Task | None = None
+) -> list[tuple[Attempt, list[tuple[int, ManifestRow]]]]:
     """Read each attempt with its rows and their line numbers, for callers with more columns."""
     groups: dict[str | int, list[tuple[int, ManifestRow]]] = defaultdict(list)
     rows = list(islice(_rows(path), MAX_ROWS + 1))
     if len(rows) > MAX_ROWS:
         raise ManifestError(f"{path} has over {MAX_ROWS:,} rows: split it")
+    if _task_is_a_label([row for _, row in rows if "task" in row], library):
+        logging.getLogger("oracy").warning(
+            f"{path}: the column `task` is ignored, since it names no task of `oracy tasks`"
+        )
+        for _, row in rows:
+            row.pop("task", None)
     for line, row in rows:
         groups[row.get("id") or line].append((line, row))
     if not groups:
         raise ManifestError(f"{path}: there are no rows under the header")
-    return [(_attempt(path, own), own) for own in groups.values()]
+    return [(_attempt(path, own, library, task), own) for own in groups.values()]
 
 
-def _attempt(path: Path, rows: list[tuple[int, ManifestRow]]) -> Attempt:
+def _task_is_a_label(rows: list[ManifestRow], library: Library) -> bool:
+    """Whether `task` holds the user's own names, such as "T1", for rows that need no task."""
+    return bool(rows) and all(
+        row.keys() & {"question", "text"} and row["task"] not in library() for row in rows
+    )
+
+
+def _attempt(
+    path: Path, rows: list[tuple[int, ManifestRow]], library: Library, task: Task | None
+) -> Attempt:
     if len(rows) > MAX_ANSWERS:
         raise ManifestError(
             f"{path}, line {rows[MAX_ANSWERS][0]}: an attempt has at most {MAX_ANSWERS} answers"
         )
-    answers, parts = [], set()
+    answers, parts, tasks = [], set(), set()
     try:
         for line, row in rows:  # noqa: B007 - the error names the line
             audio = path.parent / row["audio"] if "audio" in row else None
@@ -75,17 +98,28 @@ def _attempt(path: Path, rows: list[tuple[int, ManifestRow]]) -> Attempt:
                 if not (part := PART.fullmatch(row["part"])):
                     raise ValueError(f"expected a part from 1 to 5, found {row['part']!r}")
                 parts.add(int(part[1]))
-            if len(parts) > 1:
+            if "task" in row:
+                tasks.add(_task(row["task"], library()))
+            if len(parts) > 1 or len(tasks) > 1:
+                kind = "parts" if len(parts) > 1 else "tasks"
                 raise ValueError(
-                    f"the rows of {row['id']!r} are one attempt, but name different parts"
+                    f"the rows of {row['id']!r} are one attempt, but name different {kind}"
                 )
         line, first = rows[0]
-        chosen = parts.pop() if parts else READ_ALOUD if "text" in first else OPINION
         name = first.get("id") or first.get("audio") or f"line {line}"
-        return Attempt.model_validate({"id": name, "part": chosen, "answers": answers})
-    except ValueError as error:
+        return make_attempt(name, answers, next(iter(parts), None), next(iter(tasks), task))
+    except (ValueError, InputError) as error:
         why = explain(error) if isinstance(error, ValidationError) else error
         raise ManifestError(f"{path}, line {line}: {why}") from error
+
+
+def _task(task_id: str, library: Mapping[str, Task]) -> Task:
+    try:
+        return task_called(task_id, library)
+    except InputError as error:
+        raise InputError(
+            f"{error} If the column `task` is for something else, rename it."
+        ) from error
 
 
 def _rows(path: Path) -> Iterator[tuple[int, ManifestRow]]:
@@ -176,7 +210,8 @@ def _header(path: Path, number: int, cells: list[str]) -> list[str]:
     names = _names(cells)
     if twice := [name for name in COLUMNS if names.count(name) > 1]:
         raise ManifestError(f"{path}, line {number}: the column `{twice[0]}` is there twice")
-    if plural := [name for name in COLUMNS if f"{name}s" in names and name not in names]:
+    absent = [name for name in COLUMNS if name not in (*names, "task")]  # `tasks` may be a count
+    if plural := [name for name in absent if f"{name}s" in names]:
         raise ManifestError(f"{path}, line {number}: name the column `{plural[0]}s` `{plural[0]}`")
     return names
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from engine.attempt import READ_ALOUD, Attempt
 from engine.files.manifest import ManifestRow, with_rows
+from train import corpora
 from train.corpora import marked
 from train.corpora.errors import CorpusError, NoCorpusError, warn
 from train.corpora.marked import SPLITS, Corpus, MarkedAttempt
@@ -32,7 +33,7 @@ def find(data: Path) -> Path:
 
 def read(data: Path) -> Corpus:
     path = find(data)
-    attempts = with_rows(path)
+    attempts = with_rows(path, corpora.library)
     found = [_marked(path, attempt, rows) for attempt, rows in attempts]
     if all(split is None for _, split, _ in found):
         speakers = marked.split_speakers({one.speaker for one, _, _ in found})
@@ -46,7 +47,11 @@ def read(data: Path) -> Corpus:
             if homes.setdefault(own, split) != split:
                 raise CorpusError(f"{path}, line {line}: {own} is in both {homes[own]} and {split}")
         splits[split].append(one)
-    every = sorted((line, "question" in row) for _, rows in attempts for line, row in rows)
+    every = sorted(
+        (line, bool(answer.question))
+        for attempt, rows in attempts
+        for (line, _), answer in zip(rows, attempt.answers, strict=True)
+    )
     blank = [f"line {line}" for line, has_question in every if not has_question]
     warn(path, "recordings get a blank question, as their row has none", blank, len(every))
     return Corpus(path.name, splits)

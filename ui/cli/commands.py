@@ -3,6 +3,7 @@
 import csv
 import gc
 import io
+import json
 import logging
 import os
 import sys
@@ -16,9 +17,10 @@ import typer
 from pydantic import ValidationError
 from tqdm import tqdm
 
-from engine.attempt import OPINION, READ_ALOUD, Answer, Attempt
+from engine.attempt import Answer, Attempt
 from engine.errors import OracyError, explain
 from engine.files.manifest import read_manifest
+from ui import tasks
 from ui.cli import printing
 from ui.files import result_rows
 
@@ -37,7 +39,13 @@ RunsOption = Annotated[
     Path | None,
     typer.Option(exists=True, file_okay=False, help="Training runs, for the research page."),
 ]
-PartOption = Annotated[int | None, typer.Option(min=1, max=5, show_default="2 with --text, else 3")]
+PartOption = Annotated[
+    int | None, typer.Option(min=1, max=5, show_default="the task's, or 2 with --text, else 3")
+]
+TaskOption = Annotated[
+    str | None,
+    typer.Option(metavar="ID", help="One of `oracy tasks`. It gives the part and the prompts."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole result.")]
 ScoresOnly = Annotated[
     bool, typer.Option("--scores-only", help="Leave out the rationale and corrections.")
@@ -104,8 +112,19 @@ def doctor(bundle: BundleOption = None) -> None:
         typer.echo("\n  ".join([heading, *lines]))
 
 
+@cli.command("tasks")
+def list_tasks(
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+) -> None:
+    """List the tasks, whose ids `--task` takes."""
+    keys = ("id", "exam", "part", "level", "title")
+    rows = [{key: getattr(task, key) for key in keys} for task in tasks.library().values()]
+    typer.echo(json.dumps(rows, ensure_ascii=False) if as_json else printing.columns(rows))
+
+
 @cli.command()
 def record(
+    task: TaskOption = None,
     part: PartOption = None,
     question: Annotated[str | None, typer.Option(help="The question to answer.")] = None,
     text: Annotated[str | None, typer.Option(help="What to read aloud.")] = None,
@@ -128,10 +147,11 @@ def record(
         typer.echo("\n".join(microphone.devices()) or "No microphone was found.")
         return
     path = out or Path(f"recording-{datetime.now():%Y-%m-%d-%H%M%S}.wav")
-    attempt = _attempt([path], part, [question] if question else None, [text] if text else None)
+    questions, texts = [question] if question else None, [text] if text else None
+    attempt = _attempt([path], task, part, questions, texts)
     Bundle.open(bundle)  # every wrong call is told before the learner speaks
-    if text or question:
-        typer.echo(text or question, err=True)
+    if prompt := attempt.answers[0].text or attempt.answers[0].question:
+        typer.echo(prompt, err=True)
     terminal_recorder.record(path, device, seconds)
     _print_assessment(attempt, bundle, as_json=as_json, scores_only=scores_only)
 
@@ -141,6 +161,7 @@ def score(
     audio: Annotated[
         list[Path], typer.Argument(exists=True, dir_okay=False, help="A file for each answer.")
     ],
+    task: TaskOption = None,
     part: PartOption = None,
     question: Annotated[
         list[str] | None, typer.Option(help="One for all, or one for each answer.")
@@ -153,7 +174,7 @@ def score(
     bundle: BundleOption = None,
 ) -> None:
     """Score one attempt. Exits 0 if scored, 1 if refused, 2 for a wrong call."""
-    attempt = _attempt(audio, part, question, text)
+    attempt = _attempt(audio, task, part, question, text)
     _print_assessment(attempt, bundle, as_json=as_json, scores_only=scores_only)
 
 
@@ -165,18 +186,22 @@ def batch(
             exists=True, dir_okay=False, help="A CSV file or a workbook, a row for each answer."
         ),
     ],
+    task: Annotated[
+        str | None, typer.Option(metavar="ID", help="The task of the attempts that name none.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one whole result a line.")] = False,
     scores_only: ScoresOnly = False,
     bundle: BundleOption = None,
 ) -> None:
     """Score many attempts, and print a CSV row for each."""
-    attempts = read_manifest(manifest)
+    tasks.bank()  # a mistake in it is told before any row
+    attempts = read_manifest(manifest, tasks.library, task)
     scorer = LazyAssessor(bundle)
     table = csv.DictWriter(sys.stdout, result_rows.COLUMNS, lineterminator="\n")
     if not as_json:
         table.writeheader()
     for attempt in tqdm(attempts, "Scoring", unit="attempt"):
-        result = scorer.assess(attempt, scores_only=scores_only)
+        result = scorer.assess(tasks.with_samples(attempt), scores_only=scores_only)
         with tqdm.external_write_mode():
             for answer, outcome in zip(attempt.answers, result.answers, strict=True):
                 if outcome.reason == "missing":  # its message leaves out the folder
@@ -189,7 +214,11 @@ def batch(
 
 
 def _attempt(
-    audio: list[Path], part: int | None, question: list[str] | None, text: list[str] | None
+    audio: list[Path],
+    task: str | None,
+    part: int | None,
+    question: list[str] | None,
+    text: list[str] | None,
 ) -> Attempt:
     questions, texts = _for_each(question, audio, "--question"), _for_each(text, audio, "--text")
     try:
@@ -197,14 +226,8 @@ def _attempt(
             Answer(audio=a, question=q, text=t)
             for a, q, t in zip_longest(audio, questions[: len(audio)], texts[: len(audio)])
         ]
-        return Attempt.model_validate(
-            {
-                "id": audio[0].stem,
-                "answers": answers,
-                "part": part or (READ_ALOUD if texts else OPINION),
-                "unanswered": max(len(questions), len(texts), len(audio)) - len(audio),
-            }
-        )
+        unanswered = max(len(questions), len(texts), len(audio)) - len(audio)
+        return tasks.attempt(answers, task, part=part, name=audio[0].stem, unanswered=unanswered)
     except ValidationError as error:
         raise typer.BadParameter(explain(error)) from error
 

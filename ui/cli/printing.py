@@ -1,10 +1,22 @@
-"""Format a result as terminal text."""
+"""Format results and lists as terminal text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from engine.marks.scale import ASPECTS
-from engine.result import AnswerResult, Assessment, Word
+from engine.result import AnswerResult, Assessment, NotTheirs, Word
+from ui.files import result_rows
 from ui.wording import OFF_TOPIC, warnings
+
+LEFT_OUT: dict[NotTheirs, str] = {
+    "other_voice": "another voice",
+    "other_language": "another language",
+}
+
+
+def columns(rows: Sequence[Mapping[str, object]]) -> str:
+    lines = [list(rows[0]), *([str(cell) for cell in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
 def summary(result: Assessment) -> str:
@@ -13,11 +25,13 @@ def summary(result: Assessment) -> str:
     if result.level:
         lines.append(f"Estimated level: {result.level} ({result.score:.1f}, {span})")
         lines.append(f"Delivery {result.delivery:.1f}, content {result.content:.1f}")
+    if (whole := result.if_overruled) and whole.level:
+        lines.append(f"If it does answer the task: {whole.level} ({whole.score:.1f})")
     if result.message:
         lines.append(result.message)
     lines += warnings(result)
     for number, answer in enumerate(result.answers if result.status == "scored" else (), 1):
-        lines += ["", f"Answer {number}: {answer.transcript or ''}"]
+        lines += ["", f"Answer {number}: {result_rows.transcript(answer)}", *_doubts(answer)]
         if answer.message and answer.message != result.message:
             lines.append(f"  {answer.message}")
         ratings = {aspect: getattr(answer, aspect) for aspect in ASPECTS}
@@ -28,6 +42,17 @@ def summary(result: Assessment) -> str:
         lines += [f"What went well: {feedback.strength}"] if feedback.strength else []
         lines += (f"- {tip.text}" for tip in feedback.tips)
     return "\n".join(lines)
+
+
+def _doubts(answer: AnswerResult) -> Iterator[str]:
+    if answer.on_topic is False:
+        yield f"  {OFF_TOPIC}"
+    for step in answer.steps:
+        if not (step.told and step.in_order):
+            yield f"  step {step.number} {'out of order' if step.told else 'missed'}: {step.notes}"
+    yield from (f'  copied: "{run}"' for run in result_rows.copied(answer))
+    for stretch in answer.left_out:
+        yield f"  left out, {LEFT_OUT[stretch.reason]}: {stretch.start:.1f}-{stretch.end:.1f} s"
 
 
 def _diagnosis(answer: AnswerResult) -> Iterator[str]:

@@ -58,7 +58,7 @@ def archive(services: Services, person: Person, zone: tzinfo | None) -> Iterator
 
 
 def _files(services: Services, person: Person, zone: tzinfo | None) -> Iterator[File]:
-    columns = ("date", "task", "folder", *result_rows.COLUMNS, "mark", "kind")
+    columns = ("date", "task", "folder", *result_rows.MAIN, "mark", "kind", *result_rows.DOUBTS)
     rows = csv.DictWriter(table := io.StringIO(), columns)
     rows.writeheader()
     for attempt in _every(services, person):

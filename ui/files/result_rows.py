@@ -1,14 +1,15 @@
 """Format a result as a spreadsheet row, for `oracy batch` and a person's export."""
 
+from itertools import groupby
 from statistics import fmean
 
 from engine.marks.scale import ASPECTS
 from engine.research.table import inert
-from engine.result import Assessment
+from engine.result import AnswerResult, Assessment
 
 READING = ("percent_correct", "words_correct_per_minute")
 OWN = ("id", "part", "status", "reason", "level", "score", "delivery", "content")
-COLUMNS = (
+MAIN = (
     *OWN,
     "range_low",
     "range_high",
@@ -23,6 +24,15 @@ COLUMNS = (
     "on_topic",
     "corrections",
 )
+IF_OVERRULED = ("level", "score", "content")
+DOUBTS = (
+    "answers_in_doubt",
+    "steps_missed",
+    "steps_out_of_order",
+    "copied",
+    *(f"{name}_if_overruled" for name in IF_OVERRULED),
+)
+COLUMNS = (*MAIN, *DOUBTS)
 
 
 def row(result: Assessment) -> dict[str, object]:
@@ -39,7 +49,7 @@ def row(result: Assessment) -> dict[str, object]:
     for figure in READING:
         figures = [found for answer in answers if (found := getattr(answer, figure)) is not None]
         cells[figure] = round(fmean(figures), 1) if figures else None
-    cells["transcript"] = " ".join(filter(None, (answer.transcript for answer in answers)))
+    cells["transcript"] = " ".join(filter(None, map(transcript, answers)))
     cells["mispronounced"] = " ".join(
         w.text for a in answers for w in a.words if w.issue == "mispronounced"
     )
@@ -48,4 +58,37 @@ def row(result: Assessment) -> dict[str, object]:
     )
     cells["warnings"] = " ".join(result.warnings)
     cells["rationale"] = result.feedback and result.feedback.rationale
-    return {name: inert(cell) for name, cell in cells.items()}
+    return {name: inert(cell) for name, cell in (cells | _doubts(result)).items()}
+
+
+def transcript(answer: AnswerResult) -> str:
+    """Give the transcript, with what somebody else said in square brackets."""
+    if not any(word.other_voice for word in answer.words):
+        return answer.transcript or ""
+    return " ".join(
+        ("[{}]" if other else "{}").format(" ".join(word.text for word in run))
+        for other, run in groupby(answer.words, lambda word: word.other_voice)
+    )
+
+
+def copied(answer: AnswerResult) -> list[str]:
+    """Give each run of copied words."""
+    places, words = set(answer.copied), enumerate((answer.transcript or "").split())
+    runs = groupby(words, lambda word: word[0] in places)
+    return [" ".join(word for _, word in run) for is_copied, run in runs if is_copied]
+
+
+def _doubts(result: Assessment) -> dict[str, object]:
+    answers = result.answers
+    steps = [step for answer in answers for step in answer.steps]
+    numbers = {
+        "answers_in_doubt": [n for n, answer in enumerate(answers, 1) if answer.on_topic is False],
+        "steps_missed": [step.number for step in steps if not step.told],
+        "steps_out_of_order": [step.number for step in steps if step.told and not step.in_order],
+    }
+    # Spaces, since a spreadsheet reads "2,5" as a number and "2-5" as a date.
+    cells: dict[str, object] = {name: " ".join(map(str, own)) for name, own in numbers.items()}
+    cells["copied"] = "; ".join(run for answer in answers for run in copied(answer))
+    for name in IF_OVERRULED:
+        cells[f"{name}_if_overruled"] = result.if_overruled and getattr(result.if_overruled, name)
+    return cells

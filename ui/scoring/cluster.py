@@ -15,6 +15,7 @@ from engine.runtime import memory
 from storage.attempts.queue import LONGEST_JOB, Queue
 from storage.db.database import Database, default_home, default_url
 from storage.db.postgres import MARKER, URL_VARIABLE
+from ui import tasks
 from ui.scoring.broker import REDIS_VARIABLE, TASK, Broker, default_redis
 from ui.scoring.scorer import load
 
@@ -75,6 +76,7 @@ def work(bundle_folder: Path | None, processes: int, threads: int | None) -> Non
             f"{home} is not the folder of a school on PostgreSQL. Set ORACY_HOME to the shared "
             "folder, and run `oracy move` or `oracy serve` before the first worker"
         )
+    tasks.bank()  # a mistake in it is told now, and fails no job
     bundle, database = Bundle.open(bundle_folder), Database.default()
     celery = Broker(redis, database, bundle.fingerprint()).celery
     database.engine.dispose()  # a connection must not be shared with a fork

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from engine.attempt import Attempt
 from engine.errors import OracyError
 from storage.reports.research import ResearchCase
+from ui import tasks
 from ui.scoring.scorer import BackgroundScorer
 
 if TYPE_CHECKING:
@@ -94,7 +95,7 @@ class Inspections:
 def _inside(attempt: Attempt, assessor: "Assessor") -> "Inside":
     from engine.research.inside import Inside
 
-    return Inside(attempt, assessor)
+    return Inside(tasks.with_samples(attempt), assessor)
 
 
 def _attempt(case: ResearchCase) -> Attempt:

@@ -11,6 +11,7 @@ from engine.answer.transcriber import NOT_LIVE, LiveWindows
 from engine.assessor import Assessor, Scores
 from storage.attempts.queue import LEASE, LONGEST_JOB, Job, Queue, SavedScores
 from storage.errors import StorageError
+from ui import tasks
 
 log = logging.getLogger("oracy")
 
@@ -42,7 +43,7 @@ class JobRunner:
             # With the folder out of reach, the learner would be told that their file is broken.
             if answer.audio:
                 answer.audio.open("rb").close()
-        scores = self.assessor.score(job.attempt, ahead)
+        scores = self.assessor.score(tasks.with_samples(job.attempt), ahead)
         more = job.wants_feedback and scores.assessment.status != "refused"
         self.queue.save(job, scores.composed(), self.fingerprint, scores.notes() if more else None)
 

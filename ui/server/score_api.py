@@ -16,7 +16,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 
-from engine.attempt import OPINION, READ_ALOUD, Answer, Attempt
+from engine.attempt import Answer, Attempt
 from engine.errors import InputError, OracyError, explain
 from storage.attempts.recordings import MAX_BYTES
 from ui import tasks
@@ -100,20 +100,8 @@ def _save(file: UploadFile) -> Path:
 def _attempt(
     audio: Path, question: str | None, text: str | None, part: int | None, task_id: str | None
 ) -> Attempt:
-    if task_id:
-        if (task := tasks.find(str(task_id))) is None:
-            raise InputError(f"There is no task called {task_id}.")
-        part = part or task.part
-        if not (question or text) and len(task.prompts) > 1:
-            raise InputError(f"{task_id} has several prompts. Give the question or the text too.")
-        if part == READ_ALOUD:
-            text = text or task.prompts[0]
-        else:
-            question = question or task.prompts[0]
     try:
         answer = Answer(audio=audio, question=question, text=text)
-        return Attempt.model_validate(
-            {"answers": [answer], "part": part or (READ_ALOUD if text else OPINION)}
-        )
+        return tasks.attempt([answer], str(task_id) if task_id else None, part=part)
     except ValidationError as error:
         raise InputError(explain(error)) from error
