@@ -137,6 +137,7 @@ class Tip(Record):
     text: str
     words: tuple[str, ...] = ()
     phone: str | None = None
+    about_task: bool = False  # it names a missed question or step, so overruling removes it
 
 
 class Feedback(Record):

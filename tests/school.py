@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 
 from engine.attempt import Task
 from engine.marks import scale
-from engine.result import Assessment, Feedback, Tip
+from engine.result import Assessment, Estimate, Feedback, LeftOut, Tip, Word
 from storage.attempts.attempts import Attempts
 from storage.attempts.hand_ins import AssignmentRules
 from storage.attempts.queue import Queue
@@ -26,6 +26,11 @@ TALK = Task(id="talk", part=3, title="A talk", prompts=("What do you think?",))
 READING = Task(id="read", part=2, title="A reading", prompts=("I think so", "Three cats"))
 PASSWORD, FINGERPRINT = "blue kettle", "f00d"
 REFUSED = Assessment(bundle="b", part=3, status="refused", reason="no_speech")
+ESSAY = (
+    "My grandmother keeps bees behind her house and every summer we collect honey together. "
+    "Last year one stung me on my ear but she only laughed and gave me an onion to put on it. "
+    "Now I am never afraid of them and I hope to have my own hives when I am older."
+)
 
 embedded, shared = pytest.mark.database("sqlite"), pytest.mark.database("postgresql")
 
@@ -51,6 +56,17 @@ def said(text, *wrong):
     return answer(*words).but(transcript=text)
 
 
+def interrupted(text):
+    """Another voice says each word that begins with a star."""
+    plain = said(text.replace("*", ""))
+    words = [
+        Word(text=one.text, start=one.start, end=one.end, other_voice=True) if "*" in typed else one
+        for one, typed in zip(plain.words, text.split(), strict=True)
+    ]
+    others = [LeftOut(start=w.start, end=w.end, reason="other_voice") for w in words if not w.label]
+    return plain.but(words=tuple(words), left_out=tuple(others))
+
+
 def wrong_in(text, wrong):
     return [phone.phone for phone in word(text).phones if phone.phone in wrong]
 
@@ -68,6 +84,14 @@ def result(score, text="I think so " * 20, **more):
     return Assessment(bundle="b", part=3, **fields | more)
 
 
+def held(score, restored, **more):
+    """A result whose level a doubt holds down from `restored`."""
+    tips = [Tip(text="Tell step 2 too.", about_task=True), *result(score).feedback.tips]
+    estimate = Estimate(**result(restored).model_dump(include=set(Estimate.model_fields)))
+    doubt = {"answers": [said("I think so").but(on_topic=False)], "feedback": Feedback(tips=tips)}
+    return result(score, if_overruled=estimate, **doubt | more)
+
+
 def reading(*answers):
     return Assessment(bundle="b", part=2, answers=answers, feedback=Feedback())
 
@@ -78,7 +102,7 @@ class School:
         self.accounts, self.classes = Accounts(database), Classes(database)
         self.enrolment, self.assignments = Enrolment(database), Assignments(database)
         self.attempts, self.marking = Attempts(database), Marking(database)
-        self.tokens = {}
+        self.tokens, self.fingerprint = {}, FINGERPRINT
         self.teacher = self.account("Teacher", self.accounts.invite_first_teacher())
         self.class_id = self.classes.make(self.teacher, "7B", children=False)
         self.learners = self.enrol(*learners)
@@ -127,7 +151,7 @@ class School:
     def score(self, scored):
         queue = Queue(self.database)
         scored = scored if isinstance(scored, Assessment) else result(scored)
-        queue.save(queue.take(), scored, FINGERPRINT)
+        queue.save(queue.take(), scored, self.fingerprint)
 
     def open(self, attempt_id, teacher=None):
         """As the review page does."""

@@ -1,8 +1,9 @@
 """The words that learners see for the engine's terms."""
 
 import textwrap
+from collections.abc import Iterator, Sequence
 
-from engine.attempt import OWN, Task
+from engine.attempt import OWN, LearnerVoice, Task
 from engine.feedback.wording import data, symbol
 from engine.marks.scale import Label
 from engine.result import Assessment, Caution, Issue, Tip, Word
@@ -24,6 +25,15 @@ WARNINGS: dict[Caution, str] = {
     "noisy": "There was a lot of noise, so this result is less sure. Try a quieter place.",
     "clipped": "The sound was too loud, so this result is less sure. Sit further back.",
     "answers_missing": "Some answers are missing, so this result is based on the others.",
+    "copied": "Some words are very like a sample answer or a list of phrases, so they do not "
+    "count. Use your own words.",
+    "other_voice": "We heard another voice. Its words do not count.",
+    "other_language": "We heard another language. Only the English counts.",
+}
+VOICES: dict[LearnerVoice, str] = {
+    "other": "The other voice is {}",
+    "all": "It is all {}",
+    "main": "The voice that speaks most is {}",
 }
 MEASURES = {
     "score": "Level",
@@ -44,6 +54,7 @@ KINDS = {
 SCALE = "Delivery and content are on the level's scale: A2 is 2, B1 is 3 and B2 is 4."
 UNPLAYABLE = ("missing", "unreadable", "too_short", "too_long")
 OFF_TOPIC = "This may not answer the question."
+OLD_SCALE = "Oracy now scores in a new way, so do not compare old and new scores."
 LEVELS = {
     "A1": "You can use simple words and phrases about yourself.",
     "A2": "You can talk about everyday things in short, simple sentences.",
@@ -81,6 +92,25 @@ def warnings(result: Assessment) -> list[str]:
     """None where nothing could be judged: the message has said why, and no result is in doubt."""
     judged = any(answer.accuracy for answer in result.answers) or result.content is not None
     return [WARNINGS[warning] for warning in result.warnings if judged or not result.message]
+
+
+def doubts(result: Assessment, questions: Sequence[str]) -> Iterator[str]:
+    """Say what may be missing from the task. `questions` has one for each answer."""
+    if result.on_topic is False:
+        yield OFF_TOPIC
+        return
+    for question, answer in zip(questions, result.answers, strict=False):
+        if answer.on_topic is False:
+            yield f"We are not sure that this question was answered: “{question}”"
+        if missed := [step.number for step in answer.steps if not step.told]:
+            yield f"We did not hear {_steps(missed)}."
+        if moved := [step.number for step in answer.steps if step.told and not step.in_order]:
+            yield f"We heard {_steps(moved)} in the wrong order."
+
+
+def _steps(numbers: Sequence[int]) -> str:
+    *first, last = map(str, numbers)
+    return f"steps {', '.join(first)} and {last}" if first else f"step {last}"
 
 
 def place(ahead: int) -> str:

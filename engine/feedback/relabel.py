@@ -23,7 +23,7 @@ class WordLabel(Record):
 
     def is_for(self, answer: int, place: int, word: Word) -> bool:
         """Match by time and letters, since a corrected transcript moves words and punctuation."""
-        if (self.answer, _letters(self.text)) != (answer, _letters(word.text)):
+        if word.other_voice or (self.answer, _letters(self.text)) != (answer, _letters(word.text)):
             return False
         if self.start is None or word.start is None:
             return (self.start, self.place) == (word.start, place)

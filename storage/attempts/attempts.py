@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 from sqlalchemy import ColumnElement, Select, delete, func, select
 from sqlalchemy.orm import Session
 
-from engine.attempt import Task
+from engine.attempt import LearnerVoice, Task
 from engine.errors import InputError
 from engine.result import Assessment
-from storage.attempts import hand_ins, recordings
+from storage.attempts import doubts, hand_ins, recordings, same_words
 from storage.attempts.saved_attempt import SavedAttempt
 from storage.db.database import Database
 from storage.db.tables import AttemptRow, EditRow, HandInRow, JobRow, MockTestRow, RecordingRow, now
@@ -21,6 +21,7 @@ from storage.people.person import Person
 
 TASK_ID = AttemptRow.task["id"].as_string()
 AT_ONCE = 500  # a statement takes only so many values
+EXPIRED = "This recording has expired, so it cannot be scored again."
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,17 @@ class Attempts:
             row = _owned(session, person, attempt_id)
             if not describe(row, self._database).can_be_fixed:
                 raise InputError("Words can be fixed only in a practice answer to a question.")
-            score_again(row, number, meant)
+            score_again(row, number, meant=meant)
+
+    def choose_voice(
+        self, person: Person, attempt_id: str, number: int, voice: LearnerVoice
+    ) -> None:
+        """Score it again with `voice` as the learner's in one answer."""
+        with self._database.transaction() as session:
+            if (row := _owned(session, person, attempt_id)).hand_in:
+                raise InputError("This was handed in, so only your teacher can change it.")
+            if is_new_voice(describe(row, self._database), number, voice):
+                score_again(row, number, learner_voice=voice)
 
     def delete(self, person: Person, attempt_id: str) -> None:
         with self._database.transaction() as session:
@@ -192,18 +203,31 @@ def erase(session: Session, database: Database, which: ColumnElement[bool]) -> N
     for chosen in (every[n : n + AT_ONCE] for n in range(0, len(every), AT_ONCE)):
         for names in (select(AttemptRow.id).where(AttemptRow.parent_id.in_(chosen)), chosen):
             recordings.erase(session, database, RecordingRow.attempt_id.in_(names))
+            same_words.erase(session, names)
             for table in (JobRow, EditRow, HandInRow):
                 session.execute(delete(table).where(table.attempt_id.in_(names)))
             session.execute(delete(AttemptRow).where(AttemptRow.id.in_(names)))
 
 
-def score_again(row: AttemptRow, number: int, meant: str | None) -> None:
+def is_new_voice(attempt: SavedAttempt, number: int, voice: LearnerVoice) -> bool:
+    """Check a choice of voice. False if it is the present one, as after a double click."""
+    if attempt.expired:
+        raise InputError(EXPIRED)
+    if not (choices := attempt.other_choices_of_voice(number)):
+        raise InputError("No other voice was heard in this answer. Reload the page.")
+    return voice in choices
+
+
+def score_again(row: AttemptRow, number: int, **corrections: str | None) -> None:
+    """Set `meant` or `learner_voice` on one answer's recording, and queue the attempt again."""
     if not 0 <= number < len(row.recordings):
         raise NotFoundError("There is no such answer.")
-    if not any(recording.meant for recording in row.recordings):
+    if not recordings.corrected(row.recordings):
         row.first_result, row.first_fingerprint = row.result, row.bundle_fingerprint
-    row.recordings[number].meant, row.result = meant, None
-    if not any(recording.meant for recording in row.recordings):
+    for name, value in corrections.items():
+        setattr(row.recordings[number], name, value)
+    row.result = None
+    if not recordings.corrected(row.recordings):
         row.first_result = row.first_fingerprint = None
     _queue_again(row)
 
@@ -217,6 +241,8 @@ def describe(row: AttemptRow, database: Database, *, for_learner: bool = True) -
     result, hand_in = Assessment.model_validate(row.result) if row.result else None, None
     if row.hand_in:
         result, hand_in = hand_ins.as_shown(row, row.hand_in, result, for_learner=for_learner)
+    elif result and doubts.is_overruled(row):
+        result = doubts.overruled(result)
     return SavedAttempt(
         row.id,
         row.created_at.replace(tzinfo=UTC),
@@ -229,6 +255,7 @@ def describe(row: AttemptRow, database: Database, *, for_learner: bool = True) -
         row.mock_test_id,
         row.parent_id,
         hand_in,
+        doubts.is_overruled(row),
     )
 
 
@@ -289,7 +316,7 @@ def _newest(person: Person, parent_id: str | None = None) -> Select[AttemptRow]:
 
 def _queue_again(row: AttemptRow) -> None:
     if any(recording.expired_at for recording in row.recordings):
-        raise InputError("This recording has expired, so it cannot be scored again.")
+        raise InputError(EXPIRED)
     row.job.state, row.job.tries, row.job.queued_at = "waiting", 0, now()
     row.job.lease = row.job.notes = None
     hand_ins.summarise(row)

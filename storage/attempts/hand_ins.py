@@ -13,17 +13,17 @@ from sqlalchemy.orm import Session
 from engine.attempt import READ_ALOUD, Task
 from engine.feedback.content import without_level
 from engine.feedback.relabel import WordLabel, relabelled
-from engine.feedback.tips import OFF_TOPIC
 from engine.marks import scale
 from engine.marks.adjustment import Adjustment
-from engine.result import Assessment, Record
-from storage.attempts.summary import ResultSummary, stored
+from engine.result import Assessment, Estimate, Record
+from storage.attempts import doubts
+from storage.attempts.summary import LEVEL, ResultSummary, stored
 from storage.db.tables import AssignmentRow, AttemptRow, CountingRule, HandInRow, JobRow, JobState
 
 MarkKind = Literal["blind", "edited", "accepted"]
 MAX_ATTEMPTS = 99
 YEARS = range(2000, 3000)
-LEVEL_FIELDS = ("score", "level", "range", "delivery", "content", "contribution")
+LEVEL_FIELDS = (*Estimate.model_fields, "if_overruled")
 
 
 class AssignmentRules(Record):
@@ -52,6 +52,7 @@ class Mark(Record):
     model: float | None
     model_level: str | None
     bundle_fingerprint: str | None
+    if_overruled: Estimate | None = None
 
     @property
     def is_blind(self) -> bool:
@@ -104,9 +105,12 @@ class HandIn:
     created_at: datetime
     state: JobState
     assignment: Assignment
-    summary: ResultSummary | None
-    mark: Mark | None = None
-    uploaded: bool = False
+    summary: ResultSummary | None  # with no doubts, once a teacher has overruled them
+    mark: Mark | None
+    uploaded: bool
+    queued_at: datetime  # for its latest scoring
+    claimed: bool  # its learner says that it does its task
+    overruled: bool  # and so does a teacher
     hidden_no_mark: bool = False  # a hidden "No mark", which its learner is told, to try again
 
     @property
@@ -139,9 +143,40 @@ class HandIn:
         return bool(self.summary and self.summary.on_topic is False)
 
     @property
+    def in_doubt(self) -> bool:
+        return bool(self.summary and self.summary.in_doubt)
+
+    @property
+    def disputed(self) -> bool:
+        return self.claimed and self.in_doubt
+
+    @property
+    def held_down(self) -> bool:
+        return bool(self.summary and self.summary.if_overruled)
+
+    @property
+    def if_overruled(self) -> Self:
+        return replace(self, summary=self.summary and self.summary.overruled())
+
+    @property
+    def settled_by_mark(self) -> bool:
+        """A mark settles the model's doubts, unless it accepts the level that they held down."""
+        return bool(self.mark and not (self.mark.kind == "accepted" and self.held_down))
+
+    @property
+    def claimed_estimate(self) -> float | None:
+        """The estimate, if its learner is right."""
+        return self.if_overruled.estimate if self.claimed else self.estimate
+
+    @property
+    def scored_by(self) -> str | None:
+        """Of the bundle whose scale its estimate is on."""
+        return self.summary.bundle_fingerprint if self.summary else None
+
+    @property
     def adjustment(self) -> Adjustment | None:
-        found, summary = self.assignment.adjustment, self.summary
-        fits = found and summary and found.bundle_fingerprint == summary.bundle_fingerprint
+        found = self.assignment.adjustment
+        fits = found and found.bundle_fingerprint == self.scored_by
         return found if fits and not self.assignment.reading else None
 
     def figure(self, side: str) -> float | None:
@@ -183,11 +218,13 @@ class HandIn:
             return self.assignment.mark_text(self.mark.value)
         return None if self.off_topic else self.estimate_text
 
+    def as_ruled(self) -> Self:
+        return self.if_overruled if self.overruled else self
+
     def without_estimate(self) -> Self:
-        gone = dict.fromkeys(
-            ("score", "level", "delivery", "content", "percent", "corrected_percent")
-        )
-        return replace(self, summary=self.summary and self.summary.but(**gone))
+        """Also remove the doubts, since they tell of a lower level."""
+        gone = dict.fromkeys((*LEVEL, "percent", "corrected_percent"))
+        return replace(self, summary=self.summary and self.summary.overruled().but(**gone))
 
     def for_learner(self) -> Self:
         if not self.assignment.rules.hidden:
@@ -223,7 +260,9 @@ def listed(session: Session, which: ColumnElement[bool]) -> list[HandIn]:
     # As text, which pydantic reads in a tenth of the time, passing over a summary's sounds.
     texts = (cast(HandInRow.summary, Text), cast(HandInRow.mark, Text))
     about = (AttemptRow.id, AttemptRow.person_id, AttemptRow.created_at, JobRow.state)
-    query = select(*about, HandInRow.assignment_id, *texts, HandInRow.uploaded)
+    claimed = AttemptRow.topic_overruled_at.is_not(None)
+    more = (HandInRow.uploaded, JobRow.queued_at, claimed, HandInRow.overruled)
+    query = select(*about, HandInRow.assignment_id, *texts, *more)
     query = query.select_from(HandInRow).join(AttemptRow).join(JobRow).where(which)
     rows = sorted(session.connection().execute(query).all(), key=itemgetter(2))
     named = select(AssignmentRow).where(AssignmentRow.id.in_({row[4] for row in rows}))
@@ -237,31 +276,31 @@ def listed(session: Session, which: ColumnElement[bool]) -> list[HandIn]:
             assignments[assignment_id],
             ResultSummary.model_validate_json(summary) if summary else None,
             Mark.model_validate_json(mark) if mark else None,
-            uploaded,
-        )
-        for name, learner_id, created_at, state, assignment_id, summary, mark, uploaded in rows
+            *rest,
+        ).as_ruled()
+        for name, learner_id, created_at, state, assignment_id, summary, mark, *rest in rows
     ]
 
 
 def as_shown(
     attempt: AttemptRow, row: HandInRow, result: Assessment | None, *, for_learner: bool
 ) -> tuple[Assessment | None, HandIn]:
-    """Apply the teacher's labels and adjustment to a stored result.
+    """Apply the teacher's labels, overruling and adjustment to a stored result.
 
     With `for_learner`, also remove what the teacher has not yet released.
     """
-    about = (attempt.person_id, attempt.created_at, attempt.job.state)
-    hand_in = _describe(row, Assignment.of(row.assignment), *about)
+    hand_in = _describe(attempt, row)
     if result:
         result = relabelled(result, _labels(row))
+        result = doubts.overruled(result) if doubts.is_overruled(attempt) else result
+        result = doubts.without_task_tips(result) if hand_in.settled_by_mark else result
         result = hand_in.adjustment.of(result) if hand_in.adjustment else result
         hidden = for_learner and hand_in.assignment.rules.hidden
-        if result.feedback and (hidden or hand_in.mark or hand_in.adjustment):
-            settled = [OFF_TOPIC] if hand_in.mark else []
-            tips = tuple(without_level(tip) for tip in result.feedback.tips if tip not in settled)
+        if hidden or hand_in.mark or hand_in.adjustment:
+            result = doubts.with_each_tip(result, without_level)
+        if hidden and result.feedback and hand_in.assignment.reading:
             # A reading's strength can be that every word was right.
-            strength = None if hidden and hand_in.assignment.reading else result.feedback.strength
-            result = result.but(feedback=result.feedback.but(tips=tips, strength=strength))
+            result = result.but(feedback=result.feedback.but(strength=None))
         if hidden:
             unread = {"percent_correct": None, "words_correct_per_minute": None}
             answers = tuple(answer.but(**unread) for answer in result.answers)
@@ -285,16 +324,17 @@ def _labels(row: HandInRow) -> list[WordLabel]:
     return [WordLabel.model_validate(label) for label in row.labels]
 
 
-def _describe(
-    row: HandInRow, assignment: Assignment, learner_id: str, created_at: datetime, state: JobState
-) -> HandIn:
+def _describe(attempt: AttemptRow, row: HandInRow) -> HandIn:
     return HandIn(
         row.attempt_id,
-        learner_id,
-        created_at.replace(tzinfo=UTC),
-        state,
-        assignment,
+        attempt.person_id,
+        attempt.created_at.replace(tzinfo=UTC),
+        attempt.job.state,
+        Assignment.of(row.assignment),
         ResultSummary.model_validate(row.summary) if row.summary else None,
         Mark.model_validate(row.mark) if row.mark else None,
         row.uploaded,
-    )
+        attempt.job.queued_at,
+        attempt.topic_overruled_at is not None,
+        row.overruled,
+    ).as_ruled()

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 
 from engine.attempt import Attempt
 from engine.result import Assessment
+from storage.attempts import same_words
 from storage.attempts.attempts import describe
 from storage.attempts.hand_ins import summarise
 from storage.db.database import Database
@@ -106,6 +107,7 @@ class Queue:
             row.result = result.model_dump(mode="json")
             row.bundle_name, row.bundle_fingerprint = result.bundle, bundle_fingerprint
             summarise(row)
+            same_words.compare(session, row)
             row.job.state = "done" if notes is None else "scored"
             row.job.notes, row.job.tries, row.job.lease, row.job.error = notes, 0, None, None
 

@@ -1,6 +1,7 @@
 """Recordings, kept byte for byte as they arrived, a chunk at a time."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -9,7 +10,7 @@ from pathlib import Path
 from sqlalchemy import ColumnElement, delete, select, true, update
 from sqlalchemy.orm import Session
 
-from engine.attempt import Task
+from engine.attempt import Answer, LearnerVoice, Task
 from engine.errors import InputError
 from storage.db.database import Database
 from storage.db.tables import (
@@ -30,6 +31,7 @@ KEEP_UNSENT = timedelta(days=30)
 SENT = "This recording was already sent, so it cannot change."
 ANSWERED = "This question has its answer, and in a mock test that stands. Reload the page to go on."
 IS_WHOLE = RecordingRow.whole_size.is_(None) | (RecordingRow.size == RecordingRow.whole_size)
+IS_CORRECTED = RecordingRow.meant.is_not(None) | (RecordingRow.learner_voice != "main")
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,11 @@ class Recording:
     slot: str | None = None  # where it waits, until it is sent
     task: Task | None = None  # that it waits to be sent for, if that is practice
     final: bool = False  # an answer in a mock test that cannot be recorded again
+    learner_voice: LearnerVoice = "main"
+
+    def as_answer(self, task: Task) -> Answer:
+        answer = task.answer(self.position, self.path, self.meant)
+        return answer.model_copy(update={"learner_voice": self.learner_voice})
 
 
 class Recordings:
@@ -182,6 +189,11 @@ def erase(session: Session, database: Database, which: ColumnElement[bool]) -> N
         (database.recordings / name).unlink(missing_ok=True)
 
 
+def corrected(each: Iterable[Recording | RecordingRow]) -> bool:
+    """Whether somebody has corrected a transcript, or whose voice is the learner's."""
+    return any(one.meant or one.learner_voice != "main" for one in each)
+
+
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise TooLargeError(f"This file is over {MAX_BYTES // 10**6} MB. Choose a smaller one.")
@@ -211,6 +223,7 @@ def describe(row: RecordingRow, database: Database) -> Recording:
         row.slot,
         Task.model_validate(row.task) if row.task else None,
         row.final,
+        row.learner_voice,
     )
 
 

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import get_args
 
-from engine.attempt import READ_ALOUD, Attempt, Task
+from engine.attempt import READ_ALOUD, Attempt, LearnerVoice, Task
 from engine.marks import scale
 from engine.result import AnswerResult, Assessment
+from storage.attempts.doubts import in_doubt
 from storage.attempts.hand_ins import HandIn, Mark
-from storage.attempts.recordings import Recording
+from storage.attempts.recordings import Recording, corrected
 from storage.db.tables import JobState
 
 
@@ -20,15 +22,20 @@ class SavedAttempt:
     state: JobState
     result: Assessment | None
     bundle_fingerprint: str | None
-    topic_overruled: bool = False
+    topic_overruled: bool = False  # its learner says that it does its task
     mock_test_id: str | None = None
     parent_id: str | None = None
     hand_in: HandIn | None = None
+    overruled: bool = False  # the model's doubts about that no longer count
 
     @property
     def for_scoring(self) -> Attempt:
-        answers = [self.task.answer(r.position, r.path, r.meant) for r in self.recordings]
-        return self.task.attempt(self.id, answers)
+        return self.task.attempt(self.id, [one.as_answer(self.task) for one in self.recordings])
+
+    @property
+    def questions(self) -> list[str]:
+        """The prompt of each answer."""
+        return [self.task.prompts[one.position] for one in self.recordings]
 
     @property
     def finished(self) -> bool:
@@ -44,6 +51,16 @@ class SavedAttempt:
         return self.task.part != READ_ALOUD and not (
             self.mock_test_id or self.hand_in or self.expired
         )
+
+    def other_choices_of_voice(self, number: int) -> list[LearnerVoice]:
+        """List what else can be said of whose voice is the learner's in one answer."""
+        if self.expired or not 0 <= number < len(self.recordings):
+            return []
+        now = self.recordings[number].learner_voice
+        left_out = self.result.answers[number].left_out if self.result else ()
+        if now == "main" and not any(one.reason == "other_voice" for one in left_out):
+            return []
+        return [voice for voice in get_args(LearnerVoice) if voice != now]
 
     @property
     def mark(self) -> Mark | None:
@@ -86,11 +103,26 @@ class SavedAttempt:
 
     @property
     def fixed(self) -> bool:
-        """Whether somebody has corrected its transcript."""
-        return any(recording.meant for recording in self.recordings)
+        """Whether somebody has corrected its transcript, or whose voice is the learner's."""
+        return corrected(self.recordings)
+
+    @property
+    def doubted(self) -> bool:
+        """Whether it may miss some of its task, and nobody has overruled that or marked it."""
+        return bool(self.result and in_doubt(self.result) and not (self.overruled or self.mark))
 
     @property
     def off_topic(self) -> bool:
-        """Whether it may be off topic, and nobody has overruled that or marked it."""
-        settled = self.topic_overruled or self.mark
-        return bool(self.result and self.result.on_topic is False and not settled)
+        """Whether that doubt is about the whole of it."""
+        return bool(self.result and self.result.on_topic is False and self.doubted)
+
+    @property
+    def doubts_stand(self) -> bool:
+        """Whether to show its learner which question or step was missed."""
+        return not (self.overruled or (self.hand_in and self.hand_in.settled_by_mark))
+
+    @property
+    def scored_by(self) -> str | None:
+        """The fingerprint of the bundle whose scale its figures are on, if it has any."""
+        has_figures = self.result and (self.result.score or self.readings)
+        return self.bundle_fingerprint if has_figures else None

@@ -1,16 +1,18 @@
 """Summarise a result, so that a class's pages need not read whole results."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, Self, TypedDict
 
 from engine.attempt import READ_ALOUD
 from engine.errors import Reason
 from engine.feedback.relabel import WordLabel, relabelled
 from engine.feedback.sound_counts import count_sounds
-from engine.result import AnswerResult, Assessment, Caution, Record, Status
+from engine.result import AnswerResult, Assessment, Caution, Estimate, Record, Status
 from engine.text.readings import spoken_words
+from storage.attempts.doubts import Doubt, about_parts
 
-COPIED = ("status", "reason", "on_topic", "warnings", "score", "level", "delivery", "content")
+LEVEL = ("score", "level", "delivery", "content")
+COPIED = ("status", "reason", "on_topic", "warnings", *LEVEL, "if_overruled")
 
 
 class StoredSoundCount(TypedDict):
@@ -32,6 +34,16 @@ class ResultSummary(Record):
     content: float | None
     percent: float | None  # of a reading, by the model's labels
     corrected_percent: float | None  # and by the teacher's
+    if_overruled: Estimate | None = None
+    doubts: tuple[Doubt, ...] = ()
+
+    @property
+    def in_doubt(self) -> bool:
+        return bool(self.on_topic is False or self.if_overruled or self.doubts)
+
+    def overruled(self) -> Self:
+        level = {name: getattr(self.if_overruled or self, name) for name in LEVEL}
+        return self.but(**level, on_topic=None, if_overruled=None, doubts=())
 
 
 def stored(
@@ -50,7 +62,8 @@ def stored(
     summary = ResultSummary(
         **{name: getattr(result, name) for name in COPIED},
         bundle_fingerprint=fingerprint,
-        words=len(words),
+        words=sum(not word.other_voice for word in words),
+        doubts=about_parts(result),
         percent=_percent(result, texts),
         corrected_percent=_percent(corrected, texts),
     )

@@ -53,7 +53,7 @@ class LearnerWork:
                 for one in own
                 if one.can_count and not (one.mark or any(_needs_no_review(m, one) for m in marked))
             ]
-        found = hand_ins.pick_by_rule(own, lambda one: one.estimate)
+        found = hand_ins.pick_by_rule(own, lambda one: one.claimed_estimate)
         return found if found and not found.mark and not found.scoring else None
 
 
@@ -162,7 +162,7 @@ def _needs_no_review(marked: HandIn, other: HandIn) -> bool:
     was_there = marked.mark is not None and other.created_at < (
         marked.mark.first_at or marked.mark.at
     )
-    return was_there and (other.estimate or 0) <= (promise or 0)
+    return was_there and (other.claimed_estimate or 0) <= (promise or 0)
 
 
 def _upload_to_extend(

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
+from operator import attrgetter
 
 from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Text, cast, delete, false, func, select, true
@@ -13,8 +14,9 @@ from sqlalchemy.orm import Session
 
 from engine.errors import InputError
 from engine.marks.adjustment import Adjustment
-from storage.attempts import hand_ins
+from storage.attempts import hand_ins, same_words
 from storage.attempts.hand_ins import Assignment, HandIn
+from storage.attempts.same_words import SimilarHandIn
 from storage.attempts.summary import StoredSoundCount
 from storage.classes import assignments, erasure
 from storage.classes.assignments import LearnerWork
@@ -81,6 +83,7 @@ class ClassRegister:
     learners: list[Member]  # by name
     assignments: list[Assignment]  # oldest first
     hand_ins: list[HandIn]  # oldest first
+    similar: dict[str, list[SimilarHandIn]]  # by the id of a hand-in with nearly their words
 
     def work(self, learner_id: str, assignment: Assignment) -> LearnerWork:
         return self._works.get((learner_id, assignment.id)) or LearnerWork(assignment, ())
@@ -105,7 +108,22 @@ class ClassRegister:
         ]
 
     def label(self, learner_id: str) -> str:
-        return next((m.label for m in self.learners if m.person.id == learner_id), "")
+        return self._labels.get(learner_id, "")
+
+    @cached_property
+    def scored_by(self) -> list[str | None]:
+        """The fingerprints of the bundles that gave its levels, the latest in use first."""
+        levelled = (one for one in self.hand_ins if one.summary and one.summary.score)
+        latest = sorted(levelled, key=attrgetter("queued_at"), reverse=True)
+        return list(dict.fromkeys(one.scored_by for one in latest))
+
+    def on_old_scale(self, one: HandIn) -> bool:
+        """Whether its estimate is from an earlier bundle than others here."""
+        return bool(one.summary and one.summary.score and one.scored_by != self.scored_by[0])
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        return {member.person.id: member.label for member in self.learners}
 
     @cached_property
     def _works(self) -> dict[tuple[str, str], LearnerWork]:
@@ -151,13 +169,14 @@ class Classes:
             every = [replace(m, namesake=names[m.person.name.casefold()] > 1) for m in every]
             every.sort(key=lambda member: (unaccented(member.person.name), member.reference or ""))
             rows = session.scalars(set_work.order_by(AssignmentRow.created_at)).all()
-            ids = set_work.with_only_columns(AssignmentRow.id)
+            asked = HandInRow.assignment_id.in_(set_work.with_only_columns(AssignmentRow.id)) & work
             return ClassRegister(
                 school_class,
                 [member.person for member in every if member.person.role == "teacher"],
                 [member for member in every if member.person.role == "learner"],
                 [Assignment.of(row) for row in rows],
-                hand_ins.listed(session, HandInRow.assignment_id.in_(ids) & work),
+                hand_ins.listed(session, asked),
+                same_words.listed(session, asked),
             )
 
     def registers(self, teacher: Person) -> list[ClassRegister]:

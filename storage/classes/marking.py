@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Text, cast, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
-from engine.attempt import READ_ALOUD
+from engine.attempt import READ_ALOUD, LearnerVoice
 from engine.errors import InputError
 from engine.feedback.relabel import WordLabel
 from engine.marks import scale
@@ -16,6 +16,7 @@ from engine.marks.scale import Label
 from storage.attempts import attempts, hand_ins
 from storage.attempts.hand_ins import HandIn, Mark, MarkKind
 from storage.attempts.saved_attempt import SavedAttempt
+from storage.attempts.summary import ResultSummary
 from storage.db.database import Database
 from storage.db.tables import AssignmentRow, AttemptRow, EditKind, EditRow, HandInRow, RecordingRow
 from storage.errors import ChangedError, NotFoundError
@@ -23,7 +24,7 @@ from storage.people import permissions
 from storage.people.person import Person
 
 MAX_COMMENT_CHARACTERS = 5_000
-MODEL_FIELDS = ("model", "model_level", "bundle_fingerprint")  # fields of a mark
+MODEL_FIELDS = ("model", "model_level", "if_overruled", "bundle_fingerprint")  # fields of a mark
 LATER = aliased(EditRow)
 COVERS_ALL_ANSWERS = ~exists().where(  # an edit after which no answers were added
     LATER.attempt_id == EditRow.attempt_id, LATER.number > EditRow.number, LATER.what == "answers"
@@ -143,9 +144,30 @@ class Marking:
             if meant == before:
                 return
             detail = {"answer": number, "before": before, "after": meant}
-            detail["estimate"] = opened.hand_in.estimate_text
-            _record_edit(session, teacher, row, "transcript", detail).replaced = row.result
-            attempts.score_again(row, number, meant)
+            _record_scoring_again(session, teacher, row, opened, "transcript", detail)
+            attempts.score_again(row, number, meant=meant)
+
+    def choose_voice(
+        self, teacher: Person, attempt_id: str, seen: int, number: int, voice: LearnerVoice
+    ) -> None:
+        """Score it again with `voice` as the learner's in one answer."""
+        with self._database.transaction() as session:
+            row, opened = self._to_edit(session, teacher, attempt_id, seen)
+            if attempts.is_new_voice(opened.attempt, number, voice):
+                detail = {"answer": number, "after": voice}
+                _record_scoring_again(session, teacher, row, opened, "voice", detail)
+                attempts.score_again(row, number, learner_voice=voice)
+
+    def overrule(self, teacher: Person, attempt_id: str, seen: int, *, overruled: bool) -> None:
+        """Overrule the model's doubts that it did its task, or take that back."""
+        with self._database.transaction() as session:
+            row, opened = self._to_edit(session, teacher, attempt_id, seen)
+            if opened.blind or not (opened.hand_in.in_doubt or opened.hand_in.overruled):
+                raise InputError("There is no doubt to overrule.")
+            if overruled != opened.hand_in.overruled:
+                _hand_in(row).overruled = overruled
+                detail = {"overruled": overruled, "estimate": opened.hand_in.estimate_text}
+                _record_edit(session, teacher, row, "doubt", detail)
 
     def label_word(
         self, teacher: Person, attempt_id: str, seen: int, number: int, place: int, label: Label
@@ -184,6 +206,7 @@ class Marking:
         """List the teacher's marks, one for each attempt.
 
         It is their last, unless they marked it blind: a later change does not replace that mark.
+        Where a doubt is now overruled, the mark is paired with the level that this gave back.
         """
         first = AttemptRow.first_result
         query = select(
@@ -191,21 +214,24 @@ class Marking:
             EditRow.detail,
             AttemptRow.person_id,
             AttemptRow.task["part"].as_integer(),
+            HandInRow.overruled,
             first["score"].as_float(),
             first["level"].as_string(),
+            first["if_overruled"],
             AttemptRow.first_fingerprint,
         )
         query = query.filter_by(teacher_id=teacher.id, what="mark").where(COVERS_ALL_ANSWERS)
-        query = query.join(AttemptRow)
+        query = query.join_from(EditRow, AttemptRow).join(HandInRow).order_by(EditRow.number)
         found: dict[str, GivenMark] = {}
         with self._database.reading() as session:
-            for name, detail, learner_id, part, *own in session.execute(
-                query.order_by(EditRow.number)
-            ):
+            for name, detail, learner_id, part, overruled, *own in session.execute(query):
                 if own[-1]:  # the mark may have been given beside a corrected transcript's score
                     detail = detail | dict(zip(MODEL_FIELDS, own, strict=True))
+                mark = Mark(**detail)
+                if overruled and (restored := mark.if_overruled):
+                    mark = mark.but(model=restored.score, model_level=restored.level)
                 if name not in found or not found[name].mark.is_blind:
-                    found[name] = GivenMark(learner_id, part == READ_ALOUD, Mark(**detail))
+                    found[name] = GivenMark(learner_id, part == READ_ALOUD, mark)
         return list(found.values())
 
     def _to_edit(
@@ -251,7 +277,7 @@ def add_answers(
     _record_edit(
         session, teacher, row, "answers", {"positions": sorted(rows), "marked": bool(hand_in.mark)}
     )
-    hand_in.mark = None
+    hand_in.mark, hand_in.overruled = None, False
     attempts.extend(row, rows)
 
 
@@ -263,7 +289,8 @@ def _mark(
     value: float | None,
     typed: str,
 ) -> None:
-    comment, summary = typed.strip(), opened.hand_in.summary
+    comment, own = typed.strip(), _hand_in(row).summary  # as it is stored, with its doubts
+    summary = ResultSummary.model_validate(own) if own else None
     if len(comment) > MAX_COMMENT_CHARACTERS:
         raise InputError(f"Keep the comment to {MAX_COMMENT_CHARACTERS} characters.")
     if (last := opened.hand_in.mark) and (last.value, last.comment) == (value, comment):
@@ -279,6 +306,7 @@ def _mark(
         model=(summary.score or summary.percent) if summary else None,
         model_level=summary.level if summary else None,
         bundle_fingerprint=summary.bundle_fingerprint if summary else None,
+        if_overruled=summary.if_overruled if summary else None,
     )
     _hand_in(row).mark = mark.model_dump(mode="json")
     _record_edit(session, teacher, row, "mark", mark.model_dump(mode="json"))
@@ -305,6 +333,18 @@ def _record_edit(
     edit.teacher_id, edit.teacher_name = teacher.id, teacher.name
     session.add(edit)
     return edit
+
+
+def _record_scoring_again(
+    session: Session,
+    teacher: Person,
+    row: AttemptRow,
+    opened: AttemptToMark,
+    what: EditKind,
+    detail: dict[str, Any],
+) -> None:
+    detail = detail | {"estimate": opened.hand_in.estimate_text}
+    _record_edit(session, teacher, row, what, detail).replaced = row.result
 
 
 def _add_shown_to(teacher: Person, row: HandInRow) -> None:

@@ -7,10 +7,12 @@ from uuid import uuid4
 from sqlalchemy import JSON, ForeignKey, Index, MetaData, String, false
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
+from engine.attempt import LearnerVoice
+
 JobState = Literal["waiting", "running", "scored", "explaining", "done", "failed"]
 Role = Literal["learner", "teacher", "researcher"]
 CountingRule = Literal["best", "first", "last"]  # which of a learner's attempts at an assignment
-EditKind = Literal["mark", "transcript", "word", "answers"]
+EditKind = Literal["mark", "transcript", "word", "answers", "voice", "doubt"]
 
 
 def now() -> datetime:
@@ -90,12 +92,12 @@ class AttemptRow(BaseRow):
     result: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     bundle_name: Mapped[str | None]
     bundle_fingerprint: Mapped[str | None]
-    # The model's own result, while `result` is from a corrected transcript.
+    # The model's own result, while `result` is from a corrected transcript or voice.
     first_result: Mapped[dict[str, Any] | None] = mapped_column(
         JSON(none_as_null=True), deferred=True
     )
     first_fingerprint: Mapped[str | None]
-    topic_overruled_at: Mapped[datetime | None]  # the result keeps what the model said
+    topic_overruled_at: Mapped[datetime | None]  # by its learner; the result stays the model's
     mock_test_id: Mapped[str | None] = mapped_column(ForeignKey("mock_tests.id"), index=True)
     # Set on a try at one word of another attempt.
     parent_id: Mapped[str | None] = mapped_column(ForeignKey("attempts.id"))
@@ -121,6 +123,9 @@ class RecordingRow(BaseRow):
     task: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))  # of that page
     final: Mapped[bool] = mapped_column(default=False, server_default=false())  # in a mock test
     meant: Mapped[str | None]  # its transcript, if somebody has fixed a word
+    learner_voice: Mapped[LearnerVoice] = mapped_column(
+        String(16), default="main", server_default="main"
+    )
     name: Mapped[str]
     media_type: Mapped[str]
     size: Mapped[int] = mapped_column(default=0)
@@ -243,8 +248,20 @@ class HandInRow(BaseRow):
     labels: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list)
     shown_to: Mapped[list[str]] = mapped_column(JSON, default=list)  # they cannot mark it blind
     edits: Mapped[int] = mapped_column(default=0)  # the number of the last
+    # A teacher has overruled the model's doubts that it did its task.
+    overruled: Mapped[bool] = mapped_column(default=False, server_default=false())
+    words: Mapped[str | None] = mapped_column(deferred=True)  # to compare with other learners'
 
     assignment: Mapped[AssignmentRow] = relationship(lazy="selectin")
+
+
+class SameWordsRow(BaseRow):
+    """Two hand-ins with nearly the same words. Each pair is here both ways round."""
+
+    __tablename__ = "same_words"
+
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
+    other_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True, index=True)
 
 
 class EditRow(BaseRow):
@@ -259,5 +276,5 @@ class EditRow(BaseRow):
     at: Mapped[datetime] = mapped_column(default=now)
     what: Mapped[EditKind] = mapped_column(String(16))
     detail: Mapped[dict[str, Any]] = mapped_column(JSON)
-    # The model's result from before a transcript was corrected.
+    # The model's result from before a transcript or a voice was corrected.
     replaced: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True), deferred=True)

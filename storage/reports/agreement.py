@@ -9,6 +9,14 @@ from storage.classes.marking import GivenMark
 from storage.people.person import Person
 
 
+def by_bundle(given: Sequence[GivenMark], in_use: str) -> dict[str | None, list[GivenMark]]:
+    """Group marks by the bundle that scored their attempts: the one in use, then the latest."""
+    groups: dict[str | None, list[GivenMark]] = {in_use: []}
+    for one in sorted(given, key=lambda one: one.mark.at, reverse=True):
+        groups.setdefault(one.mark.bundle_fingerprint, []).append(one)
+    return groups
+
+
 def with_model(given: Sequence[GivenMark], kind: str, *, reading: bool) -> Agreement | None:
     """Measure agreement over the marks of one kind, either of readings or of levels."""
     marks = [one.mark for one in _usable(given, reading=reading) if one.mark.kind == kind]
@@ -22,8 +30,7 @@ def count_accepted(given: Sequence[GivenMark]) -> int:
 
 def proposal(given: Sequence[GivenMark], bundle_fingerprint: str) -> AdjustmentProposal:
     """Try an adjustment, using only the marks on levels that this bundle gave."""
-    own = [one for one in given if one.mark.bundle_fingerprint == bundle_fingerprint]
-    usable = _usable(own, reading=False)
+    usable = _usable(by_bundle(given, bundle_fingerprint)[bundle_fingerprint], reading=False)
     return AdjustmentProposal.of(
         [_pair(one) for one in usable if one.mark.kind != "accepted"],
         [_pair(one) for one in usable if one.mark.kind == "accepted"],

@@ -12,6 +12,7 @@ from storage.attempts.summary import StoredSoundCount
 from storage.classes.classes import ClassRegister
 from storage.reports import standing
 
+MARKS, ESTIMATES = "Marks", "The model's estimates"
 NAMED_WORDS = 3
 MAX_SOUND_ATTEMPTS = 1500
 MIN_WRONG_SHARE = 0.04  # lower than for one learner, since only some of a class have each fault
@@ -43,32 +44,40 @@ def rows(register: ClassRegister, noise: RetestNoise, *, blind: bool) -> list[Le
 def over_time(
     register: ClassRegister, every: Sequence[LearnerStanding]
 ) -> dict[str, dict[int, list[float]]]:
-    """Give the marks and the estimates as two series, keyed by the assignment's position.
+    """Give the marks, and each bundle's estimates, as series keyed by the assignment's position.
 
     An assignment is left out of a series where few learners have a level in it.
     """
     places = {assignment.id: n for n, assignment in enumerate(register.assignments)}
     levelled = [one for row in every for one in row.levelled]
     enough = max(Counter(one.assignment.id for one in levelled).values(), default=0) / 2
-    series: dict[str, dict[int, list[float]]] = {"Marks": {}, "The model's estimates": {}}
+    names = {
+        bundle: "Estimates on an earlier scale" + f" ({age})" * (age > 1) if age else ESTIMATES
+        for age, bundle in enumerate(register.scored_by)
+    }
+    series: dict[str, dict[int, list[float]]] = {name: {} for name in (MARKS, *names.values())}
     for one in levelled:
-        for own, value in zip(
-            series.values(), (one.value if one.mark else None, one.estimate), strict=True
-        ):
-            if value:
-                own.setdefault(places[one.assignment.id], []).append(value)
+        place = places[one.assignment.id]
+        if one.mark and one.value:
+            series[MARKS].setdefault(place, []).append(one.value)
+        if one.estimate:
+            series[names[one.scored_by]].setdefault(place, []).append(one.estimate)
     kept = {
         name: {place: own[place] for place in sorted(own) if len(own[place]) >= enough}
         for name, own in series.items()
     }
-    return kept if any(len(own) > 1 for own in kept.values()) else {}
+    estimated = {place for name in names.values() for place in kept[name]}
+    return kept if max(len(kept[MARKS]), len(estimated)) > 1 else {}
 
 
-def sides(every: Sequence[LearnerStanding]) -> list[tuple[str, float, float]]:
-    """Give each learner's name, and their mean delivery and content in recent attempts."""
+def sides(
+    register: ClassRegister, every: Sequence[LearnerStanding]
+) -> list[tuple[str, float, float]]:
+    """Give each learner's name, and their mean recent delivery and content by the latest bundle."""
     found = []
     for row in every:
-        each = [(one.figure("delivery"), one.figure("content")) for one in row.levelled]
+        own = (one for one in row.levelled if not register.on_old_scale(one))
+        each = [(one.figure("delivery"), one.figure("content")) for one in own]
         if last := [(d, c) for d, c in each if d and c][-standing.ROLLING :]:
             delivery, content = (sum(side) / len(last) for side in zip(*last, strict=True))
             found.append((row.name, delivery, content))
@@ -92,11 +101,13 @@ def hard_sounds(
 
 
 def _change(levelled: Sequence[HandIn], noise: RetestNoise) -> Change | None:
-    """Compare the first and the latest mark, or else estimate, but never one of each."""
+    """Compare the first and the latest mark, or else one bundle's first and latest estimate."""
     marks = [one.mark.value for one in levelled if one.mark and one.mark.value]
     if len(marks) > 1:
         return Change("marks", marks[0], marks[-1], MARK_NOISE)
-    each = [(one.estimate, one.summary.words) for one in levelled if one.summary and one.estimate]
+    estimated = [one for one in levelled if one.estimate]
+    alike = (one for one in estimated if one.scored_by == estimated[-1].scored_by)
+    each = [(one.estimate, one.summary.words) for one in alike if one.summary and one.estimate]
     if len(each) < 2:
         return None
     (before, words_before), (now, words_now) = each[0], each[-1]

@@ -21,7 +21,12 @@ def with_earlier(
 
 
 def changes(before: SavedAttempt, now: SavedAttempt, noise: RetestNoise) -> list[Change]:
-    """Empty if either attempt is marked, is hidden, or has no result that counts."""
+    """Empty if either attempt is marked, is hidden, or has no result that counts.
+
+    Also if two bundles scored them, since each has a scale of its own.
+    """
+    if before.scored_by != now.scored_by:
+        return []
     if any(attempt.mark or attempt.hidden for attempt in (before, now)):
         return []
     if (old := before.counted) and (new := now.counted):

@@ -24,7 +24,6 @@ from storage.db.tables import (
     EditRow,
     HandInRow,
     PersonRow,
-    RecordingRow,
     new_id,
 )
 from storage.errors import NotFoundError
@@ -34,11 +33,12 @@ from storage.people.person import Person
 AGREED = AttemptRow.person_id.in_(select(PersonRow.id).where(PersonRow.agreed_at.is_not(None)))
 # What a learner typed can name anybody, and a drill takes its words from that too.
 SHARED = AGREED & ~TASK_ID.startswith(OWN) & AttemptRow.task["sound"].as_string().is_(None)
-# The model's own result is the one from before anybody corrected a transcript.
+# The model's own result is the one from before anybody corrected a transcript or a voice.
 RESULT = func.coalesce(AttemptRow.first_result, AttemptRow.result, type_=JSON)
+SCORED_BY = func.coalesce(AttemptRow.first_fingerprint, AttemptRow.bundle_fingerprint)
 SCORED = AttemptRow.parent_id.is_(None) & (
     AttemptRow.first_result.is_not(None)
-    | (AttemptRow.result.is_not(None) & ~AttemptRow.recordings.any(RecordingRow.meant.is_not(None)))
+    | (AttemptRow.result.is_not(None) & ~AttemptRow.recordings.any(recordings.IS_CORRECTED))
 )
 # A blind mark stands here whatever came after it, or second thoughts would flatter the model.
 BLIND = select(EditRow.detail).where(
@@ -64,11 +64,16 @@ class ResearchCase:
     task: Task
     result: Assessment  # the model's own
     bundle_fingerprint: str | None
-    corrected: bool  # its transcript was, after that result
+    corrected: bool  # its transcript or its voice was, after that result
+    one_voice: bool  # as far as is known, its recordings hold only the learner's
     sounds: dict[int, Path | None]  # by the prompt that each answers; None once it has expired
     attempt: Attempt | None  # to score again; None once a recording is gone
     mark: float | None
     mark_kind: MarkKind | None
+
+    @property
+    def questions(self) -> list[str]:
+        return [self.task.prompts[position] for position in self.sounds]
 
     def day(self, zone: tzinfo | None) -> date:
         """The attempt's date in that zone or, with None, in this computer's."""
@@ -87,7 +92,10 @@ class Research:
         return self._one(_open_to(person), attempt_id)
 
     def predictions(self, person: Person, count: int) -> list[Prediction]:
-        """List the latest levels, each with its mark unless that only accepted the estimate."""
+        """List the latest levels, each with its mark unless that only accepted the estimate.
+
+        They are all by the bundle that gave the newest, so that they are on one scale.
+        """
         columns = {
             "id": AttemptRow.id,
             "speaker": AttemptRow.person_id,
@@ -99,7 +107,8 @@ class Research:
         query = query.where(_open_to(person), columns["score"].is_not(None)).order_by(NEWEST)
         found = []
         with self._database.reading() as session:
-            for mark, *values in session.execute(query.limit(count)):
+            latest = session.scalar(query.with_only_columns(SCORED_BY).limit(1))
+            for mark, *values in session.execute(query.where(latest == SCORED_BY).limit(count)):
                 own = dict(zip(columns, values, strict=True))
                 if mark and mark["value"] is not None:
                     own["kind"] = mark["kind"]
@@ -108,7 +117,10 @@ class Research:
         return found
 
     def marked(self) -> Iterator[ResearchCase]:
-        """Yield the attempts with a teacher's own level. For whoever runs the server."""
+        """Yield the attempts with a teacher's own level. For whoever runs the server.
+
+        One with another voice is left out: the mark is not that speaker's, nor did they agree.
+        """
         own = MARK["kind"].as_string() != "accepted"
         query = (
             select(AttemptRow.id).join(HandInRow).where(SHARED, SCORED, own).order_by(AttemptRow.id)
@@ -118,7 +130,7 @@ class Research:
         for attempt_id in ids:  # one at a time, to hold one result in memory
             with suppress(NotFoundError):
                 case = self._one(SHARED & SCORED, attempt_id)
-                if case.mark and case.task.part != READ_ALOUD:
+                if case.mark and case.one_voice and case.task.part != READ_ALOUD:
                     yield case
 
     def _one(self, allowed: ColumnElement[bool], attempt_id: str) -> ResearchCase:
@@ -137,7 +149,8 @@ class Research:
         each = [recordings.describe(recording, self._database) for recording in row.recordings]
         sounds = {one.position: one.path if one.path.exists() else None for one in each}
         answers = [task.answer(one.position, one.path) for one in each]
-        corrected = any(one.meant for one in each)
+        corrected = recordings.corrected(each)
+        heard_another = "other_voice" in (row.result or row.first_result or {}).get("warnings", ())
         return ResearchCase(
             row.id,
             _speaker(row.person_id),
@@ -146,6 +159,7 @@ class Research:
             Assessment.model_validate(row.first_result if corrected else row.result),
             row.first_fingerprint if corrected else row.bundle_fingerprint,
             corrected,
+            not heard_another and all(one.learner_voice != "other" for one in each),
             sounds,
             task.attempt(row.id, answers) if all(sounds.values()) else None,
             mark.get("value"),

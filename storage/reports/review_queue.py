@@ -10,21 +10,38 @@ from operator import attrgetter
 from statistics import fmean
 
 from engine.errors import REASON_NAMES
+from engine.result import Caution
+from storage.attempts.doubts import Doubt
 from storage.attempts.hand_ins import Assignment, HandIn
 from storage.classes.assignments import Assignments
 from storage.classes.classes import Classes, ClassRegister
 from storage.people.person import Person
 
 MAX_LISTED = 300  # at a time, in the queue on the page
+MAX_NAMED = 3  # learners with the same words
 FEW_WORDS = 40
 EARLIER = 3  # assignments that a result is compared with
 SHARP_LEVEL, SHARP_PERCENT = 0.75, 20  # well beyond the noise between two tries
 HANDED_IN = attrgetter("created_at")
-WARNINGS = {"noisy": "Noisy", "clipped": "Too loud", "answers_missing": "Answers missing"}
 
 
 class Urgency(IntEnum):
-    OFF_TOPIC, UNCERTAIN, CHANGED, USUAL = range(4)
+    NOT_THE_TASK, UNCERTAIN, CHANGED, USUAL = range(4)
+
+
+WARNINGS: dict[Caution, tuple[str, Urgency]] = {
+    "copied": ("Read from a sample", Urgency.NOT_THE_TASK),
+    "other_voice": ("Another voice", Urgency.NOT_THE_TASK),
+    "other_language": ("Another language", Urgency.NOT_THE_TASK),
+    "noisy": ("Noisy", Urgency.UNCERTAIN),
+    "clipped": ("Too loud", Urgency.UNCERTAIN),
+    "answers_missing": ("Answers missing", Urgency.UNCERTAIN),
+}
+DOUBTS: dict[Doubt, str] = {
+    "answer": "May miss a question",
+    "step": "May miss a step",
+    "order": "Steps may be out of order",
+}
 
 
 @dataclass(frozen=True)
@@ -86,6 +103,12 @@ def reasons(register: ClassRegister, hand_in: HandIn) -> dict[str, Urgency]:
     return _reasons(hand_in, _counted(register, hand_in.learner_id))
 
 
+def same_words(register: ClassRegister, hand_in: HandIn) -> dict[str, str]:
+    """Name a few learners who said nearly the same, each with the id of their hand-in."""
+    named = {register.label(one.learner_id): one.id for one in register.similar.get(hand_in.id, ())}
+    return dict(islice(named.items(), MAX_NAMED))
+
+
 def waiting(
     registers: Iterable[ClassRegister], *, blind: bool, assignment_id: str | None = None
 ) -> list[WaitingHandIn]:
@@ -98,14 +121,18 @@ def waiting(
         for member in register.learners:
             own = [register.work(member.person.id, one) for one in register.assignments]
             counted = [] if blind else _counted(register, member.person.id)
-            found += [
-                WaitingHandIn(one, member.label, {} if blind else _reasons(one, counted))
-                for work in own
-                if assignment_id in (None, work.assignment.id) and (one := work.to_review)
-            ]
-    return sorted(
-        found, key=lambda w: (min(w.reasons.values(), default=Urgency.USUAL), w.hand_in.created_at)
-    )
+            for work in own:
+                if assignment_id in (None, work.assignment.id) and (one := work.to_review):
+                    names = ", ".join(same_words(register, one))
+                    why = (
+                        {f"Nearly the same words as {names}": Urgency.NOT_THE_TASK} if names else {}
+                    )
+                    why |= {} if blind else _reasons(one, counted)
+                    found.append(WaitingHandIn(one, member.label, why))
+    found.sort(key=lambda one: one.hand_in.created_at)
+    if not blind:
+        found.sort(key=lambda one: min(one.reasons.values(), default=Urgency.USUAL))
+    return found
 
 
 def _counted(register: ClassRegister, learner_id: str) -> list[HandIn]:
@@ -119,8 +146,9 @@ def _counted(register: ClassRegister, learner_id: str) -> list[HandIn]:
 
 def _reasons(one: HandIn, counted: Sequence[HandIn]) -> dict[str, Urgency]:
     """`counted` is from `_counted`, for the same learner."""
-    found = {"May be off topic": Urgency.OFF_TOPIC} if one.off_topic else {}
-    found |= dict.fromkeys(_doubts(one), Urgency.UNCERTAIN)
+    found = dict.fromkeys(_doubts(one), Urgency.NOT_THE_TASK)
+    found |= dict.fromkeys(_uncertainty(one), Urgency.UNCERTAIN)
+    found |= dict(WARNINGS[warning] for warning in (one.summary.warnings if one.summary else ()))
     earlier = _earlier(one, counted)
     if earlier and one.estimate is not None:
         gain = one.estimate - fmean(earlier)
@@ -130,15 +158,23 @@ def _reasons(one: HandIn, counted: Sequence[HandIn]) -> dict[str, Urgency]:
 
 
 def _doubts(one: HandIn) -> Iterator[str]:
+    if one.off_topic:
+        yield "May be off topic"
+    elif one.summary:
+        yield from (DOUBTS[doubt] for doubt in one.summary.doubts)
+    if one.disputed:
+        yield "The learner disagrees"
+
+
+def _uncertainty(one: HandIn) -> Iterator[str]:
     if one.estimate is None and not one.scoring:
         yield REASON_NAMES.get(one.summary and one.summary.reason, "The model could not tell")
     elif one.summary and not one.assignment.reading and one.summary.words < FEW_WORDS:
         yield "Short answer"
-    yield from (WARNINGS[warning] for warning in (one.summary.warnings if one.summary else ()))
 
 
 def _earlier(one: HandIn, counted: Sequence[HandIn]) -> list[float]:
-    """List the last few estimates of the same kind.
+    """List the last few estimates of the same kind, by the same bundle.
 
     Marks are not used, since a teacher's may all be higher or lower than the model's levels.
     """
@@ -148,5 +184,6 @@ def _earlier(one: HandIn, counted: Sequence[HandIn]) -> list[float]:
         for other in before
         if other.assignment.id != one.assignment.id
         and other.assignment.reading == one.assignment.reading
+        and other.scored_by == one.scored_by
     )
     return list(islice(alike, EARLIER))

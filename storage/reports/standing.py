@@ -1,7 +1,8 @@
 """Summarise a learner's recent attempts: their level, their reading and their sounds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import fmean
 from typing import Self
 
@@ -22,6 +23,8 @@ class MeanLevel:
     delivery: float | None  # None where only a teacher gave a level
     content: float | None
     marks: int = 0  # of the levels behind it
+    count: int = 1  # of those levels
+    scored_by: tuple[str, ...] = ()  # the bundles behind its figures; only a mock test has two
 
     @classmethod
     def of(cls, attempts: Iterable[SavedAttempt]) -> Self | None:
@@ -29,14 +32,33 @@ class MeanLevel:
 
         The range is not narrowed: much of it is for assumptions that every attempt shares.
         """
-        counted = [(attempt.mark, result) for attempt in attempts if (result := attempt.counted)]
+        return cls._of([(one, result) for one in attempts if (result := one.counted)])
+
+    @classmethod
+    def on_one_scale(cls, oldest_first: Sequence[SavedAttempt]) -> Self | None:
+        """Average the marks, and only those of the model's figures that the latest bundle gave."""
+        latest = _scored_by(oldest_first)[-1:]
+        counted = []
+        for one in oldest_first:
+            if (result := one.counted) and one.scored_by in latest:
+                counted.append((one, result))
+            elif result and one.mark:
+                counted.append((one, result.but(delivery=None, content=None)))
+        level = cls._of(counted)
+        return level and replace(level, scored_by=latest)
+
+    @classmethod
+    def _of(cls, counted: Sequence[tuple[SavedAttempt, Assessment]]) -> Self | None:
         if not counted:
             return None
         score, low, high, delivery, content = (
             _mean(each) for each in zip(*(_figures(result) for _, result in counted), strict=True)
         )
-        marks = sum(mark is not None for mark, _ in counted)
-        return cls(score or 0, (low or 0, high or 0), delivery, content, marks)
+        marks = sum(one.mark is not None for one, _ in counted)
+        bundles = tuple(dict.fromkeys(_scored_by(one for one, _ in counted)))
+        return cls(
+            score or 0, (low or 0, high or 0), delivery, content, marks, len(counted), bundles
+        )
 
 
 def rolling(attempts: Sequence[SavedAttempt]) -> list[tuple[SavedAttempt, MeanLevel]]:
@@ -45,8 +67,14 @@ def rolling(attempts: Sequence[SavedAttempt]) -> list[tuple[SavedAttempt, MeanLe
     return [
         (attempt, level)
         for end, attempt in enumerate(counted, 1)
-        if (level := MeanLevel.of(counted[max(end - ROLLING, 0) : end]))
+        if (level := MeanLevel.on_one_scale(counted[max(end - ROLLING, 0) : end]))
     ]
+
+
+def scale_changes(levels: Sequence[tuple[SavedAttempt, MeanLevel]]) -> list[int]:
+    """List the places in `rolling` at which another bundle's figures begin."""
+    known = [(place, level.scored_by) for place, (_, level) in enumerate(levels) if level.scored_by]
+    return [place for (_, before), (place, now) in pairwise(known) if now != before]
 
 
 def rolling_by_part(
@@ -58,8 +86,9 @@ def rolling_by_part(
 
 
 def recent_reading(newest_first: Iterable[SavedAttempt]) -> dict[str, float]:
-    """`reading` over the last few read-aloud attempts."""
-    return reading([attempt for attempt in newest_first if attempt.readings][:ROLLING])
+    """`reading` over the last few read-aloud attempts, by the bundle that scored the latest."""
+    read = [attempt for attempt in newest_first if attempt.readings][:ROLLING]
+    return reading(attempt for attempt in read if attempt.scored_by == read[0].scored_by)
 
 
 def reading(attempts: Iterable[SavedAttempt]) -> dict[str, float]:
@@ -74,6 +103,10 @@ def sounds(attempts: Iterable[SavedAttempt]) -> dict[str, SoundCount]:
 
 def hard_sounds(attempts: Iterable[SavedAttempt]) -> list[SoundCount]:
     return hardest(sounds(attempts).values(), MIN_WRONG_SHARE)
+
+
+def _scored_by(attempts: Iterable[SavedAttempt]) -> tuple[str, ...]:
+    return tuple(one.scored_by for one in attempts if one.scored_by is not None)
 
 
 def _figures(result: Assessment) -> list[float | None]:

@@ -121,6 +121,13 @@ def assert_its_school_is_whole(database, revision):
         (left,) = Enrolment(database).former(teacher, register.school_class.id)
         (final,) = Recordings(database).unsent(left, "slot")
         assert (left.stopped, final.final, final.task.title) == (True, True, "A talk")
+    if revision >= "0007":
+        later = Classes(database).register(teacher, Classes(database).of(teacher)[1].id)
+        first, second = later.hand_ins
+        assert (first.overruled, first.value, later.similar[first.id][0].id) == (True, 4, second.id)
+        assert (
+            Marking(database).get(teacher, second.id).attempt.recordings[0].learner_voice == "all"
+        )
     assert [given.mark.model for given in Marking(database).given_marks(teacher)] == [3]
     (case,) = Research(database).cases(Person("r", "R", "researcher", "r"), 0, 9)
     assert (case.id, case.corrected) == (one.id, True)

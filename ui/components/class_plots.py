@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from engine.marks import scale
 from storage.attempts.hand_ins import Assignment
-from ui.components.plots import DELIVERY, GRID, INK, axis, figure, level_axis
+from ui.components.plots import CHANGED, DELIVERY, GRID, INK, axis, figure, level_axis
 
 MAX_LABELS = 12  # more would be written over each other
 
@@ -22,8 +22,10 @@ def over_time(
     places = sorted({place for own in series.values() for place in own})
     titles = {place: every[place].task.title for place in places}
     styles = ({"color": DELIVERY, "width": 3}, {"color": INK, "dash": "dash"})
+    earlier = [{"color": CHANGED, "dash": "dot"}] * len(series)
     traces = []
-    for (name, own), line, aside in zip(series.items(), styles, (-0.03, 0.03), strict=True):
+    for (name, own), line in zip(series.items(), (*styles, *earlier), strict=False):
+        aside = 0.06 * len(traces) - 0.03
         quartiles = [np.percentile(levels, (25, 50, 75)) for levels in own.values()]
         low, middle, high = np.reshape(quartiles, (-1, 3)).T
         trace = go.Scatter(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from html import escape
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,10 @@ import plotly.graph_objects as go
 from engine.marks import scale
 from engine.result import AnswerResult
 from storage.attempts.saved_attempt import SavedAttempt
-from storage.reports.standing import MeanLevel
+from storage.reports.standing import MeanLevel, scale_changes
 
 # These read on both the light and the dark page. Text takes the page's own colour.
-INK, DELIVERY, CONTENT = "#7c8494", "#6d70f3", "#0d9488"
+INK, DELIVERY, CONTENT, CHANGED = "#7c8494", "#6d70f3", "#0d9488", "#d97706"
 GRID, BAND, PAUSE = "rgba(124,132,148,0.2)", "rgba(124,132,148,0.18)", "rgba(245,158,11,0.3)"
 WHOLE_LEVELS = (1, 2, 3, 4, 5)
 PACE_SECONDS = 4.0
@@ -22,23 +23,36 @@ MIN_OCTAVES = 1.0  # a flat voice should look flat
 
 
 def progress(levels: Sequence[tuple[SavedAttempt, MeanLevel]]) -> go.Figure:
-    """The rolling level in its band, with its two sides, over each attempt's own score."""
-    x = list(range(1, len(levels) + 1))
-    lows, highs = zip(*(level.range for _, level in levels), strict=True)
+    """The rolling level in its band, with its two sides, over each attempt's own score.
+
+    The lines break where another bundle's scale begins.
+    """
+    changes, means = scale_changes(levels), [level for _, level in levels]
+    spans = [range(*ends) for ends in pairwise([0, *changes, len(levels)])]
+    x = [n for span in spans for n in (*span, None)]
+    band = [
+        corner
+        for span in spans
+        for corner in (
+            *((n, means[n].range[0]) for n in span),
+            *((n, means[n].range[1]) for n in reversed(span)),
+            (None, None),
+        )
+    ]
     lines = {
         "Level": ("score", {"color": INK, "width": 4}),
         "Delivery": ("delivery", {"color": DELIVERY, "dash": "dash"}),
         "Content": ("content", {"color": CONTENT, "dash": "dot"}),
     }
     traces = [
-        _area("Likely range", x + x[::-1], lows + highs[::-1], BAND),
+        _area("Likely range", [n for n, _ in band], [y for _, y in band], BAND),
         *(
-            _line(name, x, [getattr(level, side) for _, level in levels], line=line)
+            _line(name, x, [None if n is None else getattr(means[n], side) for n in x], line=line)
             for name, (side, line) in lines.items()
         ),
         go.Scatter(
             name="One attempt",
-            x=x,
+            x=list(range(len(levels))),
             y=[attempt.counted.score for attempt, _ in levels if attempt.counted],
             text=[f"{escape(a.task.title)}, {a.created_at.astimezone():%d %b}" for a, _ in levels],
             mode="markers",
@@ -46,6 +60,10 @@ def progress(levels: Sequence[tuple[SavedAttempt, MeanLevel]]) -> go.Figure:
             hovertemplate="%{text}: %{y:.1f}<extra></extra>",
         ),
     ]
+    if changes:
+        at = [place for n in changes for place in (n - 0.5, n - 0.5, None)]
+        ends = [*level_axis()["range"], None] * len(changes)
+        traces.append(_line("Scoring changed", at, ends, line={"color": CHANGED}))
     return figure(
         traces,
         xaxis=axis("Your attempts, oldest first", showticklabels=False, showgrid=False),
@@ -86,7 +104,8 @@ def flow(answer: AnswerResult) -> go.Figure:
 
 def pace(answer: AnswerResult) -> tuple[list[float], list[int]]:
     """Words a minute, in the few seconds around each half second of the talk."""
-    spans = np.array([(w.start, w.end) for w in answer.words if w.start is not None])
+    own = (word for word in answer.words if not word.other_voice)
+    spans = np.array([(word.start, word.end) for word in own if word.start is not None])
     first, last = spans.min(), spans.max()
     times = np.linspace(first, last, math.ceil(2 * (last - first)) + 1)
     low, high = ((times + side * PACE_SECONDS / 2).clip(first, last) for side in (-1, 1))

@@ -2,6 +2,7 @@
 
 `review_player()` lays it out, and `player_html` gives its value. Choosing a word plays from it.
 If the word has a label, that also triggers `select`, with a `PickedWord` as `visit.event.word`.
+Saying whose voice is the learner's triggers `edit`, with a `ChosenVoice`.
 The browser's side is `player.js`. The keys are in `review.js`.
 """
 
@@ -11,6 +12,7 @@ from pydantic import BaseModel
 from engine.marks.scale import Label
 from storage.classes.marking import AttemptToMark
 from ui.components.html import interactive, render
+from ui.components.transcript import in_order
 
 
 class PickedWord(BaseModel):
@@ -26,4 +28,4 @@ def review_player() -> gr.HTML:
 
 def player_html(opened: AttemptToMark, turn: int) -> str:
     """With a new `turn` it takes the focus and plays from the start. With the same, it plays on."""
-    return render("review/player", **vars(opened), turn=turn)
+    return render("review/player", **vars(opened), turn=turn, in_order=in_order)

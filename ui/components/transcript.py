@@ -2,23 +2,26 @@
 
     transcript, problem = marked_transcript()
 
-Its value is what `marked` gives. A new value leaves a recording playing. It has two events, whose
+Its value is what `marked` gives. A new value leaves a recording playing. It has three events, whose
 errors belong in `problem`:
 
 - `edit`, with `number` (of the answer), `place` and `text` (of the word), and `meant`;
-- `undo`, with `number`, to take back that answer's fixes.
+- `undo`, with `number`, to take back that answer's fixes;
+- `select`, with `number` and `voice`, to say whose voice is the learner's.
 
 A word opens in a dialog, which plays and records through `routes/words.py`.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
 import gradio as gr
+from pydantic import BaseModel
 
+from engine.attempt import LearnerVoice
 from engine.feedback import flow
 from engine.result import AnswerResult, Correction, Stretch, Word
 from storage.attempts.saved_attempt import SavedAttempt
@@ -30,6 +33,11 @@ PASS_TO_DIALOG = """watch('value', () => {
     const line = document.querySelector('dialog [data-part=unfixed]');
     if (line && props.value) [line.innerHTML, props.value] = [props.value, ''];
 });"""
+
+
+class ChosenVoice(BaseModel, from_attributes=True):
+    number: int  # of the answer
+    voice: LearnerVoice
 
 
 def marked_transcript() -> tuple[gr.HTML, gr.HTML]:
@@ -46,16 +54,23 @@ def marked(attempt: SavedAttempt, mended: Collection[str]) -> str:
 
 @dataclass(frozen=True)
 class TranscriptItem:
-    kind: Literal["word", "pause", "filler", "better"]
+    kind: Literal["word", "pause", "filler", "better", "other_language"]
     item: Word | Stretch | str
     place: int = 0  # of a word, among the answer's
     struck: bool = False  # a correction takes it out
+    uncounted: Literal["other_voice", "copied"] | None = None  # why a word does not count
+    begins: bool = False  # it is the first of a run of such words
 
 
 def in_order(answer: AnswerResult) -> Iterator[TranscriptItem]:
     pauses = [(pause, TranscriptItem("pause", pause)) for pause in answer.pauses or ()]
     fillers = [(filler, TranscriptItem("filler", filler)) for filler in answer.fillers or ()]
-    waiting = deque(sorted(pauses + fillers, key=lambda pair: pair[0].start))
+    foreign = [
+        (stretch, TranscriptItem("other_language", stretch))
+        for stretch in answer.left_out
+        if stretch.reason == "other_language"
+    ]
+    waiting = deque(sorted([*pauses, *fillers, *foreign], key=lambda pair: pair[0].start))
     struck: set[int] = set()
     better = {}  # by the word that it comes before
     for correction in answer.corrections or ():
@@ -63,13 +78,16 @@ def in_order(answer: AnswerResult) -> Iterator[TranscriptItem]:
             first = correction.word or 0
             struck |= {first + n for n in gone}
             better[first + gone.stop] = " ".join(correction.better.split()[new.start : new.stop])
+    last = None
     for place, word in enumerate([*answer.words, None]):
         if better.get(place):
             yield TranscriptItem("better", better[place])
         while word and waiting and word.start is not None and waiting[0][0].start < word.start:
             yield waiting.popleft()[1]
         if word:
-            yield TranscriptItem("word", word, place, place in struck)
+            why = _uncounted(answer, place)
+            yield TranscriptItem("word", word, place, place in struck, why, why not in (None, last))
+            last = why
     yield from (piece for _, piece in waiting)
 
 
@@ -79,7 +97,11 @@ def long_stops(answer: AnswerResult) -> int:
     It is not `len(answer.pauses)`, which has shorter silences too and is split by fillers. It does
     not hold for a reading, whose tip may be timed by words that the result does not keep.
     """
-    return len(flow.long_pauses([[word for word in answer.words if word.start is not None]]))
+    turns = defaultdict(list)  # what was left out between two words is no stop
+    for word in answer.words:
+        if word.start is not None and not word.other_voice:
+            turns[sum(one.start < word.start for one in answer.left_out)].append(word)
+    return len(flow.long_pauses(list(turns.values())))
 
 
 def differences(correction: Correction) -> tuple[Marked, Marked]:
@@ -90,6 +112,12 @@ def differences(correction: Correction) -> tuple[Marked, Marked]:
         for side, text in enumerate((correction.said, correction.better))
     )
     return said, better
+
+
+def _uncounted(answer: AnswerResult, place: int) -> Literal["other_voice", "copied"] | None:
+    if answer.words[place].other_voice:
+        return "other_voice"
+    return "copied" if place in answer.copied else None
 
 
 def _edits(correction: Correction) -> list[tuple[range, range]]:

@@ -93,8 +93,13 @@ def _of_attempt(folder: str, attempt: SavedAttempt, person: Person) -> Iterator[
         "task": attempt.task.model_dump(mode="json"),
         "mock_test": attempt.mock_test_id,
         "topic_overruled": attempt.topic_overruled,
+        "overruled_by_teacher": bool(attempt.hand_in and attempt.hand_in.overruled),
+        "bundle_fingerprint": attempt.bundle_fingerprint,
         "mark": attempt.mark and attempt.mark.model_dump(mode="json", include=MARK),
-        "recordings": {name: {"name": r.name, "meant": r.meant} for name, r in files.items()},
+        "recordings": {
+            name: {"name": r.name, "meant": r.meant, "learner_voice": r.learner_voice}
+            for name, r in files.items()
+        },
         "result": attempt.result and attempt.result.model_dump(mode="json"),
     }
     yield f"{folder}/attempt.json", json.dumps(about, ensure_ascii=False, indent=1).encode()

@@ -24,9 +24,8 @@ def table(register: ClassRegister, *, blind: bool) -> list[list[Cell]]:
     for member in register.learners:
         own = (register.work(member.person.id, a).counting for a in register.assignments)
         own = (one.without_estimate() if one and blind and not one.mark else one for one in own)
-        rows.append(
-            [member.person.name, member.reference, *(c for one in own for c in _cells(one))]
-        )
+        cells = (cell for one in own for cell in _cells(register, one))
+        rows.append([member.person.name, member.reference, *cells])
     return rows
 
 
@@ -64,10 +63,16 @@ def _headings(register: ClassRegister) -> Iterator[str]:
         yield from (f"{title}{again}{about}" for about in ABOUT)
 
 
-def _cells(one: HandIn | None) -> list[Cell]:
+def _cells(register: ClassRegister, one: HandIn | None) -> list[Cell]:
     if one is None:
         return [None, None, "not handed in", None, None]
-    status = _status(one) + (", late" if one.late else "")
+    notes = {
+        "held down by a doubt about the task": one.held_down and not (one.mark or one.off_topic),
+        "the learner disagrees": one.disputed and one.held_down and not one.mark,
+        "estimate on an earlier scale": register.on_old_scale(one),
+        "late": one.late,
+    }
+    status = ", ".join([_status(one), *filter(notes.get, notes)])
     return [
         one.value_text,
         one.value,

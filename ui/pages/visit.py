@@ -35,6 +35,10 @@ class Visit:
     def menu(self) -> dict[str, str]:
         return menu.links(self.services, self.person)
 
+    def on_old_scale(self, *scored_by: str | None) -> bool:
+        """Whether any of these fingerprints is of another bundle than the one in use."""
+        return any(one not in (None, self.services.worker.fingerprint) for one in scored_by)
+
     def render(self, template: str, /, **values: object) -> str:
         """Render a template, which is also given `visit`, `person`, `school` and `zone`."""
         shared = {

@@ -9,7 +9,7 @@ def test_the_level_rolls_over_five_attempts_that_count():
     attempts = [levelled(2, 2), *(levelled(4, 2) for _ in range(5)), levelled(5, 5, on_topic=False)]
     levels = [level for _, level in standing.rolling([saved(2, {0: answer()}), *attempts[::-1]])]
     assert [level.score for level in levels] == [2, 2.5, 2.67, 2.75, 2.8, 3]
-    assert levels[-1] == MeanLevel(3, (2.5, 3.5), delivery=4, content=2)
+    assert levels[-1] == MeanLevel(3, (2.5, 3.5), 4, 2, count=5, scored_by=("",))
 
 
 def test_a_rare_sound_that_is_mostly_wrong_outranks_a_common_one():

@@ -3,6 +3,7 @@ from tests.ui.access.roles import ANA, LEARNERS, SPEAKERS
 
 WORD = "attempts/{attempt_id}/answers/{number}/words/{place}"
 FIX = {"number": 0, "place": 1, "text": "think", "meant": "sink"}
+VOICE = {"number": 0, "voice": "all"}
 
 VISITS = {
     "/": SPEAKERS,
@@ -35,6 +36,8 @@ EVENTS = {
     "/result?attempt={attempt_id} plot_flow": ((ANA,), [0]),
     "/result?attempt={attempt_id} fix": ((ANA,), [], FIX),
     "/result?attempt={attempt_id} undo_fixes": ((ANA,), [], {"number": 0}),
+    "/result?attempt={attempt_id} choose_voice": ((ANA,), [], VOICE),
+    "/result?attempt={handed_id} choose_voice": ((), [], VOICE),
     "/result?attempt={attempt_id} delete": ((ANA,), []),
     "/result?attempt={handed_id} fix": ((), [], FIX),
     "/result?attempt={handed_id} undo_fixes": ((), [], {"number": 0}),

@@ -1,5 +1,6 @@
 import json
 
+from tests.ui.access.learner import VOICE
 from tests.ui.access.roles import TEACHER, TEACHERS
 
 WORD = {"answer": 0, "place": 1, "text": "think", "label": "Bad"}
@@ -18,6 +19,7 @@ ON_THE_ATTEMPT = {
     "correct": {"transcript": "No"},
     "restore": {},
     "discard": {},
+    "overrule": {},
     "retry": {},
     "delete": {},
     "look_again": {},
@@ -34,6 +36,9 @@ VISITS = {
 EVENTS = {
     **{f"/review {name}": ((TEACHER,), sent(**more)) for name, more in ON_THE_ATTEMPT.items()},
     "/review label": ((TEACHER,), sent("Good")),
+    "/review choose_voice": ((TEACHER,), sent(), VOICE),
+    "/review? choose_voice": ((), sent(attempt="{attempt_id}"), VOICE),
+    "/review? overrule": ((), sent(attempt="{attempt_id}")),
     "/review choose_answer": ((TEACHER,), sent(0)),
     "/review open_other": ((TEACHER,), sent("{handed_id}")),
     "/review? open_other": ((), sent("{attempt_id}")),

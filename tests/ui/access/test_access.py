@@ -19,7 +19,7 @@ from storage.attempts.mock_tests import MockTests
 from storage.classes.written_tasks import WrittenTasks
 from storage.db.database import Database
 from storage.people.people import People
-from tests.school import PASSWORD, TALK, School, result
+from tests.school import PASSWORD, TALK, School, held, interrupted, result
 from tests.ui import tab
 from tests.ui.access import account, learner, research, review, teacher
 from tests.ui.access.roles import (
@@ -91,7 +91,8 @@ def world(tmp_path_factory):
     written = WrittenTasks(database)
     task = TALK.model_copy(update={"id": "", "picture": written.add_picture(teacher, b"webp")})
     assignment = school.set(task)
-    handed = school.hand_in(ana, assignment, result(3, "I think confidential"), sound=SOUND)
+    doubted = held(3, 4, answers=[interrupted("I think confidential *yes")])
+    handed = school.hand_in(ana, assignment, doubted, sound=SOUND)
     shared = school.hand_in(ben, assignment, 3, sound=SOUND, name="Ben Private.wav")
     school.mark(shared, 2, "Well done, Ben Private")
     sat = MockTests(database).begin(ana, [TALK])
@@ -107,7 +108,7 @@ def world(tmp_path_factory):
         "task_id": written.save(teacher, task),
         "picture_id": task.picture,
         "assignment_id": assignment.id,
-        "attempt_id": school.hand_in(ana, None, result(3, "I think confidential"), sound=SOUND),
+        "attempt_id": school.hand_in(ana, None, doubted, sound=SOUND),
         "handed_id": handed,
         "shared_id": shared,
         "sent_id": school.attempts.get(ana, handed).recordings[0].id,

@@ -74,7 +74,11 @@ def test_a_learners_change_is_between_marks_or_between_estimates(school):
     ]
     marks, estimates = class_standing.over_time(school.register, rows).values()
     assert (marks, estimates) == ({0: [2, 2], 1: [3]}, {0: [3, 3], 1: [3, 3.1]})
-    assert class_standing.sides(rows)[1] == ("Ben", pytest.approx(3.3), pytest.approx(2.8))
+    assert class_standing.sides(school.register, rows)[1] == (
+        "Ben",
+        pytest.approx(3.3),
+        pytest.approx(2.8),
+    )
     recent = class_standing.recent(rows)
     sounds = school.classes.sounds(school.teacher, school.class_id, [one.id for one in recent])
     (hard,) = class_standing.hard_sounds(recent, sounds)

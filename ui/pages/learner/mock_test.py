@@ -156,7 +156,7 @@ def _report(page: Page, top: gr.HTML) -> Callable[[Visit, MockTest], Updates]:
 
 
 def _notice(page: Page) -> Callable[[Visit, MockTest], Updates]:
-    """Say which parts have no result that counts, and offer what can be done about one."""
+    """Say which parts have no result that counts, or are in doubt, and offer what can be done."""
     with page.form("notice", visible=False) as form:
         why = html()
         which = gr.Radio(label="Which part?", elem_classes="screen")
@@ -166,17 +166,18 @@ def _notice(page: Page) -> Callable[[Visit, MockTest], Updates]:
 
     def fill(visit: Visit, test: MockTest, asked: int | None = None) -> Updates:
         failed = [part for part, attempt in test.attempts.items() if attempt.state == "failed"]
-        if not (parts := sorted({*test.to_repeat, *failed})):
+        doubted = [part for part, attempt in test.attempts.items() if attempt.doubted]
+        if not (parts := sorted({*test.to_repeat, *failed, *doubted})):
             return {form.box: gr.update(visible=False)}
-        part = asked if asked in parts else parts[0]
+        part = asked if asked in parts else min([*test.to_repeat, *failed] or parts)
         repeated, choices = part in test.to_repeat, [(f"Part {n}", n) for n in parts]
         return {
             form.box: gr.update(visible=True),
             why: visit.render("learner/mock_report:notice", test=test),
             which: gr.update(choices=choices, value=part, visible=len(parts) > 1),
             repeat: gr.update(visible=repeated, **_repeat(test, part)),
-            on_topic: gr.update(visible=repeated and test.attempts[part].off_topic),
-            again: gr.update(visible=not repeated),
+            on_topic: gr.update(visible=part in doubted),
+            again: gr.update(visible=part in failed),
         }
 
     @form.on(which.input, [which])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import gradio as gr
 
+from engine.feedback.wording import counted
 from storage.attempts.saved_attempt import SavedAttempt
 from storage.reports import standing
 from ui.components import plots
@@ -31,8 +32,11 @@ def build(page: Page) -> None:
         shown = by_part.get(asked or ALL) or standing.rolling(attempts)
         figure, about = None, ""
         if len(shown) > 1:
-            figure, first, last = plots.progress(shown), shown[0][1].score, shown[-1][1].score
-            about = f"Your level over {len(shown)} attempts, from {first:.1f} to {last:.1f}."
+            figure, since = plots.progress(shown), max(standing.scale_changes(shown), default=0)
+            first, last = shown[since][1].score, shown[-1][1].score
+            about = f"Your level over {counted(len(shown) - since, 'attempt')}"
+            about += " since the scoring changed" * bool(since)
+            about += f", from {first:.1f} to {last:.1f}."
         return {
             part: gr.update(
                 choices=[("All parts", ALL), *((f"Part {n}", n) for n in by_part)],

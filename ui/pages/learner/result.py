@@ -18,7 +18,7 @@ from ui.components import plots
 from ui.components.forms import fold
 from ui.components.html import html, paragraph, text
 from ui.components.plot import plot, plotted
-from ui.components.transcript import long_stops, marked, marked_transcript
+from ui.components.transcript import ChosenVoice, long_stops, marked, marked_transcript
 from ui.pages.page import Go, Page, Updates
 from ui.pages.visit import Visit
 
@@ -95,13 +95,13 @@ def _notice(page: Page) -> Section:
 
     def fill(visit: Visit, attempt: SavedAttempt) -> Updates:
         failed = attempt.finished and not attempt.result
-        if not (failed or attempt.off_topic):
+        if not (failed or attempt.doubted):
             return {form.box: gr.update(visible=False)}
         return {
             form.box: gr.update(visible=True),
             why: visit.render("learner/result:notice", attempt=attempt),
             again: gr.update(visible=failed),
-            on_topic: gr.update(visible=not failed),
+            on_topic: gr.update(visible=not (failed or attempt.topic_overruled)),
         }
 
     return fill
@@ -147,6 +147,12 @@ def _answers(page: Page) -> Section:
     def undo_fixes(visit: Visit) -> None:
         number = AnswerEvent.model_validate(visit.event).number
         visit.services.attempts.fix(visit.person, _id(visit), number, None)
+        visit.services.worker.wake()
+
+    @page.on(transcript.select, problem=problem)
+    def choose_voice(visit: Visit) -> None:
+        asked = ChosenVoice.model_validate(visit.event)
+        visit.services.attempts.choose_voice(visit.person, _id(visit), asked.number, asked.voice)
         visit.services.worker.wake()
 
     def fill(visit: Visit, attempt: SavedAttempt) -> Updates:

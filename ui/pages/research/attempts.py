@@ -4,6 +4,7 @@ import gradio as gr
 
 from ui.components.html import html
 from ui.components.paging import PER_PAGE, Pager, page_number
+from ui.components.transcript import in_order
 from ui.pages.page import Page, Updates
 from ui.pages.research import inside
 from ui.pages.visit import Visit
@@ -21,7 +22,7 @@ def build(page: Page) -> None:
             case = services.research.case(person, visit.query["attempt"])
             in_use = {"bundle": services.bundle_name, "fingerprint": services.worker.fingerprint}
             return pager.at(1, more=False) | {
-                top: visit.render("research/case", case=case, **in_use),
+                top: visit.render("research/case", case=case, in_order=in_order, **in_use),
                 card: gr.update(visible=case.attempt is not None),
             }
         number = page_number(visit.query)

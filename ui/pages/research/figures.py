@@ -13,6 +13,7 @@ from ui.pages.research.tables import TableView, download
 from ui.pages.visit import Visit
 
 CHARTED = 5_000
+ONE_BUNDLE = "as each was scored. Any by another bundle than the newest one's are left out."
 SHARES = "Of how far the two move a score from the baseline, by part and by the model's level."
 AGREEMENT = (
     "With 95% intervals over speakers. Blind marks are the fair test, and count as they were first "
@@ -35,7 +36,7 @@ def build(page: Page) -> None:
     @page.load
     def show(visit: Visit) -> Updates:
         attempts = _table(latest := _latest(visit))
-        note = f"The latest {counted(len(latest), 'attempt')} with a level, as each was scored."
+        note = f"The latest {counted(len(latest), 'attempt')} with a level, {ONE_BUNDLE}"
         empty = "" if latest else paragraph("No attempt here has a level yet.", "card")
         return {
             top: visit.render("research/heading", current="Figures") + empty,

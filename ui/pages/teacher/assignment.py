@@ -86,7 +86,7 @@ def _hand_ins(page: Page) -> Callable[[Visit], Updates]:
             summary: visit.render("teacher/assignment:summary", assignment=one, works=works),
             review: gr.update(value=f"Review {waiting}", link=link, visible=bool(waiting)),
             release_all: gr.update(visible=one.rules.hidden, variant=variant),
-            table: visit.render("teacher/assignment:hand_ins", rows=rows),
+            table: visit.render("teacher/assignment:hand_ins", rows=rows, register=register),
         }
 
     def being_scored(visit: Visit) -> list[str] | None:

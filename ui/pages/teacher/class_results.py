@@ -19,6 +19,7 @@ SIDES = (
     "The model's estimates. Above the line, a learner's delivery is the stronger side. "
     "Below it, their content is."
 )
+ONE_SCALE = "Estimates on an earlier scale are left out."
 SIDES_LABEL = "Each learner's delivery against their content. The figures follow."
 
 
@@ -32,7 +33,7 @@ def build(_: Page) -> Callable[[Visit, ClassRegister], Updates]:
         levels_plot = plot()
     with gr.Column(elem_classes="card", elem_id="class-sides") as sides:
         html(paragraph("Delivery against content", tag="h2") + paragraph(SIDES, "quiet"))
-        sides_plot = plot()
+        sides_plot, one_scale = plot(), html()
         with fold("As a table"):
             sides_table = html()
     last = html()
@@ -41,7 +42,8 @@ def build(_: Page) -> Callable[[Visit, ClassRegister], Updates]:
         services, teacher, class_id = visit.services, visit.person, register.school_class.id
         rows = class_standing.rows(register, services.retest_noise, blind=teacher.blind)
         services.marking.record_shown(teacher, register.counting)
-        levels, each = class_standing.over_time(register, rows), class_standing.sides(rows)
+        levels = class_standing.over_time(register, rows)
+        each = class_standing.sides(register, rows)
         recent = class_standing.recent(rows)
         sounds = services.classes.sounds(teacher, class_id, [one.id for one in recent])
         hard = class_standing.hard_sounds(recent, sounds)
@@ -55,6 +57,7 @@ def build(_: Page) -> Callable[[Visit, ClassRegister], Updates]:
             levels_plot: plotted(by_assignment, OVER_TIME_LABEL),
             sides: gr.update(visible=bool(each)),
             sides_plot: plotted(class_plots.sides(each) if each else None, SIDES_LABEL),
+            one_scale: paragraph(ONE_SCALE, "quiet") if len(register.scored_by) > 1 else "",
             sides_table: visit.render("teacher/class_results:sides_table", sides=each),
             last: visit.render(
                 "teacher/class_results:hardest_sounds", register=register, hard=hard

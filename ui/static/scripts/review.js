@@ -6,7 +6,7 @@ import "./player.js";
 
 const SKIP_SECONDS = 3;
 const GUARD_MS = 400; // a double press must not mark the next learner unheard
-const KEYS = { A: "#accept", X: "#level [value=none]", N: "#skip", P: "#previous" };
+const KEYS = { A: "#accept", X: "#level [value=none]", O: "#overrule", N: "#skip", P: "#previous" };
 const [COMMENT, PERCENT, LEVEL] = ["#comment textarea", "#marking [type=number]", "#level input:not([value=percent])"];
 
 const find = (selector) => document.querySelector(selector);
@@ -83,6 +83,7 @@ customElements.define("oracy-review", class extends HTMLElement {
     const control = event.target.closest("button, input");
     const kind = control?.closest(".moves") ? "moves" : control?.closest(".stays") && "stays";
     if (control?.matches(".said")) return this.pick(control);
+    if (control?.matches("[data-voice]")) return this.chooseVoice({ ...control.dataset });
     if (control?.matches(LEVEL)) focus(this.player); // so that Enter saves it
     if (!kind || control.matches("[type=radio][aria-checked=true]")) return;
     const early = control.matches(".final") && performance.now() - this.player?.opened < GUARD_MS;
@@ -96,6 +97,11 @@ customElements.define("oracy-review", class extends HTMLElement {
     const word = control.matches("#unpick") && find(".picked");
     if (word) word.classList.remove("picked");
     if (kind === "stays" && !control.matches("#correct input")) focus(word || this.player);
+  }
+
+  chooseVoice(chosen) {
+    focus(this.player);
+    this.send(() => trigger(this.player, "edit", chosen));
   }
 
   pick(button) {
@@ -127,7 +133,8 @@ customElements.define("oracy-review", class extends HTMLElement {
       if (target.matches(`${COMMENT}, ${PERCENT}`) && !event.shiftKey) keys.Enter = () => press(chosen || !find(KEYS.A) ? "#save" : KEYS.A);
       if (target === percent) Object.assign(keys, { C: () => find(COMMENT).focus(), X: () => press(KEYS.X) });
     } else if (player && !ctrlKey && !metaKey) {
-      const arrow = (sibling, seconds) => () => (target.matches(".said") ? target[sibling]?.focus() : player.skip(seconds));
+      const words = target.matches(".said") && [...target.parentElement.querySelectorAll(".said")];
+      const arrow = (step) => () => (words ? words[words.indexOf(target) + step]?.focus() : player.skip(step * SKIP_SECONDS));
       for (const [name, selector] of Object.entries(KEYS)) keys[name] = () => press(selector);
       Object.assign(keys, {
         C: () => find(COMMENT).focus(),
@@ -135,8 +142,8 @@ customElements.define("oracy-review", class extends HTMLElement {
         "=": () => player.faster(1),
         "-": () => player.faster(-1),
         Escape: () => (find(".picked") && find("#unpick") ? press("#unpick") : focus(player)),
-        ArrowLeft: arrow("previousElementSibling", -SKIP_SECONDS),
-        ArrowRight: arrow("nextElementSibling", SKIP_SECONDS),
+        ArrowLeft: arrow(-1),
+        ArrowRight: arrow(1),
       });
       // These have their own Enter and Space.
       if (!target.matches("button, a, summary, audio, input")) Object.assign(keys, { " ": () => player.toggle(), Enter: () => press("#save") });

@@ -104,6 +104,7 @@ async function open(word) {
 addEventListener("click", ({ target }) => {
   if (target.matches(".word")) open(target);
   if (target.matches("[data-undo]")) trigger(target, "undo", { number: target.dataset.undo });
+  if (target.matches("[data-voice]")) trigger(target, "select", { ...target.dataset });
 });
 
 // Tab stops only at the first word and at those that need work: an answer has hundreds.

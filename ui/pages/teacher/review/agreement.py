@@ -36,9 +36,10 @@ def build(page: Page) -> None:
         adjusted = [one for one in services.classes.of(teacher) if one.adjustment]
         values = {
             "rows": [
-                (name, reading, found)
+                (name, reading, found, bundle != fingerprint)
+                for bundle, own in agreement.by_bundle(given, fingerprint).items()
                 for name, (kind, reading) in ROWS.items()
-                if (found := agreement.with_model(given, kind, reading=reading))
+                if (found := agreement.with_model(own, kind, reading=reading))
             ],
             "accepted": agreement.count_accepted(given),
             "proposal": proposal,

@@ -26,6 +26,7 @@ LEVELS = [(scale.level(value), value) for value in scale.HALF_STEPS]
 PERCENT = [("A percentage", "percent")]  # not drawn: typing one chooses it
 NO_MARK = ("No mark", "none")
 COMMENT = "A comment for the learner"
+OVERRULE, UNDO_OVERRULE = "It does the task", "Undo the overruling"
 ERASE = "Its recordings and its mark will be deleted, and {} gets the attempt back."
 
 
@@ -91,6 +92,7 @@ class ReviewLayout:
         with buttons():
             self.accept = _button("Accept", "moves", "final", variant="primary", elem_id="accept")
             self.save = _button("Save my mark", "moves", "final", variant="primary", elem_id="save")
+            self.overrule = _button(OVERRULE, "stays", elem_id="overrule")
             self.previous = _button("Previous", "moves", "plain", elem_id="previous")
             self.skip = _button("Skip", "moves", "plain", elem_id="skip")
 
@@ -160,6 +162,7 @@ class ReviewLayout:
         theirs = hand_in.mark and hand_in.mark.teacher_id != teacher.id
         at.learner, at.seen, at.word = register.label(learner_id), len(opened.edits), None
         at.blind, at.scoring = opened.blind, hand_in.scoring
+        at.overruled = hand_in.overruled and not opened.blind
         at.estimate = None if opened.blind or theirs else hand_in.estimate_as_mark
         at.saved = MarkDraft.saved(opened, teacher)
         reasons = {} if opened.blind else review_queue.reasons(register, hand_in)
@@ -169,8 +172,9 @@ class ReviewLayout:
         ]
         offered, levels = at.estimate is not None, PERCENT if assignment.reading else LEVELS
         accept = f"Accept {assignment.mark_text(at.estimate)}" if offered else "Accept"
+        about = {"at": at, "reasons": reasons, "alike": review_queue.same_words(register, hand_in)}
         return {
-            self._heading: visit.render("review/heading", **vars(opened), at=at, reasons=reasons),
+            self._heading: visit.render("review/heading", **vars(opened), **about),
             self.attempts: gr.update(choices=attempts, value=at.attempt, visible=len(attempts) > 1),
             self.retry: gr.update(visible=not (hand_in.scoring or opened.attempt.result)),
             self.player: player_html(opened, at.turn),
@@ -179,6 +183,10 @@ class ReviewLayout:
             self.fields["percent"]: gr.update(visible=assignment.reading),
             self.fields["level"]: gr.update(choices=[*levels, NO_MARK]),
             self.accept: gr.update(value=accept, visible=offered),
+            self.overrule: gr.update(
+                value=UNDO_OVERRULE if at.overruled else OVERRULE,
+                visible=at.overruled or (hand_in.in_doubt and not opened.blind),
+            ),
             self._edits: visit.render("review/changes", **vars(opened)),
             self._warning: paragraph(f"{ERASE.format(at.learner)} This cannot be undone."),
         }
@@ -191,7 +199,7 @@ class ReviewLayout:
 
     def _list(self, visit: Visit, at: ReviewPosition) -> Updates:
         entries = [(f"{one.learner}{' ✓' * one.done}\n{one.about}", one.id) for one in at.queue]
-        order = "Off-topic, uncertain and sharply changed results first"
+        order = "Doubtful, uncertain and sharply changed results first"
         return {
             self._listed: gr.update(visible=bool(entries)),
             self._order: paragraph(

@@ -65,6 +65,7 @@ class ReviewPosition(BaseModel):
     seen: int = 0  # how many edits
     blind: bool = False
     scoring: bool = False
+    overruled: bool = False
     estimate: float | None = None  # only if it can be accepted
     saved: MarkDraft = MarkDraft()
     answer: int = 0  # whose transcript is offered for correcting

@@ -21,6 +21,7 @@ from storage.errors import ChangedError
 from storage.people.person import Person
 from storage.reports.review_queue import ReviewBacklog
 from ui.components.review_player import PickedWord
+from ui.components.transcript import ChosenVoice
 from ui.pages.page import Page, Updates
 from ui.pages.teacher.review.layout import ReviewLayout
 from ui.pages.teacher.review.position import MarkDraft, ReviewPosition
@@ -187,6 +188,11 @@ def _marking(layout: ReviewLayout, on: On) -> None:
         event.visit.services.marking.mark(*event.edit, value, event.draft.comment)
         return event.finish("marked")
 
+    @on(layout.overrule.click)
+    def overrule(event: ReviewEvent) -> Updates:
+        event.visit.services.marking.overrule(*event.edit, overruled=not event.at.overruled)
+        return event.redraw()
+
     @on(layout.delete.click)
     def delete(event: ReviewEvent) -> Updates:
         event.visit.services.marking.delete(event.visit.person, event.at.attempt)
@@ -244,6 +250,14 @@ def _correcting(layout: ReviewLayout, on: On) -> None:
     @on(layout.restore.click)
     def restore(event: ReviewEvent) -> Updates:
         return score_again(event, None)
+
+    @on(layout.player.edit)
+    def choose_voice(event: ReviewEvent) -> Updates:
+        event.check_transcript()
+        asked = ChosenVoice.model_validate(event.visit.event)
+        event.visit.services.marking.choose_voice(*event.edit, asked.number, asked.voice)
+        event.visit.services.worker.wake()
+        return event.redraw()
 
     @on(layout.discard.click)
     def discard(event: ReviewEvent) -> Updates:
