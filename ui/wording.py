@@ -26,7 +26,7 @@ WARNINGS: dict[Caution, str] = {
     "clipped": "The sound was too loud, so this result is less sure. Sit further back.",
     "answers_missing": "Some answers are missing, so this result is based on the others.",
     "copied": "Some words are very like a sample answer or a list of phrases, so they do not "
-    "count. Use your own words.",
+    "count. Try your own words.",
     "other_voice": "We heard another voice. Its words do not count.",
     "other_language": "We heard another language. Only the English counts.",
 }

@@ -30,7 +30,7 @@ class Urgency(IntEnum):
 
 
 WARNINGS: dict[Caution, tuple[str, Urgency]] = {
-    "copied": ("Read from a sample", Urgency.NOT_THE_TASK),
+    "copied": ("Like a sample answer", Urgency.NOT_THE_TASK),
     "other_voice": ("Another voice", Urgency.NOT_THE_TASK),
     "other_language": ("Another language", Urgency.NOT_THE_TASK),
     "noisy": ("Noisy", Urgency.UNCERTAIN),

@@ -12,7 +12,7 @@ errors belong in `problem`:
 A word opens in a dialog, which plays and records through `routes/words.py`.
 """
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -97,11 +97,7 @@ def long_stops(answer: AnswerResult) -> int:
     It is not `len(answer.pauses)`, which has shorter silences too and is split by fillers. It does
     not hold for a reading, whose tip may be timed by words that the result does not keep.
     """
-    turns = defaultdict(list)  # what was left out between two words is no stop
-    for word in answer.words:
-        if word.start is not None and not word.other_voice:
-            turns[sum(one.start < word.start for one in answer.left_out)].append(word)
-    return len(flow.long_pauses(list(turns.values())))
+    return len(flow.long_pauses([[word for word in answer.words if word.start is not None]]))
 
 
 def differences(correction: Correction) -> tuple[Marked, Marked]:

@@ -77,6 +77,8 @@ def test_every_key_marks_the_learner_who_is_shown(page, school, sound):
     page.goto("/review")
     keys(page, "Ana", *"++=++-")
     expect(page.locator("#reasons")).to_contain_text("May be off topic")
+    keys(page, "Ana", "o")
+    expect(page.locator("#overrule")).to_have_text("Undo the overruling")
     word(page, "think").click()
     expect(page.locator(".said.now")).to_be_visible()
     keys(page, "Ana", "Space")

@@ -64,7 +64,7 @@ def statuses(school, blind=False):
 def test_a_learner_sees_what_was_missed_and_what_did_not_count(school, ana, client, services):
     page = Tab(client(ana), f"/result?attempt={(name := school.hand_in(ana, None, EVERYTHING))}")
     notice = "We did not hear step 2. We heard step 3 in the wrong order. So the level is lower."
-    for text in (TRANSCRIPT, CHECKLIST, notice, "another voice. Its", "Use your own", "English"):
+    for text in (TRANSCRIPT, CHECKLIST, notice, "another voice. Its", "Try your own", "English"):
         assert text in seen(page)
     assert re.findall(r'data-text="(\w+)"[^>]*tabindex="0"', page.text)[0] == "I"
     assert 'data-text="Say"' not in page.text and ', like the sample">so' in page.text
@@ -72,7 +72,7 @@ def test_a_learner_sees_what_was_missed_and_what_did_not_count(school, ana, clie
 
     page.do("overrule")
     assert 'id="level">B2<' in page.text and not re.search("step 2|knead|I did answer", page.text)
-    assert "Use your own words" in page.text
+    assert "Try your own words" in page.text
     assert "<b>B2</b>" in Tab(client(ana), "/history").text
     assert page.do("choose_voice", number=0, voice="other").following
     school.score(held(1, 3))
@@ -116,7 +116,7 @@ def test_a_teacher_sees_a_claim_with_both_levels_and_decides(school, ana, client
     page = Reviewer(client(school.teacher))
     for text in (TRANSCRIPT, CHECKLIST, "The learner says", "the estimate is B2", "Accept A2"):
         assert text in seen(page)
-    assert "Read from a sample · Another language · Another voice" in page.at["queue"][0]["about"]
+    assert "Like a sample answer · Another language · Another voice" in page.at["queue"][0]["about"]
     assert page.press("overrule")["Accept B2"] and "knead" not in page.text
     assert gradebook.table(school.register, blind=False)[1][2:5] == [
         "B2",
@@ -138,7 +138,10 @@ def test_a_blind_review_shows_the_voices_but_nothing_that_tells_of_the_level(sch
     for edits in range(2):
         page = Reviewer(client(school.teacher))
         shown = re.sub(r"\[\['A1'.*?]]", "", str(page.reply.json()["data"]))
-        assert not re.search(r"B2|A2|knead|sample|copied|step|Undo|doubt|learner says", shown)
+        assert not re.search(
+            r"B2|A2|knead|sample|copied|step|Undo|about the task|learner says", shown
+        )
+        assert "Overrule" not in page.text
         assert "another voice: Say more I another language" in seen(page)
         assert statuses(school, blind=True)[0] == "not marked"
         school.marking.overrule(colleague, name, edits, overruled=True)

@@ -26,7 +26,7 @@ LEVELS = [(scale.level(value), value) for value in scale.HALF_STEPS]
 PERCENT = [("A percentage", "percent")]  # not drawn: typing one chooses it
 NO_MARK = ("No mark", "none")
 COMMENT = "A comment for the learner"
-OVERRULE, UNDO_OVERRULE = "It does the task", "Undo the overruling"
+OVERRULE, UNDO_OVERRULE = "Overrule the doubt", "Undo the overruling"
 ERASE = "Its recordings and its mark will be deleted, and {} gets the attempt back."
 
 
