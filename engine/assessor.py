@@ -80,7 +80,7 @@ class Assessor:
         achievement = check_task(result, own_words, self.relevance)
         result = with_achievement(result, achievement)
         result = with_level(result, own_words, achievement, self.estimator)
-        result = with_tips(result, [answer.words for answer in answers])
+        result = with_tips(result, [a.words for a in answers], [a.question for a in answers])
         return AttemptAnalysis(result, answers, own_words)
 
     def score(self, attempt: Attempt, live: LiveWindows = NOT_LIVE) -> "Scores":

@@ -102,7 +102,7 @@ def doubts(result: Assessment, questions: Sequence[str]) -> Iterator[str]:
     for question, answer in zip(questions, result.answers, strict=False):
         if answer.on_topic is False:
             yield f"We are not sure that this question was answered: “{question}”"
-        if missed := [step.number for step in answer.steps if not step.told]:
+        if missed := [step.number for step in answer.steps if step.told is False]:
             yield f"We did not hear {_steps(missed)}."
         if moved := [step.number for step in answer.steps if step.told and not step.in_order]:
             yield f"We heard {_steps(moved)} in the wrong order."

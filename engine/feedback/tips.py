@@ -1,9 +1,10 @@
 """The tips stage: choose the few tips that will help most, and a strength."""
 
 import math
+from collections.abc import Sequence
 
 from engine.attempt import READ_ALOUD
-from engine.feedback import content, flow, pronunciation
+from engine.feedback import content, flow, pronunciation, task
 from engine.feedback.findings import Findings
 from engine.feedback.strength import strengths
 from engine.marks import scale
@@ -12,18 +13,23 @@ from engine.text.readings import spoken_words
 
 MAX_TIPS = 3
 CLEAR_LEAD = 0.5  # of delivery over content, before content comes first
-OFF_TOPIC = Tip(text="Read the question again. Then say your answer to it in your first sentence.")
 
 
-def with_tips(result: Assessment, said: flow.Said) -> Assessment:
-    """Add the tips and a strength, if any answer was judged. `said` has every answer's words."""
+def with_tips(result: Assessment, said: flow.Said, questions: Sequence[str]) -> Assessment:
+    """Add the tips and a strength. `said` has every answer's words.
+
+    If no answer's sound was judged, there are only tips on the task.
+    """
+    on_task = tuple(task.on_task(result, questions))[:MAX_TIPS]
     if (findings := Findings.of_result(result)) is None:
-        return result
+        return result.but(feedback=Feedback(tips=on_task)) if on_task else result
     judged = [own for own, answer in zip(said, result.answers, strict=True) if answer.is_judged]
-    return result.but(feedback=advise(result, findings, judged))
+    return result.but(feedback=advise(result, findings, judged, on_task))
 
 
-def advise(assessment: Assessment, findings: Findings, said: flow.Said) -> Feedback:
+def advise(
+    assessment: Assessment, findings: Findings, said: flow.Said, on_task: Sequence[Tip] = ()
+) -> Feedback:
     text, on_content = None, []
     if assessment.part != READ_ALOUD:
         written = " ".join(answer.transcript or "" for answer in assessment.answers)
@@ -46,7 +52,7 @@ def advise(assessment: Assessment, findings: Findings, said: flow.Said) -> Feedb
     lead = (assessment.delivery or 0) - (assessment.content or 0)
     kinds.insert(0 if assessment.content is None or lead >= CLEAR_LEAD else 2, on_content)
     ranked = [
-        *[OFF_TOPIC] * (assessment.on_topic is False),
+        *on_task,
         *list(pronunciation.on_reading(findings))[:2],
         *(tip for kind in kinds for tip in kind[:1]),  # one of each kind before a second of any
         *again[1:],

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from engine.feedback.content import without_level
-from engine.feedback.tips import OFF_TOPIC
+from engine.feedback.task import OFF_TOPIC
 from engine.result import Assessment, Tip
 from storage.db.tables import AttemptRow
 
@@ -16,7 +16,7 @@ def about_parts(result: Assessment) -> tuple[Doubt, ...]:
     steps = [step for answer in result.answers for step in answer.steps]
     found: dict[Doubt, bool] = {
         "answer": any(answer.on_topic is False for answer in result.answers),
-        "step": not all(step.told for step in steps),
+        "step": any(step.told is False for step in steps),
         "order": any(step.told and not step.in_order for step in steps),
     }
     return tuple(doubt for doubt, raised in found.items() if raised)
@@ -43,7 +43,7 @@ def overruled(result: Assessment) -> Assessment:
 
 def without_task_tips(result: Assessment) -> Assessment:
     # Results from before `about_task` have only the one text.
-    return with_each_tip(result, lambda t: None if t.about_task or t.text == OFF_TOPIC.text else t)
+    return with_each_tip(result, lambda t: None if t.about_task or t.text == OFF_TOPIC else t)
 
 
 def with_each_tip(result: Assessment, change: Callable[[Tip], Tip | None]) -> Assessment:

@@ -1,4 +1,4 @@
-"""ELLIPSE: school-age learners' essays. Its terms are non-commercial, so nothing is fitted to it."""
+"""ELLIPSE: school-age learners' essays. It is non-commercial, so nothing is fitted to it."""
 
 import gzip
 import zlib

@@ -48,7 +48,7 @@ def _doubts(answer: AnswerResult) -> Iterator[str]:
     if answer.on_topic is False:
         yield f"  {OFF_TOPIC}"
     for step in answer.steps:
-        if not (step.told and step.in_order):
+        if step.told is False or not step.in_order:
             yield f"  step {step.number} {'out of order' if step.told else 'missed'}: {step.notes}"
     yield from (f'  copied: "{run}"' for run in result_rows.copied(answer))
     for stretch in answer.left_out:

@@ -83,7 +83,7 @@ def _doubts(result: Assessment) -> dict[str, object]:
     steps = [step for answer in answers for step in answer.steps]
     numbers = {
         "answers_in_doubt": [n for n, answer in enumerate(answers, 1) if answer.on_topic is False],
-        "steps_missed": [step.number for step in steps if not step.told],
+        "steps_missed": [step.number for step in steps if step.told is False],
         "steps_out_of_order": [step.number for step in steps if step.told and not step.in_order],
     }
     # Spaces, since a spreadsheet reads "2,5" as a number and "2-5" as a date.

@@ -1,11 +1,12 @@
+import numpy as np
 import pytest
 import torch
 
 from engine.answer.own_words import Turn
 from engine.answer.timing import Timing, timing
-from engine.bundle import Bundle
+from engine.bundle import Bundle, WeightedMean
 from engine.casa.aggregator import Aggregator, pair_up, rotate, stretches
-from engine.casa.estimator import delivery_level, shapley
+from engine.casa.estimator import delivery_level, shapley, weighted_mean
 from engine.casa.prompt_text import passages
 from engine.result import Word
 
@@ -91,3 +92,19 @@ def test_a_clear_native_voice_gets_5(head):
 
 def test_a_good_accent_does_not_make_up_for_halting(head):
     assert delivery_level(5.5, Timing(60, 33, 54), head.delivery) < 2.5
+
+
+def test_the_weighted_mean_by_hand():
+    plain, near = WeightedMean(), WeightedMean(content=0.6, max_gap=1)
+    assert weighted_mean(plain, 5, 2) == weighted_mean(plain, 2, 5) == 3.5
+    assert weighted_mean(near, 3, 3) == 3
+    assert weighted_mean(near, 3, 2) == pytest.approx(2 + 0.4 * 0.7616, abs=1e-4)
+    assert weighted_mean(near, 2, 3) == pytest.approx(2 + 0.6 * 0.7616, abs=1e-4)
+
+
+def test_a_better_side_never_lowers_the_level_nor_takes_it_far_from_the_weaker(head):
+    sides = np.arange(1, 5.6, 0.1)
+    scores = np.array([[weighted_mean(head.mean, d, c) for c in sides] for d in sides])
+    assert (np.diff(scores, axis=0) > 0).all() and (np.diff(scores, axis=1) > 0).all()
+    assert (scores - sides[None]).max() <= 0.5  # above content
+    assert (scores - sides[:, None]).max() <= 0.75

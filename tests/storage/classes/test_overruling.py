@@ -7,9 +7,9 @@ import pytest
 from sqlalchemy import update
 
 from engine.errors import InputError
-from engine.feedback.tips import OFF_TOPIC
+from engine.feedback.task import OFF_TOPIC
 from engine.marks.adjustment import Adjustment, AdjustmentLine
-from engine.result import Feedback
+from engine.result import Feedback, Tip
 from storage.attempts.queue import Queue
 from storage.attempts.recordings import Recordings
 from storage.db.tables import AttemptRow, now
@@ -44,7 +44,7 @@ def test_a_learner_restores_their_own_practice_and_the_stored_result_stays(schoo
 
 @embedded
 def test_an_old_doubt_is_overruled_as_it_was_and_loses_its_tip(school):
-    ana, tip = school.learners[0], OFF_TOPIC.but(about_task=False)
+    ana, tip = school.learners[0], Tip(text=OFF_TOPIC)
     name = school.hand_in(
         ana, school.set(), result(3, on_topic=False, feedback=Feedback(tips=[tip]))
     )
