@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from operator import itemgetter
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, field_validator
 from sqlalchemy import ColumnElement, Text, cast, select
@@ -264,7 +264,7 @@ def listed(session: Session, which: ColumnElement[bool]) -> list[HandIn]:
     more = (HandInRow.uploaded, JobRow.queued_at, claimed, HandInRow.overruled)
     query = select(*about, HandInRow.assignment_id, *texts, *more)
     query = query.select_from(HandInRow).join(AttemptRow).join(JobRow).where(which)
-    rows = sorted(session.connection().execute(query).all(), key=itemgetter(2))
+    rows: list[Any] = sorted(session.connection().execute(query).all(), key=itemgetter(2))
     named = select(AssignmentRow).where(AssignmentRow.id.in_({row[4] for row in rows}))
     assignments = {row.id: Assignment.of(row) for row in session.scalars(named)}
     return [

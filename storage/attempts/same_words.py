@@ -17,8 +17,8 @@ from engine.text.words import is_filler
 from storage.db.tables import AttemptRow, HandInRow, SameWordsRow
 
 RUN = 4  # words; few enough that most runs come through a recogniser's errors
-# In shared runs, and as a share of the shorter hand-in. Honest descriptions of one picture share up
-# to 29 words in JLE's training interviews.
+# In shared runs, and as a share of the shorter hand-in. In JLE's training interviews, descriptions
+# of one picture share up to 29 words, but for two pairs who seem to have learned one script.
 MIN_WORDS, MIN_SHARE = 30, 0.4
 MAX_KEPT = 3  # for each hand-in, or a class that all said the same would store its square
 

@@ -108,7 +108,8 @@ class Research:
         found = []
         with self._database.reading() as session:
             latest = session.scalar(query.with_only_columns(SCORED_BY).limit(1))
-            for mark, *values in session.execute(query.where(latest == SCORED_BY).limit(count)):
+            query = query.where(SCORED_BY.is_not_distinct_from(latest)).limit(count)
+            for mark, *values in session.execute(query):
                 own = dict(zip(columns, values, strict=True))
                 if mark and mark["value"] is not None:
                     own["kind"] = mark["kind"]

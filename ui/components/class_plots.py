@@ -23,7 +23,7 @@ def over_time(
     titles = {place: every[place].task.title for place in places}
     styles = ({"color": DELIVERY, "width": 3}, {"color": INK, "dash": "dash"})
     earlier = [{"color": CHANGED, "dash": "dot"}] * len(series)
-    traces = []
+    traces: list[go.Scatter | go.Bar] = []
     for (name, own), line in zip(series.items(), (*styles, *earlier), strict=False):
         aside = 0.06 * len(traces) - 0.03
         quartiles = [np.percentile(levels, (25, 50, 75)) for levels in own.values()]
