@@ -58,5 +58,4 @@ def short_answer_factor(word_counts: Iterable[int], noise: RetestNoise) -> float
 
 
 def _word_count(result: Assessment) -> int:
-    judged = (answer for answer in result.answers if answer.is_judged)
-    return sum(not word.other_voice for answer in judged for word in answer.words)
+    return sum(len(answer.words) for answer in result.answers if answer.is_judged)
