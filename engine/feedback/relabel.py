@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.attempt import READ_ALOUD, Seconds
-from engine.feedback import rationale
+from engine.feedback import rationale, task
 from engine.feedback.findings import WELL, Findings
 from engine.feedback.tips import advise
 from engine.marks import scale
@@ -40,7 +40,9 @@ def relabelled(result: Assessment, labels: Sequence[WordLabel]) -> Assessment:
     if findings is None:
         return result
     said = [[word for word in answer.words if word.start is not None] for answer in rated]
-    return rationale.composed(result.but(feedback=advise(result, findings, said)), findings)
+    tips = result.feedback.tips if result.feedback else ()
+    feedback = advise(result, findings, said, [tip for tip in tips if task.is_on_task(tip)])
+    return rationale.composed(result.but(feedback=feedback), findings)
 
 
 def _letters(text: str) -> str:

@@ -19,6 +19,15 @@ def on_task(result: Assessment, questions: Sequence[str]) -> Iterator[Tip]:
         yield Tip(text=text, about_task=True)
 
 
+def is_doubt(tip: Tip) -> bool:
+    """Whether overruling removes it. Results from before `about_task` have only the one text."""
+    return tip.about_task or tip.text == OFF_TOPIC
+
+
+def is_on_task(tip: Tip) -> bool:
+    return is_doubt(tip) or tip.text == OWN_WORDS
+
+
 def _doubts(result: Assessment, questions: Sequence[str]) -> Iterator[str]:
     each = zip(questions, result.answers, strict=True)
     missed = [question for question, answer in each if answer.on_topic is False]

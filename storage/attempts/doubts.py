@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from engine.feedback.content import without_level
-from engine.feedback.task import OFF_TOPIC
+from engine.feedback.task import is_doubt
 from engine.result import Assessment, Tip
 from storage.db.tables import AttemptRow
 
@@ -42,8 +42,7 @@ def overruled(result: Assessment) -> Assessment:
 
 
 def without_task_tips(result: Assessment) -> Assessment:
-    # Results from before `about_task` have only the one text.
-    return with_each_tip(result, lambda t: None if t.about_task or t.text == OFF_TOPIC else t)
+    return with_each_tip(result, lambda tip: None if is_doubt(tip) else tip)
 
 
 def with_each_tip(result: Assessment, change: Callable[[Tip], Tip | None]) -> Assessment:
