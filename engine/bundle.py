@@ -151,6 +151,7 @@ class GrammarSettings(Settings):
 class RelevanceSettings(Settings):
     method: Literal["match", "judge", "similarity"]
     backbone: str | None = None  # by default, CASA's LLM
+    lora: Lora | None = None  # for the method `match`
 
 
 class Tags(Settings):

@@ -149,8 +149,8 @@ class GrammarRecipe(Settings):
 class MatchRecipe(Settings):
     costs: TaskCosts
     among_several: tuple[Share, ...] = Field(min_length=1)  # false alarms, as below
-    empty_alarms: Share  # likewise, for answers taken to say nothing
-    ridge: float = Field(gt=0)  # on the weights of the embeddings
+    encoder: Schedule
+    turns: int = Field(ge=1)  # the most of JLE's that the encoder learns from
 
 
 class RelevanceRecipe(Settings):

@@ -12,14 +12,13 @@ from engine.answer.own_words import OwnWords, Turn
 from engine.attempt import PROCESS, READ_ALOUD
 from engine.bundle import Bundle, RelevanceHead, RelevanceSettings, TaskThresholds
 from engine.relevance.achievement import Achievement, AnswerAchievement
-from engine.relevance.embedder import Embedder
 from engine.relevance.judge import Judge
 from engine.relevance.matcher import Matcher
 from engine.relevance.similarity import Similarity
 from engine.relevance.steps import Process
 from engine.relevance.topics import topic_words
 from engine.result import Assessment, Step
-from engine.runtime import weights
+from engine.runtime import adapters, weights
 from engine.text.readings import spoken_words
 from engine.text.sentences import sentences
 
@@ -30,7 +29,7 @@ MIN_STRAY_WORDS = 30
 def untrained(settings: RelevanceSettings, bundle: Bundle) -> nn.Module:
     backbone = settings.backbone or bundle.casa.settings.llm
     if settings.method == "match":
-        return Matcher(Embedder(backbone))
+        return Matcher(backbone, settings.lora)
     return Judge(backbone) if settings.method == "judge" else Similarity(backbone)
 
 
@@ -39,6 +38,8 @@ class Relevance:
         self._head = head
         self._network = untrained(head.settings, bundle)
         weights.load(self._network, bundle.weights("relevance"))
+        if head.settings.lora:
+            adapters.merge_lora(self._network)
 
     def check(self, part: int, turns: Sequence[Turn]) -> Achievement:
         """Judge an attempt. A head with no `task` gives only `on_topic`, which costs nothing."""

@@ -1,6 +1,6 @@
 """Embed texts, and each of their words, with a small sentence encoder."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -20,16 +20,15 @@ class Embedding:
     """Unit vectors."""
 
     text: Tensor  # (width,)
-    words: Tensor  # (tokens, width), of the words that carry a topic, or of all if none does
+    words: Tensor  # (tokens, width), of the words that carry a topic, or the text if none does
 
 
 class Embedder:
     def __init__(self, backbone: str) -> None:
         source = backbones.download(backbone)
-        self.backbone = backbone
         self._tokenizer = AutoTokenizer.from_pretrained(source)
-        self._model = AutoModel.from_pretrained(source, dtype=torch.float32)
-        self.width: int = self._model.config.hidden_size
+        self.model = AutoModel.from_pretrained(source, dtype=torch.float32).requires_grad_(False)
+        self.width: int = self.model.config.hidden_size
 
     @torch.no_grad()
     def __call__(self, texts: Iterable[str]) -> dict[str, Embedding]:
@@ -40,22 +39,25 @@ class Embedder:
             longest = 2 * len(distinct[0]) + 40
             batch = [text for text in distinct[:TEXTS_AT_ONCE] if len(text) <= longest]
             del distinct[: len(batch)]
-            inputs = self._tokenizer(
-                batch,
-                padding=True,
-                truncation=True,
-                max_length=MAX_TOKENS,
-                split_special_tokens=True,
-                return_offsets_mapping=True,
-                return_tensors="pt",
-            )
-            places = inputs.pop("offset_mapping").tolist()
-            states = self._model(**inputs).last_hidden_state  # (texts, tokens, width)
-            for text, own, mask, spans in zip(
-                batch, states, inputs.attention_mask, places, strict=True
-            ):
-                topical = [bool(topic_words(text[start:end])) for start, end in spans]
-                words = own[topical] if any(topical) else own[mask > 0]
-                whole = functional.normalize(own[mask > 0].mean(0), dim=0)
+            wholes, states, spans = self.encode(batch)
+            for text, whole, own, places in zip(batch, wholes, states, spans, strict=True):
+                topical = [bool(topic_words(text[start:end])) for start, end in places]
+                words = own[topical] if any(topical) else whole[None]
                 found[text] = Embedding(whole, functional.normalize(words))
         return found
+
+    def encode(self, texts: Sequence[str]) -> tuple[Tensor, Tensor, list[list[list[int]]]]:
+        """Return (texts, width), the tokens' states, and where each token is in its text."""
+        inputs = self._tokenizer(
+            list(texts),
+            padding=True,
+            truncation=True,
+            max_length=MAX_TOKENS,
+            split_special_tokens=True,
+            return_offsets_mapping=True,
+            return_tensors="pt",
+        )
+        spans = inputs.pop("offset_mapping").tolist()
+        states = self.model(**inputs).last_hidden_state  # (texts, tokens, width)
+        summed = (states * inputs.attention_mask[..., None]).sum(1)
+        return functional.normalize(summed), states, spans

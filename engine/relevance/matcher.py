@@ -7,8 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from engine.bundle import Lora
 from engine.relevance.embedder import Embedder, Embedding
 from engine.relevance.topics import topic_words
+from engine.runtime import adapters
 from engine.text.readings import spoken_words
 from engine.text.sentences import clauses, sentences
 
@@ -17,25 +19,23 @@ LONG_ANSWER = 150  # words; the encoder reads little more
 
 
 class Matcher(nn.Module):
-    """Three logistic regressions on sentence embeddings: topic, substance and steps."""
+    """A sentence encoder with an adapter, and a logistic regression each for topics and steps."""
 
-    def __init__(self, embed: Embedder) -> None:
+    def __init__(self, backbone: str, lora: Lora | None) -> None:
         super().__init__()
-        self.embed = embed
-        # Both read the embeddings too, since some questions and answers are near to anything.
-        self.topic = nn.Linear(PAIR_MEASURES + 2 * embed.width, 1)
-        self.substance = nn.Linear(embed.width, 1)  # against a template, or stalling
-        self.step = nn.Linear(STEP_MEASURES, 1)
+        self.embed = Embedder(backbone)
+        self.llm = self.embed.model
+        if lora:
+            adapters.add_lora(self.llm, lora)
+        self.topic, self.step = nn.Linear(PAIR_MEASURES, 1), nn.Linear(STEP_MEASURES, 1)
 
     @torch.no_grad()
     def forward(self, pairs: Sequence[tuple[str, str]]) -> Tensor:
-        """Return the log odds that each answer is on its topic or, if less, says anything."""
-        inputs = self.pair_inputs(pairs)
-        substance = self.substance(inputs[:, -self.embed.width :])
-        return torch.minimum(self.topic(inputs), substance)[:, 0]
+        """Return the log odds that each answer is on its question's topic."""
+        return self.topic(self.pair_inputs(pairs))[:, 0]
 
     def pair_inputs(self, pairs: Sequence[tuple[str, str]]) -> Tensor:
-        """Measure each pair, and add its question's and answer's embeddings: (pairs, inputs)."""
+        """Measure each question against its answer: (pairs, `PAIR_MEASURES`)."""
         found = self.embed(t for pair in pairs for t in (*pair, *_sentence_texts(pair[1])))
         return torch.stack([_pair_input(*pair, found) for pair in pairs])
 
@@ -68,7 +68,7 @@ def _pair_input(question: str, answer: str, found: Mapping[str, Embedding]) -> T
         math.log(min(len(answer.split()), LONG_ANSWER) + 1) / 10,
         math.log(len(topic_words(question)) + 1) / 10,
     ]
-    return torch.cat([torch.tensor(measures), asked.text, said.text])
+    return torch.tensor(measures)
 
 
 def _nearness(asked: Embedding, said: Embedding) -> tuple[float, float, float]:

@@ -1,72 +1,104 @@
-"""Fit the matcher's three logistic regressions."""
+"""Train the matcher: its encoder's adapter, and then its two logistic regressions."""
 
-import zlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
-from torch import nn
+from torch import Tensor, nn
+from torch.nn import functional
 
-from engine.relevance.matcher import PAIR_MEASURES, STEP_MEASURES, Matcher
+from engine.relevance.matcher import STEP_MEASURES, Matcher
 from engine.relevance.steps import Process
+from engine.relevance.topics import topic_words
 from engine.text.sentences import clauses
 from train import cache
-from train.corpora import written
+from train.corpora import jle, written
+from train.fitting import batches, fit
 from train.progress import progress
 from train.recipe import MatchRecipe
-from train.relevance.pairs import QuestionPair, own_turn
+from train.relevance.pairs import QuestionPair, own_turn, written_pairs
 
-MEASURES_VERSION = 1  # raise it when the matcher's inputs change
-FOLDS = 4
-PAIRS_AT_ONCE = 200
-MEASURE_RIDGE, STEP_RIDGE = 1e-5, 1e-3
+MIN_ANSWER_WORDS, MAX_ANSWER_WORDS, MAX_QUESTION_WORDS = 10, 70, 25  # for the encoder
+WRITTEN_COPIES = 2  # they are few, and their questions far more varied than JLE's
+SHARPNESS = 20.0  # of the softmax over cosines
+TRICKS_IN_BATCH, TRICK_COSINE, TRICK_WEIGHT = 4, 0.1, 1.0
+# Not templates: learners' honest essays are full of their phrases.
+OFF_TOPIC = ("memorised", "stalling")
+PAIRS_AT_ONCE = 100
+TOPIC_RIDGE, STEP_RIDGE = 1e-4, 5e-4
 STEP_ROUNDS = 3
-MEMORISED_WEIGHT = 5.0  # they are few, and the swaps that matter most
 
 Floats = NDArray[np.float64]
+Pair = tuple[str, str]  # a question, and its answer
 
 
-def fit_topics(
-    matcher: Matcher, cases: Sequence[QuestionPair], recipe: MatchRecipe, false_alarms: float
-) -> Floats:
-    """Fit `topic` and `substance`. Return each case's two scores out of fold: true, and swapped."""
-    rows = [row for split in ("train", "dev") for row in written.answers(split)]
-    memorised, empty = (
-        _inputs(matcher, [(row.question, row.answer) for row in rows if row.kind in kinds])
-        for kinds in (("memorised",), written.EMPTY)
-    )
-    both = [(asked, case.answer) for case in cases for asked in (case.question, case.swapped)]
-    inputs = _inputs(matcher, both).reshape(len(cases), 2, -1)
-    answer = np.s_[..., -matcher.embed.width :]
-    ridge = np.where(np.arange(inputs.shape[-1]) < PAIR_MEASURES, MEASURE_RIDGE, recipe.ridge)
+@dataclass(frozen=True)
+class _PairBatch:
+    honest: Sequence[Pair]
+    tricks: Sequence[Pair] = ()
 
-    def fitted(own: Floats) -> tuple[Floats, Floats]:
-        others = np.concatenate([own[:, 1], memorised])
-        weights = np.r_[np.ones(len(own)), np.full(len(memorised), MEMORISED_WEIGHT)]
-        return (
-            logistic(own[:, 0], others, ridge, weights),
-            logistic(own[:, 0][answer], empty[answer], recipe.ridge),
-        )
 
-    folds = np.array([zlib.crc32(case.speaker.encode()) % FOLDS for case in cases])
-    topic, substance = np.zeros((2, len(cases), 2))
-    for fold in np.unique(folds):
-        held = folds == fold
-        on_topic, on_substance = fitted(inputs[~held])
-        topic[held] = _odds(inputs[held], on_topic)
-        substance[held] = _odds(inputs[held][answer], on_substance)
-    # One threshold serves both, so move substance until it raises only its own share of alarms.
-    shift = np.quantile(topic[:, 0], false_alarms) - np.quantile(
-        substance[:, 0], recipe.empty_alarms
-    )
-    on_topic, on_substance = fitted(inputs)
-    on_substance[-1] += shift
-    _store(matcher.topic, on_topic)
-    _store(matcher.substance, on_substance)
-    return np.minimum(topic, substance + shift)
+def fit_encoder(
+    matcher: Matcher, interviews: Sequence[jle.Interview], recipe: MatchRecipe, seed: int
+) -> None:
+    """Teach it to pick each question's answer from a batch, and to keep tricks far from theirs."""
+    random = np.random.default_rng(seed)
+    turns = [
+        _shortened(turn.question, turn.answer)
+        for interview in interviews
+        for turn in interview.turns
+        if turn.kind != "task" and len(turn.answer.split()) >= MIN_ANSWER_WORDS
+        if topic_words(turn.question)
+    ]
+    spoken = [turns[place] for place in random.permutation(len(turns))[: recipe.turns]]
+    made_up = [_shortened(pair.question, pair.answer) for pair in written_pairs("train")]
+    rows = written.answers("train")
+    tricks = [_shortened(row.question, row.answer) for row in rows if row.kind in OFF_TOPIC]
+
+    def of_one_source(pairs: Sequence[Pair]) -> list[list[Pair]]:
+        return batches(pairs, recipe.encoder.batch, lambda pair: len(pair[1]), random)
+
+    def epoch() -> list[_PairBatch]:
+        every = list(map(_PairBatch, of_one_source(spoken))) + [
+            _PairBatch(own, [tricks[n] for n in random.integers(len(tricks), size=TRICKS_IN_BATCH)])
+            for _ in range(WRITTEN_COPIES)
+            for own in of_one_source(made_up)
+        ]
+        return [every[place] for place in random.permutation(len(every))]
+
+    def loss(batch: _PairBatch) -> Tensor:
+        matcher.eval()  # one epoch needs no dropout, which is slow on a CPU
+        texts = list(zip(*batch.honest, *batch.tricks, strict=True))
+        questions, answers = (matcher.embed.encode(side)[0] for side in texts)
+        cosines, size = questions @ answers.T, len(batch.honest)  # (pairs, pairs)
+        asked, own = np.array(texts[0][:size]), torch.arange(size)
+        shared = torch.from_numpy(asked[:, None] == asked) & (own[:, None] != own)
+        logits = (SHARPNESS * cosines[:size, :size]).masked_fill(shared, -torch.inf)
+        paired = functional.cross_entropy(logits, own) + functional.cross_entropy(logits.T, own)
+        return paired + TRICK_WEIGHT * torch.relu(cosines.diagonal()[size:] - TRICK_COSINE).sum()
+
+    def train() -> None:
+        fit("Encoder", matcher, recipe.encoder, epoch, loss)
+
+    cache.trained(matcher, train, repr(matcher.llm), recipe.encoder, seed, spoken, made_up, tricks)
+
+
+def fit_topics(matcher: Matcher, cases: Sequence[QuestionPair]) -> Floats:
+    """Fit on pairs that the encoder never saw. Return their scores: true, and swapped."""
+    both = [
+        (asked, " ".join(own_turn(asked, case.answer).words))
+        for case in cases
+        for asked in (case.question, case.swapped)
+    ]
+    starts = progress(range(0, len(both), PAIRS_AT_ONCE), "Measuring")
+    each = [matcher.pair_inputs(both[start : start + PAIRS_AT_ONCE]) for start in starts]
+    inputs = torch.cat(each).double().numpy().reshape(len(cases), 2, -1)
+    _store(matcher.topic, weights := logistic(inputs[:, 0], inputs[:, 1], TOPIC_RIDGE))
+    return _odds(inputs, weights)
 
 
 def fit_steps(matcher: Matcher) -> None:
@@ -84,17 +116,16 @@ def fit_steps(matcher: Matcher) -> None:
     weights = np.ones(STEP_MEASURES + 1)
     for _ in range(STEP_ROUNDS):
         best = (np.array([x[_odds(x, weights).argmax()] for x in some]) for some in (own, others))
-        weights = logistic(next(best), next(best), STEP_RIDGE / 2)
+        weights = logistic(next(best), next(best), STEP_RIDGE)
     _store(matcher.step, weights)
 
 
-def logistic(yes: Floats, no: Floats, ridge: ArrayLike, no_weights: Floats | None = None) -> Floats:
+def logistic(yes: Floats, no: Floats, ridge: float) -> Floats:
     """Fit a logistic regression in which the two classes weigh the same. The bias comes last."""
     inputs = np.pad(np.concatenate([yes, no]), ((0, 0), (0, 1)), constant_values=1)
     signs = np.r_[np.ones(len(yes)), -np.ones(len(no))]
-    no_weights = np.ones(len(no)) if no_weights is None else no_weights
-    shares = np.r_[np.full(len(yes), 1 / len(yes)), no_weights / no_weights.sum()] / 2
-    penalty = np.r_[np.broadcast_to(ridge, yes.shape[1]), 0]
+    shares = np.r_[np.full(len(yes), 1 / len(yes)), np.full(len(no), 1 / len(no))] / 2
+    penalty = np.r_[np.full(yes.shape[1], ridge), 0]
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         margins = signs * (inputs @ weights)
@@ -104,15 +135,10 @@ def logistic(yes: Floats, no: Floats, ridge: ArrayLike, no_weights: Floats | Non
     return minimize(loss, np.zeros(len(penalty)), jac=True, method="L-BFGS-B").x
 
 
-def _inputs(matcher: Matcher, pairs: Sequence[tuple[str, str]]) -> Floats:
-    own = [(asked, " ".join(own_turn(asked, answer).words)) for asked, answer in pairs]
-
-    def measured(some: Sequence[tuple[str, str]]) -> Floats:
-        key = MEASURES_VERSION, matcher.embed.backbone, some
-        return cache.cached(lambda: matcher.pair_inputs(some).numpy(), *key).astype(float)
-
-    starts = progress(range(0, len(own), PAIRS_AT_ONCE), "Embedding")
-    return np.concatenate([measured(own[start : start + PAIRS_AT_ONCE]) for start in starts])
+def _shortened(question: str, answer: str) -> Pair:
+    """Keep the end of a question, where an interviewer asks it, and the start of an answer."""
+    said = own_turn(question, answer).words[:MAX_ANSWER_WORDS]
+    return " ".join(question.split()[-MAX_QUESTION_WORDS:]), " ".join(said)
 
 
 def _odds(inputs: Floats, weights: Floats) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import torch
 from numpy.typing import ArrayLike
 from torch import nn
 
@@ -12,23 +13,30 @@ from engine.bundle import Bundle, RelevanceHead, TaskThresholds
 from engine.relevance.check import closeness, untrained
 from engine.relevance.matcher import Matcher
 from train import metrics
-from train.corpora import written
+from train.corpora import jle, written
 from train.progress import progress
 from train.recipe import RelevanceRecipe
 from train.relevance.evaluation import figures
-from train.relevance.matching import fit_steps, fit_topics
+from train.relevance.matching import fit_encoder, fit_steps, fit_topics
 from train.relevance.pairs import QuestionPair, own_turn, pairs, written_pairs
+
+ONE_SPEAKER_IN = 3  # of train, is kept from the encoder
 
 
 def train(
     recipe: RelevanceRecipe, seed: int, data: Path, base: Bundle
 ) -> tuple[RelevanceHead, nn.Module]:
-    """Set the thresholds on train and dev together: dev has too few pairs for so rare an alarm."""
-    network = untrained(recipe.model, base)
-    cases, names, task = [*pairs(data, "dev"), *pairs(data, "train")], ["NICT JLE"], None
+    """Set the thresholds on dev and on unseen train speakers: dev has too few pairs."""
+    torch.manual_seed(seed)
+    network, dev_cases = untrained(recipe.model, base), pairs(data, "dev")
+    cases, names, task = [*dev_cases, *pairs(data, "train")], ["NICT JLE"], None
     if isinstance(network, Matcher) and (own := recipe.match):
-        cases += [*written_pairs("dev"), *written_pairs("train")]
-        fits = fit_topics(network, cases, own, recipe.false_alarms)
+        interviews = jle.read(data, "train")
+        aside = {interview.speaker for interview in interviews[::ONE_SPEAKER_IN]}
+        if recipe.model.lora:
+            fit_encoder(network, [one for one in interviews if one.speaker not in aside], own, seed)
+        cases = [*dev_cases, *(c for c in cases if c.speaker in aside), *written_pairs("dev")]
+        fits = fit_topics(network, cases)
         fit_steps(network)
         several = tuple(_threshold(fits[:, 0], share) for share in own.among_several)
         task = TaskThresholds(**dict(own.costs), among_several=several)
