@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from engine.answer.timing import timing, total
+from engine.answer.analysis import AnswerAnalysis
+from engine.answer.timing import total
 from engine.answer.transcriber import Transcription
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
@@ -22,7 +23,7 @@ from engine.casa.estimator import Estimator, delivery_level
 from engine.marks.scale import ASPECTS
 from engine.marks.statistics import pcc
 from engine.phones.scorer import PronunciationScores
-from engine.result import Word
+from engine.result import AnswerResult, Word
 from train import metrics, recordings
 from train.cache import CachedScorer
 from train.casa.evaluation import MAX_WORDS, MIN_WORDS
@@ -51,7 +52,8 @@ def content(bundle: Bundle, data: Path) -> Iterator[float]:
 
 def delivery(bundle: Bundle, estimator: Estimator, readings: Sequence[Reading]) -> float:
     """Of these sentences, as the short answers of one attempt."""
-    pace = total(timing(read.words) for *_, read in readings)
+    said = ([word for word in read.words if word.start is not None] for *_, read in readings)
+    pace = total(AnswerAnalysis(AnswerResult(), words=words).timing() for words in said)
     acoustics = estimator.acoustics(
         1, [transcription.states for _, transcription, _ in readings], pace
     )

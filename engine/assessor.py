@@ -15,7 +15,7 @@ import torch
 from safetensors.torch import load, save
 
 from engine.answer.analysis import AnswerAnalysis, combine
-from engine.answer.fluency import with_fluency
+from engine.answer.fluency import with_fluency, with_fluency_measures
 from engine.answer.own_words import OwnWords
 from engine.answer.pronunciation import score_pronunciation
 from engine.answer.transcriber import NOT_LIVE, LiveWindows, Transcriber
@@ -60,6 +60,7 @@ class Assessor:
             log.info("Scoring on %s", devices.device_name())
         self.phone_scorer = PhoneScorer.load(self.bundle)
         self.transcriber = Transcriber(self.bundle, self.phone_scorer)
+        self.fluency_scale = self.bundle.casa.delivery.fluency
         self.estimator = Estimator(self.bundle)
         relevance = self.bundle.manifest.relevance
         self.relevance = Relevance(self.bundle, relevance) if relevance else None
@@ -73,9 +74,10 @@ class Assessor:
         recordings = read_recordings(attempt)
         transcriptions = self.transcriber.transcribe_attempt(attempt, recordings, live)
         answers = score_pronunciation(attempt, transcriptions, self.phone_scorer)
-        answers = [with_fluency(answer) for answer in answers]
+        answers = with_fluency(answers, self.fluency_scale)
         own_words = OwnWords.of(attempt, answers)
         result = combine(attempt, answers, self.bundle.manifest.name)
+        result = with_fluency_measures(result, answers, self.fluency_scale)
         result = with_level(result, own_words, self.estimator)
         result = with_relevance(result, own_words, self.relevance)
         result = with_tips(result, [answer.words for answer in answers])

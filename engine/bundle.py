@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
+import numpy as np
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -18,6 +19,7 @@ from pydantic import (
 )
 
 from engine.errors import OracyError, explain
+from engine.result import FLUENCY_MEASURES
 
 FRONT_END = 1  # the version of `engine.audio.windows`
 STARTER = Path(__file__).parent / "starter"
@@ -52,6 +54,10 @@ HEADER_START = 9
 # 40 bytes with the spaces, which keeps the tensors aligned.
 CHECKSUM_ENTRY = b'"__metadata__":{"crc32":"%08x"},    '
 ANY_CHECKSUM_ENTRY = re.compile(rb'"__metadata__":\{"crc32":".{8}"\},    ', re.DOTALL)
+
+
+def along(knots: Knots, x: float) -> float:
+    return float(np.interp(x, [knot[0] for knot in knots], [knot[1] for knot in knots]))
 
 
 class BundleError(OracyError):
@@ -160,13 +166,39 @@ class Tags(Settings):
     change: tuple[str, ...]
 
 
+class MeasureScale(Settings):
+    typical: tuple[float, ...]  # at each of the `FluencyScale`'s levels
+    factor: Annotated[Knots, Field(min_length=1)]
+
+
+class FluencyScale(Settings):
+    """Fluency on free speech is 10 times the factor of each measure, and at most 10."""
+
+    levels: tuple[float, ...]  # the fluency of typical speakers, rising
+    measures: dict[str, MeasureScale]
+    fastest: Annotated[Knots, Field(min_length=1)]  # by run length, the highest rate that counts
+    enough_syllables: PositiveInt  # for an answer to be scored by itself
+    unproven: float  # with fewer in all, a higher score is drawn towards this
+    to_level: Annotated[Knots, Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.measures.keys() != set(FLUENCY_MEASURES):
+            raise ValueError(f"expected the measures {', '.join(FLUENCY_MEASURES)}")
+        if any(len(measure.typical) != len(self.levels) for measure in self.measures.values()):
+            raise ValueError("each measure needs a typical value for each level")
+        return self
+
+
 class DeliveryScale(Settings):
-    """Maps from three measures of delivery to the CEFR scale, and the weights that join them."""
+    """Maps from the measures of delivery to the CEFR scale, and the weights that join them."""
 
     acoustic: Knots
+    # Without it, free speech is rated as a reading is, and delivery goes by rate and pauses.
+    fluency: FluencyScale | None = None
     rate: Knots = ((0, 0),)
     pauses: Knots = ((0, 0),)
-    timing_weight: float = 0  # of rate and pauses together
+    timing_weight: float = 0  # of fluency, or of rate and pauses together
     rate_share: float = 0.5  # of that weight
     max_over_timing: float | None = None
 

@@ -85,6 +85,27 @@ class Step(Record):
     in_order: bool = True  # false if it was told in the wrong place
 
 
+class FluencyMeasure(Record):
+    value: float
+    next_level: float | None = None  # what speakers do a level up; None above the highest
+
+
+class FluencyMeasures(Record):
+    """What the fluency of free speech comes from. A pause is a gap of 0.25 s or more."""
+
+    syllables: int
+    articulation_rate: FluencyMeasure  # syllables a second, without the pauses
+    run_length: FluencyMeasure  # syllables between pauses
+    pause_share: FluencyMeasure  # of the time
+    clause_pauses: FluencyMeasure  # those inside a clause; these four are in 100 syllables
+    clause_pause_seconds: FluencyMeasure
+    fillers: FluencyMeasure
+    repeats: FluencyMeasure  # and repairs
+
+
+FLUENCY_MEASURES = tuple(name for name in FluencyMeasures.model_fields if name != "syllables")
+
+
 class AnswerResult(Record):
     status: Status = "scored"
     reason: Reason | None = None
@@ -96,6 +117,7 @@ class AnswerResult(Record):
     accuracy: Rating | None = None
     fluency: Rating | None = None
     prosody: Rating | None = None
+    fluency_measures: FluencyMeasures | None = None
     percent_correct: float | None = None  # these two for a read-aloud
     words_correct_per_minute: float | None = None
     words: tuple[Word, ...] = ()
@@ -111,7 +133,8 @@ class AnswerResult(Record):
     @property
     def is_judged(self) -> bool:
         """Whether its labels describe the learner. One with a message was not the text."""
-        return bool(self.fluency and not self.message)
+        said = (word.label and word.start is not None for word in self.words)
+        return bool(self.fluency or any(said)) and not self.message
 
 
 class Contribution(Record):
@@ -161,6 +184,7 @@ class Assessment(Record):
     delivery: float | None = None
     content: float | None = None
     contribution: Contribution | None = None
+    fluency_measures: FluencyMeasures | None = None  # of all the answers together
     if_overruled: Estimate | None = None  # where a doubt about the task holds the level down
     answers: tuple[AnswerResult, ...] = ()
     feedback: Feedback | None = None

@@ -3,10 +3,13 @@
 import torch
 from hypothesis import strategies
 
+from engine.bundle import Bundle
 from engine.feedback.findings import Findings
+from engine.fluency import rating
+from engine.fluency.counts import FluencyCounts
 from engine.marks import scale
 from engine.phones.lexicon import dictionary
-from engine.result import Phone, Word
+from engine.result import FLUENCY_MEASURES, Phone, Word
 from engine.speechllm.excerpt import TIMING, Excerpt
 
 
@@ -33,6 +36,18 @@ def word(text, *wrong, score=None, issue=None, start=None):
         start=start,
         end=None if start is None else start + 0.3,
     )
+
+
+def spoken(text):
+    """Time the words at 0.3 s each. A number is a gap of so many seconds."""
+    words, now = [], 0
+    for item in text.split():
+        if item[0].isdigit():
+            now += float(item)
+        else:
+            words.append(word(item, start=now))
+            now += 0.3
+    return words
 
 
 def findings(*words, accuracy="Good", fluency="Good", prosody="Good"):
@@ -76,3 +91,22 @@ any_findings = strategies.builds(
     fluency=labels,
     prosody=labels,
 )
+
+
+def typical(level, syllables=200):
+    """The counts of a speaker who has the starter's typical figures at its `level`th level."""
+    anchors = Bundle.open().casa.delivery.fluency
+    one = {name: measure.typical[level] for name, measure in anchors.measures.items()}
+    talking, hundreds = syllables / one["articulation_rate"], syllables / 100
+    return FluencyCounts(
+        syllables,
+        talking,
+        talking * one["pause_share"] / (1 - one["pause_share"]),
+        syllables / one["run_length"],
+        *(hundreds * one[name] for name in FLUENCY_MEASURES[3:]),
+    )
+
+
+def measured(counts):
+    anchors = Bundle.open().casa.delivery.fluency
+    return rating.measures(counts, rating.score(counts, anchors), anchors)

@@ -1,11 +1,12 @@
 """The words that learners see for the engine's terms."""
 
 import textwrap
+from typing import NamedTuple
 
 from engine.attempt import OWN, Task
 from engine.feedback.wording import data, symbol
 from engine.marks.scale import Label
-from engine.result import Assessment, Caution, Issue, Tip, Word
+from engine.result import Assessment, Caution, FluencyMeasures, Issue, Tip, Word
 
 LABELS: dict[Label, str] = {
     "Excellent": "Excellent",
@@ -33,6 +34,16 @@ MEASURES = {
     "fluency": "Fluency",
     "prosody": "Rhythm and tone",
 }
+# Each fluency measure's name, unit and format, and whether more is better.
+FLUENCY = {
+    "articulation_rate": ("Speed without the pauses", "syllables a second", "{:.1f}", True),
+    "run_length": ("Talk between pauses", "syllables", "{:.1f}", True),
+    "pause_share": ("Time in pauses", "", "{:.0%}", False),
+    "clause_pauses": ("Pauses in the middle of an idea", "in 100 syllables", "{:.1f}", False),
+    "clause_pause_seconds": ("Seconds in those pauses", "in 100 syllables", "{:.1f}", False),
+    "fillers": ('"Um" and "er"', "in 100 syllables", "{:.1f}", False),
+    "repeats": ("Repeats and new starts", "in 100 syllables", "{:.1f}", False),
+}
 CHANGES = {1: "Better", 0: "About the same", -1: "Lower"}
 KINDS = {
     3: "One long answer",
@@ -51,6 +62,24 @@ LEVELS = {
     "B2": "You can speak clearly and in detail on many topics.",
     "C1": "You can speak fluently and exactly on complex topics.",
 }
+
+
+class FluencyRow(NamedTuple):
+    name: str
+    unit: str
+    value: str
+    next_level: str  # empty above the highest
+    reached: bool
+
+
+def fluency_rows(measures: FluencyMeasures) -> list[FluencyRow]:
+    rows = []
+    for key, (name, unit, form, more_is_better) in FLUENCY.items():
+        own, goal = getattr(measures, key).value, getattr(measures, key).next_level
+        value, next_level = form.format(own), "" if goal is None else form.format(goal)
+        reached = goal is not None and (value == next_level or (own > goal) == more_is_better)
+        rows.append(FluencyRow(name, unit, value, next_level, reached))
+    return rows
 
 
 def verdict(word: Word) -> str:

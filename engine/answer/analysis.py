@@ -1,12 +1,14 @@
 """The analysis of one answer, and the result that an attempt's answers make together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from engine.answer.timing import Timing, interruptions, timing
 from engine.answer.transcriber import Transcription
 from engine.attempt import Attempt
 from engine.audio.screening import refused_attempt
-from engine.result import AnswerResult, Assessment, Caution, Word
+from engine.fluency.counts import count
+from engine.result import AnswerResult, Assessment, Caution, Stretch, Word
 
 MIN_WORDS = 15  # for a level
 
@@ -23,6 +25,18 @@ class AnswerAnalysis:
     # Whisper's certainty of each word; empty if the words were typed, and None if not judged.
     certainties: Sequence[float] | None = None
     is_read_aloud: bool = False
+    restarts: Sequence[Stretch] = ()  # repeats that were heard, and that Whisper did not write
+
+    def timing(self, counted: Sequence[bool] | None = None) -> Timing:
+        """Time its words, or those that are `counted`, and count what fluency goes by."""
+        counts = count(
+            self.words,
+            counted,
+            fillers=self.result.fillers or (),
+            restarts=self.restarts,
+            interrupted=interruptions(self.words, self.result.left_out),
+        )
+        return replace(timing(self.words, counted, self.result.left_out), counts=counts)
 
 
 def combine(attempt: Attempt, answers: Sequence[AnswerAnalysis], bundle_name: str) -> Assessment:

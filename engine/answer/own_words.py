@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from engine.answer.analysis import MIN_WORDS, AnswerAnalysis
-from engine.answer.timing import Timing, timing, total
+from engine.answer.timing import Timing, total
 from engine.attempt import Attempt
 from engine.audio.windows import FRAME_RATE, Window
 from engine.text.readings import spoken_words
@@ -86,7 +86,7 @@ class OwnWords:
                 ends = [word.end or 0 for word in answer.words[:-1]]
                 kept = np.array(own)[np.searchsorted(ends, times, side="right")]
                 clips.append(Clip(number, transcription.windows, transcription.states, kept))
-                timings.append(timing(answer.words, own))
+                timings.append(answer.timing(own))
         pace = total(timings)
         return clips if pace.words >= min_words else [], pace
 

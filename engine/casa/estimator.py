@@ -3,16 +3,16 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 
 from engine.answer.analysis import MIN_WORDS
 from engine.answer.own_words import OwnWords, Turn
 from engine.answer.timing import Timing
 from engine.attempt import READ_ALOUD
-from engine.bundle import Bundle, DeliveryScale, FusionWeights, Knots, Spread
+from engine.bundle import Bundle, DeliveryScale, FusionWeights, Spread, along
 from engine.casa.network import Acoustics, Audio, CasaNetwork, Prompt
 from engine.casa.prompt_text import passages, word_count
+from engine.fluency import rating
 from engine.marks import scale
 from engine.result import Assessment, Contribution, Estimate
 from engine.runtime import devices, weights
@@ -144,9 +144,12 @@ def with_level(result: Assessment, own_words: OwnWords, estimator: Estimator) ->
 
 
 def delivery_level(acoustic: float, timing: Timing, anchors: DeliveryScale) -> float:
-    rate = along(anchors.rate, timing.words_per_second)
-    pauses = along(anchors.pauses, timing.silence_ratio)
-    flow = pauses + anchors.rate_share * (rate - pauses)
+    if anchors.fluency:
+        flow = rating.level(timing.counts, anchors.fluency)
+    else:
+        rate = along(anchors.rate, timing.words_per_second)
+        pauses = along(anchors.pauses, timing.silence_ratio)
+        flow = pauses + anchors.rate_share * (rate - pauses)
     by_sound = along(anchors.acoustic, acoustic)
     level = by_sound + anchors.timing_weight * (flow - by_sound)
     if anchors.max_over_timing is not None:
@@ -163,10 +166,6 @@ def shapley(
     return Contribution(
         baseline=baseline, delivery=delivery, content=round(both - baseline - delivery, 2)
     )
-
-
-def along(knots: Knots, x: float) -> float:
-    return float(np.interp(x, [knot[0] for knot in knots], [knot[1] for knot in knots]))
 
 
 def half_width(spread: Spread, score: float, words: int) -> float:

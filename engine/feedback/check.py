@@ -40,6 +40,15 @@ def faults(rationale: str, findings: Findings) -> Iterator[str]:
             yield "it names none of the three worst words"
 
 
+def only_judged(rationale: str, findings: Findings) -> str:
+    """Drop the sentences on an aspect with no label. A SpeechLLM writes of all three."""
+    return " ".join(
+        sentence
+        for sentence in re.split(r"(?<=[.!?]) (?=[A-Z])", rationale)
+        if all(aspect in findings.labels for claim in claims(sentence) for aspect in claim.aspects)
+    )
+
+
 def _false(claim: Claim, findings: Findings) -> Iterator[str]:
     cues = data("tone")
     if says(cues["banned"], claim.clause) or re.search(r"[^a-z ,'\0-]", claim.clause):
@@ -49,7 +58,9 @@ def _false(claim: Claim, findings: Findings) -> Iterator[str]:
             yield f"{claim.clause!r} cannot be checked"
     elif claim.tone and claim.aspects:
         for aspect in claim.aspects:
-            if findings.labels[aspect] not in FITS[claim.tone]:
+            if aspect not in findings.labels:
+                yield f"{aspect} was not judged"
+            elif findings.labels[aspect] not in FITS[claim.tone]:
                 yield f"{aspect} was {findings.labels[aspect]}, not {claim.tone}"
     else:
         yield from _false_of_named(claim, findings)

@@ -20,7 +20,7 @@ MIN_PRAISED_PHONES = 3
 
 @dataclass(frozen=True)
 class Findings:
-    labels: dict[str, Label]  # by aspect
+    labels: dict[str, Label]  # by aspect, of those that were judged
     words: tuple[Word, ...]
 
     @classmethod
@@ -32,16 +32,12 @@ class Findings:
         every = (word for answer in answers for word in answer.words if word.label)
         if not (words := tuple(word for word in every if read or word.issue not in MISCUES)):
             return None
-        sizes = [sum(bool(word.phones) for word in answer.words) for answer in answers]
-        labels = {
-            aspect: scale.label(
-                round(
-                    float(np.average([getattr(a, aspect).score for a in answers], None, sizes)), 2
-                ),
-                scale.SENTENCE_STEPS,
-            )
-            for aspect in ASPECTS
-        }
+        labels = {}
+        for aspect in ASPECTS:
+            if rated := [answer for answer in answers if getattr(answer, aspect)]:
+                sizes = [sum(bool(word.phones) for word in answer.words) for answer in rated]
+                mean = np.average([getattr(answer, aspect).score for answer in rated], None, sizes)
+                labels[aspect] = scale.label(round(float(mean), 2), scale.SENTENCE_STEPS)
         return cls(labels, words)
 
     @classmethod

@@ -25,7 +25,8 @@ def compose(findings: Findings, pick: Callable[[Sequence[str]], str] = itemgette
         wrong = wrong_sound(word)
         line = pick(lines["word"]["sound" if wrong else word.issue or "best"])
         said.append(line.format(word=name(word).lower(), sound=wrong and sound(wrong)))
-    return " ".join([*said, *(pick(lines[aspect][labels[aspect]]) for aspect in ASPECTS[1:])])
+    said += (pick(lines[aspect][labels[aspect]]) for aspect in ASPECTS[1:] if aspect in labels)
+    return " ".join(said)
 
 
 def composed(assessment: Assessment, findings: Findings) -> Assessment:

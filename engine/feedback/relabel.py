@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from engine.answer.timing import learners_words
 from engine.attempt import READ_ALOUD, Seconds
 from engine.feedback import rationale
 from engine.feedback.findings import WELL, Findings
@@ -39,7 +40,7 @@ def relabelled(result: Assessment, labels: Sequence[WordLabel]) -> Assessment:
     findings = Findings.of(rated, read=result.part == READ_ALOUD)
     if findings is None:
         return result
-    said = [[word for word in answer.words if word.start is not None] for answer in rated]
+    said = [words for answer in rated for words in learners_words(answer)]
     return rationale.composed(result.but(feedback=advise(result, findings, said)), findings)
 
 

@@ -11,15 +11,20 @@ HARD_SOUNDS = ("TH", "DH", "V", "R", "ZH", "Z", "L")
 MIN_LINKS = MIN_WORDS_WITH_SOUND = 2
 
 
-def strengths(findings: Findings, said: flow.Said, text: Sequence[str] | None) -> Iterator[str]:
-    """Yield strengths, the most informative first. `text` is what was said; None if read aloud."""
+def strengths(
+    findings: Findings, said: flow.Said, text: Sequence[str] | None, *, flowing: bool
+) -> Iterator[str]:
+    """Yield strengths, the most informative first.
+
+    `text` is what was said; None if read aloud. It was `flowing` if it needs no tip on flow.
+    """
     labels = [findings.labels["accuracy"], *(word.label for word in findings.words)]
     if text is None and all(label in WELL for label in labels):
         yield "You read every word correctly."
     if text and len(links := content.links_used(text)) >= MIN_LINKS:
         yield f"You used linking words, such as {quoted(links[:MIN_LINKS])}."
     pace = flow.words_a_minute(said) or 0
-    smooth = findings.labels["fluency"] in WELL and not flow.long_pauses(said)
+    smooth = findings.labels.get("fluency") in WELL and flowing
     if smooth and pace >= flow.SLOW_WORDS_A_MINUTE:
         yield f"You spoke at a good speed: {pace} words a minute."
     for hard in HARD_SOUNDS:

@@ -2,6 +2,7 @@
 
 import math
 
+from engine.answer.timing import uninterrupted
 from engine.attempt import READ_ALOUD
 from engine.feedback import content, flow, pronunciation
 from engine.feedback.findings import Findings
@@ -19,7 +20,8 @@ def with_tips(result: Assessment, said: flow.Said) -> Assessment:
     """Add the tips and a strength, if any answer was judged. `said` has every answer's words."""
     if (findings := Findings.of_result(result)) is None:
         return result
-    judged = [own for own, answer in zip(said, result.answers, strict=True) if answer.is_judged]
+    each = zip(said, result.answers, strict=True)
+    judged = [words for own, a in each if a.is_judged for words in uninterrupted(own, a.left_out)]
     return result.but(feedback=advise(result, findings, judged))
 
 
@@ -39,9 +41,10 @@ def advise(assessment: Assessment, findings: Findings, said: flow.Said) -> Feedb
         )
         on_content = list(steps)
     again, once = pronunciation.on_sounds(findings)
-    on_flow = list(flow.on_flow(said))
+    on_flow = list(flow.on_flow(said, assessment.fluency_measures, findings.labels.get("fluency")))
 
-    accuracy, fluency = (scale.LABELS.index(findings.labels[a]) for a in ("accuracy", "fluency"))
+    labels = (findings.labels.get(aspect, "Excellent") for aspect in ("accuracy", "fluency"))
+    accuracy, fluency = map(scale.LABELS.index, labels)
     kinds = [again + once, on_flow] if accuracy <= fluency or again else [on_flow, once]
     lead = (assessment.delivery or 0) - (assessment.content or 0)
     kinds.insert(0 if assessment.content is None or lead >= CLEAR_LEAD else 2, on_content)
@@ -53,4 +56,5 @@ def advise(assessment: Assessment, findings: Findings, said: flow.Said) -> Feedb
         *(tip for kind in kinds for tip in kind[1:]),
     ]
     tips = tuple(dict.fromkeys(ranked))[:MAX_TIPS]
-    return Feedback(tips=tips, strength=next(strengths(findings, said, text), None))
+    strength = next(strengths(findings, said, text, flowing=not on_flow), None)
+    return Feedback(tips=tips, strength=strength)

@@ -178,7 +178,7 @@ class Inside:
     def _labels(self) -> Iterator[dict[str, object]]:
         model = self._assessor.explainer.speech_llm
         for number, answer in enumerate(self._own_words.answers, 1):
-            findings = Findings.of([answer.result], read=True) if answer.result.fluency else None
+            findings = Findings.of([answer.result], read=True)
             if not (model and findings and answer.transcription):
                 continue
             every = answer.result.words
@@ -186,7 +186,9 @@ class Inside:
             for start in range(0, len(findings.words), MAX_WHOLE_WORDS):
                 words = findings.words[start : start + MAX_WHOLE_WORDS]
                 excerpt = Excerpt.of(words, every, sounds)
-                theirs, (own,) = reply.rows(findings, words), model.rate([excerpt])
+                theirs = [findings.labels.get(aspect) for aspect in scale.ASPECTS]
+                theirs += reply.rows(findings, words)[len(theirs) :]
+                (own,) = model.rate([excerpt])
                 by_row = {s.row: r.label for s, r in zip(model.slots(excerpt), own, strict=True)}
                 phrase = f"{words[0].text} … {words[-1].text}"
                 names = [(phrase, aspect) for aspect in scale.ASPECTS]

@@ -6,6 +6,7 @@ from pathlib import Path
 from transformers import AutoConfig
 
 from engine.bundle import Bundle, SpeechLlmHead, SpeechLlmSettings
+from engine.feedback.check import only_judged
 from engine.feedback.findings import Findings
 from engine.feedback.rationale import for_learners
 from engine.runtime import adapters, backbones, devices, weights
@@ -62,6 +63,6 @@ def rationales(model: SpeechLlm, cases: Sequence[tuple[Excerpt, Findings]]) -> l
     """Write the rationales as a learner would read them. They are not yet checked."""
     replies = model.write([e for e, _ in cases], [model.opening(e, found) for e, found in cases])
     return [
-        for_learners(Reply.parse(reply).rationale, findings)
+        only_judged(for_learners(Reply.parse(reply).rationale, findings), findings)
         for reply, (_, findings) in zip(replies, cases, strict=True)
     ]

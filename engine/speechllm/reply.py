@@ -26,6 +26,7 @@ from engine.result import Word
 from engine.speechllm.excerpt import MAX_PHONES, Excerpt
 
 MAX_NAME_CHARACTERS = 40
+STAND_IN: Label = "Good"
 RATIONALE = "\nRationale:"
 LABELLED = re.compile(rf"(?:^\w+: |/)({'|'.join(LABELS)})(?= |$)")
 LINES = (*(aspect.title() for aspect in ASPECTS), "Words", "Phones")
@@ -81,7 +82,7 @@ def slots(words: Sequence[Word], granularities: Collection[Granularity]) -> list
 
 def rows(findings: Findings, words: Sequence[Word]) -> list[Label]:
     """List the label of each row."""
-    labels = [findings.labels[aspect] for aspect in ASPECTS]
+    labels = list(_sentence_labels(findings).values())
     for word in words:
         labels += [cast(Label, word.label), *(phone.label for phone in word.phones[:MAX_PHONES])]
     return labels
@@ -96,12 +97,17 @@ def relabelled(excerpt: Excerpt, labels: Sequence[Label]) -> tuple[Excerpt, Find
 
 
 def notes(findings: Findings) -> str:
-    said = [", ".join(f"{aspect} {label}" for aspect, label in findings.labels.items())]
+    said = [", ".join(f"{aspect} {label}" for aspect, label in _sentence_labels(findings).items())]
     for word in [*findings.worst, *filter(None, [findings.best])]:
         wrong = wrong_sound(word)
         what = f"/{sound(wrong)}/" if wrong else word.issue or "well"
         said.append(f'"{name(word)[:MAX_NAME_CHARACTERS].lower()}" {what}')
     return f"\nNotes: {'; '.join(said)}."
+
+
+def _sentence_labels(findings: Findings) -> dict[str, Label]:
+    """The form has a place for every aspect. What is written of a stand-in is never shown."""
+    return {aspect: findings.labels.get(aspect, STAND_IN) for aspect in ASPECTS}
 
 
 def _relabelled(word: Word, labels: Iterator[Label]) -> Word:

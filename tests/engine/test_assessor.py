@@ -251,6 +251,16 @@ def test_the_strongest_accents_are_scored_and_below_the_best(assess, corpora):
 def test_clear_speech_with_many_long_pauses_is_not_called_fluent(assess):
     text = "I think the city. Is very good. Because I can. Go to the shops. With all my friends."
     halting = say(text, pause=2.5)
-    result = assess(halting)
-    assert (result.answers[0].fluency.label, result.answers[0].prosody.label) == ("Average",) * 2
-    assert assess(halting, text=text).answers[0].fluency.score > 6.5  # it rested at full stops
+    result = assess(halting, scores_only=False)
+    (answer,) = result.answers
+    assert (answer.fluency.score < 4.5, answer.prosody) == (True, None)
+    assert result.fluency_measures == answer.fluency_measures
+    assert result.fluency_measures.run_length.value == pytest.approx(24 / 5, abs=0.5)
+    assert result.feedback.source == "speechllm"
+    assert "rhythm" not in result.feedback.rationale
+    (read,) = assess(halting, text=text).answers  # it rested at full stops
+    assert (read.fluency.score > 6.5, bool(read.prosody), read.fluency_measures) == (
+        True,
+        True,
+        None,
+    )

@@ -117,7 +117,8 @@ def fit_casa(
     if fused:
         # The tolerance loss leaves the acoustic head free within a whole level.
         estimates = _scores(network, [example.for_branches("acoustic") for example in judged])
-        delivery = DeliveryScale(acoustic=calibration.line(estimates, marks))
+        line = calibration.line(estimates, marks)
+        delivery = DeliveryScale(acoustic=line, fluency=recipe.delivery.fluency)
         baseline = float(np.mean([e.score for e in training if e.kind == "both"]))
         if not recipe.side_dropout:  # the LLM has never read a text without its sound
             content = calibration.line(

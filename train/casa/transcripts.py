@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from pydantic import BaseModel
 
+from engine.answer.fluency import with_hesitations
 from engine.answer.own_words import Clip, OwnWords, Turn
 from engine.answer.pronunciation import score_pronunciation
 from engine.answer.timing import Timing
@@ -27,7 +28,7 @@ from train import distributed
 from train.cache import CachedEncoder, cached
 from train.corpora.marked import MarkedAttempt
 
-TRANSCRIPT_VERSION = 2  # raise it when the engine's transcripts, or the words that count, change
+TRANSCRIPT_VERSION = 3  # raise it when transcripts, the words that count or their timing change
 
 
 class KeptFrames(BaseModel):
@@ -90,7 +91,8 @@ class CorpusTranscriber:
         # The assessor's stages up to the learner's own words, with no limit on an attempt's length.
         recordings = map(read_recording, attempt.answers)
         transcriptions = map(self._transcriber.transcribe_answer, recordings)
-        own_words = OwnWords.of(attempt, score_pronunciation(attempt, transcriptions, self._scorer))
+        answers = score_pronunciation(attempt, transcriptions, self._scorer)
+        own_words = OwnWords.of(attempt, [with_hesitations(answer) for answer in answers])
         clips, timing = own_words.audio()
         cuts = [
             KeptFrames(

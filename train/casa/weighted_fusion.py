@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import nnls
 
 from engine.answer.timing import Timing
-from engine.bundle import CasaHead, DeliveryScale, FusionWeights
-from engine.casa.estimator import Estimator, along, delivery_level
+from engine.bundle import CasaHead, DeliveryScale, FusionWeights, along
+from engine.casa.estimator import Estimator, delivery_level
 from engine.casa.prompt_text import passages, word_count
+from engine.fluency import rating
 from engine.marks import scale
 from train import distributed, metrics
 from train.casa import calibration
@@ -93,29 +94,30 @@ def fitted(measures: Floats, marks: Floats, usual: ArrayLike, pull: float) -> Fl
 
 
 def _reweighed(training_set: Sequence[_Measured], old: DeliveryScale, pull: float) -> DeliveryScale:
-    """Refit delivery's mix of accent, pace and pauses, on which teachers differ."""
-    if len(old.rate) < 2 or len(old.pauses) < 2:  # it is the acoustic estimate alone
+    """Refit delivery's mix of accent and flow, on which teachers differ."""
+    if old.fluency:
+        shares = [1.0]
+        flows = [[rating.level(one.timing.counts, old.fluency)] for one in training_set]
+    elif len(old.rate) < 2 or len(old.pauses) < 2:  # it is the acoustic estimate alone
         return old
+    else:
+        shares = [old.rate_share, 1 - old.rate_share]
+        paces = (one.timing for one in training_set)
+        flows = [
+            [along(old.rate, pace.words_per_second), along(old.pauses, pace.silence_ratio)]
+            for pace in paces
+        ]
     measures = [
-        (
-            along(old.acoustic, one.acoustic),
-            along(old.rate, one.timing.words_per_second),
-            along(old.pauses, one.timing.silence_ratio),
-            one.content,
-        )
-        for one in training_set
+        (along(old.acoustic, one.acoustic), *flow, one.content)
+        for one, flow in zip(training_set, flows, strict=True)
     ]
-    flow = old.timing_weight
-    usual = EVEN * np.array([1 - flow, flow * old.rate_share, flow * (1 - old.rate_share), 1])
-    acoustic, rate, pauses, _ = fitted(
-        np.array(measures), _marks(training_set), usual, pull
-    ).tolist()
-    if not acoustic + rate + pauses:
+    usual = EVEN * np.array([1 - old.timing_weight, *np.multiply(old.timing_weight, shares), 1])
+    acoustic, *flow, _ = fitted(np.array(measures), _marks(training_set), usual, pull).tolist()
+    if not acoustic + sum(flow):
         return old
-    changes = {
-        "timing_weight": round((rate + pauses) / (acoustic + rate + pauses), 4),
-        "rate_share": round(rate / (rate + pauses), 4) if rate + pauses else old.rate_share,
-    }
+    changes = {"timing_weight": round(sum(flow) / (acoustic + sum(flow)), 4)}
+    if sum(flow) and not old.fluency:
+        changes["rate_share"] = round(flow[0] / sum(flow), 4)
     return old.model_copy(update=changes)
 
 

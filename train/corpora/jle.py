@@ -21,6 +21,7 @@ class InterviewTurn:
     kind: str  # of its section: conversation, task or followup
     question: str
     answer: str
+    verbatim: str = ""  # with its fillers, repeats and repairs
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class _Row(BaseModel):
 class _TurnRow(BaseModel):
     question: str | None = None
     answer: str
+    verbatim: str = ""
 
 
 class _SectionRow(BaseModel):
@@ -92,7 +94,7 @@ def read(data: Path, split: str) -> list[Interview]:
             row.native,
             tuple(" ".join(t.answer for t in s.turns) for s in row.sections),
             tuple(
-                InterviewTurn(s.kind, t.question or "", t.answer)
+                InterviewTurn(s.kind, t.question or "", t.answer, t.verbatim)
                 for s in row.sections
                 for t in s.turns
             ),

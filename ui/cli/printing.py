@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from engine.marks.scale import ASPECTS
-from engine.result import AnswerResult, Assessment, Word
-from ui.wording import OFF_TOPIC, warnings
+from engine.result import AnswerResult, Assessment, FluencyMeasures, Word
+from ui.wording import OFF_TOPIC, fluency_rows, warnings
 
 
 def summary(result: Assessment) -> str:
@@ -23,6 +23,8 @@ def summary(result: Assessment) -> str:
         ratings = {aspect: getattr(answer, aspect) for aspect in ASPECTS}
         lines += [f"  {aspect}: {r.score:.1f} {r.label}" for aspect, r in ratings.items() if r]
         lines += _diagnosis(answer)
+    if result.fluency_measures:
+        lines += ["", "Fluency:", *_fluency(result.fluency_measures)]
     if feedback := result.feedback:
         lines += ["", *filter(None, [feedback.rationale])]
         lines += [f"What went well: {feedback.strength}"] if feedback.strength else []
@@ -42,6 +44,12 @@ def _diagnosis(answer: AnswerResult) -> Iterator[str]:
         if found:
             yield f"  {name}: {', '.join(f'{s.start:.1f}-{s.end:.1f} s' for s in found)}"
     yield from (f'  grammar: "{c.said}" -> "{c.better}"' for c in answer.corrections or ())
+
+
+def _fluency(measures: FluencyMeasures) -> Iterator[str]:
+    for row in fluency_rows(measures):
+        own = f"  {row.name}: {row.value} {row.unit}".rstrip()
+        yield f"{own} (next level: {row.next_level})" if row.next_level else own
 
 
 def _fault(word: Word) -> str:

@@ -19,6 +19,7 @@ from typing import Literal
 
 import gradio as gr
 
+from engine.answer.timing import learners_words
 from engine.feedback import flow
 from engine.result import AnswerResult, Correction, Stretch, Word
 from storage.attempts.saved_attempt import SavedAttempt
@@ -79,7 +80,7 @@ def long_stops(answer: AnswerResult) -> int:
     It is not `len(answer.pauses)`, which has shorter silences too and is split by fillers. It does
     not hold for a reading, whose tip may be timed by words that the result does not keep.
     """
-    return len(flow.long_pauses([[word for word in answer.words if word.start is not None]]))
+    return len(flow.long_pauses(learners_words(answer)))
 
 
 def differences(correction: Correction) -> tuple[Marked, Marked]:

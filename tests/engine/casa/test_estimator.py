@@ -1,13 +1,18 @@
+import json
+from dataclasses import astuple
+from pathlib import Path
+
 import pytest
 import torch
 
 from engine.answer.own_words import Turn
 from engine.answer.timing import Timing, timing
-from engine.bundle import Bundle
+from engine.bundle import Bundle, DeliveryScale
 from engine.casa.aggregator import Aggregator, pair_up, rotate, stretches
 from engine.casa.estimator import delivery_level, shapley
 from engine.casa.prompt_text import passages
 from engine.result import Word
+from tests.labelled import typical
 
 
 @pytest.fixture
@@ -66,9 +71,8 @@ def test_task_and_segment_embeddings_start_at_zero_and_then_count(head):
 def test_timing_by_hand():
     times = [("So", 2.0, 2.5), ("21", 2.6, 3.5), ("again", 4.5, 5.0), ("cats", 5.5, 6.0)]
     words = [Word(text=text, start=start, end=end) for text, start, end in times]
-    assert vars(timing(words)) == pytest.approx({"seconds": 4, "paused": 1.5, "words": 5})
-    without = timing(words, [True, True, False, True])
-    assert vars(without) == pytest.approx({"seconds": 2.5, "paused": 0.5, "words": 4})
+    assert astuple(timing(words))[:3] == pytest.approx((4, 1.5, 5))
+    assert astuple(timing(words, [True, True, False, True]))[:3] == pytest.approx((2.5, 0.5, 4))
 
 
 @pytest.mark.parametrize(
@@ -79,15 +83,19 @@ def test_timing_by_hand():
         (7.9, 7.0, 2.3, 0.22, 4),
     ],
 )
-def test_delivery_follows_its_anchors(head, fluency, total, rate, pauses, level):
+def test_an_older_bundles_delivery_follows_its_own_anchors(fluency, total, rate, pauses, level):
+    released = json.loads((Path(__file__).parents[1] / "released/format-6.json").read_bytes())
+    anchors = DeliveryScale(**released["casa"]["delivery"])
     acoustic = -5 + 1.15 * (fluency + total) / 2  # the starter recipe's rating_to_level
     pace = Timing(100, 100 * pauses, round(100 * rate))
-    assert delivery_level(acoustic, pace, head.delivery) == pytest.approx(level, abs=0.15)
+    assert delivery_level(acoustic, pace, anchors) == pytest.approx(level, abs=0.15)
 
 
-def test_a_clear_native_voice_gets_5(head):
-    assert delivery_level(6, Timing(100, 10, 240), head.delivery) == pytest.approx(5, abs=0.15)
+@pytest.mark.parametrize(("group", "acoustic"), enumerate((2.0, 3.0, 3.55, 6.0)))
+def test_delivery_follows_its_anchors(head, group, acoustic):
+    found = delivery_level(acoustic, Timing(counts=typical(group)), head.delivery)
+    assert found == pytest.approx(2 + group, abs=0.1)
 
 
 def test_a_good_accent_does_not_make_up_for_halting(head):
-    assert delivery_level(5.5, Timing(60, 33, 54), head.delivery) < 2.5
+    assert delivery_level(7, Timing(counts=typical(0)), head.delivery) < 2.7

@@ -1,6 +1,7 @@
 """The learners' pages, with no browser."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -12,11 +13,12 @@ from engine.feedback.flow import on_flow
 from engine.result import AnswerResult, Assessment, Feedback, Stretch
 from storage.attempts.queue import Queue
 from storage.people.people import People
-from tests.labelled import findings, word
+from tests.labelled import findings, measured, typical, word
 from tests.school import READING, REFUSED, TALK, reading, result, said
 from tests.ui.attempts import answer, levelled
 from tests.ui.sending import BREAD, me, plant, sent, upload
 from tests.ui.tab import Tab, client_of, events
+from ui.cli.printing import summary
 from ui.services import SESSION, Services
 
 TAG = '"><img/src=x>'
@@ -139,6 +141,17 @@ def test_a_result_page_counts_pauses_as_its_tip_does(client, services, part, cou
     tip = next(on_flow([words])).text
     assert re.findall(r"(\d+) long (?:stop|pause)", f"{tip} {caption}") == counts
     assert f"A plot of pace, pauses and pitch. {caption}" in shown
+
+
+def test_the_fluency_measures_stand_beside_the_next_levels(school, ana, at_school):
+    scored = result(2, fluency_measures=measured(replace(typical(0), fillers=0)))
+    scored = scored.but(answers=(scored.answers[0].but(prosody=None),))
+    shown = at_school(f"/result?attempt={school.hand_in(ana, None, scored)}").text
+    plain = " ".join(re.sub("<[^>]+>", " ", shown).split())
+    assert "syllables a second 3.3 3.9 Talk" in plain
+    assert "in 100 syllables 0.0 0.8 ✓" in plain
+    assert ("Fluency: Good" in plain, "Rhythm" in plain) == (True, False)
+    assert "Time in pauses: 48% (next level: 34%)" in summary(scored)
 
 
 @on_both

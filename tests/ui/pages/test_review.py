@@ -10,6 +10,7 @@ from engine.bundle import Bundle
 from storage.attempts.queue import Queue
 from storage.people.people import People
 from storage.reports import review_queue
+from tests.labelled import measured, typical
 from tests.school import FINGERPRINT, READING, TALK, reading, result, said
 from tests.ui.reviewer import Reviewer
 from tests.ui.tab import Tab, client_of
@@ -33,6 +34,14 @@ def attempts(school):
 
 def listed(page):
     return [attempt for _, attempt in page["queue"]["choices"]]
+
+
+@pytest.mark.parametrize("blind", [False, True])
+def test_the_fluency_measures_are_shown_unless_the_marking_is_blind(school, client, blind):
+    scored = result(2, fluency_measures=measured(typical(0)))
+    school.hand_in(school.learners[0], school.set(), scored)
+    People(school.database).mark_blind(school.teacher, blind=blind)
+    assert ("Talk between pauses" in Reviewer(client).text) != blind
 
 
 def test_the_end_of_the_queue_brings_what_was_not_listed_or_has_come_since(

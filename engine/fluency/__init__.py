@@ -1,0 +1,1 @@
+"""Fluency on free speech: what is counted, and the score that the counts give."""
