@@ -306,7 +306,7 @@ def _joined(paths: Sequence[Path]) -> Samples:
     return np.concatenate(clips)
 
 
-def main(corpora: Path, split: str = "test", speakers: int = 8, bundle: Path | None = None) -> None:
+def main(corpora: Path, split: str = "test", speakers: int = 6, bundle: Path | None = None) -> None:
     bench, interviews = Bench(Bundle.open(bundle)), jle.read(corpora, split)
     figures = on_groups(bench, interviews, speakers) | on_contrasts(bench, interviews, speakers)
     figures |= on_learners(bench, corpora, split) | on_natives(bench, corpora)
