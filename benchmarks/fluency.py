@@ -235,7 +235,7 @@ def agreement(name: str, results: Sequence[Assessment], marks: Sequence[float]) 
 
 
 def changes(pairs: Mapping[str, Sequence[tuple[Assessment, Assessment]]]) -> Figures:
-    figures = {}
+    figures: Figures = {}
     for name, own in pairs.items():
         moved = np.array([scores(changed) - scores(plain) for plain, changed in own]).T
         for kind, each in zip(SCORES, moved, strict=True):
@@ -246,7 +246,8 @@ def changes(pairs: Mapping[str, Sequence[tuple[Assessment, Assessment]]]) -> Fig
 
 def on_groups(bench: Bench, interviews: Sequence[Interview], speakers: int) -> Figures:
     """Score speakers made to each group's figures, and copies of each group's first two."""
-    figures, results, ranks, pairs = {}, [], [], defaultdict(list)
+    figures: Figures = {}
+    results, ranks, pairs = [], [], defaultdict(list)
     for rank, (name, group) in enumerate(GROUPS.items()):
         own = []
         for n, turn in enumerate(progress(list(turns(interviews, group.grades))[:speakers], name)):
@@ -288,7 +289,8 @@ def on_natives(bench: Bench, corpora: Path) -> Figures:
     folder = corpora / "native-reading"
     readings = defaultdict(list)
     for line in gzip.decompress((folder / "sentences.jsonl.gz").read_bytes()).splitlines():
-        readings[(row := json.loads(line))["speaker"]].append(folder / row["audio"])
+        row = json.loads(line)
+        readings[row["speaker"]].append(folder / row["audio"])
     answers = (own[n : n + SENTENCES] for own in readings.values() for n in (0, SENTENCES))
     return medians("natives", [bench.assessed(_joined(answer)) for answer in answers])
 

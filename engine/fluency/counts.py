@@ -1,7 +1,7 @@
 """Count an answer's syllables, pauses, fillers and repeats."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
@@ -32,7 +32,7 @@ class FluencyCounts:
     repeats: float = 0  # and repairs
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+        return type(self)(**{name: own + getattr(other, name) for name, own in vars(self).items()})
 
 
 def count(
@@ -94,11 +94,12 @@ def _gap(seconds: Seconds, inside_clause: float) -> FluencyCounts:
 
 def _word(word: Word, *, is_first_try: bool) -> Iterator[FluencyCounts]:
     # Whisper writes "they—all—sleep" as one word, however long the pauses in it.
-    timed = [(phone.start or 0, phone.end) for phone in word.phones if phone.end]
+    first, last = word.start or 0, word.end or 0
+    timed = [(p.start or 0, p.end) for p in word.phones if p.end and first < p.end <= last]
     gaps = [start - end for (_, end), (start, _) in pairwise(timed) if start - end > NO_PAUSE]
     yield from (_gap(seconds, 1) for seconds in gaps)
     if not is_first_try:  # saying a thing twice makes no run longer, and no speaker faster
         yield FluencyCounts(
             syllables=sum(is_vowel(phone.phone) for phone in word.phones),
-            talking=(word.end or 0) - (word.start or 0) - sum(gaps),
+            talking=last - first - sum(gaps),
         )

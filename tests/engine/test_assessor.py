@@ -255,7 +255,7 @@ def test_clear_speech_with_many_long_pauses_is_not_called_fluent(assess):
     (answer,) = result.answers
     assert (answer.fluency.score < 4.5, answer.prosody) == (True, None)
     assert result.fluency_measures == answer.fluency_measures
-    assert result.fluency_measures.run_length.value == pytest.approx(24 / 5, abs=0.5)
+    assert result.fluency_measures.run_length.value == pytest.approx(21 / 5, abs=0.5)
     assert result.feedback.source == "speechllm"
     assert "rhythm" not in result.feedback.rationale
     (read,) = assess(halting, text=text).answers  # it rested at full stops
