@@ -45,6 +45,7 @@ WRITTEN_FILLER = re.compile(r"[aeu]+[hr]+[mn]*|[eu]+m+|u+n+|[hmn]{2,}|ee+|uu+")
 FILLER_SOUNDS = (("AH1", "M"), ("AH1",), ("ER1",))
 SILENT = 0.02  # of full scale
 PAUSE: Seconds = 0.7
+REPEAT_EVERY = 12  # words
 MIN_WORDS, MAX_WORDS = 45, 70
 SCATTER = 0.25  # of the log of a speaker's figures, around their group's; half of it for the rate
 SENTENCES = 6  # of a reader's, to an answer
@@ -189,11 +190,17 @@ def contrasts(
     plain = Script(turn.clean, dict.fromkeys(ends, PAUSE))
     inner = [n for n in range(len(turn.clean) - 1) if n not in ends]
     moved = random.choice(inner, len(ends), replace=False).tolist()
+    doubled = [
+        word
+        for n, once in enumerate(turn.clean)
+        for word in [once] * (1 + (n in inner[::REPEAT_EVERY]))
+    ]
     scripts = {
         "plain": plain,
         "inside": replace(plain, pauses=dict.fromkeys(moved, PAUSE)),
         "fillers": replace(plain, fillers=frozenset(ends)),
-        "repeats": Script(turn.words, dict.fromkeys(clause_ends(turn.words), PAUSE)),
+        "repeats": Script(doubled, dict.fromkeys(clause_ends(doubled), PAUSE)),
+        "verbatim": Script(turn.words, dict.fromkeys(clause_ends(turn.words), PAUSE)),
         "slower": replace(plain, pace=0.75),
     }
     return {name: bench.spoken(script, voice) for name, script in scripts.items()}
@@ -300,11 +307,11 @@ def _experts_fluency(sentences: Sequence[Sentence]) -> float:
 
 
 def _joined(paths: Sequence[Path]) -> Samples:
-    """Cut the silence around each sentence to half a pause: it is the recorder's."""
+    """Make the silence around each sentence half a pause: its length was the corpus's choice."""
     clips, margin = [], round(PAUSE * SAMPLE_RATE / 2)
     for samples in map(read_audio, paths):
         loud = np.flatnonzero(np.abs(samples) > 0.1 * np.abs(samples).max())
-        clips.append(samples[max(loud[0] - margin, 0) : loud[-1] + margin])
+        clips.append(np.pad(samples, margin)[loud[0] : loud[-1] + 2 * margin])
     return np.concatenate(clips)
 
 

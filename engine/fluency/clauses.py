@@ -28,7 +28,9 @@ CANNOT_BEGIN = frozenset("of than am is are was were be been has me him us them"
 OFTEN_BEGIN = (SUBJECTS | CONJUNCTIONS) - {"than"} | frozenset(
     "so then when where while which who since until however yes yeah ok okay".split()
 )
-MAY_BEGIN = DETERMINERS | frozenset("it you there this that what maybe".split())
+MAY_BEGIN = DETERMINERS | frozenset(
+    "it you there this that what maybe now well oh actually".split()
+)
 OPENINGS = {("of", "course"), *product(AUXILIARIES, "i you he she it we they there".split())}
 UNSURE = 0.5
 
@@ -58,7 +60,9 @@ def inside_clauses(texts: Sequence[str]) -> list[float]:
 def _inside(before: str, after: Sequence[str]) -> float:
     last = letters(parts(before)[-1])
     first, *rest = (letters(parts(word)[0]) for word in after)
-    stop = bool(SENTENCE_END.search(before))
+    # At times Whisper writes no punctuation at all, but it still begins a sentence with a capital.
+    capital = after[0][:1].isupper() and not after[0].isupper() and first in MAY_BEGIN
+    stop = capital or bool(SENTENCE_END.search(before))
     marked = stop or bool(COMMA.search(before))
     if last in CANNOT_END:
         return 1

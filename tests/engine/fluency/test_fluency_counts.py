@@ -24,6 +24,8 @@ from tests.labelled import spoken
         ("we bought, | apples", 0.5),
         ("I like dogs. | Cats are boring", 0),
         ("i like dogs | because they play", 0),
+        ("I like dogs | My sister likes cats", 0),
+        ("I like | my sister", 1),
         ("Last week, | my friend came", 0),
         ("Yes, I do. | It's fun", 0),
         ("I like it. | Of course I do", 0),
