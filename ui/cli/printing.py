@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from engine.marks.scale import ASPECTS
-from engine.result import AnswerResult, Assessment, NotTheirs, Word
+from engine.result import AnswerResult, Assessment, FluencyMeasures, NotTheirs, Word
 from ui.files import result_rows
-from ui.wording import OFF_TOPIC, warnings
+from ui.wording import OFF_TOPIC, fluency_rows, warnings
 
 LEFT_OUT: dict[NotTheirs, str] = {
     "other_voice": "another voice",
@@ -37,6 +37,8 @@ def summary(result: Assessment) -> str:
         ratings = {aspect: getattr(answer, aspect) for aspect in ASPECTS}
         lines += [f"  {aspect}: {r.score:.1f} {r.label}" for aspect, r in ratings.items() if r]
         lines += _diagnosis(answer)
+    if result.fluency_measures:
+        lines += ["", "Fluency:", *_fluency(result.fluency_measures)]
     if feedback := result.feedback:
         lines += ["", *filter(None, [feedback.rationale])]
         lines += [f"What went well: {feedback.strength}"] if feedback.strength else []
@@ -67,6 +69,12 @@ def _diagnosis(answer: AnswerResult) -> Iterator[str]:
         if found:
             yield f"  {name}: {', '.join(f'{s.start:.1f}-{s.end:.1f} s' for s in found)}"
     yield from (f'  grammar: "{c.said}" -> "{c.better}"' for c in answer.corrections or ())
+
+
+def _fluency(measures: FluencyMeasures) -> Iterator[str]:
+    for row in fluency_rows(measures):
+        own = f"  {row.name}: {row.value} {row.unit}".rstrip()
+        yield f"{own} (next level: {row.next_level})" if row.next_level else own
 
 
 def _fault(word: Word) -> str:
