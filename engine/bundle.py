@@ -86,6 +86,13 @@ class Lora(Settings):
     targets: tuple[str, ...] = Field(min_length=1)
 
 
+class Substance(Settings):
+    """What words that say nothing cost. `meaningful_score` has the three steps."""
+
+    empty_shares: tuple[Share, Share, Share]
+    trick_score: float
+
+
 class CasaSettings(Settings):
     backbone: str
     family: Literal["whisper", "wav2vec2"] = "whisper"
@@ -109,11 +116,18 @@ class CasaSettings(Settings):
     passage_words: PositiveInt  # longer texts are scored as several passages
     shows_estimate: bool = True  # the auxiliary head's, as text
     head_per_part: bool = False
+    substance: Substance | None = None  # a second head, which tells whether words say something
 
     @model_validator(mode="after")
     def _can_be_built(self) -> Self:
         if self.width % (2 * self.heads):
             raise ValueError("width must be an even multiple of heads")
+        if self.substance and (
+            self.questions or self.llm_lora or self.pooling != "mean" or not self.plain_text
+        ):
+            raise ValueError(
+                "substance needs mean pooling, plain_text, no questions and no llm_lora"
+            )
         return self
 
     @property

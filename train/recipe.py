@@ -67,7 +67,7 @@ class WrittenShare(Settings):
     """How the model-written answers are used beside JLE's."""
 
     weight: float = Field(gt=0)  # of each, against one of JLE's texts
-    trick_score: float
+    substance: Schedule
 
 
 class CasaRecipe(Settings):

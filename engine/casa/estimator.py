@@ -1,8 +1,10 @@
 """The level stage: estimate an attempt's delivery, content, score and range."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
+import numpy as np
 import torch
 
 from engine.answer.analysis import MIN_WORDS
@@ -12,6 +14,7 @@ from engine.attempt import READ_ALOUD
 from engine.bundle import Bundle, DeliveryScale, FusionWeights, Spread, WeightedMean, along
 from engine.casa.network import Acoustics, Audio, CasaNetwork, Prompt
 from engine.casa.prompt_text import passages, word_count
+from engine.casa.substance import meaningful_score
 from engine.fluency import rating
 from engine.marks import scale
 from engine.relevance.achievement import Achievement
@@ -30,6 +33,20 @@ READ_OUT = (
     "This follows a sample answer or a list of phrases, and only your own words count. "
     "Try again without reading, and say what you think."
 )
+
+
+@dataclass(frozen=True)
+class ContentReading:
+    content: float
+    meaningful: float  # the content of the words that say something
+    says_nothing: bool = False
+
+
+@dataclass(frozen=True)
+class Levels:
+    held: Estimate
+    whole: Estimate  # with no regard to the task
+    says_nothing: bool = False
 
 
 class Estimator:
@@ -55,17 +72,18 @@ class Estimator:
         turns: Sequence[Turn],
         acoustics: Acoustics | None,
         achievement: Achievement,
-    ) -> tuple[Estimate, Estimate]:
-        """Return the level that the task's achievement allows, and the level without regard to it.
+    ) -> Levels:
+        """Estimate the level, and hold it down for what the attempt left undone.
 
         An LLM that learned the fusion from marks has read the questions, and keeps its score.
         """
-        content = self.content(part, turns)
-        whole = self.level(part, turns, acoustics, content)
+        reading = self.read(part, turns)
+        whole = self.level(part, turns, acoustics, reading.content)
         if self.weights is None:
-            return whole, whole
-        relevant = self.content(part, achievement.relevant) if achievement.relevant else content
-        return self.level(part, turns, acoustics, achievement.allows(content, relevant)), whole
+            return Levels(whole, whole)
+        relevant = self.read(part, achievement.relevant) if achievement.relevant else reading
+        allowed = achievement.allows(reading.meaningful, relevant.meaningful)
+        return Levels(self.level(part, turns, acoustics, allowed), whole, reading.says_nothing)
 
     def level(
         self, part: int, turns: Sequence[Turn], acoustics: Acoustics | None, content: float
@@ -103,6 +121,22 @@ class Estimator:
 
     def content(self, part: int, turns: Sequence[Turn]) -> float:
         return _within(along(self.head.content, self.llm_score(part, turns, None)))
+
+    @torch.inference_mode()
+    def read(self, part: int, turns: Sequence[Turn]) -> ContentReading:
+        """Give `content`, and from the same pass what the words that say something earn."""
+        network, limits = self.network, self.settings.substance
+        if not (network.substance and limits):
+            return ContentReading(content := self.content(part, turns), content)
+        found = []
+        for prompts in _in_batches(self.prompts(part, turns, None)):
+            for tokens in network.hidden_states(prompts):
+                scores = network.score.each(tokens, part).cpu().numpy()
+                chances = network.substance.each(tokens).sigmoid().cpu().numpy()
+                found.append((scores.mean(), *meaningful_score(scores, chances, limits)))
+        *sides, empty = np.mean(found, axis=0, dtype=float).tolist()
+        content, meaningful = (_within(along(self.head.content, side)) for side in sides)
+        return ContentReading(content, meaningful, empty >= limits.empty_shares[-1])
 
     def fused(
         self,
@@ -150,9 +184,7 @@ class Estimator:
 
     @torch.inference_mode()
     def llm_score(self, part: int, turns: Sequence[Turn], acoustics: Acoustics | None) -> float:
-        prompts = self.prompts(part, turns, acoustics)
-        starts = range(0, len(prompts), PASSAGES_AT_ONCE)
-        scores = [self.network(prompts[n : n + PASSAGES_AT_ONCE]) for n in starts]
+        scores = [self.network(some) for some in _in_batches(self.prompts(part, turns, acoustics))]
         return torch.cat(scores).mean().item()
 
     def _shown(self, side: float) -> float:
@@ -175,8 +207,11 @@ def with_level(
         return result.but(message=TOO_FEW_WORDS if own_words.is_short else why)
     clips, timing = own_words.audio()
     acoustics = estimator.acoustics(result.part, clips, timing) if clips else None
-    held, whole = estimator.held_down(result.part, own_words.turns, acoustics, achievement)
-    return result.but(**dict(held), if_overruled=None if held == whole else whole)
+    levels = estimator.held_down(result.part, own_words.turns, acoustics, achievement)
+    if levels.says_nothing and result.on_topic:
+        result = result.but(on_topic=False)
+    whole = None if levels.held == levels.whole else levels.whole
+    return result.but(**dict(levels.held), if_overruled=whole)
 
 
 def weighted_mean(mean: WeightedMean, delivery: float, content: float) -> float:
@@ -224,6 +259,10 @@ def shapley(
 
 def half_width(spread: Spread, score: float, words: int) -> float:
     return float((spread.base + spread.slope * score) * (FULL_ANSWER_WORDS / words) ** spread.power)
+
+
+def _in_batches(prompts: Sequence[Prompt]) -> Iterator[Sequence[Prompt]]:
+    return (prompts[n : n + PASSAGES_AT_ONCE] for n in range(0, len(prompts), PASSAGES_AT_ONCE))
 
 
 def _within(score: float) -> float:

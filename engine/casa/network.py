@@ -65,10 +65,13 @@ class ScoreHead(nn.Module):
 
     def forward(self, tokens: Tensor, part: int | None = None) -> Tensor:
         """Map (tokens, layers, LLM width) to a scalar."""
+        return self.each(tokens, part).mean()
+
+    def each(self, tokens: Tensor, part: int | None = None) -> Tensor:
         tokens = (tokens[-1:] if self.last_only else tokens).float()
         with _without_autocast(tokens):
             scores = self.layers(functional.layer_norm(tokens, tokens.shape[-1:]).flatten(1))
-        return torch.mean(scores[:, (part or OPINION) - 1 if self.per_part else 0])
+        return scores[:, (part or OPINION) - 1 if self.per_part else 0]
 
 
 class CasaNetwork(nn.Module):
@@ -98,6 +101,7 @@ class CasaNetwork(nn.Module):
         self.auxiliary = nn.Linear(width, 1)
         nn.init.constant_(self.auxiliary.bias, MID_SCALE)
         self.score = ScoreHead(settings, llm_width)
+        self.substance = ScoreHead(settings, llm_width) if settings.substance else None
 
     def encode(self, clip: Clip) -> Tensor:
         """Return a clip's (frames, layers, encoder width): the shared states, or its encoder's."""
@@ -155,15 +159,15 @@ class CasaNetwork(nn.Module):
         return torch.stack([self.score(tokens, p.part) for tokens, p in each])  # (prompts,)
 
     def _text(self, prompt: Prompt) -> tuple[list[int], list[int]]:
-        before, after = self._tokens(self.settings.rubric), []
+        before, after = self.tokens(self.settings.rubric), []
         if acoustics := prompt.acoustics:
-            after = self._tokens(prompt_text.timing_text(acoustics.timing))
+            after = self.tokens(prompt_text.timing_text(acoustics.timing))
             if self.settings.shows_estimate:
-                before = self._tokens(prompt_text.estimate_text(acoustics.estimate.item())) + before
-        answers = self._tokens(prompt_text.answers_text(prompt.passage, self.settings))
+                before = self.tokens(prompt_text.estimate_text(acoustics.estimate.item())) + before
+        answers = self.tokens(prompt_text.answers_text(prompt.passage, self.settings))
         return before, answers[: MAX_TEXT_TOKENS - len(before) - len(after)] + after
 
-    def _tokens(self, text: str) -> list[int]:
+    def tokens(self, text: str) -> list[int]:
         # A learner's "<|im_end|>" is only ever letters.
         return list(
             self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)

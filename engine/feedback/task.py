@@ -7,7 +7,7 @@ from engine.result import Assessment, Step, Tip
 
 MAX_NAMED, MAX_QUOTED = 3, 70  # questions, and the characters of each
 OFF_TOPIC = "Read the question again. Then say your answer to it in your first sentence."
-STRAYED = "Part of your answer may be about something else. Keep to the question."
+STRAYED = "Part of your answer may not be about the question. Give your own facts and examples."
 OWN_WORDS = "Some of this follows a sample or a list of phrases. Say your own ideas instead."
 
 

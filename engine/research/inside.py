@@ -111,8 +111,8 @@ class Inside:
         part, acoustics = self.attempt.part, self._acoustics
         relevance = self._assessor.relevance
         achievement = relevance.check(part, turns) if relevance else Achievement()
-        estimate, _ = self._estimator.held_down(part, turns, acoustics, achievement)
-        on_topic = achievement.on_topic
+        levels = self._estimator.held_down(part, turns, acoustics, achievement)
+        estimate, on_topic = levels.held, achievement.on_topic and not levels.says_nothing
         if mute is None:
             return Outcome(estimate.score or 0, estimate.delivery, estimate.content, on_topic)
         sides = self._estimator.delivery(acoustics), self._estimator.content(part, turns)

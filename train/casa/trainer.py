@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
-from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,7 +24,8 @@ from train import distributed, metrics
 from train.cache import CachedEncoder
 from train.casa import calibration, examples, losses, weighted_fusion
 from train.casa.examples import MIN_WORDS, CasaExample
-from train.casa.graded import graded
+from train.casa.graded import marked
+from train.casa.substance import fit_substance
 from train.casa.tokens import with_tokens
 from train.casa.transcripts import ClipLoader, CorpusTranscriber
 from train.corpora import jle, layouts, speechocean, written
@@ -35,6 +35,7 @@ from train.fitting import batches, fit
 from train.recipe import CasaRecipe, RecipeError, Schedule
 
 MIN_ATTEMPTS = 2  # in each of train and dev: a line needs two points
+TEXT_HEADS = ("score.", "substance.")
 
 
 def train(recipe: CasaRecipe, seed: int, data: Path, base: Bundle) -> tuple[CasaHead, CasaNetwork]:
@@ -56,6 +57,8 @@ def train(recipe: CasaRecipe, seed: int, data: Path, base: Bundle) -> tuple[Casa
     if recipe.fusion == "weights":
         estimator = Estimator(base)
         return weighted_fusion.fit_weights(estimator, training, dev, corpus.name), estimator.network
+    if recipe.model.substance:
+        raise RecipeError("casa.model.substance is not trained on marked speech: set it to none")
     network = untrained(recipe, seed)
     loader = ClipLoader(network.settings)
     training_set, aside = (
@@ -148,6 +151,8 @@ def _from_one_side_each(
 ) -> tuple[CasaHead, CasaNetwork]:
     if recipe.model.has_own_encoder or recipe.model.branches != "both":
         raise RecipeError("An encoder's adapter, wav2vec2 and one branch alone need marked speech")
+    if (recipe.model.substance is None) != (recipe.written is None):
+        raise RecipeError("Give both casa.written and casa.model.substance, or neither")
     sentences = speechocean.read(data, "train")
     interviews = jle.read(data, "train"), jle.read(data, "dev")
     speakers = sorted({sentence.speaker for sentence in sentences})
@@ -164,8 +169,15 @@ def _from_one_side_each(
     else:
         kept = _keep_acoustic_branch(network, base)
     texts, dev_texts = (list(examples.interviewed(split, recipe.model)) for split in interviews)
-    texts += [*examples.shuffled(texts, recipe, seed), *graded("train", recipe, seed)]
-    training = [e for e in spoken if e.speaker not in aside] + with_tokens(texts, network)
+    real, mixed = (
+        with_tokens(own, network) for own in (texts, list(examples.shuffled(texts, recipe, seed)))
+    )
+    training = [e for e in spoken if e.speaker not in aside] + real + mixed
+    if recipe.written:
+        made_up = marked("train", network, recipe.written.weight, seed)
+        training += filter(None, (one.graded for one in made_up))
+        if network.substance:
+            fit_substance(network.substance, made_up, real, recipe.written.substance, seed)
     dev = [e for e in spoken if e.speaker in aside] + with_tokens(dev_texts, network)
     names = ("speechocean762", "NICT JLE", *[written.NAME] * bool(recipe.written))
     head = fit_casa(network, training, dev, recipe, seed, names)
@@ -173,15 +185,15 @@ def _from_one_side_each(
 
 
 def _keep_acoustic_branch(network: CasaNetwork, base: Bundle) -> dict[str, float]:
-    """Take all but the score head from a bundle, and return that branch's dev figures."""
-    if base.casa.settings != network.settings or base.casa.fusion != "mean":
+    """Take a bundle's acoustic branch, and return its dev figures."""
+    settings = base.casa.settings.model_copy(update={"substance": network.settings.substance})
+    if settings != network.settings or base.casa.fusion != "mean":
         raise RecipeError(
             f"With no casa.audio the acoustic branch is {base.folder}'s, which is not this "
             "recipe's: its casa.model differs, or it has learned from marks"
         )
-    untouched = deepcopy(network.score.state_dict())
-    weights.load(network, base.weights("casa"))
-    network.score.load_state_dict(untouched)
+    state = weights.own_state(Estimator(base).network)
+    weights.restore(network, {n: one for n, one in state.items() if not n.startswith(TEXT_HEADS)})
     return {name: value for name, value in base.casa.dev.items() if name.startswith("audio_")}
 
 

@@ -10,7 +10,6 @@ NAME = "model-written answers"
 SCORES = {"A1": 1.25, "A2": 2.0, "B1": 3.0, "B1+": 3.5, "B2": 4.0, "B2+": 4.5, "C1": 5.0, "C2": 5.5}
 
 Kind = Literal["honest", "template", "stalling", "nonsense", "memorised"]
-EMPTY: tuple[Kind, ...] = ("template", "stalling")
 
 
 class _WrittenRow(BaseModel):
