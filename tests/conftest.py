@@ -1,6 +1,6 @@
 import gc
 import os
-from functools import cache
+import shutil
 from itertools import count
 from pathlib import Path
 
@@ -10,12 +10,9 @@ from hypothesis import settings
 
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
-from engine.runtime import devices
-from engine.whisper.encoder import Encoder
-from engine.whisper.recogniser import Recogniser
 from storage.db.database import Database
 from storage.people import passwords
-from tests import servers, speech
+from tests import once, servers, speech
 from tests.school import School
 
 LONGEST = ("test_cluster", "test_desktop", "test_commands", "test_runs", "test_access")
@@ -50,35 +47,29 @@ def assess(assessor, tmp_path_factory):
     return assess
 
 
-@pytest.fixture(scope="module")
-def whisper_once():
-    """Load each graph once, and run Whisper once on any window, for all of a module's tests."""
-    encode, found = Encoder.encode, {}
-
-    def encoded(encoder, samples, layers):
-        if (key := (encoder.backbone, samples.tobytes())) not in found:
-            found[key] = encode(encoder, samples, range(1, encoder.last_layer + 1))
-        return {layer: found[key][layer] for layer in sorted(layers)}
-
-    def once(method):
-        def run(recogniser, states, *more):
-            if (key := (method, states[max(states)].tobytes(), *more)) not in found:
-                found[key] = method(recogniser, states, *more)
-            return found[key]
-
-        return run
-
+@pytest.fixture(scope="session", autouse=True)
+def whisper_once(tmp_path_factory):
+    """Load each graph, say each sentence and transcribe each window once, for all the processes."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "once"
+    folder.mkdir(exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(devices, "onnx_session", cache(devices.onnx_session))
-        patch.setattr(Encoder, "encode", encoded)
-        for name in ("languages", "transcribe"):
-            patch.setattr(Recogniser, name, once(getattr(Recogniser, name)))
+        once.patch_models(patch, folder)
         yield
 
 
+@pytest.fixture(scope="session")
+def empty_sqlite(tmp_path_factory):
+    """Its tables are made once, since that takes longer than most tests."""
+    (database := Database(tmp_path_factory.mktemp("empty") / "home")).engine.dispose()
+    return database.home
+
+
 @pytest.fixture
-def school(tmp_path, monkeypatch, database_url):
+def school(tmp_path, monkeypatch, database_url, empty_sqlite):
     monkeypatch.setattr(passwords, "_hasher", PasswordHasher(1, 8, 1))  # quick, and still Argon2
+    if not database_url:
+        shutil.copytree(empty_sqlite, tmp_path / "school")
     database = Database(tmp_path / "school", database_url)
     yield School(database)
     database.engine.dispose()
@@ -92,15 +83,24 @@ def postgres():
 
 @pytest.fixture
 def database_url(request):
-    if getattr(request, "param", "sqlite") == "postgresql":
-        return request.getfixturevalue("postgres").new_database()
-    return None
+    if getattr(request, "param", "sqlite") == "sqlite":
+        yield None
+        return
+    postgres = request.getfixturevalue("postgres")
+    yield (url := postgres.new_database(with_tables="school" in request.fixturenames))
+    postgres.drop(url)  # each takes 9 MB
 
 
 def pytest_collection_modifyitems(items):
-    """The longest files first, so that no process is left with one at the end."""
+    """The longest files first, so that no process is left with one at the end.
+
+    Before them goes the one that forks many times, which is slow once the models are in memory.
+    """
     items.sort(
-        key=lambda test: test.path.stem not in LONGEST and test.path.parent.name != "browser"
+        key=lambda test: (
+            test.path.stem != "test_faults",
+            test.path.stem not in LONGEST and test.path.parent.name != "browser",
+        )
     )
 
 

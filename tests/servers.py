@@ -7,12 +7,16 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
 import psycopg
 import pytest
 import redis
+
+from storage.db.postgres import engine
+from storage.db.schema import migrate
 
 
 def free_port():
@@ -54,11 +58,32 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "stop", "--mode=immediate")
 
-    def new_database(self):
-        server, name = f"postgresql://oracy@127.0.0.1:{self._port}", f"school{next(self._numbers)}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{server}/{name}"
+    def new_database(self, *, with_tables=False):
+        name, template = (
+            f"school{next(self._numbers)}",
+            self._tables if with_tables else "template1",
+        )
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        return self._url(name)
+
+    def drop(self, url):
+        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    @cached_property
+    def _tables(self):
+        """The name of a database with empty tables."""
+        made = engine(url := self.new_database())
+        with made.begin() as connection:
+            migrate(connection)
+        made.dispose()
+        return url.rpartition("/")[2]
+
+    def _execute(self, statement):
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
+
+    def _url(self, name):
+        return f"postgresql://oracy@127.0.0.1:{self._port}/{name}"
 
     def _run(self, program, *arguments):
         command = [self._programs / program, "-D", self._folder, *arguments]

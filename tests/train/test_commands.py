@@ -28,7 +28,7 @@ from train.recipe import RECIPES
 from train.relevance.evaluation import own_turn
 from train.relevance.pairs import pairs
 
-pytestmark = pytest.mark.usefixtures("whisper_once", "few_resamples")
+pytestmark = pytest.mark.usefixtures("few_resamples")
 
 
 @pytest.fixture

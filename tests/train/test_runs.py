@@ -27,7 +27,7 @@ from tests.ui.running import ORACY
 from train import fitting
 from train.corpora import speak_and_improve
 
-pytestmark = pytest.mark.usefixtures("whisper_once", "few_resamples")
+pytestmark = pytest.mark.usefixtures("few_resamples")
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -10,18 +10,26 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 ORACY = [sys.executable, Path(__file__).parents[2] / "app.py"]
+# For a test that gives a server nothing to score. Loading the models takes longer than the rest.
+NOT_SCORING = [
+    sys.executable,
+    "-c",
+    f"import sys; sys.path.insert(0, {str(ORACY[1].parent)!r}); import app, ui.scoring.worker; "
+    "ui.scoring.worker.Worker.run = lambda _: None; app.main()",
+]
 expect.set_options(timeout=120_000)
 
 
 class Server:
-    def __init__(self, home, *arguments, **environment):
-        self.home, self.command = home, [*ORACY, *arguments]
+    def __init__(self, home, *arguments, scoring=True, **environment):
+        self.home, self._arguments, self.command = home, arguments, [*ORACY, *arguments]
         self.environment = os.environ | {"ORACY_HOME": str(home)} | environment
-        self.start()
+        self.start(scoring=scoring)
 
-    def start(self):
+    def start(self, *, scoring=True):
+        command = self.command if scoring else [*NOT_SCORING, *self._arguments]
         self.process = subprocess.Popen(
-            self.command, env=self.environment, stdout=subprocess.PIPE, text=True
+            command, env=self.environment, stdout=subprocess.PIPE, text=True
         )
         self.address = re.search(r"https?://[\d.]+:\d+", self.process.stdout.readline())[0]
 

@@ -1,12 +1,16 @@
 import shutil
 from datetime import datetime
+from types import SimpleNamespace
 
 import pytest
 
 from engine.attempt import Task
 from engine.feedback.wording import data
 from engine.phones.lexicon import look_up
+from storage.attempts.queue import Queue
 from ui import tasks
+from ui.scoring import inspections
+from ui.scoring.jobs import JobRunner
 from ui.tasks import TaskError, bank
 
 
@@ -60,6 +64,8 @@ def folder(tmp_path, monkeypatch):
             r"\[glass\].speak: .* above the first",
         ),
         ("part4", 'id = "glass"', 'id = "glass"\npart = 3', r"\[glass\].part: Remove"),
+        ("part4", 'level = "A2"', 'level = "C2"', r"tasks\[bread\].level: .*'C1'"),
+        ("part4", "samples = [", "samples = [{ txet = 'A.' },", r"\[bread\].samples: .* `text`"),
         ("part4", 'id = "bread"', "", r"tasks\[1\].id: This key is missing"),
         ("part4", "speak = 60", "speak = 60\nphrases = []", "phrases: Extra key"),
         ("part4", "speak = 60", "speak = 0", "speak: .* greater than 0"),
@@ -99,6 +105,29 @@ def test_a_task_file_with_another_name_is_not_passed_over_in_silence(folder, cap
 def test_a_stored_task_may_have_keys_that_the_bank_refuses():
     stored = {"id": "old", "part": 3, "title": "Old", "prompts": ["Why?"], "gone": 1}
     assert Task.model_validate(stored).prompts == ("Why?",)
+
+
+def test_a_sample_may_be_a_table_and_a_stored_copy_has_none_of_the_banks_keys():
+    own = {"id": "a", "part": 3, "title": "A", "prompts": ["Why?", "When?"]}
+    task = tasks.BankTask.model_validate(
+        own | {"samples": ["So.", {"text": "Now.", "level": "A1"}]}
+    )
+    assert (task.samples, task.level, task.exam) == (("So.", "Now."), "B1", "Speak & Improve")
+    assert task.task.model_dump() == Task.model_validate(own).model_dump()
+
+
+def test_the_scorer_and_an_inspection_are_given_the_samples(school, monkeypatch):
+    (ana, _), bread, given = school.learners, tasks.find("bread"), []
+    name = school.attempts.submit(ana, bread.task, [school.record(ana)])
+    queue = Queue(school.database)
+    assessor = SimpleNamespace(score=lambda attempt, _: given.append(attempt))
+    JobRunner(queue, assessor, "").do(queue.take())
+    monkeypatch.setattr("engine.research.inside.Inside", lambda attempt, _: given.append(attempt))
+    inspections._inside(saved := school.attempts.get(ana, name).for_scoring, assessor)
+    assert [(one.phrases, bread.samples[0] in one.samples) for one in given] == [
+        (bread.phrases, True)
+    ] * 2
+    assert saved.samples == ()
 
 
 def test_a_pasted_text_gets_time_to_be_read():

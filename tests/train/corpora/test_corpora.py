@@ -257,6 +257,15 @@ def test_a_manifests_blank_questions_are_named(manifest, caplog):
     )
 
 
+def test_a_manifest_may_name_a_task(manifest, caplog):
+    import app  # noqa: F401 - it gives training the tasks
+
+    corpus = manifest("audio,speaker,score,task\n1.wav,x,3,bread")
+    (attempt,) = (one.attempt for own in corpus.splits.values() for one in own)
+    assert (attempt.part, "1: flour" in attempt.answers[0].question) == (4, True)
+    assert (attempt.samples, attempt.phrases, caplog.messages) == ((), (), [])
+
+
 def test_marks_in_utf_16_or_in_two_files_are_not_passed_over(data, tmp_path):
     shutil.copytree(data, tmp_path, dirs_exist_ok=True)
     (tmp_path / "spring.csv").write_text("audio,speaker,score", "utf-16")

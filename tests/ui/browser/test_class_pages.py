@@ -27,24 +27,31 @@ def school(tmp_path_factory):
             attempt = school.hand_in(learner, assignment, score)
     school.mark(attempt, 2)
     school.marked_class_id = school.class_id
-    server = Server(school.database.home, "serve", "--port", free_port())
+    server = Server(school.database.home, "serve", "--port", free_port(), scoring=False)
     school.address = server.address
     yield school
     server.kill()
     school.database.engine.dispose()
 
 
+@pytest.fixture(scope="module")
+def context(browser, school):
+    """One for all the tests, so that Gradio's scripts are fetched once."""
+    with browser.new_context(base_url=school.address, timezone_id="Asia/Tokyo") as context:
+        token = school.tokens[school.teacher.id]
+        context.add_cookies([{"name": SESSION, "value": token, "url": school.address}])
+        context.set_default_timeout(60_000)
+        yield context
+
+
 @pytest.fixture
-def page(browser, school):
+def page(context, school):
     """The teacher's, who has a new, empty class."""
     school.class_id = school.classes.make(school.teacher, "8A", children=True)
-    context, errors = browser.new_context(base_url=school.address, timezone_id="Asia/Tokyo"), []
-    token = school.tokens[school.teacher.id]
-    context.add_cookies([{"name": SESSION, "value": token, "url": school.address}])
-    context.set_default_timeout(60_000)
-    context.on("weberror", lambda raised: errors.append(raised.error))
-    yield context.new_page()
-    context.close()
+    page, errors = context.new_page(), []
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
     assert errors == []
 
 

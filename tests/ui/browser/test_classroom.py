@@ -197,7 +197,7 @@ def test_from_a_roster_to_a_gradebook(server, visitor, tmp_path):
 
     server.kill()
     assert "4 attempts and 4 recordings" in oracy(server, "backup", tmp_path / "b.zip")
-    server.start()
+    server.start(scoring=False)
     press(teacher, "Release the results")  # on a page from before the restart
     expect(teacher.get_by_text("Release the results")).to_be_hidden()
     follow(sam, "Assignments")

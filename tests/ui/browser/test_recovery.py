@@ -16,7 +16,7 @@ from ui.server.guard import EVENTS
 
 @pytest.fixture
 def server(assessor, tmp_path):
-    server = Server(tmp_path / "own", "--no-browser", "--port", free_port())
+    server = Server(tmp_path / "own", "--no-browser", "--port", free_port(), scoring=False)
     yield server
     server.kill()
 
@@ -29,8 +29,8 @@ def test_an_upload_is_scored_and_outlives_a_crash(page, server, upload):
     answer = upload(say(RICH), "answer.mp3")
     press(page, "Send")
     page.wait_for_url(re.compile("/result"))
-    expect(page.locator("#waiting, #writing")).to_be_visible()
-    server.kill()  # before the result is all there
+    expect(page.locator("#waiting")).to_be_visible()
+    server.kill()  # before it is scored
     server.start()
     second = subprocess.run(
         server.command, env=server.environment, capture_output=True, text=True, timeout=120

@@ -30,10 +30,10 @@ def services(school, address):
 
 
 @pytest.fixture
-def page(browser, school, services, address):
+def page(context, school, services, address):
     People(school.database).agree(school.learners[0], agreed=True)
     token = school.tokens[school.invited("Researcher", "researcher").id]
-    page, asked, errors = browser.new_page(base_url=address), [], []
+    page, asked, errors = context.new_page(), [], []
     page.context.add_cookies([{"name": SESSION, "value": token, "url": address}])
     page.on("request", lambda request: asked.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))

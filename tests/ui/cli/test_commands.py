@@ -51,8 +51,9 @@ def test_score_prints_only_json_needs_no_network_and_stores_nothing(oracy, tmp_p
     assert not (tmp_path / "home").exists()
 
 
-def test_help_and_the_pages_load_no_models():
-    check = "import sys, app; assert not {'torch', 'gradio', 'transformers'} & set(sys.modules); "
+def test_help_the_tasks_and_the_pages_load_no_models():
+    check = "import sys, app; app.cli(['tasks'], standalone_mode=False); "
+    check += "assert not {'torch', 'gradio', 'transformers'} & set(sys.modules); "
     check += (
         "import ui.server.site; assert not {'torch', 'scipy.stats', 'alembic'} & set(sys.modules)"
     )

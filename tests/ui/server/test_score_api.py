@@ -82,12 +82,16 @@ def test_one_file_can_be_sent_twice_at_once(client, tmp_path):
 
 @pytest.mark.parametrize(
     ("given", "part", "question"),
-    [({}, 4, tasks.find("bread").prompts[0]), ({"question": "Why?", "part": 3}, 3, "Why?")],
+    [
+        ({}, 4, tasks.find("bread").answer(0, Path()).question),
+        ({"question": "Why?", "part": 3}, 3, "Why?"),
+    ],
 )
 def test_a_task_gives_the_part_and_question_that_are_not_given(given, part, question):
     asked = {"question": None, "text": None, "part": None} | given
     attempt = score_api._attempt(Path("a.wav"), task_id="bread", **asked)
     assert (attempt.part, attempt.answers[0].question) == (part, question)
+    assert attempt.samples and attempt.phrases == tasks.find("bread").phrases
 
 
 @pytest.mark.parametrize(
