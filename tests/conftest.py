@@ -1,3 +1,5 @@
+"""What imports torch is imported late: the process that only hands out tests reads this too."""
+
 import gc
 import os
 import shutil
@@ -8,12 +10,10 @@ import pytest
 from argon2 import PasswordHasher
 from hypothesis import settings
 
-from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
 from storage.db.database import Database
 from storage.people import passwords
-from tests import once, servers, speech
-from tests.school import School
+from tests import servers
 
 LONGEST = ("test_cluster", "test_desktop", "test_commands", "test_runs", "test_access")
 ON_BOTH = ("test_teaching", "test_corpus_export")
@@ -26,6 +26,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def assessor():
+    from engine.assessor import Assessor
+
     assessor = Assessor()
     assert assessor.explainer  # downloaded now, for the tests that run with no network
     return assessor
@@ -34,6 +36,8 @@ def assessor():
 @pytest.fixture(scope="session")
 def assess(assessor, tmp_path_factory):
     """Assesses one answer, given as samples or as a file."""
+    from tests import speech
+
     folder, numbers = tmp_path_factory.mktemp("answers"), count()
 
     def assess(audio, scores_only=True, **answer):
@@ -50,6 +54,8 @@ def assess(assessor, tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def whisper_once(tmp_path_factory):
     """Load each graph, say each sentence and transcribe each window once, for all the processes."""
+    from tests import once
+
     own = tmp_path_factory.getbasetemp()
     folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "once"
     folder.mkdir(exist_ok=True)
@@ -67,6 +73,8 @@ def empty_sqlite(tmp_path_factory):
 
 @pytest.fixture
 def school(tmp_path, monkeypatch, database_url, empty_sqlite):
+    from tests.school import School
+
     monkeypatch.setattr(passwords, "_hasher", PasswordHasher(1, 8, 1))  # quick, and still Argon2
     if not database_url:
         shutil.copytree(empty_sqlite, tmp_path / "school")
@@ -102,6 +110,10 @@ def pytest_collection_modifyitems(items):
             test.path.stem not in LONGEST and test.path.parent.name != "browser",
         )
     )
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection, and pytest's several at exit, would walk the libraries
 
 
 def pytest_generate_tests(metafunc):

@@ -13,6 +13,7 @@ from storage.db.tables import now
 from storage.people import rate_limits
 from tests.speech import RICH, SENTENCE, say, silence, write
 from tests.ui.sending import BREAD, me, upload
+from ui import tasks
 
 
 @pytest.mark.parametrize(
@@ -103,7 +104,7 @@ def test_a_recording_is_heard_as_it_is_made_and_scores_as_its_upload(
     assert len(encoded) == 2
     saved = services.attempts.get(me(services), sent["id"])
     assert saved.result.feedback.source == "speechllm"
-    assert saved.result == assessor.assess(saved.for_scoring)
+    assert saved.result == assessor.assess(tasks.with_samples(saved.for_scoring))
 
 
 def test_a_task_that_could_not_be_scored_is_refused_and_its_recording_kept(client, services):
