@@ -8,20 +8,24 @@ import os
 import pickle
 from functools import cache, partial
 
+from engine.audio.samples import SAMPLE_RATE
 from engine.runtime import devices
 from engine.tts.voice import Voice
 from engine.whisper.encoder import Encoder
 from engine.whisper.recogniser import Recogniser
 
+# Training asks for different layers of its short clips. All the layers take 1 MB a second.
+SHORT = 10 * SAMPLE_RATE
 
-def kept(folder, compute, *key, enough=lambda _: True):
+
+def kept(folder, compute, *key):
     """`key` is everything that the result depends on."""
     digest = hashlib.sha256()
     for part in key:
         digest.update(part if isinstance(part, bytes) else repr(part).encode())
     path = folder / digest.hexdigest()
-    if path.exists() and enough(found := pickle.loads(path.read_bytes())):
-        return found
+    if path.exists():
+        return pickle.loads(path.read_bytes())
     found = compute()
     (draft := path.with_suffix(f".{os.getpid()}-{id(found)}")).write_bytes(pickle.dumps(found))
     draft.replace(path)
@@ -45,12 +49,14 @@ def patch_models(patch, folder):
         return once(lambda: speak(voice, phonemes, pace), voice.name, phonemes, pace)
 
     def encoded(encoder, samples, layers):
-        layers = set(layers)
-        if not encoder._session:
+        layers = sorted(set(layers))
+        if not (graph := encoder._session):
             return encode(encoder, samples, layers)
-        key = encoder._session._model_path, samples.tobytes()
-        found = once(lambda: encode(encoder, samples, layers), *key, enough=layers.issubset)
-        return {layer: found[layer] for layer in sorted(layers)}
+        made = list(range(1, len(graph.get_outputs()) + 1)) if len(samples) < SHORT else layers
+        found = once(
+            lambda: encode(encoder, samples, made), graph._model_path, samples.tobytes(), made
+        )
+        return {layer: found[layer] for layer in layers}
 
     def decoded(method):
         def run(recogniser, window, *more, **options):
