@@ -87,9 +87,10 @@ class Lora(Settings):
 
 
 class Substance(Settings):
-    """What words that say nothing cost. `meaningful_score` has the three steps."""
+    """What a text earns for words that say nothing."""
 
-    empty_shares: tuple[Share, Share, Share]
+    max_lift: float = Field(ge=0)
+    empty_shares: tuple[Share, Share]  # of its tokens: where doubt begins, and where it is whole
     trick_score: float
 
 
@@ -125,9 +126,7 @@ class CasaSettings(Settings):
         if self.substance and (
             self.questions or self.llm_lora or self.pooling != "mean" or not self.plain_text
         ):
-            raise ValueError(
-                "substance needs mean pooling, plain_text, no questions and no llm_lora"
-            )
+            raise ValueError("substance needs mean pooling, plain_text, and no questions or LoRA")
         return self
 
     @property

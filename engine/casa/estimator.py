@@ -14,7 +14,7 @@ from engine.attempt import READ_ALOUD
 from engine.bundle import Bundle, DeliveryScale, FusionWeights, Spread, WeightedMean, along
 from engine.casa.network import Acoustics, Audio, CasaNetwork, Prompt
 from engine.casa.prompt_text import passages, word_count
-from engine.casa.substance import meaningful_score
+from engine.casa.substance import held_for_emptiness, meaningful_score, over_phrases
 from engine.fluency import rating
 from engine.marks import scale
 from engine.relevance.achievement import Achievement
@@ -38,7 +38,7 @@ READ_OUT = (
 @dataclass(frozen=True)
 class ContentReading:
     content: float
-    meaningful: float  # the content of the words that say something
+    held: float  # lower, if most of the words say nothing
     says_nothing: bool = False
 
 
@@ -82,7 +82,7 @@ class Estimator:
         if self.weights is None:
             return Levels(whole, whole)
         relevant = self.read(part, achievement.relevant) if achievement.relevant else reading
-        allowed = achievement.allows(reading.meaningful, relevant.meaningful)
+        allowed = achievement.allows(reading.held, relevant.content)
         return Levels(self.level(part, turns, acoustics, allowed), whole, reading.says_nothing)
 
     def level(
@@ -120,23 +120,25 @@ class Estimator:
         return delivery_level(acoustics.estimate.item(), acoustics.timing, self.head.delivery)
 
     def content(self, part: int, turns: Sequence[Turn]) -> float:
-        return _within(along(self.head.content, self.llm_score(part, turns, None)))
+        return self.read(part, turns).content
 
     @torch.inference_mode()
     def read(self, part: int, turns: Sequence[Turn]) -> ContentReading:
-        """Give `content`, and from the same pass what the words that say something earn."""
+        """Score the content and, in the same pass, judge whether it says anything."""
         network, limits = self.network, self.settings.substance
         if not (network.substance and limits):
-            return ContentReading(content := self.content(part, turns), content)
+            content = _within(along(self.head.content, self.llm_score(part, turns, None)))
+            return ContentReading(content, content)
         found = []
         for prompts in _in_batches(self.prompts(part, turns, None)):
             for tokens in network.hidden_states(prompts):
-                scores = network.score.each(tokens, part).cpu().numpy()
-                chances = network.substance.each(tokens).sigmoid().cpu().numpy()
-                found.append((scores.mean(), *meaningful_score(scores, chances, limits)))
-        *sides, empty = np.mean(found, axis=0, dtype=float).tolist()
-        content, meaningful = (_within(along(self.head.content, side)) for side in sides)
-        return ContentReading(content, meaningful, empty >= limits.empty_shares[-1])
+                chances = over_phrases(network.substance.each(tokens)).sigmoid()
+                score = meaningful_score(network.score.each(tokens, part), chances, limits)
+                found.append((score, 1 - chances.mean().item()))
+        score, empty = np.mean(found, axis=0).tolist()
+        content = _within(along(self.head.content, score))
+        held = held_for_emptiness(content, empty, limits)
+        return ContentReading(content, held, empty >= limits.empty_shares[-1])
 
     def fused(
         self,

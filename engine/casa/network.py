@@ -67,10 +67,13 @@ class ScoreHead(nn.Module):
         """Map (tokens, layers, LLM width) to a scalar."""
         return self.each(tokens, part).mean()
 
-    def each(self, tokens: Tensor, part: int | None = None) -> Tensor:
+    def each(self, tokens: Tensor, part: int | None = None, kept: Tensor | float = 1.0) -> Tensor:
+        """Score each token. Training may drop features by `kept`, (layers, LLM width)."""
         tokens = (tokens[-1:] if self.last_only else tokens).float()
         with _without_autocast(tokens):
-            scores = self.layers(functional.layer_norm(tokens, tokens.shape[-1:]).flatten(1))
+            scores = self.layers(
+                (functional.layer_norm(tokens, tokens.shape[-1:]) * kept).flatten(1)
+            )
         return scores[:, (part or OPINION) - 1 if self.per_part else 0]
 
 

@@ -1,24 +1,26 @@
 """Keep templates, stalling and nonsense from lifting content."""
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.ndimage import uniform_filter1d
+from torch import Tensor
+from torch.nn import functional
 
 from engine.bundle import Substance
 
-PHRASE_TOKENS = 9  # one token alone says little about its sentence
+PHRASE_TOKENS = 25  # one token alone says little about its sentence
 
 
-def meaningful_score(
-    scores: NDArray[np.float32], chances: NDArray[np.float32], limits: Substance
-) -> tuple[float, float]:
-    """Return a passage's score from the words that say something, and the share that do not.
+def over_phrases(values: Tensor) -> Tensor:
+    """Average each token's value with its neighbours': (tokens,)."""
+    padding = PHRASE_TOKENS // 2
+    return functional.avg_pool1d(values[None], PHRASE_TOKENS, 1, padding, False, False)[0]
 
-    Each token has a score, and a chance that it says something. While few tokens are empty the
-    score is the plain mean, then it is the other tokens', and at last a trick's.
-    """
-    weights = uniform_filter1d(chances, PHRASE_TOKENS) ** 2 + 1e-6
-    plain, empty = float(scores.mean()), 1 - float(chances.mean())
-    own = min(float(np.average(scores, weights=weights)), plain)
-    steps = (plain, own, min(limits.trick_score, own))
-    return float(np.interp(empty, limits.empty_shares, steps)), empty
+
+def meaningful_score(scores: Tensor, chances: Tensor, limits: Substance) -> float:
+    """Average the tokens' scores, of which those that say nothing can add only `max_lift`."""
+    weights = chances**2 + 1e-6
+    return min(float(scores.mean()), float(scores @ weights / weights.sum()) + limits.max_lift)
+
+
+def held_for_emptiness(score: float, empty: float, limits: Substance) -> float:
+    """Bring a score down to a trick's as the share of `empty` tokens passes `empty_shares`."""
+    return float(np.interp(empty, limits.empty_shares, (score, min(limits.trick_score, score))))

@@ -8,12 +8,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from engine.casa.network import ScoreHead
+from engine.casa.substance import over_phrases
 from train.casa.examples import CasaExample
 from train.casa.graded import MarkedTokens
 from train.fitting import fit
 from train.recipe import Schedule
 
-REAL_TEXTS = 1.5  # in an epoch, for each model-written one
+REAL_TEXTS = 0.3  # in an epoch, for each model-written one; they are easy to tell
+DROPOUT = 0.3  # of the LLM's features, or the head learns the few tricks by heart
 
 
 def fit_substance(
@@ -39,8 +41,12 @@ def fit_substance(
 
     def loss(batch: list[MarkedTokens]) -> Tensor:
         tokens = torch.cat([one.example.tokens for one in batch if one.example.tokens is not None])
-        marks = torch.cat([one.meaningful for one in batch]).float().to(device)
-        return functional.binary_cross_entropy_with_logits(head.each(tokens.to(device)), marks)
+        kept = functional.dropout(torch.ones(tokens.shape[1:], device=device), DROPOUT)
+        odds = head.each(tokens.to(device), kept=kept).split([len(one.meaningful) for one in batch])
+        marks = (one.meaningful.float().to(device) for one in batch)
+        return functional.binary_cross_entropy_with_logits(
+            *(torch.cat(list(map(over_phrases, side))) for side in (odds, marks))
+        )
 
     torch.manual_seed(seed)
     fit("Substance", head, schedule, epoch, loss)
