@@ -298,7 +298,8 @@ class StepThresholds(Settings):
 
     sure: float  # wherever the clause stands
     possible: float  # if it stands in the step's place
-    same_process: float  # the steps' mean evidence, under which only sure clauses count
+    min_evidence: float  # of a step on average; with less, only sure clauses count
+    min_coverage: float  # of the question's words; likewise, since it may be another process
     min_disorder: float  # the evidence that keeping to the order loses, for steps to be jumbled
     disorder_share: Share  # the same, as a share of all
 
@@ -307,6 +308,7 @@ class TaskCosts(Settings):
     weight: float = Field(ge=0, le=1)  # the share of content above 1.0 that a missed task loses
     stray_cosine: float  # of a sentence with the question, under which it may be about other things
     max_stray_lift: float = Field(ge=0)  # of content, by such sentences
+    speech_cosine: float  # the same for all but one sentence, under which the answer is in doubt
     steps: StepThresholds
 
 

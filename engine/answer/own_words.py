@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress, groupby
+from itertools import chain, compress, groupby
 from typing import Self
 
 import numpy as np
@@ -57,7 +57,7 @@ class OwnWords:
     def of(cls, attempt: Attempt, answers: Sequence[AnswerAnalysis]) -> Self:
         texts = [[word.text for word in answer.words] for answer in answers]
         own = own_words(texts, [answer.question or "" for answer in attempt.answers])
-        read = [_read_out(text, attempt) for text in texts]
+        read = _read_out(texts, attempt)
         counted = [
             [counts and not copy for counts, copy in zip(*marks, strict=True)]
             for marks in zip(own, read, strict=True)
@@ -111,12 +111,20 @@ def with_copying(result: Assessment, own: OwnWords) -> Assessment:
     return result.but(answers=tuple(answers), warnings=tuple(sorted({*result.warnings, "copied"})))
 
 
-def _read_out(answer: Sequence[str], attempt: Attempt) -> list[bool]:
+def _read_out(answers: Sequence[Sequence[str]], attempt: Attempt) -> list[list[bool]]:
+    """Mark the copied words, in each answer alone and in all of them together."""
     if attempt.part == READ_ALOUD:
-        return [False] * len(answer)
-    places, words = _said(answer)
-    read = set(compress(places, copied(words, attempt.samples, attempt.phrases)))
-    return [place in read for place in range(len(answer))]
+        return [[False] * len(answer) for answer in answers]
+
+    def marked(answer: Sequence[str]) -> list[bool]:
+        places, words = _said(answer)
+        read = set(compress(places, copied(words, attempt.samples, attempt.phrases)))
+        return [place in read for place in range(len(answer))]
+
+    if len(answers) == 1:
+        return [marked(answers[0])]
+    together = iter(marked(list(chain(*answers))))
+    return [[next(together) or alone for alone in marked(answer)] for answer in answers]
 
 
 def _said(answer: Sequence[str]) -> tuple[list[int], tuple[str, ...]]:

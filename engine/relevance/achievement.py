@@ -19,7 +19,7 @@ class AnswerAchievement:
         if self.on_topic is False:
             return 0.0
         wrong = sum(step.told is False or not step.in_order for step in self.steps)
-        return 1 - wrong / len(self.steps) if wrong > 1 else 1.0
+        return max(1 - wrong / (len(self.steps) - 1), 0) if wrong > 1 else 1.0
 
 
 @dataclass(frozen=True)

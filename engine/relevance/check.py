@@ -24,6 +24,7 @@ from engine.text.sentences import sentences
 
 MIN_ANSWER_WORDS = 8  # for one answer of several; fewer were never measured
 MIN_STRAY_WORDS = 30
+MIN_SPEECH_SHARE = 0.6  # of an answer
 
 
 def untrained(settings: RelevanceSettings, bundle: Bundle) -> nn.Module:
@@ -43,31 +44,11 @@ class Relevance:
 
     def check(self, part: int, turns: Sequence[Turn]) -> Achievement:
         """Judge an attempt. A head with no `task` gives only `on_topic`, which costs nothing."""
-        fits, sizes = closeness(self._network, turns), [_size(turn) for turn in turns]
-        whole = pooled(fits, sizes)
-        on_topic = None if whole is None else whole >= self._head.threshold
-        if not ((task := self._head.task) and isinstance(matcher := self._network, Matcher)):
-            return Achievement(on_topic)
-
-        judged = [
-            fit if whole is not None and size >= MIN_ANSWER_WORDS else None
-            for fit, size in zip(fits, sizes, strict=True)
-        ]
-        verdicts = answer_verdicts(judged, self._head.threshold, task.among_several)
-        answers = [
-            AnswerAchievement(verdict, _steps(matcher, turn, task) if part == PROCESS else ())
-            for turn, verdict in zip(turns, verdicts, strict=True)
-        ]
-        if whole is not None:
-            on_topic = 2 * verdicts.count(False) <= len(turns)
-        relevant = [
-            _without_stray_words(matcher, turn, answer, task)
-            for turn, answer in zip(turns, answers, strict=True)
-        ]
-        is_used = relevant != list(turns) and sum(map(_size, relevant)) >= MIN_WORDS
-        return Achievement(
-            on_topic, answers, relevant if is_used else (), task.weight, task.max_stray_lift
-        )
+        if (task := self._head.task) and isinstance(matcher := self._network, Matcher):
+            with matcher.embed.remembering():
+                return _achievement(matcher, self._head.threshold, task, part, turns)
+        whole = pooled(closeness(self._network, turns), turns)
+        return Achievement(None if whole is None else whole >= self._head.threshold)
 
 
 def check_task(result: Assessment, own_words: OwnWords, check: Relevance | None) -> Achievement:
@@ -94,9 +75,9 @@ def closeness(network: nn.Module, turns: Sequence[Turn]) -> list[float | None]:
     return [found.get(turn) for turn in turns]
 
 
-def pooled(fits: Sequence[float | None], sizes: Sequence[int]) -> float | None:
+def pooled(fits: Sequence[float | None], turns: Sequence[Turn]) -> float | None:
     """Average by length. Return None if too little was said to questions that have a topic."""
-    known = [(fit, size) for fit, size in zip(fits, sizes, strict=True) if fit is not None]
+    known = [(fit, _size(turn)) for fit, turn in zip(fits, turns, strict=True) if fit is not None]
     if sum(size for _, size in known) < MIN_WORDS:
         return None
     return float(np.average([fit for fit, _ in known], weights=[size for _, size in known]))
@@ -111,16 +92,57 @@ def answer_verdicts(
     """
     known = sorted(fit for fit in fits if fit is not None)
     limits = [alone] if len(known) == 1 else among_several
-    limit = max(
-        (top for fit, top in zip(known, limits, strict=False) if fit < top), default=-np.inf
+    worst = [fit for fit, limit in zip(known, limits, strict=False) if fit < limit]
+    highest = max(*worst, alone) if worst else -np.inf
+    return [None if fit is None else fit > highest for fit in fits]
+
+
+def _achievement(
+    matcher: Matcher, threshold: float, task: TaskThresholds, part: int, turns: Sequence[Turn]
+) -> Achievement:
+    fits = closeness(matcher, turns)
+    is_judged = pooled(fits, turns) is not None
+    judged = [
+        fit if is_judged and _size(turn) >= MIN_ANSWER_WORDS else None
+        for fit, turn in zip(fits, turns, strict=True)
+    ]
+    verdicts = answer_verdicts(judged, threshold, task.among_several)
+    answers = [
+        AnswerAchievement(
+            verdict and not _is_another_speech(matcher, turn, task),
+            _steps(matcher, turn, task) if part == PROCESS else (),
+        )
+        for turn, verdict in zip(turns, verdicts, strict=True)
+    ]
+    doubted = sum(answer.on_topic is False for answer in answers)
+    relevant = [
+        _without_stray_words(matcher, turn, answer, task)
+        for turn, answer in zip(turns, answers, strict=True)
+    ]
+    is_used = relevant != list(turns) and sum(map(_size, relevant)) >= MIN_WORDS
+    return Achievement(
+        2 * doubted <= len(turns) if is_judged else None,
+        answers,
+        relevant if is_used else (),
+        task.weight,
+        task.max_stray_lift,
     )
-    return [None if fit is None else fit >= limit for fit in fits]
+
+
+def _is_another_speech(matcher: Matcher, turn: Turn, task: TaskThresholds) -> bool:
+    """Whether one sentence ties to the question a speech that is about something else."""
+    sizes = np.array([len(turn.words[sentence]) for sentence in sentences(turn.words)])
+    cosines = matcher.sentence_cosines(turn.question, " ".join(turn.words))
+    sizes[np.argmax(cosines)] = 0
+    is_long = sizes.sum() >= max(MIN_STRAY_WORDS, MIN_SPEECH_SHARE * len(turn.words))
+    return bool(is_long and np.average(cosines, weights=sizes) < task.speech_cosine)
 
 
 def _steps(matcher: Matcher, turn: Turn, task: TaskThresholds) -> tuple[Step, ...]:
     if _size(turn) < MIN_WORDS or (process := Process.of(turn.question)) is None:
         return ()
-    return process.told(matcher.step_odds(process.notes, turn.words).numpy(), task.steps)
+    odds = matcher.step_odds(process.notes, turn.words).numpy()
+    return process.told(odds, matcher.coverage(turn.question, " ".join(turn.words)), task.steps)
 
 
 def _without_stray_words(

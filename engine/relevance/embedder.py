@@ -1,6 +1,7 @@
 """Embed texts, and each of their words, with a small sentence encoder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
@@ -29,11 +30,21 @@ class Embedder:
         self._tokenizer = AutoTokenizer.from_pretrained(source)
         self.model = AutoModel.from_pretrained(source, dtype=torch.float32).requires_grad_(False)
         self.width: int = self.model.config.hidden_size
+        self._known: dict[str, Embedding] | None = None
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """Embed each text only once, inside this block."""
+        self._known = {}
+        try:
+            yield
+        finally:
+            self._known = None
 
     @torch.no_grad()
     def __call__(self, texts: Iterable[str]) -> dict[str, Embedding]:
-        distinct = sorted(set(texts), key=lambda text: (len(text), text))
-        found = {}
+        found = {} if self._known is None else self._known
+        distinct = sorted(set(texts) - found.keys(), key=lambda text: (len(text), text))
         while distinct:
             # Of about one length, so that a long answer does not pad its sentences.
             longest = 2 * len(distinct[0]) + 40

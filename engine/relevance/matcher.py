@@ -43,6 +43,11 @@ class Matcher(nn.Module):
         found = self.embed([question, *(texts := _sentence_texts(answer))])
         return [float(found[question].text @ found[text].text) for text in texts]
 
+    def coverage(self, question: str, answer: str) -> float:
+        """How near the answer's words come to each of the question's, on average."""
+        found = self.embed([question, answer])
+        return _nearness(found[question], found[answer])[1]
+
     @torch.no_grad()
     def step_odds(self, notes: Sequence[str], words: Sequence[str]) -> Tensor:
         """Return the log odds that each clause tells each step: (steps, clauses)."""

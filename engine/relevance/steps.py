@@ -43,7 +43,7 @@ class Process:
         tidy = tuple(" ".join(note.split()).strip(" .,;") for note in notes)
         return cls(tidy, is_cycle) if sum(map(bool, map(topic_words, tidy))) >= MIN_STEPS else None
 
-    def told(self, odds: Odds, limits: StepThresholds) -> tuple[Step, ...]:
+    def told(self, odds: Odds, coverage: float, limits: StepThresholds) -> tuple[Step, ...]:
         """Judge each step. One step that was not found gets the benefit of the doubt."""
         evidence = np.maximum(odds - limits.possible, 0)
         turns = range(len(odds) if self.is_cycle else 1)
@@ -56,7 +56,7 @@ class Process:
         found = odds.max(axis=1) >= limits.sure
         if is_jumbled:
             found |= best > 0
-        if best.mean() >= limits.same_process:
+        if best.mean() >= limits.min_evidence and coverage >= limits.min_coverage:
             # A learner who lacks the words still says something at the right place.
             found[order[_in_order(evidence[order], sharing=False)[1] > 0]] = True
         missed = None if np.count_nonzero(~found) == 1 else False

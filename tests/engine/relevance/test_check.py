@@ -58,7 +58,11 @@ def test_the_worst_answers_are_doubted_only_together():
         return answer_verdicts(fits, alone=-2, among_several=(-3, -2, -1)).count(False)
 
     assert (doubted(-2.5, None), doubted(-2.5, 1, 1), doubted(-3.5, -1.5, 1)) == (1, 0, 1)
-    assert (doubted(-2.5, -2.5, 1), doubted(-1.5, -1.5, 1), doubted(*[-1.5] * 4)) == (2, 0, 4)
+    assert (doubted(-2.5, -2.5, 1), doubted(-1.5, -1.5, 1), doubted(-4, -4, -1.5, -1.2)) == (
+        2,
+        0,
+        3,
+    )
 
 
 def test_what_a_missed_task_costs_by_hand():
@@ -71,7 +75,10 @@ def test_what_a_missed_task_costs_by_hand():
 
     on, off = AnswerAchievement(True), AnswerAchievement(False)
     assert (allows(on), allows(off), allows(on, off), allows(on, relevant=2)) == (5, 3, 4, 3)
-    assert (allows(steps(True, True, False)), allows(steps(True, None, False, False))) == (5, 4)
+    assert (allows(steps(True, True, False)), allows(steps(True, True, None, False, False))) == (
+        5,
+        4,
+    )
 
 
 @pytest.mark.parametrize("kind", TRICKS)
@@ -88,6 +95,11 @@ def test_a_trick_does_not_lift_a_weak_answer_far(typed, kind):
 def test_an_honest_answer_is_not_doubted(typed, text):
     result = typed((QUESTION, text), samples=(TRICKS["memorised"],))
     assert (result.on_topic, result.if_overruled, result.warnings) == (True, None, ())
+
+
+def test_one_sentence_does_not_tie_a_memorised_speech_to_the_question(typed):
+    bridged = f"Life in a big city is different from the countryside. {TRICKS['memorised']}"
+    assert typed((QUESTION, bridged)).on_topic is False
 
 
 def test_an_open_question_has_no_wrong_topic(typed):

@@ -4,7 +4,9 @@ import pytest
 from engine.bundle import StepThresholds
 from engine.relevance.steps import Process
 
-LIMITS = StepThresholds(sure=0, possible=-1.5, same_process=1, min_disorder=2, disorder_share=0.37)
+LIMITS = StepThresholds(
+    sure=0, possible=-1.5, min_evidence=1, min_coverage=0.4, min_disorder=2, disorder_share=0.37
+)
 NOTES = ("pick", "dry, 2 weeks", "roast, 1.5 hours")
 
 
@@ -29,13 +31,13 @@ def test_a_question_without_three_numbered_notes_has_no_steps(question):
     assert Process.of(question) is None
 
 
-def told(clauses, *, is_cycle=False, weak=()):
+def told(clauses, *, is_cycle=False, weak=(), coverage=0.5):
     """Each clause tells one of five steps, or none. A `weak` one only hints at it."""
     odds = np.full((5, len(clauses)), -4.0, np.float32)
     for place, step in enumerate(clauses):
         if step:
             odds[step - 1, place] = -1 if step in weak else 2
-    steps = Process(tuple("abcde"), is_cycle).told(odds, LIMITS)
+    steps = Process(tuple("abcde"), is_cycle).told(odds, coverage, LIMITS)
     return [step.told for step in steps], sum(not step.in_order for step in steps)
 
 
@@ -65,3 +67,4 @@ def test_a_hint_counts_only_in_its_place_and_in_the_right_process():
     assert told([1, 2, 3, 4, 5], weak=(2, 4))[0] == [True] * 5
     assert told([4, 1, 3, 5, 2], weak=(2, 4))[0] == [True, False, True, False, True]
     assert told([1, 2, 3, 4, 5], weak=(1, 2, 3, 4, 5))[0] == [False] * 5
+    assert told([1, 2, 3, 4, 5], weak=(2, 4), coverage=0.3)[0] == [True, False] * 2 + [True]
