@@ -16,6 +16,7 @@ from safetensors.torch import load, save
 
 from engine.answer.analysis import AnswerAnalysis, combine
 from engine.answer.fluency import with_fluency
+from engine.answer.other_voices import without_other_voices
 from engine.answer.own_words import OwnWords
 from engine.answer.pronunciation import score_pronunciation
 from engine.answer.transcriber import NOT_LIVE, LiveWindows, Transcriber
@@ -72,6 +73,7 @@ class Assessor:
         """
         recordings = read_recordings(attempt)
         transcriptions = self.transcriber.transcribe_attempt(attempt, recordings, live)
+        transcriptions = without_other_voices(attempt, transcriptions, self.bundle.voices)
         answers = score_pronunciation(attempt, transcriptions, self.phone_scorer)
         answers = [with_fluency(answer) for answer in answers]
         own_words = OwnWords.of(attempt, answers)
@@ -186,7 +188,7 @@ class Explainer:
         answers = (
             answer
             if own is None
-            else answer.but(corrections=self._corrector.correct(answer.transcript or "", own))
+            else answer.but(corrections=self._corrector.correct_answer(answer, own))
             for answer, own in zip(result.answers, certainties, strict=True)
         )
         return result.but(answers=tuple(answers))

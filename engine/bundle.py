@@ -153,6 +153,12 @@ class RelevanceSettings(Settings):
     backbone: str | None = None  # by default, CASA's LLM
 
 
+class VoiceSettings(Settings):
+    backbone: str
+    layers: tuple[int, ...] = Field(min_length=1)
+    width: PositiveInt  # of an embedding
+
+
 class Tags(Settings):
     """The tagger's vocabulary: the words that it can insert, and the changes that it can make."""
 
@@ -244,6 +250,11 @@ class RelevanceHead(Head):
     threshold: float  # below which an attempt may not answer its questions
 
 
+class VoiceHead(Head):
+    settings: VoiceSettings
+    threshold: float  # the distance above which two speakers are two people
+
+
 class RetestNoise(Settings):
     """Nine times in ten, two samples of one speaker differ by less than these.
 
@@ -270,6 +281,7 @@ class Manifest(Settings):
     speechllm: SpeechLlmHead | None = None
     grammar: GrammarHead | None = None
     relevance: RelevanceHead | None = None
+    voices: VoiceHead | None = None
     retest_noise: RetestNoise
 
     @model_validator(mode="before")
@@ -321,6 +333,13 @@ class Bundle:
         head = self.manifest.speechllm
         if head and head.front_end != FRONT_END:
             raise self._needs_training("speechllm")
+        return head
+
+    @property
+    def voices(self) -> VoiceHead | None:
+        head = self.manifest.voices
+        if head and head.front_end != FRONT_END:
+            raise self._needs_training("voices")
         return head
 
     def weights(self, head: str) -> Path:

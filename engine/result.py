@@ -113,6 +113,17 @@ class AnswerResult(Record):
         """Whether its labels describe the learner. One with a message was not the text."""
         return bool(self.fluency and not self.message)
 
+    @property
+    def learner_words(self) -> tuple[Word, ...]:
+        return tuple(word for word in self.words if not word.other_voice)
+
+    @property
+    def learner_transcript(self) -> str:
+        """The transcript of free speech, without the words of other voices."""
+        if len(own := self.learner_words) == len(self.words):
+            return self.transcript or ""
+        return " ".join(word.text for word in own)
+
 
 class Contribution(Record):
     """The parts of a score. The three add up to it."""

@@ -1,4 +1,4 @@
-"""Augment speech: change its speed, and add echo, noise and compression."""
+"""Augment speech: change its speed, pitch and tone, and add echo, noise and compression."""
 
 import io
 from collections.abc import Sequence
@@ -6,10 +6,15 @@ from typing import cast
 
 import av
 import numpy as np
+import torch
 from numpy.typing import NDArray
-from scipy import signal
+from scipy import ndimage, signal
 
 from engine.audio.samples import SAMPLE_RATE, Samples, decode
+
+ENVELOPE_HZ = 130  # about half of the space between a high voice's harmonics
+FFT, HOP = 512, 256
+BIN_HZ = np.fft.rfftfreq(FFT, 1 / SAMPLE_RATE)
 
 
 def faster(samples: Samples, factor: float, *, keep_pitch: bool) -> Samples:
@@ -26,6 +31,34 @@ def faster(samples: Samples, factor: float, *, keep_pitch: bool) -> Samples:
             blocks.append(cast(av.AudioFrame, graph.pull()).to_ndarray()[0])
         except av.EOFError:
             return np.concatenate(blocks, dtype=np.float32)
+
+
+def repitched(samples: Samples, factor: float) -> Samples:
+    """Change the pitch and the pace. The formants stay, so it is still the same person."""
+    spectra = _spectra(shifted := faster(samples, factor, keep_pitch=False))
+    envelope = _envelope(spectra)
+    bins = np.minimum(np.round(np.arange(len(envelope)) * factor), len(envelope) - 1).astype(int)
+    return _like(shifted, spectra * envelope[bins] / envelope)
+
+
+def whispered(samples: Samples, random: np.random.Generator) -> Samples:
+    """Put breath in place of the voice, which takes most of the low frequencies with it."""
+    lows = np.minimum(BIN_HZ / 1000, 1)[:, None] ** 2
+    breath = _spectra(random.standard_normal(len(samples)))
+    return _like(samples, breath * lows * _envelope(_spectra(samples)))
+
+
+def moved(samples: Samples, random: np.random.Generator) -> Samples:
+    """Change the tone, the echo and the loudness, as turning or leaving the microphone does."""
+    spectra = _spectra(samples)
+    octaves = np.log2(BIN_HZ.clip(125) / 1000)  # from -3 to 3
+    decibels = np.interp(octaves, range(-3, 4), random.normal(0, 3, 7))
+    decibels += random.normal(0, 1.5) * octaves
+    spectra *= 10 ** (decibels[:, None] / 20)
+    coloured = _like(samples, spectra)
+    if random.random() < 0.5:
+        coloured = _with_echo(coloured, random)
+    return np.asarray(coloured * 10 ** (random.uniform(-9, 3) / 20), np.float32)
 
 
 def compressed(samples: Samples, container: str, codec: str, bit_rate: int) -> bytes:
@@ -49,10 +82,7 @@ def noise(length: int, slope: float, random: np.random.Generator) -> Samples:
 def rerecorded(samples: Samples, random: np.random.Generator) -> Samples:
     """Add some of echo, a narrow band, noise and compression. The timing is unchanged."""
     if random.random() < 0.3:
-        room = _echoes(random)
-        room *= random.uniform(0.2, 0.7) / np.linalg.norm(room)
-        room[0] = 1
-        samples = signal.fftconvolve(samples, room)[: len(samples)]
+        samples = _with_echo(samples, random)
     if random.random() < 0.2:
         band = (random.uniform(100, 300), random.uniform(3400, 6000))
         samples = signal.sosfilt(
@@ -100,6 +130,38 @@ def not_speech(length: int, random: np.random.Generator) -> Samples:
         start = random.integers(length - len(times))
         samples[start : start + len(times)] += random.uniform(0.02, 0.15) * sound
     return samples.astype(np.float32)
+
+
+def _spectra(samples: NDArray[np.floating]) -> NDArray[np.complex64]:
+    sound = torch.tensor(samples, dtype=torch.float32)  # scipy's transform is ten times slower
+    return torch.stft(
+        sound, FFT, HOP, window=torch.hamming_window(FFT), return_complex=True
+    ).numpy()
+
+
+def _envelope(spectra: NDArray[np.complex64]) -> NDArray[np.float64]:
+    """Smooth away the harmonics of (bins, frames) spectra."""
+    power = ndimage.gaussian_filter1d(np.abs(spectra) ** 2, ENVELOPE_HZ / BIN_HZ[1], axis=0)
+    return np.asarray(np.sqrt(power + 1e-12))
+
+
+def _like(samples: Samples, spectra: NDArray[np.complex64]) -> Samples:
+    """Turn spectra into a sound as long and as loud as `samples`."""
+    made = torch.istft(
+        torch.from_numpy(spectra.astype(np.complex64)),
+        FFT,
+        HOP,
+        window=torch.hamming_window(FFT),
+        length=len(samples),
+    ).numpy()
+    return np.asarray(made * samples.std() / made.std().clip(1e-9), np.float32)
+
+
+def _with_echo(samples: Samples, random: np.random.Generator) -> Samples:
+    room = _echoes(random)
+    room *= random.uniform(0.2, 0.7) / np.linalg.norm(room)
+    room[0] = 1
+    return np.asarray(signal.fftconvolve(samples, room)[: len(samples)])
 
 
 def _echoes(random: np.random.Generator) -> NDArray[np.float64]:

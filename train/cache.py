@@ -44,10 +44,10 @@ class CachedRecogniser(Recogniser):
         decode = partial(super()._decode, window, prompt, limit, ban)
         return cached(decode, self.kind, window[self._layer].tobytes(), prompt, limit, ban)
 
-    def languages(self, window: States) -> dict[str, float]:
+    def languages(self, window: States, start: int = 0, end: int | None = None) -> dict[str, float]:
         detect = super().languages
-        key = self.kind, window[self._layer].tobytes()
-        found = cached(lambda: np.array(json.dumps(detect(window))), *key)
+        key = self.kind, window[self._layer].tobytes(), (start, end)
+        found = cached(lambda: np.array(json.dumps(detect(window, start, end))), *key)
         return dict(json.loads(str(found)))
 
 
@@ -56,7 +56,8 @@ class CachedScorer:
 
     def __init__(self, bundle: Bundle) -> None:
         self.phones = PhoneScorer.load(bundle)
-        self._transcriber = Transcriber(bundle, self.phones, CachedEncoder, CachedRecogniser)
+        one_voice = Bundle(bundle.folder, bundle.manifest.model_copy(update={"voices": None}))
+        self._transcriber = Transcriber(one_voice, self.phones, CachedEncoder, CachedRecogniser)
 
     def aligned_speech(self, samples: Samples) -> AlignedSpeech | None:
         transcription = self.transcribe(samples)

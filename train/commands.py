@@ -15,6 +15,7 @@ class HeadName(StrEnum):
     SPEECHLLM = "speechllm"
     GRAMMAR = "grammar"
     RELEVANCE = "relevance"
+    VOICES = "voices"
 
 
 class Split(StrEnum):

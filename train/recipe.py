@@ -17,6 +17,7 @@ from engine.bundle import (
     RelevanceSettings,
     Settings,
     SpeechLlmSettings,
+    VoiceSettings,
 )
 from engine.errors import OracyError
 from engine.files.text_files import Location, describe, first_mistake, read_toml, validated
@@ -140,6 +141,13 @@ class RelevanceRecipe(Settings):
     maps: Schedule = Schedule(epochs=5, batch=256, learning_rate=5e-4)  # for similarity
 
 
+class VoiceRecipe(Settings):
+    model: VoiceSettings
+    copies: int = Field(ge=1)  # of the corpus, each varied afresh
+    shrinkage: float = Field(gt=0)  # added to each input's variance within a voice, of at most 1
+    false_alarms: float = Field(ge=0, lt=1)  # the share of lone dev answers that pass the threshold
+
+
 class Recipe(Settings):
     seed: int = Field(ge=0)
     phones: PhoneRecipe | None = None
@@ -147,6 +155,7 @@ class Recipe(Settings):
     speechllm: SpeechLlmRecipe | None = None
     grammar: GrammarRecipe | None = None
     relevance: RelevanceRecipe | None = None
+    voices: VoiceRecipe | None = None
 
 
 def load_recipe(

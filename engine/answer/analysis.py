@@ -17,10 +17,10 @@ class AnswerAnalysis:
 
     result: AnswerResult
     question: str = ""
-    words: Sequence[Word] = ()  # as said, whatever was to be read
+    words: Sequence[Word] = ()  # as the learner said them, whatever was to be read
     transcription: Transcription | None = None  # None unless its sound was judged
     warnings: tuple[Caution, ...] = ()
-    # Whisper's certainty of each word; empty if the words were typed, and None if not judged.
+    # Whisper's certainty of each of the learner's words; empty if typed, and None if not judged.
     certainties: Sequence[float] | None = None
     is_read_aloud: bool = False
 

@@ -85,6 +85,7 @@ class OwnWords:
                 times = transcription.speech.sounds.frames / FRAME_RATE
                 ends = [word.end or 0 for word in answer.words[:-1]]
                 kept = np.array(own)[np.searchsorted(ends, times, side="right")]
+                kept &= ~transcription.is_left_out
                 clips.append(Clip(number, transcription.windows, transcription.states, kept))
                 timings.append(timing(answer.words, own))
         pace = total(timings)

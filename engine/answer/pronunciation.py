@@ -8,6 +8,7 @@ import numpy as np
 from engine.answer.analysis import MIN_WORDS, AnswerAnalysis
 from engine.answer.given_transcript import mismatch
 from engine.answer.misheard import as_meant
+from engine.answer.other_voices import learners_part, with_left_out
 from engine.answer.transcriber import Transcription
 from engine.attempt import Answer, Attempt
 from engine.audio.screening import refused_answer
@@ -50,7 +51,10 @@ def _analysis(
     if isinstance(transcription, Refusal):
         return AnswerAnalysis(refused_answer(transcription))
     try:
-        return _spoken(answer, transcription, scorer) if transcription else analyse_typed(answer)
+        if transcription is None:
+            return analyse_typed(answer)
+        own, theirs = learners_part(answer, transcription, scorer)
+        return with_left_out(_spoken(own, transcription, scorer), answer, transcription, theirs)
     except Refusal as refusal:
         return AnswerAnalysis(refused_answer(refusal))
 

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -19,19 +21,15 @@ from engine.errors import Refusal
 from engine.phones.frames import PhoneFrames
 from engine.phones.scorer import PhoneScorer
 from engine.phones.speech import AlignedSpeech, RecognisedWord
+from engine.result import LeftOut
 from engine.text.words import is_filler
-from engine.whisper.encoder import Encoder, States, stack
+from engine.voices.language import foreign_frames
+from engine.voices.network import VoiceNetwork
+from engine.voices.skipped import skipped_frames
+from engine.voices.stretches import Marks, left_out
+from engine.whisper.encoder import Encoder, States, stack, without
 from engine.whisper.recogniser import Recogniser
 
-# Whisper's choice of language is not evidence enough: it gave strongly accented English up to 0.94
-# as Chinese. But those learners were slow, and people speak their own language at 8 phones a second
-# or more. So a window is foreign if English is unlikely and the speech is quick, or if it is beyond
-# all doubt.
-UNLIKELY_ENGLISH = 0.04
-QUICK_PHONES_PER_SECOND = 6.5
-MIN_QUICK_PHONES = 25
-CERTAIN_LANGUAGE = 0.98
-IMPOSSIBLE_ENGLISH = 0.003
 # A crowd has phones in it, and Whisper may pick out a word.
 BABBLE_DB = 6.0
 BABBLE_WORDS = 3
@@ -43,10 +41,12 @@ class TranscribedWindow:
     """One window's part of a `Transcription`."""
 
     window: Window
-    speech: AlignedSpeech | None = None  # None if there is none in English
+    sounds: PhoneFrames  # in any language
+    foreign: Marks  # (frames,)
+    speech: AlignedSpeech | None = None  # with the foreign frames silenced; None if that is all
     states: Tensor = NO_STATES
     speech_llm_states: Tensor = NO_STATES
-    foreign: bool = False
+    embeddings: Tensor = NO_STATES
 
 
 # By recording, the windows that were transcribed while it was still being recorded.
@@ -56,7 +56,10 @@ NOT_LIVE: LiveWindows = {}
 
 @dataclass(frozen=True)
 class Transcription:
-    """A recording's words and phones, with the encoder states that the later stages read."""
+    """A recording's words and phones, with the encoder states that the later stages read.
+
+    What is `left_out` is a pause in `speech`. The states still hold it.
+    """
 
     speech: AlignedSpeech
     states: Tensor  # (frames, layers, width), for CASA; empty if it has an encoder of its own
@@ -64,6 +67,9 @@ class Transcription:
     samples: Samples  # a SpeechLLM takes either these or the states below
     speech_llm_states: Tensor
     windows: tuple[Window, ...] = ()  # those with English speech
+    embeddings: Tensor = NO_STATES  # (frames, width), of the voice; empty with no voices head
+    left_out: tuple[LeftOut, ...] = ()
+    others: AlignedSpeech | None = None  # what other voices said, with the learner silenced
 
     @property
     def duration(self) -> Seconds:
@@ -77,6 +83,15 @@ class Transcription:
     def certainties(self) -> list[float]:
         """Whisper's log probability for each word of the transcript."""
         return [word.decoded.certainty for word in self._words]
+
+    @property
+    def is_left_out(self) -> Marks:
+        """Whether each frame is in a stretch that was left out."""
+        times = (self.speech.sounds.frames + 0.5) / FRAME_RATE
+        marked = np.zeros(len(times), bool)
+        for stretch in self.left_out:
+            marked |= (stretch.start < times) & (times < stretch.end)
+        return marked
 
     @property
     def _words(self) -> list[RecognisedWord]:
@@ -97,9 +112,12 @@ class Transcriber:
         casa = bundle.casa.settings if bundle.manifest.casa else None
         self._casa = None if casa and casa.has_own_encoder else casa
         self._speech_llm = bundle.speechllm.settings if bundle.speechllm else None
+        self._voices = bundle.voices
+        self._voice_network = VoiceNetwork.load(bundle, self._voices) if self._voices else None
+        voices = self._voices.settings if self._voices else None
         # Heads that name the same backbone share one pass.
         self._layers: dict[str, set[int]] = defaultdict(set)
-        for head in (scorer.settings, self._casa, self._speech_llm):
+        for head in (scorer.settings, self._casa, self._speech_llm, voices):
             if head and head.layers:
                 self._layers[head.backbone] |= set(head.layers)
         self._encoders = {name: encoder(name) for name in {self._speech, *self._layers}}
@@ -142,14 +160,14 @@ class Transcriber:
         kept = [one for one in every if one.speech]
         speeches = [one.speech for one in kept if one.speech]
         words = [word.entry.text for speech in speeches for word in speech.words]
-        english_frames = sum(len(one.window.frames) for one in kept)
-        if sum(len(one.window.frames) for one in every if one.foreign) > english_frames:
+        if sum(one.foreign.sum() for one in every) > sum((~one.foreign).sum() for one in kept):
             raise Refusal("not_english")
         if all(map(is_filler, words)):
             raise Refusal("no_speech")
         quality = Quality.of(samples, [one.window for one in kept])
         if quality.signal_to_noise < BABBLE_DB and len(words) < BABBLE_WORDS:
             raise Refusal("no_speech")
+        foreign = np.concatenate([one.foreign for one in every])
         return Transcription(
             AlignedSpeech.join(speeches),
             torch.cat([one.states for one in kept]),
@@ -157,6 +175,8 @@ class Transcriber:
             samples,
             torch.cat([one.speech_llm_states for one in kept]),
             tuple(one.window for one in kept),
+            torch.cat([one.embeddings for one in kept]),
+            left_out(foreign, PhoneFrames.join([one.sounds for one in every]), "other_language"),
         )
 
     def transcribe_windows(
@@ -176,28 +196,33 @@ class Transcriber:
         states = self._encode(window)
         sounds = self._scorer.recognise_phones(window, states[self._scorer.settings.backbone])
         if not sounds.phone_count():
-            return TranscribedWindow(window)
-        if self._is_foreign(states[self._speech], sounds):
-            # Told to write English, Whisper would translate it, and the learner get the credit.
-            return TranscribedWindow(window, foreign=True)
-        decoded = self._recogniser.transcribe(states[self._speech], earlier)
-        speech = self._scorer.align_transcript(sounds, decoded)
-        return TranscribedWindow(
-            window, speech, _stack(states, self._casa), _stack(states, self._speech_llm)
-        )
+            return TranscribedWindow(window, sounds, np.zeros(len(sounds), bool))
+        speech = self._recognise(states[self._speech], sounds, earlier)
+        foreign = foreign_frames(speech, partial(self._recogniser.languages, states[self._speech]))
+        if foreign.all():
+            return TranscribedWindow(window, sounds, foreign)
+        if foreign.any():  # Whisper may have skipped or garbled the English beside it too
+            english = without(states[self._speech], foreign)
+            speech = self._recognise(english, sounds.silenced(foreign), earlier)
+        embeddings = NO_STATES
+        if self._voices and self._voice_network:
+            embeddings = self._voice_network.embed(states[self._voices.settings.backbone])
+            if (skipped := skipped_frames(speech, embeddings, self._voices.threshold)).any():
+                alone = without(states[self._speech], foreign | ~skipped)
+                more = self._recognise(alone, speech.sounds.silenced(~skipped), "").words
+                words = sorted([*speech.words, *more], key=lambda word: word.first)
+                speech = AlignedSpeech(speech.sounds, words)
+        for_casa, for_llm = _stack(states, self._casa), _stack(states, self._speech_llm)
+        return TranscribedWindow(window, sounds, foreign, speech, for_casa, for_llm, embeddings)
+
+    def _recognise(self, states: States, sounds: PhoneFrames, earlier: str) -> AlignedSpeech:
+        return self._scorer.align_transcript(sounds, self._recogniser.transcribe(states, earlier))
 
     def _encode(self, window: Window) -> dict[str, States]:
         return {
             name: encoder.encode(window.samples, self._layers[name])
             for name, encoder in self._encoders.items()
         }
-
-    def _is_foreign(self, states: States, sounds: PhoneFrames) -> bool:
-        languages = self._recogniser.languages(states)
-        needed = max(MIN_QUICK_PHONES, QUICK_PHONES_PER_SECOND * len(sounds) / FRAME_RATE)
-        if sounds.phone_count() >= needed:
-            return languages["en"] < UNLIKELY_ENGLISH
-        return languages["en"] < IMPOSSIBLE_ENGLISH and max(languages.values()) > CERTAIN_LANGUAGE
 
 
 def _stack(states: dict[str, States], head: CasaSettings | SpeechLlmSettings | None) -> Tensor:

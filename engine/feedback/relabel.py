@@ -39,7 +39,7 @@ def relabelled(result: Assessment, labels: Sequence[WordLabel]) -> Assessment:
     findings = Findings.of(rated, read=result.part == READ_ALOUD)
     if findings is None:
         return result
-    said = [[word for word in answer.words if word.start is not None] for answer in rated]
+    said = [[word for word in one.learner_words if word.start is not None] for one in rated]
     return rationale.composed(result.but(feedback=advise(result, findings, said)), findings)
 
 
@@ -51,7 +51,7 @@ def _answer(number: int, answer: AnswerResult, labels: Sequence[WordLabel]) -> A
     words = list(answer.words)
     for place, word in enumerate(answer.words):
         for given in labels:
-            if given.is_for(number, place, word):
+            if given.is_for(number, place, word) and not word.other_voice:
                 words[place] = _word(word, given.label)
     changed = answer.but(words=tuple(words))
     if answer.percent_correct is None or changed == answer:

@@ -26,7 +26,7 @@ def with_tips(result: Assessment, said: flow.Said) -> Assessment:
 def advise(assessment: Assessment, findings: Findings, said: flow.Said) -> Feedback:
     text, on_content = None, []
     if assessment.part != READ_ALOUD:
-        written = " ".join(answer.transcript or "" for answer in assessment.answers)
+        written = " ".join(answer.learner_transcript for answer in assessment.answers)
         text = spoken_words(written)
         steps = content.next_steps(
             text,

@@ -10,7 +10,7 @@ from engine.bundle import Bundle, GrammarHead
 from engine.grammar.edits import Edit, Token, tokenise
 from engine.grammar.inference import load_for_inference
 from engine.grammar.proposals import confident_edits, propose
-from engine.result import Correction
+from engine.result import AnswerResult, Correction
 
 WORDS_BEFORE, WORDS_AFTER = 2, 3  # an article's noun may be the third
 MAX_CONTEXT_WORDS = 8
@@ -19,6 +19,17 @@ MAX_CONTEXT_WORDS = 8
 class Corrector:
     def __init__(self, bundle: Bundle, head: GrammarHead) -> None:
         self._head, self._tagger = head, load_for_inference(bundle, head)
+
+    def correct_answer(
+        self, answer: AnswerResult, certainties: Sequence[float]
+    ) -> tuple[Correction, ...]:
+        """Correct the learner's words alone. A quote is never parted by another voice's."""
+        found = self.correct(answer.learner_transcript, certainties)
+        places = [place for place, word in enumerate(answer.words) if not word.other_voice]
+        if len(places) == len(answer.words):
+            return found
+        quoted = ((one, places[one.word :][: len(one.said.split())]) for one in found)
+        return tuple(one.but(word=own[0]) for one, own in quoted if own[-1] - own[0] < len(own))
 
     def correct(
         self, text: str, certainties: Sequence[float] | None = None

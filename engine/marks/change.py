@@ -58,4 +58,4 @@ def short_answer_factor(word_counts: Iterable[int], noise: RetestNoise) -> float
 
 
 def _word_count(result: Assessment) -> int:
-    return sum(len(answer.words) for answer in result.answers if answer.is_judged)
+    return sum(len(answer.learner_words) for answer in result.answers if answer.is_judged)

@@ -14,6 +14,7 @@ from engine.audio.windows import FRAME_RATE, Window
 from engine.text.arpabet import BLANK
 
 FAINTEST_DB = -25.0
+SILENCE_DB, SILENCE_NATS = -60.0, -30.0  # a silenced frame's loudness, and its phones' chances
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,18 @@ class PhoneFrames:
 
     def __getitem__(self, frames: slice) -> Self:
         return type(self)(*(getattr(self, f.name)[frames] for f in fields(self)))
+
+    def silenced(self, frames: NDArray[np.bool_]) -> Self:
+        """Put a pause in place of the marked frames. The others keep their places."""
+        features, log_probs = self.features.copy(), self.log_probs.copy()
+        pauses = self.features[~self.spoken & ~frames]
+        features[frames] = pauses.sum(axis=0, dtype=np.float32) / max(len(pauses), 1)
+        log_probs[frames], log_probs[frames, BLANK] = SILENCE_NATS, 0
+        pitch = np.where(frames, np.nan, self.pitch)
+        loudness = np.where(frames, SILENCE_DB, self.loudness)
+        return type(self)(
+            features, log_probs, pitch, self.frames, loudness, self.sounding & ~frames
+        )
 
     @cached_property
     def spoken(self) -> NDArray[np.bool_]:

@@ -17,8 +17,8 @@ GRAPH = "decoder-2"
 
 # Adds tokens to a text in progress, and gives the next one's logits.
 Read = Callable[[Sequence[int]], NDArray[np.float32]]
-# Starts a new text about one window.
-Begin = Callable[[], Read]
+# Starts a new text about some frames of one window.
+Begin = Callable[[slice], Read]
 
 
 class GraphDecoder:
@@ -39,14 +39,20 @@ class GraphDecoder:
             zip(names, self._cross_attention.run(names, {"states": states[None]}), strict=True)
         )
 
-        def begin() -> Read:
+        def begin(frames: slice) -> Read:
             past = self._decoder.empty_past
+            heard = {  # keys are (1, heads, size, frames), and values (1, heads, frames, size)
+                name: np.ascontiguousarray(
+                    one[..., frames] if "keys" in name else one[:, :, frames]
+                )
+                for name, one in attended.items()
+            }
 
             def read(tokens: Sequence[int]) -> NDArray[np.float32]:
                 nonlocal past
                 places = self._positions[length(past) :][: len(tokens)]
                 logits, past = self._decoder.read(
-                    self._tokens[list(tokens)] + places, past, **attended
+                    self._tokens[list(tokens)] + places, past, **heard
                 )
                 return logits
 
@@ -68,13 +74,13 @@ class TorchDecoder:
         model = self._model
         attended = torch.from_numpy(states[None]).to(model.device)
 
-        def begin() -> Read:
+        def begin(frames: slice) -> Read:
             past = EncoderDecoderCache(DynamicCache(), DynamicCache())
 
             @torch.inference_mode()
             def read(tokens: Sequence[int]) -> NDArray[np.float32]:
                 given = torch.tensor([tokens], device=model.device)
-                found = model(given, encoder_hidden_states=attended, cache=past)
+                found = model(given, encoder_hidden_states=attended[:, frames], cache=past)
                 return (model.embed_tokens.weight @ found.last_hidden_state[0, -1]).cpu().numpy()
 
             return read

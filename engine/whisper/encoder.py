@@ -1,6 +1,7 @@
 """Whisper's encoder. Recognition, delivery and the phone scorer all read its one pass."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +23,12 @@ GRAPH = "encoder-1"  # names the converted model, and with it cached states
 
 
 class Encoder:
-    """The encoder: an int8 ONNX graph on a CPU, and torch's on a GPU."""
+    """The encoder: an int8 ONNX graph on a CPU, and torch's on a GPU.
 
-    def __init__(self, backbone: str) -> None:
+    A graph runs all of its layers, whichever are asked for. With a `depth`, it has only so many.
+    """
+
+    def __init__(self, backbone: str, depth: int | None = None) -> None:
         in_torch = not devices.uses_onnx()
         source = backbones.download(backbone, weights=in_torch)
         self.backbone, self.kind = backbone, "torch" if in_torch else GRAPH
@@ -33,7 +37,7 @@ class Encoder:
         self._torch_model = (
             torch_encoder.TorchWhisperEncoder(source).to(devices.device()) if in_torch else None
         )
-        self._session = None if self._torch_model else devices.onnx_session(_graph(backbone))
+        self._session = None if in_torch else devices.onnx_session(_graph(backbone, depth))
 
     def mel(self, samples: Samples) -> NDArray[np.float32]:
         return torch_encoder.mel(self._mel, samples)
@@ -59,14 +63,18 @@ def stack(states: States, layers: Iterable[int]) -> torch.Tensor:
     return torch.from_numpy(np.stack([states[n][:-PADDING_FRAMES] for n in layers], axis=1))
 
 
-def _graph(backbone: str) -> Path:
-    return backbones.converted(backbone, GRAPH, _export) / "encoder.onnx"
+def without(states: States, frames: NDArray[np.bool_]) -> States:
+    """Take the marked frames out of a window's states."""
+    return {n: np.delete(own, np.flatnonzero(frames), axis=0) for n, own in states.items()}
 
 
-def _export(source: Path, folder: Path) -> None:
+def _graph(backbone: str, depth: int | None) -> Path:
+    name = f"{GRAPH}-to-{depth}" if depth else GRAPH
+    return backbones.converted(backbone, name, partial(_export, depth=depth)) / "encoder.onnx"
+
+
+def _export(source: Path, folder: Path, depth: int | None) -> None:
     encoder = WhisperModel.from_pretrained(source, dtype=torch.float32).encoder
-    config = encoder.config
-    graph = encoder_graph(
-        ModuleWeights(encoder), config.encoder_layers, config.encoder_attention_heads
-    )
+    layers, heads = encoder.config.encoder_layers, encoder.config.encoder_attention_heads
+    graph = encoder_graph(ModuleWeights(encoder), layers, heads, depth or layers)
     graph.save(folder / "encoder.onnx")

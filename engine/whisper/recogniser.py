@@ -89,13 +89,14 @@ class Recogniser:
         starts = [n for n, step in enumerate(steps) if self._text(step[0, :1])[:1].isspace()]
         return [word for tokens in np.split(steps, starts) for word in self._decoded_words(tokens)]
 
-    def languages(self, window: States) -> dict[str, float]:
-        """The probability of each language, by its code."""
-        logits = self._begin(window)(self._ids(PROMPT[:1]))[list(self._languages.values())]
+    def languages(self, window: States, start: int = 0, end: int | None = None) -> dict[str, float]:
+        """The probability of each language, by its code, in a window or in these frames of it."""
+        read = self._begin(window, slice(start, end))
+        logits = read(self._ids(PROMPT[:1]))[list(self._languages.values())]
         return dict(zip(self._languages, softmax(logits).tolist(), strict=True))
 
     def _decode(self, window: States, prompt: list[str], limit: int, ban: int) -> Steps:
-        read, tokens = self._begin(window), self._ids(prompt)
+        read, tokens = self._begin(window, slice(None)), self._ids(prompt)
         steps = np.zeros((limit, 2, CHOICES), np.float32)
         written: list[int] = []
         for step in steps:
@@ -108,12 +109,12 @@ class Recogniser:
             written.append(int(best[0]))
         return steps[: len(written)]
 
-    def _begin(self, window: States) -> decoder.Read:
+    def _begin(self, window: States, frames: slice) -> decoder.Read:
         """Start a text. A window's keys and values are made once, for its language and words."""
         if not self._latest or self._latest[0] is not window:
             self._latest = None  # 90 MB, which the next can have
             self._latest = window, self._decoder.attend_to(self._with_silence(window))
-        return self._latest[1]()
+        return self._latest[1](frames)
 
     def _ids(self, tokens: Sequence[str]) -> list[int]:
         return [self._vocabulary[token] for token in tokens]

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from pydantic import BaseModel
 
+from engine.answer.other_voices import without_other_voices
 from engine.answer.own_words import Clip, OwnWords, Turn
 from engine.answer.pronunciation import score_pronunciation
 from engine.answer.timing import Timing
@@ -27,7 +28,7 @@ from train import distributed
 from train.cache import CachedEncoder, cached
 from train.corpora.marked import MarkedAttempt
 
-TRANSCRIPT_VERSION = 2  # raise it when the engine's transcripts, or the words that count, change
+TRANSCRIPT_VERSION = 3  # raise it when the engine's transcripts, or the words that count, change
 
 
 class KeptFrames(BaseModel):
@@ -52,9 +53,12 @@ class CorpusTranscriber:
     def __init__(self, bundle: Bundle) -> None:
         alone = bundle.manifest.model_copy(update={"casa": None, "speechllm": None})
         self._bundle = Bundle(bundle.folder, alone)
-        phones = hashlib.sha256(bundle.weights("phones").read_bytes()).hexdigest()
-        in_torch = not devices.uses_onnx()
-        self._key = (TRANSCRIPT_VERSION, FRONT_END, in_torch, alone.speech, alone.phones, phones)
+        heads = [
+            (head, hashlib.sha256(bundle.weights(name).read_bytes()).hexdigest())
+            for name, head in (("phones", bundle.phones), ("voices", bundle.voices))
+            if head
+        ]
+        self._key = (TRANSCRIPT_VERSION, FRONT_END, not devices.uses_onnx(), alone.speech, heads)
 
     def transcribe(self, attempts: Sequence[MarkedAttempt]) -> list[TranscribedAttempt]:
         found = distributed.mapped(self._cached, [one.attempt for one in attempts], "Transcribing")
@@ -89,7 +93,8 @@ class CorpusTranscriber:
     def _transcribe(self, attempt: Attempt) -> CachedTranscript:
         # The assessor's stages up to the learner's own words, with no limit on an attempt's length.
         recordings = map(read_recording, attempt.answers)
-        transcriptions = map(self._transcriber.transcribe_answer, recordings)
+        transcribed = map(self._transcriber.transcribe_answer, recordings)
+        transcriptions = without_other_voices(attempt, transcribed, self._bundle.voices)
         own_words = OwnWords.of(attempt, score_pronunciation(attempt, transcriptions, self._scorer))
         clips, timing = own_words.audio()
         cuts = [

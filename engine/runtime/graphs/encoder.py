@@ -5,8 +5,11 @@ import numpy as np
 from engine.runtime.graphs.graph import FUSED, Graph, ModuleWeights
 
 
-def encoder_graph(weights: ModuleWeights, layers: int, heads: int) -> Graph:
-    """Build the graph from `mel`, (1, bins, 2 x frames), to `layer1` on: (1, frames, width)."""
+def encoder_graph(weights: ModuleWeights, layers: int, heads: int, depth: int) -> Graph:
+    """Build the graph from `mel`, (1, bins, 2 x frames), to `layer1` on: (1, frames, width).
+
+    It has the first `depth` of the encoder's `layers`.
+    """
     graph = Graph(weights)
     node, affine, constant = graph.node, graph.affine, graph.constant
 
@@ -20,7 +23,7 @@ def encoder_graph(weights: ModuleWeights, layers: int, heads: int) -> Graph:
     positions = constant(weights["embed_positions.weight"])
     x = node("Add", x, node("Slice", positions, graph.whole(0), node("Shape", x, start=1, end=2)))
 
-    for number in range(1, layers + 1):
+    for number in range(1, depth + 1):
         layer = f"layers.{number - 1}"
         y = affine("LayerNormalization", x, f"{layer}.self_attn_layer_norm")
         qkv = [linear(y, f"{layer}.self_attn.{name}_proj") for name in "qkv"]

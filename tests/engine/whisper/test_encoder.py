@@ -41,8 +41,8 @@ def test_the_int8_decoder_and_that_of_a_gpus_path_match_transformers(encoder):
         ).logits[0, 2:]
     for decoder, error in ((TorchDecoder, 1e-4), (GraphDecoder, 0.08)):
         begin = decoder(WHISPER).attend_to(states)
-        begin()(tokens[:5])  # another text about the window leaves no trace
-        read = begin()
+        begin(slice(None))(tokens[:5])  # another text about the window leaves no trace
+        read = begin(slice(None))
         logits = np.stack([read(tokens[:3]), *(read([token]) for token in tokens[3:])])
         assert (torch.tensor(logits).softmax(1) - expected.softmax(1)).abs().max() < error
 

@@ -1,0 +1,1 @@
+"""Train and evaluate the head that tells one voice from another."""
