@@ -161,7 +161,7 @@ def test_no_layer_is_left_untrained(copy):
         PhoneScorer.load(Bundle.open(copy))
 
 
-@pytest.mark.parametrize("head", ["phones", "casa", "speechllm", "grammar", "relevance"])
+@pytest.mark.parametrize("head", ["phones", "casa", "speechllm", "grammar", "relevance", "voices"])
 def test_one_wrong_bit_in_a_copy_of_the_starter_is_found(tmp_path, head):
     content = bytearray(Bundle.open().weights(head).read_bytes())
     (path := tmp_path / f"{head}.safetensors").write_bytes(content)

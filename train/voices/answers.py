@@ -9,6 +9,7 @@ import numpy as np
 from engine.attempt import Seconds
 from engine.audio.samples import SAMPLE_RATE, Samples, read_audio
 from train import augment
+from train.corpora.errors import CorpusError
 from train.corpora.speechocean import Sentence
 from train.recordings import TALKERS, groups
 from train.voices.examples import lively, trimmed
@@ -37,7 +38,9 @@ def answers(sentences: Sequence[Sentence], grouped: Mapping[str, set[str]]) -> I
     """Yield two lone answers and a spliced one for each speaker. The kinds take turns."""
     group = {speaker: name for name in GROUPS for speaker in grouped.get(name, ())}
     random = np.random.default_rng(SEED)
-    everyone = groups(sentences, len(sentences), random)
+    everyone = [own for own in groups(sentences, len(sentences), random) if len(own) > 1]
+    if len(everyone) < 2:
+        raise CorpusError("Voices needs two speakers in each split, with two sentences each")
     for number, own in enumerate(everyone):
         speaker, rest = own[0].speaker, [some for some in everyone if some is not own]
         clips = clips_of(own[:LONE_SENTENCES])

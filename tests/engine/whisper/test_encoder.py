@@ -47,6 +47,12 @@ def test_the_int8_decoder_and_that_of_a_gpus_path_match_transformers(encoder):
         assert (torch.tensor(logits).softmax(1) - expected.softmax(1)).abs().max() < error
 
 
+def test_a_shallow_encoder_gives_the_whole_ones_states(encoder):
+    samples = say(SENTENCE)[:8000]
+    shallow = Encoder(WHISPER, 4).encode(samples, [4])
+    assert np.array_equal(shallow[4], encoder.encode(samples, [4])[4])
+
+
 def test_a_short_window_is_said_once(encoder):
     states = encoder.encode(cut(say(SENTENCE))[0].samples, [12])
     written = Recogniser(encoder).transcribe(states)
