@@ -15,7 +15,7 @@ from engine.audio.quality import Quality
 from engine.audio.recordings import WindowedAudio
 from engine.audio.samples import SAMPLE_RATE, Samples
 from engine.audio.screening import check_total
-from engine.audio.windows import FRAME_RATE, Window
+from engine.audio.windows import FRAME_RATE, FRAME_SAMPLES, Window
 from engine.bundle import Bundle, CasaSettings, SpeechLlmSettings
 from engine.errors import Refusal
 from engine.phones.frames import PhoneFrames
@@ -25,9 +25,9 @@ from engine.result import LeftOut
 from engine.text.words import is_filler
 from engine.voices.language import foreign_frames
 from engine.voices.network import VoiceNetwork
-from engine.voices.skipped import skipped_frames
+from engine.voices.skipped import skipped_turns
 from engine.voices.stretches import Marks, left_out
-from engine.whisper.encoder import Encoder, States, stack, without
+from engine.whisper.encoder import Encoder, States, stack
 from engine.whisper.recogniser import Recogniser
 
 # A crowd has phones in it, and Whisper may pick out a word.
@@ -202,14 +202,12 @@ class Transcriber:
         if foreign.all():
             return TranscribedWindow(window, sounds, foreign)
         if foreign.any():  # Whisper may have skipped or garbled the English beside it too
-            english = without(states[self._speech], foreign)
-            speech = self._recognise(english, sounds.silenced(foreign), earlier)
+            speech = self._recognise_again(window, sounds, ~foreign, earlier)
         embeddings = NO_STATES
         if self._voices and self._voice_network:
             embeddings = self._voice_network.embed(states[self._voices.settings.backbone])
-            if (skipped := skipped_frames(speech, embeddings, self._voices.threshold)).any():
-                alone = without(states[self._speech], foreign | ~skipped)
-                more = self._recognise(alone, speech.sounds.silenced(~skipped), "").words
+            for turn in skipped_turns(speech, embeddings, self._voices.threshold):
+                more = self._recognise_again(window, sounds, turn & ~foreign, "").words
                 words = sorted([*speech.words, *more], key=lambda word: word.first)
                 speech = AlignedSpeech(speech.sounds, words)
         for_casa, for_llm = _stack(states, self._casa), _stack(states, self._speech_llm)
@@ -217,6 +215,14 @@ class Transcriber:
 
     def _recognise(self, states: States, sounds: PhoneFrames, earlier: str) -> AlignedSpeech:
         return self._scorer.align_transcript(sounds, self._recogniser.transcribe(states, earlier))
+
+    def _recognise_again(
+        self, window: Window, sounds: PhoneFrames, frames: Marks, earlier: str
+    ) -> AlignedSpeech:
+        """Recognise only these frames. They are encoded again: on states with gaps, it stutters."""
+        samples, encoder = window.samples.reshape(-1, FRAME_SAMPLES), self._encoders[self._speech]
+        states = encoder.encode(samples[frames].ravel(), [encoder.last_layer])
+        return self._recognise(states, sounds.silenced(~frames), earlier)
 
     def _encode(self, window: Window) -> dict[str, States]:
         return {

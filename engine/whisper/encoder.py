@@ -63,11 +63,6 @@ def stack(states: States, layers: Iterable[int]) -> torch.Tensor:
     return torch.from_numpy(np.stack([states[n][:-PADDING_FRAMES] for n in layers], axis=1))
 
 
-def without(states: States, frames: NDArray[np.bool_]) -> States:
-    """Take the marked frames out of a window's states."""
-    return {n: np.delete(own, np.flatnonzero(frames), axis=0) for n, own in states.items()}
-
-
 def _graph(backbone: str, depth: int | None) -> Path:
     name = f"{GRAPH}-to-{depth}" if depth else GRAPH
     return backbones.converted(backbone, name, partial(_export, depth=depth)) / "encoder.onnx"

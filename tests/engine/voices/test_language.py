@@ -5,7 +5,7 @@ import torch
 
 from engine.phones.speech import AlignedSpeech
 from engine.voices.language import foreign_frames
-from engine.voices.skipped import skipped_frames
+from engine.voices.skipped import skipped_turns
 from engine.voices.stretches import left_out
 from tests import planted
 
@@ -50,6 +50,8 @@ def test_speech_with_no_words_is_decoded_again_only_in_another_voice(apart, foun
     first = planted.speech(f"{ENGLISH} {MORE}")
     embeddings = torch.randn(len(sounds), 16, generator=torch.Generator().manual_seed(0))
     embeddings[len(first.sounds) :] += apart
-    skipped = skipped_frames(AlignedSpeech(sounds, first.words), embeddings, 1.7)
-    assert not skipped[: len(first.sounds)].any()
-    assert skipped[len(first.sounds) + 50 :].all() == found
+    turns = skipped_turns(AlignedSpeech(sounds, first.words), embeddings, 1.7)
+    assert len(turns) == found
+    for turn in turns:
+        assert not turn[: len(first.sounds)].any()
+        assert turn[len(first.sounds) + 50 :].all()
