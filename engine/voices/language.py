@@ -12,7 +12,6 @@ from functools import cached_property
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
-from scipy import ndimage
 
 from engine.audio.windows import FRAME_RATE
 from engine.phones.frames import PhoneFrames
@@ -34,9 +33,10 @@ MARGIN_FRAMES = 5
 MIN_STRETCH_PHONES = 18  # more than a borrowed word or two
 # Of the phones heard, the share found in Whisper's words. Translations had up to 0.56.
 MIN_FIT = 0.6
-DOUBTFUL_ENGLISH, UNSURE_ENGLISH = 0.1, 0.5
+DOUBTFUL_ENGLISH = 0.1
 # Speech that Whisper can neither place nor translate comes out as unlikely words that fit badly.
-GARBLED_FIT, GARBLED_CERTAINTY, GARBLED_PHONES_PER_SECOND = 0.45, -1.0, 9.0
+GARBLED_ENGLISH, GARBLED_FIT = 0.5, 0.45
+GARBLED_CERTAINTY, GARBLED_PHONES_PER_SECOND = -1.0, 9.0
 
 
 def foreign_frames(speech: AlignedSpeech, languages: Languages) -> Marks:
@@ -54,10 +54,6 @@ def foreign_frames(speech: AlignedSpeech, languages: Languages) -> Marks:
         doubted = np.array([p.fit < MIN_FIT and p.english < DOUBTFUL_ENGLISH for p in phrases])
         for run in runs(doubted):
             marked[run] |= _is_a_foreign_stretch(phrases[run])
-        # A foreign sentence may begin or end with a phrase that is too short to tell by itself.
-        for place in np.flatnonzero(ndimage.binary_dilation(marked) & ~marked):
-            one = phrases[place]
-            marked[place] = one.fit < MIN_FIT and _is_quick([one]) and one.english < UNSURE_ENGLISH
     return frames_of([phrase.frames for phrase in phrases], marked, sounds)
 
 
@@ -104,7 +100,7 @@ class _Phrase:
             len(self.heard) >= max(MIN_QUICK_PHONES, GARBLED_PHONES_PER_SECOND * self.seconds)
             and self.fit < GARBLED_FIT
             and sum(certainties) < GARBLED_CERTAINTY * len(certainties)
-            and self.english < UNSURE_ENGLISH
+            and self.english < GARBLED_ENGLISH
         )
 
     @property
@@ -121,13 +117,9 @@ def _is_foreign(sounds: PhoneFrames, chances: Mapping[str, float]) -> bool:
 
 def _is_a_foreign_stretch(phrases: Sequence[_Phrase]) -> bool:
     phones = sum(len(phrase.heard) for phrase in phrases)
+    is_quick = phones >= QUICK_PHONES_PER_SECOND * sum(phrase.seconds for phrase in phrases)
     is_certain = all(_is_certain(phrase.chances) for phrase in phrases)
-    return phones >= MIN_STRETCH_PHONES and (_is_quick(phrases) or is_certain)
-
-
-def _is_quick(phrases: Sequence[_Phrase]) -> bool:
-    seconds = sum(phrase.seconds for phrase in phrases)
-    return sum(len(phrase.heard) for phrase in phrases) >= QUICK_PHONES_PER_SECOND * seconds
+    return phones >= MIN_STRETCH_PHONES and (is_quick or is_certain)
 
 
 def _is_certain(chances: Mapping[str, float]) -> bool:
