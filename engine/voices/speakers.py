@@ -61,7 +61,7 @@ class Units:
         starts = np.flatnonzero(np.diff(numbers, prepend=0))
         lengths = np.add.reduceat(seconds, starts)
         errors = np.add.reduceat(sums, starts) - lengths[:, None] * mean  # (blocks, width)
-        scatter = float(((errors**2).sum(axis=1) / lengths).sum())
+        scatter = float(((errors**2).sum(axis=1) / lengths.clip(1e-9)).sum())
         return Speaker(marked, mean, total, scatter, len(starts))
 
 

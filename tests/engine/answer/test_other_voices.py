@@ -9,8 +9,9 @@ import pytest
 from engine.attempt import Answer, Attempt
 from engine.audio.samples import SAMPLE_RATE, read_audio
 from engine.phones.lexicon import look_up
+from engine.text.readings import spoken_words
 from engine.tts.voice import Voice
-from tests.speech import say, silence, write
+from tests.speech import SENTENCE, say, silence, write
 from train import augment
 
 pytestmark = pytest.mark.usefixtures("whisper_once")
@@ -82,9 +83,9 @@ def test_a_learner_who_whispers_is_not_accused(assess, tmp_path):
 def test_a_foreign_sentence_is_left_out_and_not_translated(assess, tmp_path):
     text = "La contaminación de las grandes ciudades perjudica gravemente la salud."
     subprocess.run(["espeak-ng", "-v", "es", "-w", tmp_path / "es.wav", text], check=True)
-    result = assess(around(read_audio(tmp_path / "es.wav"), tmp_path / "a.wav"))
+    result = assess(np.concatenate([say(SENTENCE), read_audio(tmp_path / "es.wav"), say(FIRST)]))
     (answer,) = result.answers
     (stretch,) = answer.left_out
     assert result.warnings == (stretch.reason,) == ("other_language",)
     assert stretch.end - stretch.start > 3
-    assert len(answer.words) == len(f"{FIRST} {LAST}".split())
+    assert spoken_words(answer.transcript) == spoken_words(f"{SENTENCE} {FIRST}")
