@@ -141,9 +141,8 @@ def _is_talk(speaker: Speaker, transcription: Transcription) -> bool:
     spans = compress(_spans(speech), speaker.units)
     frames = np.concatenate([speech.sounds.frames[span] for span in spans])
     # Tracked afresh: in a window, a pitch far from that of the main voice is taken for an error.
-    hertz = pitch(
-        transcription.samples[frames[:, None] * FRAME_SAMPLES + range(FRAME_SAMPLES)].ravel()
-    )
+    whole = transcription.samples[: (frames[-1] + 1) * FRAME_SAMPLES]
+    hertz = pitch(whole.reshape(-1, FRAME_SAMPLES)[frames].ravel())
     is_voiced = np.isfinite(hertz).mean() >= MIN_VOICED_SHARE
     return is_voiced and len({word.phones for word in said}) >= MIN_DIFFERENT_WORDS
 

@@ -90,7 +90,8 @@ def speakers(units: Units, threshold: float) -> list[Speaker]:
     """Find the voices. Each unit belongs to one."""
     if not units.seconds.any():
         return []
-    found, rest = [], np.ones(len(units.seconds), bool)
+    found: list[Speaker] = []
+    rest = np.ones(len(units.seconds), bool)
     while split := best_split(units.only(rest)):
         if split[0] <= threshold * (THIRD_VOICE if found else 1):
             break
@@ -107,7 +108,7 @@ def main_speaker(own: Sequence[Speaker], elsewhere: Sequence[Speaker], threshold
     for other in elsewhere:
         distances = [speaker.distance(other) for speaker in own]
         seconds[np.argmin(distances)] += other.seconds * (min(distances) <= threshold)
-    return own[seconds.argmax()]
+    return own[int(seconds.argmax())]
 
 
 def best_split(units: Units) -> tuple[float, Marks] | None:
