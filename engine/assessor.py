@@ -16,6 +16,7 @@ from safetensors.torch import load, save
 
 from engine.answer.analysis import AnswerAnalysis, combine
 from engine.answer.fluency import with_fluency, with_fluency_measures
+from engine.answer.other_voices import without_other_voices
 from engine.answer.own_words import OwnWords, with_copying
 from engine.answer.pronunciation import score_pronunciation
 from engine.answer.transcriber import NOT_LIVE, LiveWindows, Transcriber
@@ -73,6 +74,7 @@ class Assessor:
         """
         recordings = read_recordings(attempt)
         transcriptions = self.transcriber.transcribe_attempt(attempt, recordings, live)
+        transcriptions = without_other_voices(attempt, transcriptions, self.bundle.voices)
         answers = score_pronunciation(attempt, transcriptions, self.phone_scorer)
         answers = with_fluency(answers, self.fluency_scale)
         own_words = OwnWords.of(attempt, answers)
@@ -190,7 +192,7 @@ class Explainer:
         answers = (
             answer
             if own is None
-            else answer.but(corrections=self._corrector.correct(answer.transcript or "", own))
+            else answer.but(corrections=self._corrector.correct_answer(answer, own))
             for answer, own in zip(result.answers, certainties, strict=True)
         )
         return result.but(answers=tuple(answers))

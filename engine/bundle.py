@@ -173,6 +173,12 @@ class RelevanceSettings(Settings):
     lora: Lora | None = None  # for the method `match`
 
 
+class VoiceSettings(Settings):
+    backbone: str
+    layers: tuple[int, ...] = Field(min_length=1)
+    width: PositiveInt  # of an embedding
+
+
 class Tags(Settings):
     """The tagger's vocabulary: the words that it can insert, and the changes that it can make."""
 
@@ -322,6 +328,11 @@ class RelevanceHead(Head):
     task: TaskThresholds | None = None  # for the method `match`
 
 
+class VoiceHead(Head):
+    settings: VoiceSettings
+    threshold: float  # the distance above which two speakers are two people
+
+
 class RetestNoise(Settings):
     """Nine times in ten, two samples of one speaker differ by less than these.
 
@@ -348,6 +359,7 @@ class Manifest(Settings):
     speechllm: SpeechLlmHead | None = None
     grammar: GrammarHead | None = None
     relevance: RelevanceHead | None = None
+    voices: VoiceHead | None = None
     retest_noise: RetestNoise
 
     @model_validator(mode="before")
@@ -399,6 +411,13 @@ class Bundle:
         head = self.manifest.speechllm
         if head and head.front_end != FRONT_END:
             raise self._needs_training("speechllm")
+        return head
+
+    @property
+    def voices(self) -> VoiceHead | None:
+        head = self.manifest.voices
+        if head and head.front_end != FRONT_END:
+            raise self._needs_training("voices")
         return head
 
     def weights(self, head: str) -> Path:

@@ -136,6 +136,17 @@ class AnswerResult(Record):
         said = (word.label and word.start is not None for word in self.words)
         return bool(self.fluency or any(said)) and not self.message
 
+    @property
+    def learner_words(self) -> tuple[Word, ...]:
+        return tuple(word for word in self.words if not word.other_voice)
+
+    @property
+    def learner_transcript(self) -> str:
+        """The transcript of free speech, without the words of other voices."""
+        if len(own := self.learner_words) == len(self.words):
+            return self.transcript or ""
+        return " ".join(word.text for word in own)
+
 
 class Contribution(Record):
     """The parts of a score. The three add up to it."""

@@ -19,6 +19,7 @@ from engine.bundle import (
     Share,
     SpeechLlmSettings,
     TaskCosts,
+    VoiceSettings,
     WeightedMean,
 )
 from engine.errors import OracyError
@@ -167,6 +168,13 @@ class RelevanceRecipe(Settings):
         return self
 
 
+class VoiceRecipe(Settings):
+    model: VoiceSettings
+    copies: int = Field(ge=1)  # of the corpus, each varied afresh
+    shrinkage: float = Field(gt=0)  # added to each input's variance within a voice, of at most 1
+    false_alarms: float = Field(ge=0, lt=1)  # the share of lone dev answers that pass the threshold
+
+
 class Recipe(Settings):
     seed: int = Field(ge=0)
     phones: PhoneRecipe | None = None
@@ -174,6 +182,7 @@ class Recipe(Settings):
     speechllm: SpeechLlmRecipe | None = None
     grammar: GrammarRecipe | None = None
     relevance: RelevanceRecipe | None = None
+    voices: VoiceRecipe | None = None
 
 
 def load_recipe(

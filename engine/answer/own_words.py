@@ -14,6 +14,7 @@ from engine.answer.analysis import MIN_WORDS, AnswerAnalysis
 from engine.answer.timing import Timing, total
 from engine.attempt import READ_ALOUD, Attempt
 from engine.audio.windows import FRAME_RATE, Window
+from engine.fluency.repeats import written_repeats
 from engine.result import Assessment
 from engine.text.copying import copied
 from engine.text.readings import spoken_words
@@ -67,7 +68,7 @@ class OwnWords:
     @property
     def turns(self) -> list[Turn]:
         return [
-            Turn(answer.question, tuple(compress((word.text for word in answer.words), own)))
+            Turn(answer.question, _mended([word.text for word in compress(answer.words, own)]))
             for answer, own in zip(self.answers, self.counted, strict=True)
             if answer.result.status == "scored"
         ]
@@ -94,6 +95,7 @@ class OwnWords:
                 times = transcription.speech.sounds.frames / FRAME_RATE
                 ends = [word.end or 0 for word in answer.words[:-1]]
                 kept = np.array(own)[np.searchsorted(ends, times, side="right")]
+                kept &= ~transcription.is_left_out
                 clips.append(Clip(number, transcription.windows, transcription.states, kept))
                 timings.append(answer.timing(own))
         pace = total(timings)
@@ -109,6 +111,12 @@ def with_copying(result: Assessment, own: OwnWords) -> Assessment:
         for shown, answer, read in zip(result.answers, own.answers, own.copied, strict=True)
     )
     return result.but(answers=tuple(answers), warnings=tuple(sorted({*result.warnings, "copied"})))
+
+
+def _mended(words: Sequence[str]) -> tuple[str, ...]:
+    """Leave out the first try of each repeat, which costs fluency and must not cost content too."""
+    tries = set(chain(*written_repeats(words)))
+    return tuple(word for place, word in enumerate(words) if place not in tries)
 
 
 def _read_out(answers: Sequence[Sequence[str]], attempt: Attempt) -> list[list[bool]]:

@@ -54,7 +54,7 @@ def _answer(number: int, answer: AnswerResult, labels: Sequence[WordLabel]) -> A
     words = list(answer.words)
     for place, word in enumerate(answer.words):
         for given in labels:
-            if given.is_for(number, place, word):
+            if given.is_for(number, place, word) and not word.other_voice:
                 words[place] = _word(word, given.label)
     changed = answer.but(words=tuple(words))
     if answer.percent_correct is None or changed == answer:
