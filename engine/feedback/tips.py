@@ -9,7 +9,7 @@ from engine.feedback import content, flow, pronunciation, task
 from engine.feedback.findings import Findings
 from engine.feedback.strength import strengths
 from engine.marks import scale
-from engine.result import Assessment, Feedback, Tip
+from engine.result import AnswerResult, Assessment, Feedback, Tip
 from engine.text.readings import spoken_words
 
 MAX_TIPS = 3
@@ -34,7 +34,7 @@ def advise(
 ) -> Feedback:
     text, on_content = None, []
     if assessment.part != READ_ALOUD:
-        written = " ".join(answer.learner_transcript for answer in assessment.answers)
+        written = " ".join(map(_own_text, assessment.answers))
         text = spoken_words(written)
         steps = content.next_steps(
             text,
@@ -64,3 +64,10 @@ def advise(
     tips = tuple(dict.fromkeys(ranked))[:MAX_TIPS]
     strength = next(strengths(findings, said, text, flowing=not on_flow), None)
     return Feedback(tips=tips, strength=strength)
+
+
+def _own_text(answer: AnswerResult) -> str:
+    """The transcript, without other voices' words or those that were read out."""
+    others = {place for place, word in enumerate(answer.words) if word.other_voice}
+    left_out, words = others.union(answer.copied), (answer.transcript or "").split()
+    return " ".join(word for place, word in enumerate(words) if place not in left_out)

@@ -15,6 +15,7 @@ from engine.marks import scale
 from engine.phones.features import MEASURES, PHRASE_MEASURES, PhraseFeatures
 from engine.phones.scorer import PhoneScorer
 from engine.runtime import weights
+from tests.earlier import cut_to_format_6
 from tests.speech import QUESTION, SIMPLE, say, write
 from train.running import write_bundle
 
@@ -37,6 +38,11 @@ ADDED_SINCE = {
 @pytest.fixture
 def copy(tmp_path):
     return shutil.copytree(STARTER, tmp_path / "bundle")
+
+
+@pytest.fixture
+def earlier(copy):
+    return cut_to_format_6(copy)
 
 
 def test_the_starter_keeps_to_its_size():
@@ -86,15 +92,16 @@ def test_a_bundle_of_format_1_scores_as_it_did(copy):
     assert bundle.phones.thresholds.stress is bundle.phones.thresholds.heard is None
 
 
-def test_a_bundle_of_format_2_scores_with_composed_feedback(copy, assess, tmp_path):
-    shutil.copy(RELEASED / "format-2.json", copy / "manifest.json")
+def test_a_bundle_of_format_2_scores_by_the_plain_mean_with_composed_feedback(earlier, tmp_path):
+    shutil.copy(RELEASED / "format-2.json", earlier / "manifest.json")
     for head in ("speechllm", "grammar", "relevance"):
-        (copy / f"{head}.safetensors").unlink()
+        (earlier / f"{head}.safetensors").unlink()
     audio = write(tmp_path / "a.wav", say(SIMPLE))
-    result = Assessor(Bundle.open(copy)).assess(
+    result = Assessor(Bundle.open(earlier)).assess(
         Attempt(answers=[Answer(audio=audio, question=QUESTION)])
     )
-    assert result.score == assess(audio, question=QUESTION).score
+    assert result.delivery > result.content + 1
+    assert result.score == pytest.approx((result.delivery + result.content) / 2, abs=0.006)
     assert (result.feedback.source, result.on_topic) == ("composed", None)
     assert result.answers[0].corrections is None
 
@@ -116,9 +123,9 @@ def test_a_bundle_of_format_4_opens_whole(copy):
     )
 
 
-def test_a_bundle_of_format_5_scores_by_its_learned_weights(copy):
-    shutil.copy(RELEASED / "format-5.json", copy / "manifest.json")
-    bundle = Bundle.open(copy)
+def test_a_bundle_of_format_5_scores_by_its_learned_weights(earlier):
+    shutil.copy(RELEASED / "format-5.json", earlier / "manifest.json")
+    bundle = Bundle.open(earlier)
     stored = json.loads((RELEASED / "format-5.json").read_bytes())
     assert bundle.manifest.model_dump(mode="json", exclude_unset=True) == stored | ADDED_SINCE
     estimator, own = Estimator(bundle), bundle.casa.weights
@@ -139,16 +146,22 @@ def test_a_bundle_of_format_6_has_its_own_retest_noise_and_passes_it_on(copy, tm
     assert trained.manifest.retest_noise.word == 2.5
 
 
+def test_a_bundle_of_format_7_opens_whole(copy):
+    shutil.copy(RELEASED / "format-7.json", copy / "manifest.json")
+    stored = json.loads((RELEASED / "format-7.json").read_bytes())
+    assert Bundle.open(copy).manifest.model_dump(mode="json", exclude_unset=True) == stored
+
+
 @pytest.mark.parametrize(
-    ("earlier", "later"),
-    [("format-4.json", STARTER / "manifest.json"), ("format-5.json", RELEASED / "format-6.json")],
+    ("before", "after"),
+    [("format-4.json", "starter-4-format-6.json"), ("format-5.json", "format-6.json")],
 )
-def test_the_retest_noise_is_no_part_of_a_fingerprint(copy, earlier, later):
-    digest = hashlib.sha256((RELEASED / earlier).read_bytes())
+def test_the_retest_noise_is_no_part_of_a_fingerprint(copy, before, after):
+    digest = hashlib.sha256((RELEASED / before).read_bytes())
     for path in sorted(copy.glob("*.safetensors")):
         digest.update(without_checksum(path.read_bytes()))
-    for manifest in (RELEASED / earlier, later):
-        shutil.copy(manifest, copy / "manifest.json")
+    for manifest in (before, after):
+        shutil.copy(RELEASED / manifest, copy / "manifest.json")
         assert Bundle.open(copy).fingerprint() == digest.hexdigest()[:16]
 
 

@@ -1,7 +1,7 @@
 """A bundle of each released format opens, and gives the whole result that it did.
 
-Each has a released manifest. Its tensors are the starter's, whose names and shapes are the released
-ones. `tests/pins.py` says how to write the results again.
+Each has a released manifest. Its tensors are the starter's, cut to the released names and
+shapes. `tests/pins.py` says how to write the results again.
 """
 
 import json
@@ -15,12 +15,13 @@ from safetensors.numpy import load_file, save_file
 
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
-from engine.bundle import Bundle
+from engine.bundle import STARTER, Bundle
 from tests import pins
+from tests.earlier import cut_to_format_6
 from tests.speech import QUESTION, say, write
 
 RELEASED = Path(__file__).with_name("released")
-# Digests of the names and shapes that formats 2 to 5 store.
+# Digests of the names and shapes that formats 2 to 6 store.
 LAYOUTS = {
     "phones": "6d81cc3f",
     "casa": "f1b985ef",
@@ -28,6 +29,7 @@ LAYOUTS = {
     "grammar": "2cfc941d",
     "relevance": "7d6140f2",
 }
+CHANGED_IN_FORMAT_7 = {"casa": "fb937b29", "relevance": "44a4d608", "voices": "b0bf4f36"}
 FORMAT_1_MEASURES, FORMAT_1_SENTENCE_INPUTS = 97, 295
 RANK, ENCODER_WIDTH, ENCODER_LAYERS = 2, 768, 12
 ADAPTER = {
@@ -41,9 +43,9 @@ READ, TEXT = "I sink the bus is light.", "I think the bus is late."
 
 def released(number, folder):
     manifest = json.loads((RELEASED / f"format-{number}.json").read_bytes())
-    folder.mkdir()
-    for head in LAYOUTS.keys() & manifest.keys():
-        shutil.copy(Bundle.open().folder / f"{head}.safetensors", folder)
+    shutil.copytree(STARTER, folder)
+    if number < 7:
+        cut_to_format_6(folder)
     if number == 1:
         cut_to_format_1(manifest, folder / "phones.safetensors")
     return manifest
@@ -84,24 +86,32 @@ def attempts(folder):
     return {"talk": Attempt(answers=[talk]), "reading": Attempt(part=2, answers=[reading])}
 
 
-@pytest.mark.parametrize("head", LAYOUTS)
-def test_the_starter_still_stores_the_released_tensors(head):
-    """If it does not, `released` must put back the old names, or the test below proves nothing."""
-    with safe_open(Bundle.open().folder / f"{head}.safetensors", "np") as file:
-        layout = [(name, file.get_slice(name).get_shape()) for name in sorted(file.keys())]
-    assert pins.digest(layout) == LAYOUTS[head]
+def layouts(folder):
+    found = {}
+    for path in folder.glob("*.safetensors"):
+        with safe_open(path, "np") as file:
+            shapes = [(name, file.get_slice(name).get_shape()) for name in sorted(file.keys())]
+        found[path.stem] = pins.digest(shapes)
+    return found
+
+
+@pytest.mark.parametrize(("number", "changed"), [(6, {}), (7, CHANGED_IN_FORMAT_7)])
+def test_the_copies_have_the_released_tensors(tmp_path, number, changed):
+    """If they do not, `released` must put back the old names, or the test below proves nothing."""
+    released(number, tmp_path / "bundle")
+    assert layouts(tmp_path / "bundle") == LAYOUTS | changed
 
 
 def test_each_released_format_gives_the_results_that_it_did(tmp_path):
     talk, reading = attempts(tmp_path).values()
     found = {}
-    for number in range(1, 6):
+    for number in (1, 2, 3, 5, 7):  # `test_bundle` shows that 4 and 6 open as 3 and 5 do
         manifest = released(number, folder := tmp_path / (name := f"format-{number}"))
         if number == 5:
             add_adapter(manifest, folder / "casa.safetensors")
         (folder / "manifest.json").write_text(json.dumps(manifest))
         assessor = Assessor(Bundle.open(folder))
-        # Formats 4 and 5 store the models for feedback as format 3 does.
+        # Later formats store the models for feedback as format 3 does.
         found[f"{name}-talk"] = assessor.assess(talk, scores_only=number > 3)
         if number <= 2:  # the phone head has not changed since
             found[f"{name}-reading"] = assessor.assess(reading)

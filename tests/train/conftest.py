@@ -1,5 +1,6 @@
 import gzip
 import json
+from itertools import groupby
 
 import pytest
 import torch
@@ -30,6 +31,7 @@ from engine.bundle import Bundle
 from engine.phones.lexicon import dictionary
 from engine.runtime import backbones
 from tests.speech import RICH, SIMPLE, say, write
+from train.corpora import written
 
 TEXTS = ("we like green tea", "the dog runs home")
 PETS, PLACES = "Is your dog small?", "Do you live in a city or a village?"
@@ -283,3 +285,18 @@ def tests_taken(tmp_path_factory):
         for kind, some in (("trans-ref", files[:1]), ("notrans-quesonly", files[1:])):
             (notes / f"{split}-{kind}.json").write_text(json.dumps({"files": some}, indent=1))
     return root
+
+
+@pytest.fixture(autouse=True)
+def few_written_answers(monkeypatch):
+    """A few rows from each file of model-written answers, with every kind among them."""
+    every = written._rows
+
+    def few(file, split, shape):
+        kinds = groupby(every(file, split, shape), lambda row: getattr(row, "kind", ""))
+        first = {}
+        for kind, rows in kinds:
+            first.setdefault(kind, list(rows)[:: 7 if kind == "honest" else 1][:3])
+        return [row for rows in first.values() for row in rows]
+
+    monkeypatch.setattr(written, "_rows", few)

@@ -2,7 +2,6 @@
 
 import json
 import re
-from functools import cache
 from itertools import islice
 
 import pytest
@@ -18,15 +17,13 @@ from engine.grammar.corrector import Corrector
 from engine.phones.lexicon import dictionary
 from engine.relevance.check import closeness
 from engine.relevance.judge import Judge
-from engine.relevance.similarity import Similarity
 from engine.result import Correction
 from engine.speechllm import inference
 from train.corpora.jle import Utterance
 from train.grammar.evaluation import spoken
 from train.metrics import Tally
 from train.recipe import RECIPES
-from train.relevance.evaluation import own_turn
-from train.relevance.pairs import pairs
+from train.relevance.pairs import own_turn, pairs
 
 pytestmark = pytest.mark.usefixtures("few_resamples")
 
@@ -174,10 +171,12 @@ def test_corrections_are_measured_typed_and_spoken(data):
     assert set(tally.figures().values()) == {0.5}
 
 
-def test_relevance_by_similarity_tells_topics_apart(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(Similarity, "embed", cache(Similarity.embed))  # the corpus has four texts
-    _, figures = trained("relevance", changed("starter", tmp_path), data)
+def test_the_matcher_learns_to_tell_topics_apart(data, tmp_path):
+    bundle, figures = trained("relevance", changed("starter", tmp_path, turns=4), data)
     assert (figures["pairs"], figures["swapped_caught"]) == (16, 1)
+    adapter = load_file(bundle.weights("relevance"))
+    assert all(tensor.any() for name, tensor in adapter.items() if "lora_B" in name)
+    assert len(bundle.manifest.relevance.task.among_several) == 3
 
 
 def test_the_judge_is_fitted_and_reads_an_answer_only_as_text(data, tiny_llm, tmp_path):
@@ -185,7 +184,7 @@ def test_the_judge_is_fitted_and_reads_an_answer_only_as_text(data, tiny_llm, tm
         "relevance", changed("paper", tmp_path, backbone=json.dumps(tiny_llm)), data
     )
     judge = Judge(tiny_llm)
-    odds = [closeness(judge, own_turn(p.question, p.answer)) for p in pairs(data, "test")[:2]]
+    odds = [closeness(judge, [own_turn(p.question, p.answer)])[0] for p in pairs(data, "test")[:2]]
     assert bundle.manifest.relevance.threshold == pytest.approx(min(odds), abs=1e-3)
     assert figures["true_flagged"] == 0
     plain, hostile = (

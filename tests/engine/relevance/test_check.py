@@ -100,7 +100,7 @@ def test_an_honest_answer_is_not_doubted(typed, text):
 def test_one_sentence_does_not_tie_a_memorised_speech_to_the_question(typed):
     bridged = (
         "Life in a big city is different from the countryside. The violin has four strings, which "
-        "are tuned in fifths. Its bow is traditionally strung with horsehair and rubbed with rosin. "
+        "are tuned in fifths. Its bow is strung with horsehair and rubbed with rosin. "
         "The finest instruments were carved from spruce and maple three centuries ago."
     )
     assert typed((QUESTION, bridged)).on_topic is False
