@@ -6,6 +6,7 @@ python -m benchmarks.retest CORPORA
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
 from engine.audio.samples import SAMPLE_RATE, read_audio
 from engine.bundle import Bundle
-from engine.casa.estimator import Estimator, delivery_level
+from engine.casa.estimator import Estimator, delivery_level, weighted_mean
 from engine.marks.scale import ASPECTS
 from engine.marks.statistics import pcc
 from engine.phones.scorer import PronunciationScores
@@ -38,7 +39,7 @@ WORDS_EACH = 4  # of a speaker's, cut out and scored alone
 Reading = tuple[Sentence, Transcription, PronunciationScores]
 
 
-def content(bundle: Bundle, data: Path) -> Iterator[float]:
+def content(bundle: Bundle, data: Path) -> Iterator[tuple[float, float]]:
     """Two sections of one interview."""
     assessor = Assessor(bundle)
     for interview in progress(jle.read(data, "test"), "Content"):
@@ -47,7 +48,7 @@ def content(bundle: Bundle, data: Path) -> Iterator[float]:
         )
         answers = [Answer(transcript=" ".join(words[:MAX_WORDS])) for words in sections][:2]
         scores = [assessor.score(Attempt(answers=(a,))).assessment.content for a in answers]
-        yield from (a - b for a, b in combinations(filter(None, scores), 2))
+        yield from combinations(filter(None, scores), 2)
 
 
 def delivery(bundle: Bundle, estimator: Estimator, readings: Sequence[Reading]) -> float:
@@ -99,6 +100,7 @@ def main(data: Path, speakers: int = 50, bundle: Path | None = None) -> None:
     sentences = speechocean.read(data, "test")
     groups = recordings.groups(sentences, len(sentences), random)
     gaps: dict[str, list[float]] = defaultdict(list)
+    deliveries = []
     cut_out: list[tuple[float, float, float]] = []
     for n in progress(random.permutation(len(groups))[:speakers], "Speakers"):
         readings = [
@@ -113,13 +115,14 @@ def main(data: Path, speakers: int = 50, bundle: Path | None = None) -> None:
             if read.fluency
         ]
         first, second = (delivery(opened, estimator, readings[half::2]) for half in (0, 1))
-        gaps["delivery"].append(first - second)
+        deliveries.append((first, second))
         for aspect in ASPECTS:
             scores = [getattr(read, aspect).score for *_, read in readings]
             gaps[aspect] += [a - b for a, b in combinations(scores, 2)]
         cut_out += words(cached_scorer, readings, random)
-    gaps["content"] = list(content(opened, data))
-    gaps["score"] = [(a + b) / 2 for a in gaps["delivery"] for b in gaps["content"]]
+    contents, level = list(content(opened, data)), partial(weighted_mean, opened.casa.mean)
+    gaps["delivery"], gaps["content"] = ([a - b for a, b in own] for own in (deliveries, contents))
+    gaps["score"] = [level(a, c) - level(b, d) for a, b in deliveries for c, d in contents]
     marks, inside, alone = np.transpose(cut_out)
     gaps["word"] = list(alone - inside)
     figures = {f"{name}_noise": float(np.quantile(np.abs(g), SHARE)) for name, g in gaps.items()}

@@ -123,10 +123,6 @@ class CasaSettings(Settings):
     def _can_be_built(self) -> Self:
         if self.width % (2 * self.heads):
             raise ValueError("width must be an even multiple of heads")
-        if self.substance and (
-            self.questions or self.llm_lora or self.pooling != "mean" or not self.plain_text
-        ):
-            raise ValueError("substance needs mean pooling, plain_text, and no questions or LoRA")
         return self
 
     @property

@@ -40,6 +40,9 @@ TEXT_HEADS = ("score.", "substance.")
 
 def train(recipe: CasaRecipe, seed: int, data: Path, base: Bundle) -> tuple[CasaHead, CasaNetwork]:
     corpus = corpus_for(recipe, data)
+    if corpus or not _learns_from_written(recipe):
+        model = recipe.model.model_copy(update={"substance": None})
+        recipe = recipe.model_copy(update={"model": model, "written": None})
     if corpus is None:
         return _from_one_side_each(recipe, seed, data, base)
     if recipe.fusion == "llm":
@@ -57,8 +60,6 @@ def train(recipe: CasaRecipe, seed: int, data: Path, base: Bundle) -> tuple[Casa
     if recipe.fusion == "weights":
         estimator = Estimator(base)
         return weighted_fusion.fit_weights(estimator, training, dev, corpus.name), estimator.network
-    if recipe.model.substance:
-        raise RecipeError("casa.model.substance is not trained on marked speech: set it to none")
     network = untrained(recipe, seed)
     loader = ClipLoader(network.settings)
     training_set, aside = (
@@ -151,8 +152,6 @@ def _from_one_side_each(
 ) -> tuple[CasaHead, CasaNetwork]:
     if recipe.model.has_own_encoder or recipe.model.branches != "both":
         raise RecipeError("An encoder's adapter, wav2vec2 and one branch alone need marked speech")
-    if (recipe.model.substance is None) != (recipe.written is None):
-        raise RecipeError("Give both casa.written and casa.model.substance, or neither")
     sentences = speechocean.read(data, "train")
     interviews = jle.read(data, "train"), jle.read(data, "dev")
     speakers = sorted({sentence.speaker for sentence in sentences})
@@ -182,6 +181,13 @@ def _from_one_side_each(
     names = ("speechocean762", "NICT JLE", *[written.NAME] * bool(recipe.written))
     head = fit_casa(network, training, dev, recipe, seed, names)
     return head.model_copy(update={"dev": kept | head.dev}), network
+
+
+def _learns_from_written(recipe: CasaRecipe) -> bool:
+    """The model-written answers are marked token by token, on a frozen LLM's plain text."""
+    model = recipe.model
+    is_plain = model.plain_text and not (model.questions or model.llm_lora)
+    return recipe.written is not None and is_plain and model.pooling == "mean"
 
 
 def _keep_acoustic_branch(network: CasaNetwork, base: Bundle) -> dict[str, float]:

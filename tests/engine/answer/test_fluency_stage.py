@@ -47,7 +47,7 @@ def assessed(*answers, anchors=ANCHORS):
     answers = with_fluency(answers, anchors)
     result = Assessment(bundle="b", part=3, answers=[answer.result for answer in answers])
     result = with_fluency_measures(result, answers, anchors)
-    return with_tips(result, [answer.words for answer in answers])
+    return with_tips(result, [answer.words for answer in answers], [""] * len(answers))
 
 
 @pytest.mark.parametrize("read", [False, True])

@@ -92,7 +92,7 @@ def test_an_older_bundles_delivery_follows_its_own_anchors(fluency, total, rate,
     assert delivery_level(acoustic, pace, anchors) == pytest.approx(level, abs=0.15)
 
 
-@pytest.mark.parametrize(("group", "acoustic"), enumerate((2.6, 4.1, 5.2, 6.2)))
+@pytest.mark.parametrize(("group", "acoustic"), list(enumerate((2.6, 4.1, 5.2, 6.2))))
 def test_delivery_follows_its_anchors(head, group, acoustic):
     found = delivery_level(acoustic, Timing(counts=typical(group)), head.delivery)
     assert found == pytest.approx(2 + group, abs=0.1)

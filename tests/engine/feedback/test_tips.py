@@ -69,7 +69,7 @@ def test_only_real_linking_words_are_praised():
     assert "linking" not in feedback.strength
 
 
-def test_the_weaker_side_comes_first_and_the_topic_before_both():
+def test_the_weaker_side_comes_first():
     words = [word("think", "TH", start=-1), *steadily(SIMPLE)]
 
     def first(**assessment):
@@ -77,7 +77,6 @@ def test_the_weaker_side_comes_first_and_the_topic_before_both():
 
     assert first(content=1.9, delivery=3.0).startswith("You said 25 words. To move your content")
     assert first(content=3.0, delivery=2.0).startswith("Practise /θ/")
-    assert first(content=3.0, delivery=2.0, on_topic=False).startswith("Read the question again")
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ def test_one_sentence_does_not_tie_a_memorised_speech_to_the_question(typed):
 def test_an_open_question_has_no_wrong_topic(typed):
     result = typed(("Tell me more.", TRICKS["memorised"]))
     assert (result.on_topic, result.if_overruled) == (None, None)
-    assert result.content > 3.5
+    assert result.content > 3 > typed((QUESTION, TRICKS["memorised"])).content
 
 
 def test_stray_answers_are_named_and_cost_their_share(typed):

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from engine.attempt import Answer, Attempt
+from engine.casa.estimator import weighted_mean
 from engine.research import inside as module
 from engine.research.inside import Inside, NoLevelError
 from tests.speech import QUESTION, RICH, SIMPLE, say, silence, write
@@ -48,9 +49,9 @@ def test_what_if(inside, assessor, tmp_path):
     for muted, kept in (("content", "delivery"), ("delivery", "content")):
         alone = inside.what_if(mute=muted)
         assert getattr(alone, muted) is None
-        assert alone.score == pytest.approx(
-            baseline + getattr(result.contribution, kept), abs=0.015
-        )
+        sides = {muted: baseline, kept: getattr(result, kept)}
+        expected = weighted_mean(assessor.bundle.casa.mean, **sides)
+        assert alone.score == pytest.approx(expected, abs=0.015)
     other = looked(assessor, tmp_path / "b.wav", say(SIMPLE))
     paired = inside.what_if(content_of=other)
     assert (paired.delivery, paired.content) == (result.delivery, other.result.content)

@@ -1,6 +1,6 @@
 """Content and doubts on model-written transcripts: graded answers, tricks, steps and samples.
 
-python -m benchmarks.tricks [--split dev] [--bundle FOLDER] [--faults]
+python -m benchmarks.free_speech.tricks [--split dev] [--bundle FOLDER] [--faults]
 """
 
 import json

@@ -1,6 +1,6 @@
 """Check the fluency measures on JLE's turns, spoken by Piper with planted pauses and pace.
 
-python -m benchmarks.fluency CORPORA
+python -m benchmarks.free_speech.fluency CORPORA
 """
 
 import gzip
