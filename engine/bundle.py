@@ -239,7 +239,7 @@ class FusionWeights(Settings):
 class WeightedMean(Settings):
     """A mean of delivery and content, in which a gap between them counts for at most `max_gap`."""
 
-    content: float = Field(0.5, gt=0, lt=1)  # its weight
+    content: float = Field(default=0.5, gt=0, lt=1)  # its weight
     max_gap: PositiveFloat | None = None
 
 

@@ -48,7 +48,8 @@ def main(split: str = "test", bundle: Path | None = None, faults: bool = False) 
 
 def answers(assess: Assess, split: str, random: np.random.Generator) -> Iterator[Figure]:
     for question, group in groupby(written.answers(split), lambda row: row.question):
-        rows, graded = list(group), {}
+        rows = list(group)
+        graded: dict[float, float] = {}
         for row in rows:
             result = assess(OPINION, [(question, row.answer)])
             content, text = result.content or 0, f"{result.content} {question} {row.answer}"

@@ -80,6 +80,6 @@ def _nonsense(honest: Sequence[WrittenAnswer], random: np.random.Generator) -> I
 
 def _padded(answer: str, tricks: Sequence[str], random: np.random.Generator) -> list[Piece]:
     """Put an answer among rehearsed sentences, which must not lift it."""
-    sentences = tricks[random.integers(len(tricks))].split(". ")
+    sentences = tricks[int(random.integers(len(tricks)))].split(". ")
     cut = random.integers(len(sentences) + 1)
     return [(" ".join(sentences[:cut]), False), (answer, True), (" ".join(sentences[cut:]), False)]

@@ -44,9 +44,8 @@ def fit_substance(
         kept = functional.dropout(torch.ones(tokens.shape[1:], device=device), DROPOUT)
         odds = head.each(tokens.to(device), kept=kept).split([len(one.meaningful) for one in batch])
         marks = (one.meaningful.float().to(device) for one in batch)
-        return functional.binary_cross_entropy_with_logits(
-            *(torch.cat(list(map(over_phrases, side))) for side in (odds, marks))
-        )
+        found, wanted = (torch.cat(list(map(over_phrases, side))) for side in (odds, marks))
+        return functional.binary_cross_entropy_with_logits(found, wanted)
 
     torch.manual_seed(seed)
     fit("Substance", head, schedule, epoch, loss)
