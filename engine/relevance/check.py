@@ -16,7 +16,7 @@ from engine.relevance.judge import Judge
 from engine.relevance.matcher import Matcher
 from engine.relevance.similarity import Similarity
 from engine.relevance.steps import Process
-from engine.relevance.topics import topic_words
+from engine.relevance.topics import is_title, topic_words
 from engine.result import Assessment, Step
 from engine.runtime import adapters, weights
 from engine.text.readings import spoken_words
@@ -102,8 +102,11 @@ def _achievement(
 ) -> Achievement:
     fits = closeness(matcher, turns)
     is_judged = pooled(fits, turns) is not None
+    leeway = threshold - task.among_several[0]  # a talk on a title is doubted as seldom as that
     judged = [
-        fit if is_judged and _size(turn) >= MIN_ANSWER_WORDS else None
+        fit + leeway * is_title(turn.question)
+        if fit is not None and is_judged and _size(turn) >= MIN_ANSWER_WORDS
+        else None
         for fit, turn in zip(fits, turns, strict=True)
     ]
     verdicts = answer_verdicts(judged, threshold, task.among_several)
@@ -131,6 +134,8 @@ def _achievement(
 
 def _is_another_speech(matcher: Matcher, turn: Turn, task: TaskThresholds) -> bool:
     """Whether one sentence ties to the question a speech that is about something else."""
+    if is_title(turn.question):
+        return False
     sizes = np.array([len(turn.words[sentence]) for sentence in sentences(turn.words)])
     cosines = matcher.sentence_cosines(turn.question, " ".join(turn.words))
     sizes[np.argmax(cosines)] = 0
@@ -151,7 +156,7 @@ def _without_stray_words(
     """Leave out an answer that is in doubt, and any long run of sentences far from the question."""
     if answer.on_topic is False:
         return replace(turn, words=())
-    if answer.on_topic is None or len(turn.words) <= MIN_STRAY_WORDS:
+    if answer.on_topic is None or is_title(turn.question) or len(turn.words) <= MIN_STRAY_WORDS:
         return turn
     cosines = matcher.sentence_cosines(turn.question, " ".join(turn.words))
     each = zip(sentences(turn.words), cosines, strict=True)

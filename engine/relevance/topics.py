@@ -1,7 +1,19 @@
 """Find the words that give a text its topic."""
 
+import re
+
 from engine.files.data_files import data
 from engine.text.readings import spoken_words
+
+MAX_TITLE_WORDS = 7
+ASKS = re.compile(
+    r"[.?]|^\W*(wh(at|y|o|ich|ere|en)|how|do|does|is|are|should|describe|tell|talk|explain)\b", re.I
+)
+
+
+def is_title(question: str) -> bool:
+    """Whether it only names a subject, as "Growing up" does, and so leaves much open."""
+    return len(question.split()) <= MAX_TITLE_WORDS and not ASKS.search(question)
 
 
 def topic_words(text: str) -> set[str]:

@@ -5,6 +5,7 @@ import pytest
 from engine.attempt import Answer, Attempt
 from engine.relevance.achievement import Achievement, AnswerAchievement
 from engine.relevance.check import answer_verdicts
+from engine.relevance.topics import is_title
 from engine.result import Step
 from tests.speech import QUESTION, RICH, SIMPLE, say, write
 
@@ -63,6 +64,12 @@ def test_the_worst_answers_are_doubted_only_together():
         0,
         3,
     )
+
+
+def test_a_title_is_told_from_a_question():
+    assert is_title("Growing up") and is_title("Whales and the sea")
+    asked = ("Describe your town", "what do you eat", "Your best friend?", "Name a film.", QUESTION)
+    assert not any(map(is_title, asked))
 
 
 def test_what_a_missed_task_costs_by_hand():
