@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from engine.attempt import OWN, LearnerVoice, Task
+from engine.feedback.task import named_steps
 from engine.feedback.wording import data, symbol
 from engine.marks.scale import Label
 from engine.result import Assessment, Caution, FluencyMeasures, Issue, Tip, Word
@@ -65,6 +66,7 @@ KINDS = {
 SCALE = "Delivery and content are on the level's scale: A2 is 2, B1 is 3 and B2 is 4."
 UNPLAYABLE = ("missing", "unreadable", "too_short", "too_long")
 OFF_TOPIC = "This may not answer the question."
+SAYS_LITTLE = "We could not follow some of this, or it may say little about its subject."
 OLD_SCALE = "Oracy now scores in a new way, so do not compare old and new scores."
 LEVELS = {
     "A1": "You can use simple words and phrases about yourself.",
@@ -120,7 +122,9 @@ def duration(seconds: int) -> str:
 def warnings(result: Assessment) -> list[str]:
     """None where nothing could be judged: the message has said why, and no result is in doubt."""
     judged = any(answer.accuracy for answer in result.answers) or result.content is not None
-    return [WARNINGS[warning] for warning in result.warnings if judged or not result.message]
+    shown = [one for one in result.warnings if judged or not result.message]
+    # With no level left, the message says that the answer was read out.
+    return [WARNINGS[one] for one in shown if not (one == "copied" and result.message)]
 
 
 def doubts(result: Assessment, questions: Sequence[str]) -> Iterator[str]:
@@ -128,18 +132,18 @@ def doubts(result: Assessment, questions: Sequence[str]) -> Iterator[str]:
     if result.on_topic is False:
         yield OFF_TOPIC
         return
+    named = list(_doubts_of_answers(result, questions))
+    yield from named or [SAYS_LITTLE] * bool(result.if_overruled)
+
+
+def _doubts_of_answers(result: Assessment, questions: Sequence[str]) -> Iterator[str]:
     for question, answer in zip(questions, result.answers, strict=False):
         if answer.on_topic is False:
             yield f"We are not sure that this question was answered: “{question}”"
-        if missed := [step.number for step in answer.steps if step.told is False]:
-            yield f"We did not hear {_steps(missed)}."
-        if moved := [step.number for step in answer.steps if step.told and not step.in_order]:
-            yield f"We heard {_steps(moved)} in the wrong order."
-
-
-def _steps(numbers: Sequence[int]) -> str:
-    *first, last = map(str, numbers)
-    return f"steps {', '.join(first)} and {last}" if first else f"step {last}"
+        if missed := [step for step in answer.steps if step.told is False]:
+            yield f"We did not hear {named_steps(missed)}."
+        if moved := [step for step in answer.steps if step.told and not step.in_order]:
+            yield f"We heard {named_steps(moved)} in the wrong order."
 
 
 def place(ahead: int) -> str:

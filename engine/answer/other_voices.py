@@ -23,7 +23,7 @@ from engine.phones.speech import AlignedSpeech, spread
 from engine.result import Word
 from engine.text.readings import spoken_words
 from engine.text.words import is_filler
-from engine.voices.speakers import Speaker, Units, main_speaker, speakers
+from engine.voices.speakers import Speaker, Units, main_speaker, speakers, speaking_times
 from engine.voices.stretches import Marks, frames_of, left_out
 
 MIN_DIFFERENT_WORDS = 4
@@ -44,7 +44,9 @@ def without_other_voices(
     for number, own in voices.items():
         if len(own) > 1 and (learner := attempt.answers[number].learner_voice) != "all":
             elsewhere = [one for n, some in voices.items() if n != number for one in some]
-            main = main_speaker(own, elsewhere, head.threshold).units
+            speech = heard[number].speech
+            spans = np.array([speech.sounds.seconds(s.start, s.stop) for s in _spans(speech)])
+            main = main_speaker(own, speaking_times(own, *spans.T), elsewhere, head.threshold).units
             rest = np.logical_or.reduce([speaker.units for speaker in own]) & ~main
             done[number] = _silenced(heard[number], main if learner == "other" else rest)
     return done

@@ -138,7 +138,7 @@ class Estimator:
         score, empty = np.mean(found, axis=0).tolist()
         content = _within(along(self.head.content, score))
         held = held_for_emptiness(content, empty, limits)
-        return ContentReading(content, held, empty >= limits.empty_shares[-1])
+        return ContentReading(content, held, held < content and empty >= limits.empty_shares[-1])
 
     def fused(
         self,

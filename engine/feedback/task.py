@@ -7,12 +7,12 @@ from engine.result import Assessment, Step, Tip
 
 MAX_NAMED, MAX_QUOTED = 3, 70  # questions, and the characters of each
 OFF_TOPIC = "Read the question again. Then say your answer to it in your first sentence."
-STRAYED = "Part of your answer may not be about the question. Give your own facts and examples."
+STRAYED = "Keep to one subject, and give your own facts and examples about it."
 OWN_WORDS = "Some of this follows a sample or a list of phrases. Say your own ideas instead."
 
 
 def on_task(result: Assessment, questions: Sequence[str]) -> Iterator[Tip]:
-    if "copied" in result.warnings:
+    if "copied" in result.warnings and not result.message:  # which has said the same
         yield Tip(text=OWN_WORDS)
     doubts = list(_doubts(result, questions))
     for text in doubts or [STRAYED] * bool(result.if_overruled):
@@ -35,8 +35,8 @@ def _doubts(result: Assessment, questions: Sequence[str]) -> Iterator[str]:
         named = [_quoted(question) for question in missed[:MAX_NAMED]]
         more = [f"{len(missed) - MAX_NAMED} more"] * (len(missed) > MAX_NAMED)
         yield (
-            f"We did not hear an answer to {_listed(named + more, 'or')}. "
-            "Answer each question in your first sentence, with a fact or an example."
+            "Answer each question in your first sentence, with a fact or an example. "
+            f"Look again at {_listed(named + more)}"
         )
     elif result.on_topic is False:
         yield OFF_TOPIC
@@ -45,17 +45,17 @@ def _doubts(result: Assessment, questions: Sequence[str]) -> Iterator[str]:
             continue
         if untold := [step for step in answer.steps if step.told is False]:
             first = f"Step {untold[0].number} is {_quoted(untold[0].notes)}."
-            yield f"We did not hear {_steps(untold)}. Say one sentence for each step. {first}"
+            yield f"We did not hear {named_steps(untold)}. Say one sentence for each step. {first}"
         if moved := [step for step in answer.steps if not step.in_order]:
-            yield f"Tell the steps in order, from the first. Check {_steps(moved)}."
+            yield f"Tell the steps in order, from the first. Check {named_steps(moved)}."
 
 
-def _steps(steps: Sequence[Step]) -> str:
-    return f"step{'s' * (len(steps) > 1)} {_listed([str(step.number) for step in steps], 'and')}"
+def named_steps(steps: Sequence[Step]) -> str:
+    return f"step{'s' * (len(steps) > 1)} {_listed([str(step.number) for step in steps])}"
 
 
-def _listed(items: Sequence[str], joining: str) -> str:
-    return f"{', '.join(items[:-1])} {joining} {items[-1]}" if len(items) > 1 else items[0]
+def _listed(items: Sequence[str]) -> str:
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
 
 
 def _quoted(text: str) -> str:

@@ -45,7 +45,8 @@ def advise(
             count=sum(bool(spoken_words(word)) for word in written.split()),
             pace=flow.pace_goal(said) or math.inf,
         )
-        on_content = list(steps)
+        is_read_out = "copied" in assessment.warnings and assessment.content is None
+        on_content = [] if is_read_out else list(steps)
     again, once = pronunciation.on_sounds(findings)
     on_flow = list(flow.on_flow(said, assessment.fluency_measures, findings.labels.get("fluency")))
 

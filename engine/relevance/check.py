@@ -110,13 +110,12 @@ def _achievement(
         for fit, turn in zip(fits, turns, strict=True)
     ]
     verdicts = answer_verdicts(judged, threshold, task.among_several)
-    answers = [
-        AnswerAchievement(
-            verdict and not _is_another_speech(matcher, turn, task),
-            _steps(matcher, turn, task) if part == PROCESS else (),
-        )
-        for turn, verdict in zip(turns, verdicts, strict=True)
-    ]
+    answers = []
+    for turn, verdict in zip(turns, verdicts, strict=True):
+        steps = _steps(matcher, turn, task) if part == PROCESS else ()
+        tells_none = bool(steps) and not any(step.told for step in steps)
+        on_topic = verdict and not (tells_none or _is_another_speech(matcher, turn, task))
+        answers.append(AnswerAchievement(on_topic, steps))
     doubted = sum(answer.on_topic is False for answer in answers)
     relevant = [
         _without_stray_words(matcher, turn, answer, task)

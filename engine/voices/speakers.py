@@ -23,6 +23,8 @@ PAUSE_FRAMES = 8
 BLOCK: Seconds = 1.5  # over which a voice is averaged, to see how much it varies
 # Times the threshold. Sharing a window with a second voice moves a voice's states a little.
 THIRD_VOICE = 2
+MAX_OWN_PAUSE: Seconds = 2.0
+FIRST_AND_LAST = 1.5
 SEEDS, ROUNDS = 4, 4
 
 Vectors = NDArray[np.float64]
@@ -102,9 +104,27 @@ def speakers(units: Units, threshold: float) -> list[Speaker]:
     return [units.speaker(rest), *found]
 
 
-def main_speaker(own: Sequence[Speaker], elsewhere: Sequence[Speaker], threshold: float) -> Speaker:
+def speaking_times(own: Sequence[Speaker], starts: Vectors, ends: Vectors) -> Vectors:
+    """Time each voice's turns with their pauses, of which a learner has many.
+
+    The times are each unit's, in seconds. A helper speaks in the middle of an answer, so the voice
+    that both begins and ends it counts for more.
+    """
+    gaps = np.minimum(starts[1:] - ends[:-1], MAX_OWN_PAUSE)
+    return np.array(
+        [
+            ((ends - starts)[one.units].sum() + gaps[one.units[1:] & one.units[:-1]].sum())
+            * (FIRST_AND_LAST if one.units[0] and one.units[-1] else 1)
+            for one in own
+        ]
+    )
+
+
+def main_speaker(
+    own: Sequence[Speaker], times: Vectors, elsewhere: Sequence[Speaker], threshold: float
+) -> Speaker:
     """Choose the voice that speaks most, here and `elsewhere`: in the attempt's other answers."""
-    seconds = np.array([speaker.seconds for speaker in own])
+    seconds = times.copy()
     for other in elsewhere:
         distances = [speaker.distance(other) for speaker in own]
         seconds[np.argmin(distances)] += other.seconds * (min(distances) <= threshold)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.voices.speakers import Units, main_speaker, speakers
+from engine.voices.speakers import Units, main_speaker, speakers, speaking_times
 
 THRESHOLD, WIDTH = 1.7, 32
 VOICES = dict(zip("abc", 1.5 * np.random.default_rng(0).standard_normal((3, WIDTH)), strict=True))
@@ -48,7 +48,17 @@ def test_one_voice_is_kept_whole(words):
 
 def test_the_main_voice_is_the_one_that_speaks_most_in_the_attempt():
     own = speakers(units("AaaaaaBbbbbbbbb"), THRESHOLD)
+    times = np.array([one.seconds for one in own])
     again, stranger = (speakers(units(voice * 12), THRESHOLD) for voice in "ac")
-    assert main_speaker(own, [], THRESHOLD).seconds == 4.5
-    assert main_speaker(own, stranger, THRESHOLD).seconds == 4.5
-    assert main_speaker(own, again, THRESHOLD).seconds == 3
+    assert main_speaker(own, times, [], THRESHOLD).seconds == 4.5
+    assert main_speaker(own, times, stranger, THRESHOLD).seconds == 4.5
+    assert main_speaker(own, times, again, THRESHOLD).seconds == 3
+
+
+def test_a_halting_learner_who_begins_and_ends_outlasts_a_helper():
+    own = speakers(units("AAA" + "Bbbbbbbbb" + "AAA"), THRESHOLD)
+    starts = np.array([0, 1, 2, *np.arange(3, 7.5, 0.5), 8, 9, 14])
+    found = dict(
+        zip((one.seconds for one in own), speaking_times(own, starts, starts + 0.5), strict=True)
+    )
+    assert found == {3: 1.5 * (3 + 0.5 + 0.5 + 0.5 + 2), 4.5: 4.5}
