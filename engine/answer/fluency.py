@@ -93,7 +93,8 @@ def _pooled(answers: Sequence[AnswerAnalysis]) -> FluencyCounts:
 def _rated(answer: AnswerAnalysis, attempt: FluencyCounts, anchors: FluencyScale) -> AnswerAnalysis:
     """The raters learned from read sentences. On free speech their prosody only copies fluency."""
     counts = answer.timing().counts
-    fluency, measures = rating.of_answer(counts, attempt, anchors), None
+    by_raters = answer.result.fluency.score if answer.result.fluency else 0
+    fluency, measures = rating.of_answer(counts, attempt, anchors, by_raters), None
     if fluency and counts.syllables >= rating.MIN_SYLLABLES:
         measures = rating.measures(counts, fluency.score, anchors)
     result = answer.result.but(fluency=fluency, prosody=None, fluency_measures=measures)

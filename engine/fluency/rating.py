@@ -26,10 +26,13 @@ def values(counts: FluencyCounts) -> dict[str, float]:
     }
 
 
-def score(counts: FluencyCounts, anchors: FluencyScale) -> float:
-    """Score all of an attempt's speech. A little of it cannot show that a speaker is fluent."""
+def score(counts: FluencyCounts, anchors: FluencyScale, by_raters: float = 0) -> float:
+    """Score all of an attempt's speech. A little of it cannot show that a speaker is fluent.
+
+    The raters learned from single sentences, so `by_raters` can vouch for one.
+    """
     own = _by_measures(counts, anchors)
-    return min(own, _with_trust(own, anchors.unproven, counts, anchors))
+    return min(own, _with_trust(own, max(anchors.unproven, by_raters), counts, anchors))
 
 
 def level(counts: FluencyCounts, anchors: FluencyScale) -> float:
@@ -38,12 +41,12 @@ def level(counts: FluencyCounts, anchors: FluencyScale) -> float:
 
 
 def of_answer(
-    answer: FluencyCounts, attempt: FluencyCounts, anchors: FluencyScale
+    answer: FluencyCounts, attempt: FluencyCounts, anchors: FluencyScale, by_raters: float = 0
 ) -> Rating | None:
     """Rate one answer. The shorter it is, the more it goes by the whole attempt."""
     if attempt.syllables < MIN_SYLLABLES:
         return None
-    whole = score(attempt, anchors)
+    whole = score(attempt, anchors, by_raters)
     own = _with_trust(_by_measures(answer, anchors), whole, answer, anchors)
     rounded = round(whole if answer == attempt else own, 2)
     return Rating(score=rounded, label=scale.label(rounded, scale.SENTENCE_STEPS))

@@ -54,6 +54,10 @@ def foreign_frames(speech: AlignedSpeech, languages: Languages) -> Marks:
         doubted = np.array([p.fit < MIN_FIT and p.english < DOUBTFUL_ENGLISH for p in phrases])
         for run in runs(doubted):
             marked[run] |= _is_a_foreign_stretch(phrases[run])
+        # Beside a stretch that is surely foreign, weaker signs are enough.
+        near = np.array([p.fit < MIN_FIT and p.english < GARBLED_ENGLISH for p in phrases])
+        for run in runs(near):
+            marked[run] |= marked[run].any()
     return frames_of([phrase.frames for phrase in phrases], marked, sounds)
 
 

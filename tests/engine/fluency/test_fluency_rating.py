@@ -63,6 +63,7 @@ def test_a_few_words_show_no_fluency_unless_the_other_answers_do():
     few, quick = typical(3, syllables=3), typical(3, syllables=8)
     assert rating.of_answer(few, few, ANCHORS) is None
     assert rating.of_answer(quick, quick, ANCHORS).score < 7.5
+    assert rating.of_answer(quick, quick, ANCHORS, by_raters=9).score > 8
     assert rating.of_answer(few, few + typical(0), ANCHORS).label == "Average"
     assert rating.of_answer(few, few + typical(2), ANCHORS).label == "Good"
     assert rating.of_answer(typical(0), typical(0) + typical(3), ANCHORS).label == "Bad"

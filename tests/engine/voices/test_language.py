@@ -6,7 +6,7 @@ import torch
 from engine.phones.speech import AlignedSpeech
 from engine.voices.language import foreign_frames
 from engine.voices.skipped import skipped_turns
-from engine.voices.stretches import left_out
+from engine.voices.stretches import left_out, phrases_of
 from tests import planted
 
 ENGLISH, MORE = "we like green tea and warm bread", "my dog runs home from the park"
@@ -42,6 +42,18 @@ def test_a_quick_phrase_that_no_english_fits_is_foreign():
 )
 def test_one_sign_alone_makes_nothing_foreign(middle, english):
     assert foreign(middle, english) == []
+
+
+def test_a_doubtful_phrase_beside_a_foreign_one_goes_with_it():
+    speech = planted.speech(f"{ENGLISH} ... {SPANISH} ... {SPANISH} ... {MORE}")
+    _, doubtful, sure, _ = phrases_of(speech.sounds)
+
+    def languages(start, end):
+        return {"en": 0.01 if end and start >= doubtful.stop else 0.3, "es": 0.3}
+
+    marked = foreign_frames(speech, languages)
+    assert marked[doubtful].all() and marked[sure].all()
+    assert not marked[0] and not marked[-1]
 
 
 @pytest.mark.parametrize(("apart", "found"), [(5, True), (0, False)])
