@@ -91,6 +91,7 @@ class Substance(Settings):
 
     max_lift: float = Field(ge=0)
     empty_shares: tuple[Share, Share]  # of its tokens: where doubt begins, and where it is whole
+    open_empty_shares: tuple[Share, Share]  # the same where no question has a topic
     trick_score: float
 
 

@@ -18,6 +18,7 @@ from engine.casa.substance import held_for_emptiness, meaningful_score, over_phr
 from engine.fluency import rating
 from engine.marks import scale
 from engine.relevance.achievement import Achievement
+from engine.relevance.topics import topic_words
 from engine.result import Assessment, Contribution, Estimate
 from engine.runtime import devices, weights
 
@@ -137,7 +138,8 @@ class Estimator:
                 found.append((score, 1 - chances.mean().item()))
         score, empty = np.mean(found, axis=0).tolist()
         content = _within(along(self.head.content, score))
-        held = held_for_emptiness(content, empty, limits)
+        is_open = not any(topic_words(turn.question) for turn in turns)
+        held = held_for_emptiness(content, empty, limits, is_open=is_open)
         return ContentReading(content, held, held < content and empty >= limits.empty_shares[-1])
 
     def fused(

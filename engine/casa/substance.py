@@ -21,6 +21,10 @@ def meaningful_score(scores: Tensor, chances: Tensor, limits: Substance) -> floa
     return min(float(scores.mean()), float(scores @ weights / weights.sum()) + limits.max_lift)
 
 
-def held_for_emptiness(score: float, empty: float, limits: Substance) -> float:
-    """Bring a score down to a trick's as the share of `empty` tokens passes `empty_shares`."""
-    return float(np.interp(empty, limits.empty_shares, (score, min(limits.trick_score, score))))
+def held_for_emptiness(score: float, empty: float, limits: Substance, *, is_open: bool) -> float:
+    """Bring a score down to a trick's as the share of `empty` tokens grows.
+
+    An answer to an open question may ramble, so it falls later and more gently.
+    """
+    shares = limits.open_empty_shares if is_open else limits.empty_shares
+    return float(np.interp(empty, shares, (score, min(limits.trick_score, score))))

@@ -208,5 +208,6 @@ def test_the_pages_are_usable_with_every_fold_open(page, school, sound):
     page.on("dialog", lambda dialog: dialog.accept())
     with page.expect_event("dialog"):  # the comment is not saved
         page.get_by_role("link", name=re.compile("^How far")).click()
-    expect(page.locator(".agreement")).to_contain_text("marked blind 1 mark")
+    # The planted results are no real bundle's.
+    expect(page.locator(".agreement")).to_contain_text("blind, against an earlier model 1 mark")
     assert_usable(page)
