@@ -107,7 +107,7 @@ def speakers(units: Units, threshold: float) -> list[Speaker]:
 def speaking_times(own: Sequence[Speaker], starts: Vectors, ends: Vectors) -> Vectors:
     """Time each voice's turns with their pauses, of which a learner has many.
 
-    The times are each unit's, in seconds. A helper speaks in the middle of an answer, so the voice
+    The times are each unit's, in seconds. A teacher speaks in the middle of an answer, so the voice
     that both begins and ends it counts for more.
     """
     gaps = np.minimum(starts[1:] - ends[:-1], MAX_OWN_PAUSE)

@@ -55,7 +55,7 @@ def test_the_main_voice_is_the_one_that_speaks_most_in_the_attempt():
     assert main_speaker(own, times, again, THRESHOLD).seconds == 3
 
 
-def test_a_halting_learner_who_begins_and_ends_outlasts_a_helper():
+def test_a_halting_learner_who_begins_and_ends_outlasts_a_teacher():
     own = speakers(units("AAA" + "Bbbbbbbbb" + "AAA"), THRESHOLD)
     starts = np.array([0, 1, 2, *np.arange(3, 7.5, 0.5), 8, 9, 14])
     found = dict(
