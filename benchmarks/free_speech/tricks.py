@@ -71,7 +71,7 @@ def answers(assess: Assess, split: str, random: np.random.Generator) -> Iterator
 
 
 def interviews(assess: Assess, split: str, random: np.random.Generator) -> Iterator[Figure]:
-    rows = written.answers(split, "interviews")
+    rows = written.answers(split, "short_answers")
     for name, group in groupby(rows, lambda row: row.interview):
         own = list(group)
         turns = [(row.question, row.answer) for row in own]

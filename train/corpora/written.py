@@ -39,7 +39,7 @@ R = TypeVar("R", bound=_WrittenRow)
 
 
 def answers(
-    split: str, file: Literal["answers", "talks", "interviews"] = "answers"
+    split: str, file: Literal["answers", "talks", "short_answers"] = "answers"
 ) -> list[WrittenAnswer]:
     return _rows(file, split, WrittenAnswer)
 

@@ -60,7 +60,7 @@ def written_pairs(split: str) -> list[QuestionPair]:
     """Pair the honest model-written answers. A question stands for a speaker."""
     return [
         pair
-        for file in ("answers", "talks", "interviews")
+        for file in ("answers", "talks", "short_answers")
         for pair in _with_swaps(
             [
                 (row.interview or row.question, row.question, row.answer)
