@@ -22,12 +22,13 @@ from engine.answer.pronunciation import score_pronunciation
 from engine.answer.transcriber import NOT_LIVE, LiveWindows, Transcriber
 from engine.attempt import READ_ALOUD, Attempt
 from engine.audio.recordings import read_recordings
-from engine.bundle import Bundle, BundleError, SpeechLlmHead
+from engine.bundle import Bundle, BundleError
 from engine.casa.estimator import Estimator, with_level
 from engine.feedback import rationale
 from engine.feedback.check import faults
 from engine.feedback.findings import Findings
 from engine.feedback.tips import with_tips
+from engine.formats.heads import SpeechLlmHead
 from engine.grammar.corrector import Corrector
 from engine.phones.scorer import PhoneScorer
 from engine.relevance.check import Relevance, check_task, with_achievement

@@ -1,354 +1,43 @@
 """A bundle: a manifest, one weights file for each head, and a model card."""
 
 import hashlib
-import re
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Any, Literal, Self
 
-import numpy as np
 from pydantic import (
-    BaseModel,
-    ConfigDict,
     Field,
-    PositiveFloat,
-    PositiveInt,
     ValidationError,
     model_validator,
 )
 
 from engine.errors import OracyError, explain
-from engine.result import FLUENCY_MEASURES
+from engine.formats.checksum import without_checksum
+from engine.formats.heads import (
+    FRONT_END,
+    CasaHead,
+    GrammarHead,
+    PhoneHead,
+    RelevanceHead,
+    RetestNoise,
+    Settings,
+    SpeechLlmHead,
+    VoiceHead,
+)
+from engine.formats.upgrades import fingerprinted_bytes, upgraded
 
-FRONT_END = 1  # the version of `engine.audio.windows`
 STARTER = Path(__file__).parent / "starter"
 MANIFEST = "manifest.json"
 MODEL_CARD = "MODEL_CARD.md"
-
-Knots = tuple[tuple[float, float], ...]  # (x, y) points of a piecewise linear map
-Granularity = Literal["sentence", "word", "phone"]
-Share = Annotated[float, Field(ge=0, lt=1)]
-Stage = Literal["sft", "bdpo"]
-
-FORMAT_1_MAX_WORD = 10.0
-# What Oracy used for every bundle, until format 6 put it in the manifest.
-EARLIER_RETEST_NOISE = {
-    "score": 0.45,
-    "delivery": 0.35,
-    "content": 0.8,
-    "measured_words": 60,
-    "accuracy": 1.8,
-    "fluency": 1.2,
-    "prosody": 1.1,
-    "word": 2.2,
-}
-FORMAT_6 = re.compile(rb'("format": *)6(?:,\s*"upgraded_from": *(\d))?')
-RETEST_NOISE = re.compile(rb',\s*"retest_noise": *\{[^{}]*\}')
-
-# A head's weights file carries its own checksum, which so goes wherever the file is copied. It is
-# safetensors' own metadata, which earlier versions ignore. It has a fixed size and place, so taking
-# it out gives back the very bytes that a bundle's fingerprint has always been made from.
-# The file begins with its header's length in 8 bytes, and then the header's opening brace.
-HEADER_START = 9
-# 40 bytes with the spaces, which keeps the tensors aligned.
-CHECKSUM_ENTRY = b'"__metadata__":{"crc32":"%08x"},    '
-ANY_CHECKSUM_ENTRY = re.compile(rb'"__metadata__":\{"crc32":".{8}"\},    ', re.DOTALL)
-
-
-def along(knots: Knots, x: float) -> float:
-    return float(np.interp(x, [knot[0] for knot in knots], [knot[1] for knot in knots]))
 
 
 class BundleError(OracyError):
     """The folder is not a bundle that this version can use."""
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class PhoneSettings(Settings):
-    backbone: str
-    layers: tuple[int, ...]
-    components: int  # of the layers' joint PCA
-    recogniser_width: int
-    rater_width: int
-    checker_width: int = 0  # 0 for no checkers
-    raters: int  # one, and one checker, for each fold of speakers
-    skip_cost: float  # nats for each phone of a word that is taken as not said
-
-
-class Lora(Settings):
-    rank: PositiveInt
-    alpha: float
-    dropout: Share
-    targets: tuple[str, ...] = Field(min_length=1)
-
-
-class Substance(Settings):
-    """What a text earns for words that say nothing."""
-
-    max_lift: float = Field(ge=0)
-    empty_shares: tuple[Share, Share]  # of its tokens: where doubt begins, and where it is whole
-    open_empty_shares: tuple[Share, Share]  # the same where no question has a topic
-    trick_score: float
-
-
-class CasaSettings(Settings):
-    backbone: str
-    family: Literal["whisper", "wav2vec2"] = "whisper"
-    layers: tuple[int, ...] = Field(min_length=1)
-    encoder_lora: Lora | None = None
-    branches: Literal["both", "acoustic", "content"] = "both"
-    width: PositiveInt
-    heads: PositiveInt = 8
-    feed_forward: PositiveInt = 2048
-    dropout: Share = 0.1
-    stretch_seconds: PositiveInt = 120  # longer audio is summed up a stretch at a time
-    soft_tokens: PositiveInt = 4
-    llm: str
-    llm_layers: tuple[int, ...] = Field(min_length=1)  # the score head's; no deeper one is run
-    llm_lora: Lora | None = None
-    pooling: Literal["last", "mean"] = "last"
-    hidden: int = 0  # width of a layer between the tokens and the score; 0 for the linear head
-    rubric: str
-    questions: bool = True
-    plain_text: bool = False  # lower case, no punctuation, numbers in words
-    passage_words: PositiveInt  # longer texts are scored as several passages
-    shows_estimate: bool = True  # the auxiliary head's, as text
-    head_per_part: bool = False
-    substance: Substance | None = None  # a second head, which tells whether words say something
-
-    @model_validator(mode="after")
-    def _can_be_built(self) -> Self:
-        if self.width % (2 * self.heads):
-            raise ValueError("width must be an even multiple of heads")
-        return self
-
-    @property
-    def has_own_encoder(self) -> bool:
-        """Whether CASA runs an encoder of its own. If not, it reads the shared states."""
-        return self.encoder_lora is not None or self.family != "whisper"
-
-
-class SpeechLlmSettings(Settings):
-    kind: Literal["compact", "qwen2-audio"]
-    llm: str
-    lora: Lora
-    rubric: str
-    granularities: tuple[Granularity, ...] = Field(get_args(Granularity), min_length=1)
-    notes: bool = True  # the paper's reply has none
-    four_bit: bool = False  # for Qwen2-Audio
-    backbone: str = ""  # these three for the compact one: its Whisper, and its projector's width
-    layers: tuple[int, ...] = ()
-    width: int = 0
-
-    @model_validator(mode="after")
-    def _fits_its_kind(self) -> Self:
-        if self.kind == "compact" and not (self.backbone and self.layers and self.width > 0):
-            raise ValueError("a compact SpeechLLM needs a backbone, layers and a width")
-        if self.kind == "compact" and self.four_bit:
-            raise ValueError("four_bit is for qwen2-audio")
-        return self
-
-    @property
-    def explains(self) -> bool:
-        """Whether it can write a rationale, which needs all three granularities."""
-        return set(self.granularities) == set(get_args(Granularity))
-
-
-class GrammarSettings(Settings):
-    backbone: str  # a RoBERTa
-    lora: Lora
-    dropout: float = 0.0
-
-
-class RelevanceSettings(Settings):
-    method: Literal["match", "judge", "similarity"]
-    backbone: str | None = None  # by default, CASA's LLM
-    lora: Lora | None = None  # for the method `match`
-
-
-class VoiceSettings(Settings):
-    backbone: str
-    layers: tuple[int, ...] = Field(min_length=1)
-    width: PositiveInt  # of an embedding
-
-
-class Tags(Settings):
-    """The tagger's vocabulary: the words that it can insert, and the changes that it can make."""
-
-    before: tuple[str, ...]
-    change: tuple[str, ...]
-
-
-class MeasureScale(Settings):
-    typical: tuple[float, ...]  # at each of the `FluencyScale`'s levels
-    factor: Annotated[Knots, Field(min_length=1)]
-
-
-class FluencyScale(Settings):
-    """Fluency on free speech is 10 times the factor of each measure, and at most 10."""
-
-    levels: tuple[float, ...]  # the fluency of typical speakers, rising
-    measures: dict[str, MeasureScale]
-    fastest: Annotated[Knots, Field(min_length=1)]  # by run length, the highest rate that counts
-    enough_syllables: PositiveInt  # for an answer to be scored by itself
-    unproven: float  # with fewer in all, a higher score is drawn towards this
-    to_level: Annotated[Knots, Field(min_length=1)]
-
-    @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        if self.measures.keys() != set(FLUENCY_MEASURES):
-            raise ValueError(f"expected the measures {', '.join(FLUENCY_MEASURES)}")
-        if any(len(measure.typical) != len(self.levels) for measure in self.measures.values()):
-            raise ValueError("each measure needs a typical value for each level")
-        return self
-
-
-class DeliveryScale(Settings):
-    """Maps from the measures of delivery to the CEFR scale, and the weights that join them."""
-
-    acoustic: Knots
-    # Without it, free speech is rated as a reading is, and delivery goes by rate and pauses.
-    fluency: FluencyScale | None = None
-    rate: Knots = ((0, 0),)
-    pauses: Knots = ((0, 0),)
-    timing_weight: float = 0  # of fluency, or of rate and pauses together
-    rate_share: float = 0.5  # of that weight
-    max_over_timing: float | None = None
-
-
-class Spread(Settings):
-    """Half the width of an 80% interval is `(base + slope * score) * (100 / words) ** power`."""
-
-    base: float
-    slope: float
-    power: float
-
-
-class FusionWeights(Settings):
-    """The score is the baseline, plus each side's weight times its distance from its mean."""
-
-    delivery: float
-    content: float
-    mean_delivery: float
-    mean_content: float
-
-
-class WeightedMean(Settings):
-    """A mean of delivery and content, in which a gap between them counts for at most `max_gap`."""
-
-    content: float = Field(default=0.5, gt=0, lt=1)  # its weight
-    max_gap: PositiveFloat | None = None
-
-
-class Head(Settings):
-    front_end: int = FRONT_END
-    data: tuple[str, ...]
-    dev: dict[str, float]
-
-
-class Thresholds(Settings):
-    """The probabilities above which a learner is told. None where none was precise enough."""
-
-    read: float | None  # that a word of a given text was mispronounced
-    spoken: float | None  # the same with no text
-    stress: float | None  # that it was stressed wrongly
-    heard: float | None  # that a wrong phone was a certain other one
-
-
-class PhoneHead(Head):
-    settings: PhoneSettings
-    calibration: dict[str, tuple[float, float]]  # slope and intercept, by aspect
-    thresholds: Thresholds
-
-
-class CasaHead(Head):
-    settings: CasaSettings
-    fusion: Literal["mean", "learned"]
-    baseline: float
-    ceiling: float | None
-    delivery: DeliveryScale
-    content: Knots  # from the score head's estimate without audio
-    spread: Spread
-    assumed_spread: float  # added to the score's, for what the training data could not show
-    weights: FusionWeights | None = (
-        None  # where the fusion was learned as two weights, not by the LLM
-    )
-    drops_sides: bool = True  # the LLM was trained on each side alone too
-    mean: WeightedMean = WeightedMean()  # where the fusion was not learned
-
-
-class SpeechLlmHead(Head):
-    settings: SpeechLlmSettings
-    stages: tuple[Stage, ...]
-    # By aspect, the expected values from 0 to 4 at which Bad, Average, Good and Excellent begin.
-    label_steps: dict[str, tuple[float, float, float, float]] = Field(default_factory=dict)
-
-
-class GrammarHead(Head):
-    settings: GrammarSettings
-    tags: Tags
-    threshold: float  # the chance of an edit above which it is shown
-    min_certainty: float  # the recogniser's chance for a word, below which it is left alone
-    min_mistakes: float = 0  # expected in a text, below which none of it is corrected
-
-
-class StepThresholds(Settings):
-    """On the log odds that a clause tells a step. Evidence is their excess over `possible`."""
-
-    sure: float  # wherever the clause stands
-    possible: float  # if it stands in the step's place
-    min_evidence: float  # of a step on average; with less, only sure clauses count
-    min_coverage: float  # of the question's words; likewise, since it may be another process
-    min_disorder: float  # the evidence that keeping to the order loses, for steps to be jumbled
-    disorder_share: Share  # the same, as a share of all
-
-
-class TaskCosts(Settings):
-    weight: float = Field(ge=0, le=1)  # the share of content above 1.0 that a missed task loses
-    stray_cosine: float  # of a sentence with the question, under which it may be about other things
-    max_stray_lift: float = Field(ge=0)  # of content, by such sentences
-    speech_cosine: float  # the same for all but one sentence, under which the answer is in doubt
-    steps: StepThresholds
-
-
-class TaskThresholds(TaskCosts):
-    among_several: tuple[float, ...]  # `threshold`, where one answer is doubted, or two, and so on
-
-
-class RelevanceHead(Head):
-    settings: RelevanceSettings
-    threshold: float  # below which an attempt may not answer its questions
-    task: TaskThresholds | None = None  # for the method `match`
-
-
-class VoiceHead(Head):
-    settings: VoiceSettings
-    threshold: float  # the distance above which two speakers are two people
-
-
-class RetestNoise(Settings):
-    """Nine times in ten, two samples of one speaker differ by less than these.
-
-    They are measured by `python -m benchmarks.retest`.
-    """
-
-    score: PositiveFloat
-    delivery: PositiveFloat
-    content: PositiveFloat
-    measured_words: PositiveInt  # about as many as those samples had; fewer are noisier
-    accuracy: PositiveFloat  # these three for one sentence
-    fluency: PositiveFloat
-    prosody: PositiveFloat
-    word: PositiveFloat
-
-
 class Manifest(Settings):
-    format: Literal[7] = 7
-    upgraded_from: int | None = Field(None, exclude=True)  # a format: see `_fingerprinted_bytes`
+    format: Literal[8] = 8
+    upgraded_from: int | None = Field(None, exclude=True)  # a format: see `fingerprinted_bytes`
     name: str
     speech: str  # the Whisper that transcribes
     phones: PhoneHead | None = None
@@ -362,16 +51,7 @@ class Manifest(Settings):
     @model_validator(mode="before")
     @classmethod
     def _upgraded(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict) or fields.get("format") not in (1, 2, 3, 4, 5, 6):
-            return fields
-        try:
-            upgraded = _manifest_from_format_1(fields) if fields["format"] == 1 else fields
-            # Formats 3 to 5, and 7, only add what a bundle may lack.
-            if fields["format"] < 6:
-                upgraded = _manifest_from_format_5(upgraded)
-            return upgraded | {"format": 7}
-        except (KeyError, TypeError, ZeroDivisionError) as error:
-            raise ValueError(f"the phones head is damaged: {error}") from error
+        return upgraded(fields)
 
 
 @dataclass(frozen=True)
@@ -422,7 +102,7 @@ class Bundle:
 
     def fingerprint(self) -> str:
         """Hash the manifest and the weights, to tell apart two bundles that share a name."""
-        digest = hashlib.sha256(_fingerprinted_bytes((self.folder / MANIFEST).read_bytes()))
+        digest = hashlib.sha256(fingerprinted_bytes((self.folder / MANIFEST).read_bytes()))
         for path in sorted(self.folder.glob("*.safetensors")):
             digest.update(without_checksum(path.read_bytes()))
         return digest.hexdigest()[:16]
@@ -431,55 +111,3 @@ class Bundle:
         return BundleError(
             f"{self.folder} has no {head} head for front end {FRONT_END}: run `oracy train {head}`"
         )
-
-
-def with_checksum(content: bytes) -> bytes:
-    """Add a checksum to a safetensors file that has some tensors and no metadata."""
-    entry = CHECKSUM_ENTRY % zlib.crc32(content)
-    return _resized_header(content, len(entry)) + entry + content[HEADER_START:]
-
-
-def without_checksum(content: bytes) -> bytes:
-    entry = ANY_CHECKSUM_ENTRY.match(content, HEADER_START)
-    return _resized_header(content, -len(entry[0])) + content[entry.end() :] if entry else content
-
-
-def has_wrong_checksum(content: bytes) -> bool:
-    """Check a weights file. One from an earlier version has no checksum, and passes."""
-    bare = without_checksum(content)
-    return bare is not content and with_checksum(bare) != content
-
-
-def _resized_header(content: bytes, more: int) -> bytes:
-    length = max(int.from_bytes(content[:8], "little") + more, 0)
-    return length.to_bytes(8, "little") + content[8:HEADER_START]
-
-
-def _manifest_from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Upgrade a manifest as it is read. No file is changed.
-
-    Format 1's raters flagged a word by its score, and judged neither stress nor what was heard.
-    """
-    if not (phones := manifest.get("phones")):
-        return manifest | {"format": 2}
-    slope, intercept = phones["calibration"]["word"]
-    chance = 1 - (phones["flag_below"] / FORMAT_1_MAX_WORD - intercept) / slope
-    thresholds = {"read": chance, "spoken": chance, "stress": None, "heard": None}
-    kept = {name: value for name, value in phones.items() if name != "flag_below"}
-    return manifest | {"format": 2, "phones": kept | {"thresholds": thresholds}}
-
-
-def _manifest_from_format_5(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Add the retest noise, which no earlier format holds."""
-    return {"retest_noise": EARLIER_RETEST_NOISE} | manifest | {"format": 6}
-
-
-def _fingerprinted_bytes(manifest: bytes) -> bytes:
-    """Take out of a manifest file all that format 6 added.
-
-    Stored results and teachers' adjustments are tied to a bundle's fingerprint. The retest noise
-    changes no score, so adding it or measuring it again must not change the fingerprint. A file
-    that was brought up from a format before 5 gives that format as `upgraded_from`.
-    """
-    earlier = FORMAT_6.sub(lambda found: found[1] + (found[2] or b"5"), manifest, count=1)
-    return RETEST_NOISE.sub(b"", earlier)

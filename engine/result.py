@@ -13,6 +13,24 @@ Issue = Literal["mispronounced", "stress", "omitted", "inserted", "replaced"]
 MISCUES = ("omitted", "inserted", "replaced")
 NotTheirs = Literal["other_voice", "other_language"]
 Caution = Literal["noisy", "clipped", "answers_missing", "copied", NotTheirs]
+MistakeKind = Literal[
+    "agreement",
+    "article",
+    "comparison",
+    "extra_word",
+    "linking",
+    "missing_word",
+    "negative",
+    "plural",
+    "preposition",
+    "pronoun",
+    "quantifier",
+    "tense",
+    "verb_form",
+    "word_choice",
+    "word_form",
+    "word_order",
+]
 
 
 class Record(BaseModel):
@@ -74,6 +92,8 @@ class Correction(Record):
     said: str
     better: str
     word: int | None = None  # where `said` begins among the transcript's space-separated words
+    kind: MistakeKind | None = None  # attempts from before 0.11 lack these two
+    rule: str | None = None
 
 
 class Step(Record):
@@ -125,6 +145,7 @@ class AnswerResult(Record):
     fillers: tuple[Stretch, ...] | None = None
     pitch: Contour | None = None
     corrections: tuple[Correction, ...] | None = None
+    improved: str | None = None  # the answer one level better, if asked for and one passed
     left_out: tuple[LeftOut, ...] = ()
     copied: tuple[int, ...] = ()  # places among the transcript's space-separated words
     on_topic: bool | None = None
@@ -146,6 +167,37 @@ class AnswerResult(Record):
         if len(own := self.learner_words) == len(self.words):
             return self.transcript or ""
         return " ".join(word.text for word in own)
+
+
+class Quote(Record):
+    """The learner's own words, as evidence for a criterion."""
+
+    text: str
+    answer: int  # its place in the attempt
+    word: int  # where it begins among the transcript's space-separated words
+    note: str  # what it shows, such as "B2 word" or "a reason"
+    is_good: bool = True
+
+
+class Criterion(Record):
+    score: float
+    evidence: tuple[str, ...] = ()
+    quotes: tuple[Quote, ...] = ()
+    next_level: str | None = None  # what the next level does that this attempt does not
+
+
+class Criteria(Record):
+    """The profile. The first two are delivery's, and the rest content's. None is "can't tell"."""
+
+    fluency: Criterion | None = None
+    pronunciation: Criterion | None = None
+    grammar: Criterion | None = None
+    vocabulary: Criterion | None = None
+    coherence: Criterion | None = None
+    task: Criterion | None = None
+
+
+CRITERIA = tuple(Criteria.model_fields)
 
 
 class Contribution(Record):
@@ -196,6 +248,7 @@ class Assessment(Record):
     delivery: float | None = None
     content: float | None = None
     contribution: Contribution | None = None
+    criteria: Criteria | None = None  # of free speech
     fluency_measures: FluencyMeasures | None = None  # of all the answers together
     if_overruled: Estimate | None = None  # where a doubt about the task holds the level down
     answers: tuple[AnswerResult, ...] = ()

@@ -8,7 +8,9 @@ from typing import Any, Literal, Self, cast
 
 from pydantic import Field, ValidationError, model_validator
 
-from engine.bundle import (
+from engine.errors import OracyError
+from engine.files.text_files import Location, describe, first_mistake, read_toml, validated
+from engine.formats.heads import (
     CasaSettings,
     DeliveryScale,
     GrammarSettings,
@@ -22,8 +24,6 @@ from engine.bundle import (
     VoiceSettings,
     WeightedMean,
 )
-from engine.errors import OracyError
-from engine.files.text_files import Location, describe, first_mistake, read_toml, validated
 from engine.research.runs import BASELINE
 
 RECIPES = Path(__file__).parent / "recipes"

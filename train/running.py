@@ -10,7 +10,8 @@ from typing import Any
 from jinja2 import Template
 from torch import nn
 
-from engine.bundle import MANIFEST, MODEL_CARD, Bundle, Head
+from engine.bundle import MANIFEST, MODEL_CARD, Bundle
+from engine.formats.heads import Head
 from engine.research.runs import BASELINE
 from engine.runtime import devices, weights
 from train import distributed

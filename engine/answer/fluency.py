@@ -8,9 +8,9 @@ from engine.answer.analysis import AnswerAnalysis
 from engine.answer.hesitations import find_fillers, find_restarts
 from engine.answer.timing import interrupted_gaps, outside, pauses, timing
 from engine.audio.pitch import contour
-from engine.bundle import FluencyScale
 from engine.fluency import rating
 from engine.fluency.counts import FluencyCounts
+from engine.formats.heads import FluencyScale
 from engine.phones.features import BREAKS
 from engine.phones.labels import timed
 from engine.phones.miscues import MIN_CERTAINTY

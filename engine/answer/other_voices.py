@@ -14,8 +14,8 @@ from engine.answer.transcriber import Transcription
 from engine.attempt import Answer, Attempt
 from engine.audio.pitch import pitch
 from engine.audio.windows import FRAME_SAMPLES
-from engine.bundle import VoiceHead
 from engine.errors import Refusal
+from engine.formats.heads import VoiceHead
 from engine.phones.alignment import align
 from engine.phones.labels import timed
 from engine.phones.scorer import PhoneScorer

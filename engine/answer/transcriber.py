@@ -16,8 +16,9 @@ from engine.audio.recordings import WindowedAudio
 from engine.audio.samples import SAMPLE_RATE, Samples
 from engine.audio.screening import check_total
 from engine.audio.windows import FRAME_RATE, FRAME_SAMPLES, Window
-from engine.bundle import Bundle, CasaSettings, SpeechLlmSettings
+from engine.bundle import Bundle
 from engine.errors import Refusal
+from engine.formats.heads import CasaSettings, SpeechLlmSettings
 from engine.phones.frames import PhoneFrames
 from engine.phones.scorer import PhoneScorer
 from engine.phones.speech import AlignedSpeech, RecognisedWord

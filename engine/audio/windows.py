@@ -1,7 +1,7 @@
 """The front end: cut a recording at its pauses into the windows that Whisper encodes.
 
 Every head is trained on what this file produces. Any change to its output needs a new
-`bundle.FRONT_END` and new heads.
+`FRONT_END` and new heads.
 """
 
 from dataclasses import dataclass, fields

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engine.bundle import CasaSettings
+from engine.formats.heads import CasaSettings
 
 PARTS = 5
 SEGMENTS = 8  # answers after the eighth share its embedding

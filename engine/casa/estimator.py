@@ -11,11 +11,12 @@ from engine.answer.analysis import MIN_WORDS
 from engine.answer.own_words import OwnWords, Turn
 from engine.answer.timing import Timing
 from engine.attempt import READ_ALOUD
-from engine.bundle import Bundle, DeliveryScale, FusionWeights, Spread, WeightedMean, along
+from engine.bundle import Bundle
 from engine.casa.network import Acoustics, Audio, CasaNetwork, Prompt
 from engine.casa.prompt_text import passages, word_count
 from engine.casa.substance import held_for_emptiness, meaningful_score, over_phrases
 from engine.fluency import rating
+from engine.formats.heads import DeliveryScale, FusionWeights, Spread, WeightedMean, along
 from engine.marks import scale
 from engine.relevance.achievement import Achievement
 from engine.relevance.topics import topic_words

@@ -15,10 +15,10 @@ from engine.answer.own_words import Clip
 from engine.answer.timing import Timing
 from engine.attempt import OPINION
 from engine.audio.windows import FRAME_RATE
-from engine.bundle import CasaSettings
 from engine.casa import prompt_text
 from engine.casa.aggregator import PARTS, Aggregator, stretches
 from engine.casa.prompt_text import Passage
+from engine.formats.heads import CasaSettings
 from engine.runtime import adapters, backbones
 from engine.whisper import torch_encoder
 from engine.whisper.encoder import encoder_width

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.answer.own_words import Turn
 from engine.answer.timing import Timing
-from engine.bundle import CasaSettings
+from engine.formats.heads import CasaSettings
 from engine.text.readings import spoken_words
 
 Passage = tuple[Turn, ...]

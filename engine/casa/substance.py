@@ -4,7 +4,7 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
-from engine.bundle import Substance
+from engine.formats.heads import Substance
 
 PHRASE_TOKENS = 25  # one token alone says little about its sentence
 

@@ -2,8 +2,8 @@
 
 import math
 
-from engine.bundle import FluencyScale, along
 from engine.fluency.counts import FluencyCounts
+from engine.formats.heads import FluencyScale, along
 from engine.marks import scale
 from engine.result import FluencyMeasure, FluencyMeasures, Rating
 

@@ -6,7 +6,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from engine.bundle import Bundle, GrammarHead
+from engine.bundle import Bundle
+from engine.formats.heads import GrammarHead
 from engine.grammar.edits import Edit, Token, tokenise
 from engine.grammar.inference import load_for_inference
 from engine.grammar.proposals import confident_edits, propose

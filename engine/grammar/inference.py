@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoConfig
 
-from engine.bundle import Bundle, GrammarHead
+from engine.bundle import Bundle
+from engine.formats.heads import GrammarHead
 from engine.grammar.network import Tagger
 from engine.runtime import adapters, backbones, devices, weights
 from engine.runtime.graphs.bert import bert_graph, is_plain_bert

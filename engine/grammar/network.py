@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-from engine.bundle import GrammarSettings, Tags
+from engine.formats.heads import GrammarSettings, Tags
 from engine.grammar.edits import MAX_TOKEN_CHARACTERS, Token
 from engine.runtime import adapters, backbones, devices
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from engine.bundle import Tags
+from engine.formats.heads import Tags
 from engine.grammar.edits import Edit, Token, changed, is_needless, passages, with_articles
 from engine.grammar.network import Tagger
 

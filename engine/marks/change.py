@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
-from engine.bundle import RetestNoise
+from engine.formats.heads import RetestNoise
 from engine.marks.scale import ASPECTS
 from engine.result import AnswerResult, Assessment, Word
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from engine.bundle import Thresholds
+from engine.formats.heads import Thresholds
 from engine.marks import scale
 from engine.marks.scale import WRONG_PHONE
 from engine.phones.alignment import AlignedWord

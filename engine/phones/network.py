@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from engine.bundle import PhoneSettings
+from engine.formats.heads import PhoneSettings
 from engine.marks import scale
 from engine.phones.features import BY_CLASS, MEASURES, PHRASE_MEASURES, PhraseFeatures
 from engine.text.arpabet import BLANK, CLASSES, CONSONANTS, VOWELS, Pronunciation

@@ -7,7 +7,8 @@ from typing import Self
 import torch
 
 from engine.audio.windows import Window
-from engine.bundle import Bundle, PhoneHead
+from engine.bundle import Bundle
+from engine.formats.heads import PhoneHead
 from engine.marks import scale
 from engine.phones import labels, lexicon
 from engine.phones.alignment import AlignedWord

@@ -10,7 +10,8 @@ from torch import nn
 from engine.answer.analysis import MIN_WORDS
 from engine.answer.own_words import OwnWords, Turn
 from engine.attempt import PROCESS, READ_ALOUD
-from engine.bundle import Bundle, RelevanceHead, RelevanceSettings, TaskThresholds
+from engine.bundle import Bundle
+from engine.formats.heads import RelevanceHead, RelevanceSettings, TaskThresholds
 from engine.relevance.achievement import Achievement, AnswerAchievement
 from engine.relevance.judge import Judge
 from engine.relevance.matcher import Matcher

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engine.bundle import Lora
+from engine.formats.heads import Lora
 from engine.relevance.embedder import Embedder, Embedding
 from engine.relevance.topics import topic_words
 from engine.runtime import adapters

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bundle import StepThresholds
+from engine.formats.heads import StepThresholds
 from engine.relevance.topics import topic_words
 from engine.result import Step
 

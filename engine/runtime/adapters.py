@@ -6,7 +6,9 @@ from pathlib import Path
 
 from torch import nn
 
-from engine.bundle import BundleError, Lora, without_checksum
+from engine.bundle import BundleError
+from engine.formats.checksum import without_checksum
+from engine.formats.heads import Lora
 from engine.runtime import backbones, weights
 
 

@@ -9,7 +9,8 @@ from safetensors.torch import save as serialise
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engine.bundle import BundleError, has_wrong_checksum, with_checksum
+from engine.bundle import BundleError
+from engine.formats.checksum import has_wrong_checksum, with_checksum
 from engine.runtime import checksums
 
 BACKBONES = ("llm.", "speech_encoder.")

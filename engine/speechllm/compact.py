@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
-from engine.bundle import SpeechLlmSettings
+from engine.formats.heads import SpeechLlmSettings
 from engine.runtime import devices
 from engine.speechllm.context import DecoderContext
 from engine.speechllm.excerpt import Excerpt

@@ -12,8 +12,8 @@ from torch.nn import functional
 from engine.answer.transcriber import Transcription
 from engine.audio.samples import SAMPLE_RATE
 from engine.audio.windows import FRAME_RATE
-from engine.bundle import SpeechLlmSettings
 from engine.feedback.findings import Findings
+from engine.formats.heads import SpeechLlmSettings
 from engine.result import Phone, Word
 
 MAX_WHOLE_WORDS = 12

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from transformers import AutoConfig
 
-from engine.bundle import Bundle, SpeechLlmHead, SpeechLlmSettings
+from engine.bundle import Bundle
 from engine.feedback.check import only_judged
 from engine.feedback.findings import Findings
 from engine.feedback.rationale import for_learners
+from engine.formats.heads import SpeechLlmHead, SpeechLlmSettings
 from engine.runtime import adapters, backbones, devices, weights
 from engine.runtime.graphs.llama import is_plain_llama
 from engine.speechllm import onnx_model

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import parameters_to_vector
 
-from engine.bundle import SpeechLlmSettings
 from engine.feedback.findings import Findings
+from engine.formats.heads import SpeechLlmSettings
 from engine.marks import scale
 from engine.marks.scale import ASPECTS, LABELS, Label
 from engine.result import Rating

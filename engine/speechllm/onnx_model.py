@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from engine.bundle import SpeechLlmSettings
+from engine.formats.heads import SpeechLlmSettings
 from engine.runtime import devices
 from engine.runtime.graphs.decoder_session import DecoderSession, KeyValues
 from engine.runtime.graphs.graph import ModuleWeights

@@ -9,8 +9,8 @@ from torch.nn import functional
 from transformers import AutoProcessor, BitsAndBytesConfig, Qwen2AudioForConditionalGeneration
 
 from engine.audio.samples import SAMPLE_RATE
-from engine.bundle import SpeechLlmSettings
 from engine.errors import OracyError
+from engine.formats.heads import SpeechLlmSettings
 from engine.runtime import devices
 from engine.speechllm.context import DecoderContext
 from engine.speechllm.excerpt import Excerpt

@@ -17,9 +17,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self, cast
 
-from engine.bundle import Granularity
 from engine.feedback.findings import WELL, Findings, wrong_sound
 from engine.feedback.wording import name, sound
+from engine.formats.heads import Granularity
 from engine.marks import scale
 from engine.marks.scale import ASPECTS, LABELS, Label
 from engine.result import Word

@@ -5,7 +5,8 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from engine.bundle import Bundle, VoiceHead, VoiceSettings
+from engine.bundle import Bundle
+from engine.formats.heads import VoiceHead, VoiceSettings
 from engine.phones.network import Projection
 from engine.runtime import weights
 from engine.whisper.encoder import States, encoder_width, stack

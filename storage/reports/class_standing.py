@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from engine.bundle import RetestNoise
 from engine.feedback.sound_counts import SoundCount, hardest
+from engine.formats.heads import RetestNoise
 from engine.marks.change import MARK_NOISE, Change, short_answer_factor
 from storage.attempts.hand_ins import HandIn
 from storage.attempts.summary import StoredSoundCount

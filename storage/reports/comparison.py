@@ -1,6 +1,6 @@
 """Compare an attempt with the learner's earlier attempts at the same task."""
 
-from engine.bundle import RetestNoise
+from engine.formats.heads import RetestNoise
 from engine.marks import change
 from engine.marks.change import Change
 from storage.attempts.attempts import Attempts

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.bundle import RetestNoise
 from engine.feedback.findings import WELL
 from engine.feedback.wording import name
+from engine.formats.heads import RetestNoise
 from engine.marks import change
 from engine.marks.change import Change
 from engine.result import Word

@@ -9,8 +9,9 @@ from safetensors.torch import load_file, save, save_file
 
 from engine.assessor import Assessor
 from engine.attempt import Answer, Attempt
-from engine.bundle import STARTER, Bundle, BundleError, without_checksum
+from engine.bundle import STARTER, Bundle, BundleError
 from engine.casa.estimator import Estimator
+from engine.formats.checksum import without_checksum
 from engine.marks import scale
 from engine.phones.features import MEASURES, PHRASE_MEASURES, PhraseFeatures
 from engine.phones.scorer import PhoneScorer
@@ -21,7 +22,7 @@ from train.running import write_bundle
 
 RELEASED = Path(__file__).with_name("released")
 ADDED_SINCE = {
-    "format": 7,
+    "format": 8,
     "retest_noise": {
         "score": 0.45,
         "delivery": 0.35,
@@ -140,7 +141,7 @@ def test_a_bundle_of_format_6_has_its_own_retest_noise_and_passes_it_on(copy, tm
     bundle = Bundle.open(copy)
     assert bundle.manifest.model_dump(mode="json", exclude_unset=True) == json.loads(
         (RELEASED / "format-6.json").read_bytes()
-    ) | {"format": 7}
+    ) | {"format": 8}
     trained = write_bundle(bundle, "casa", bundle.casa, torch.nn.Linear(1, 1), tmp_path / "new")
     assert trained.manifest.retest_noise == bundle.manifest.retest_noise
     assert trained.manifest.retest_noise.word == 2.5
@@ -149,7 +150,9 @@ def test_a_bundle_of_format_6_has_its_own_retest_noise_and_passes_it_on(copy, tm
 def test_a_bundle_of_format_7_opens_whole(copy):
     shutil.copy(RELEASED / "format-7.json", copy / "manifest.json")
     stored = json.loads((RELEASED / "format-7.json").read_bytes())
-    assert Bundle.open(copy).manifest.model_dump(mode="json", exclude_unset=True) == stored
+    assert Bundle.open(copy).manifest.model_dump(mode="json", exclude_unset=True) == stored | {
+        "format": 8
+    }
 
 
 @pytest.mark.parametrize(

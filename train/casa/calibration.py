@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
-from engine.bundle import Knots, Spread
 from engine.casa.estimator import FULL_ANSWER_WORDS
+from engine.formats.heads import Knots, Spread
 from engine.marks import scale
 
 COVERAGE = 0.8

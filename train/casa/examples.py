@@ -14,9 +14,9 @@ from torch import Tensor
 from engine.answer.own_words import Turn, own_words
 from engine.answer.timing import Timing
 from engine.audio.windows import Window, cut
-from engine.bundle import CasaSettings, along
 from engine.casa.network import Audio
 from engine.casa.prompt_text import Passage, passages, word_count
+from engine.formats.heads import CasaSettings, along
 from engine.research.predictions import Prediction
 from engine.whisper.encoder import Encoder, stack
 from train import recordings

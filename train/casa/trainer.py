@@ -12,10 +12,11 @@ import torch
 from torch import Tensor
 from transformers import AutoConfig
 
-from engine.bundle import Bundle, CasaHead, CasaSettings, DeliveryScale
+from engine.bundle import Bundle
 from engine.casa.estimator import Estimator
 from engine.casa.network import CasaNetwork
 from engine.casa.prompt_text import word_count
+from engine.formats.heads import CasaHead, CasaSettings, DeliveryScale
 from engine.marks import scale
 from engine.research import predictions
 from engine.runtime import backbones, devices, weights

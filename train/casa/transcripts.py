@@ -21,7 +21,8 @@ from engine.attempt import Attempt
 from engine.audio.recordings import read_recording
 from engine.audio.samples import read_audio
 from engine.audio.windows import cut
-from engine.bundle import FRONT_END, Bundle, CasaSettings
+from engine.bundle import Bundle
+from engine.formats.heads import FRONT_END, CasaSettings
 from engine.phones.scorer import PhoneScorer
 from engine.runtime import devices
 from engine.whisper import encoder

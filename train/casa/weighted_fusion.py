@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import nnls
 
 from engine.answer.timing import Timing
-from engine.bundle import CasaHead, DeliveryScale, FusionWeights, along
 from engine.casa.estimator import Estimator, delivery_level
 from engine.casa.prompt_text import passages, word_count
 from engine.fluency import rating
+from engine.formats.heads import CasaHead, DeliveryScale, FusionWeights, along
 from engine.marks import scale
 from train import distributed, metrics
 from train.casa import calibration

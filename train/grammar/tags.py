@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.bundle import Tags
+from engine.formats.heads import Tags
 from engine.grammar.edits import (
     ARTICLE,
     DELETE,

@@ -11,7 +11,8 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from engine.bundle import Bundle, GrammarHead, Tags
+from engine.bundle import Bundle
+from engine.formats.heads import GrammarHead, Tags
 from engine.grammar.edits import OTHER, passages, tokenise
 from engine.grammar.network import Tagger
 from engine.grammar.proposals import confident_edits, propose

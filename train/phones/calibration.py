@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bundle import PhoneHead, Thresholds
+from engine.formats.heads import PhoneHead, Thresholds
 from engine.marks import scale
 from engine.marks.statistics import pcc
 from engine.phones.network import Ratings

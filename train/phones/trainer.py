@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from engine.bundle import Bundle, PhoneHead
+from engine.bundle import Bundle
+from engine.formats.heads import PhoneHead
 from engine.phones.lexicon import GuessPhones
 from engine.phones.network import PhoneNetwork, PhoneRecogniser, Ratings
 from engine.phones.speech import AlignedSpeech

@@ -9,7 +9,8 @@ import torch
 from numpy.typing import ArrayLike
 from torch import nn
 
-from engine.bundle import Bundle, RelevanceHead, TaskThresholds
+from engine.bundle import Bundle
+from engine.formats.heads import RelevanceHead, TaskThresholds
 from engine.relevance.check import closeness, untrained
 from engine.relevance.matcher import Matcher
 from train import metrics

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from engine.audio.samples import SAMPLE_RATE, read_audio
-from engine.bundle import Bundle, BundleError, SpeechLlmSettings
+from engine.bundle import Bundle, BundleError
+from engine.formats.heads import SpeechLlmSettings
 from engine.speechllm import inference
 from engine.speechllm.network import SpeechLlm
 from train import metrics, recordings

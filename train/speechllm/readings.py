@@ -10,8 +10,8 @@ from torch import Tensor
 
 from engine.answer.transcriber import Transcription
 from engine.audio.samples import read_audio
-from engine.bundle import SpeechLlmSettings
 from engine.feedback.findings import Findings
+from engine.formats.heads import SpeechLlmSettings
 from engine.marks import scale
 from engine.marks.scale import ASPECTS, Label
 from engine.phones.scorer import PhoneScorer, PronunciationScores

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from engine.bundle import Bundle, SpeechLlmHead, Stage
+from engine.bundle import Bundle
+from engine.formats.heads import SpeechLlmHead, Stage
 from engine.speechllm.compact import CompactSpeechLlm
 from engine.speechllm.inference import untrained
 from engine.speechllm.network import SpeechLlm

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from engine.bundle import Bundle, VoiceHead
+from engine.bundle import Bundle
+from engine.formats.heads import VoiceHead
 from engine.phones.network import Projection
 from engine.voices.network import VoiceNetwork
 from engine.voices.speakers import best_split

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from engine.bundle import Substance
 from engine.casa.substance import held_for_emptiness, meaningful_score
+from engine.formats.heads import Substance
 
 LIMITS = Substance(
     max_lift=0.25, empty_shares=(0.5, 0.6), open_empty_shares=(0.7, 0.9), trick_score=2

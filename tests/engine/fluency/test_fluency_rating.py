@@ -3,10 +3,11 @@ from dataclasses import replace
 import pytest
 from pydantic import ValidationError
 
-from engine.bundle import Bundle, FluencyScale
+from engine.bundle import Bundle
 from engine.feedback.flow import HABITS, LONGER_RUNS, on_flow
 from engine.fluency import rating
 from engine.fluency.counts import FluencyCounts, count
+from engine.formats.heads import FluencyScale
 from tests.labelled import measured, spoken, typical
 from train.recipe import load_recipe
 

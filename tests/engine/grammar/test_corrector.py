@@ -4,7 +4,7 @@ import pytest
 import torch
 from hypothesis import given, strategies
 
-from engine.bundle import Tags
+from engine.formats.heads import Tags
 from engine.grammar import corrector
 from engine.grammar.edits import (
     KEEP,

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.bundle import StepThresholds
+from engine.formats.heads import StepThresholds
 from engine.relevance.steps import Process
 
 LIMITS = StepThresholds(

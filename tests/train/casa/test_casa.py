@@ -6,9 +6,10 @@ import torch
 
 from engine.answer.own_words import Turn
 from engine.answer.timing import Timing
-from engine.bundle import Bundle, CasaSettings, Lora
+from engine.bundle import Bundle
 from engine.casa.estimator import Estimator, half_width
 from engine.casa.network import MAX_TEXT_TOKENS, CasaNetwork, Prompt
+from engine.formats.heads import CasaSettings, Lora
 from train.casa import calibration, losses
 from train.casa.examples import CasaExample
 from train.casa.trainer import fit_casa

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from engine.bundle import Lora, SpeechLlmSettings
+from engine.formats.heads import Lora, SpeechLlmSettings
 from engine.marks.scale import LABELS
 from engine.speechllm.inference import untrained
 from engine.speechllm.reply import Reply
