@@ -30,9 +30,10 @@ from engine.feedback.findings import Findings
 from engine.feedback.tips import with_tips
 from engine.formats.heads import SpeechLlmHead
 from engine.grammar.corrector import Corrector
+from engine.improve.improver import Progress, no_progress, with_improved
 from engine.phones.scorer import PhoneScorer
 from engine.relevance.check import Relevance, check_task, with_achievement
-from engine.result import Assessment, Word
+from engine.result import Assessment, Correction, Word
 from engine.runtime import backbones, devices, memory
 from engine.speechllm import inference
 from engine.speechllm.excerpt import Excerpt, needing_work, word_audio
@@ -98,6 +99,22 @@ class Assessor:
         if scores_only or scores.assessment.status == "refused":
             return scores.assessment
         return self.explainer.explain(scores)
+
+    def improve(
+        self, result: Assessment, questions: Sequence[str], progress: Progress = no_progress
+    ) -> Assessment:
+        """Add `improved` to each answer for which a version one level better passes the checks.
+
+        `questions` has one for each answer. `progress` is called every token or two, and may
+        block, or raise to stop. The language model is loaded for this call alone.
+        """
+        return with_improved(
+            result,
+            questions,
+            lambda text: self.explainer.correct(text),
+            lambda attempt: self.analyse(attempt).result,
+            progress,
+        )
 
     @cached_property
     def explainer(self) -> "Explainer":
@@ -176,6 +193,9 @@ class Explainer:
         """Run the stages that follow the scores."""
         result = self._with_rationale(scores)
         return self._with_corrections(result, scores.certainties)
+
+    def correct(self, text: str) -> tuple[Correction, ...]:
+        return self._corrector.correct(text) if self._corrector else ()
 
     def _with_rationale(self, scores: Scores) -> Assessment:
         if self.speech_llm and scores.findings and scores.excerpt:

@@ -110,6 +110,16 @@ class Heteronyms(TomlTable):
         return self
 
 
+class ImproveExample(TomlTable):
+    said: Text
+    better: Text
+
+
+class ImprovePrompt(TomlTable):
+    instruction: Text
+    examples: Annotated[list[ImproveExample], Field(min_length=1)]
+
+
 class JudgeExample(TomlTable):
     question: Text
     answer: Text
@@ -150,6 +160,7 @@ SHAPES: dict[str, Any] = {
     "accents": Accents,
     "content": ContentGuide,
     "heteronyms": Heteronyms,
+    "improve": ImprovePrompt,
     "judge": JudgePrompt,
     "rationale": RationaleSentences,
     "sounds": Annotated[dict[str, SoundAdvice], _keys(PHONE_IDS, STRESSED)],

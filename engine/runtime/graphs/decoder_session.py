@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from onnxruntime import OrtValue
 
 from engine.runtime import devices
 
@@ -29,6 +30,47 @@ class DecoderSession:
         given = past | more | {"embeddings": embeddings[None]}
         output, *kept = self._session.run(self._outputs, given)
         return output[0, 0], dict(zip(self.empty_past, kept, strict=True))
+
+
+class BufferedSession:
+    """A `writer_graph`, for one text. Its keys and values are written in place, and never copied.
+
+    Set `length` back to forget the tokens after it.
+    """
+
+    def __init__(self, path: Path, capacity: int) -> None:
+        self._session = devices.onnx_session(path)
+        self._binding = self._session.io_binding()
+        self._buffers: KeyValues = {
+            given.name: np.zeros((*given.shape[:2], capacity, given.shape[3]), np.float32)
+            for given in self._session.get_inputs()
+            if "past" in given.shape
+        }
+        for name, buffer in self._buffers.items():
+            shared = OrtValue.ortvalue_from_numpy(buffer)
+            self._binding.bind_ortvalue_input(name, shared)
+            self._binding.bind_ortvalue_output(f"next_{name}", shared)
+        self.capacity, self.length = capacity, 0
+
+    def read(self, embeddings: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Feed (tokens, width) `embeddings`. Return their states, of the same shape."""
+        if (total := self.length + len(embeddings)) > self.capacity:
+            raise ValueError(f"expected at most {self.capacity} tokens, found {total}")
+        states = np.empty_like(embeddings[None])
+        self._binding.bind_cpu_input("embeddings", embeddings[None])
+        self._binding.bind_cpu_input("total", np.array([total], np.int64))
+        self._binding.bind_ortvalue_output("states", OrtValue.ortvalue_from_numpy(states))
+        self._session.run_with_iobinding(self._binding)
+        self.length = total
+        return states[0]
+
+    def past(self) -> KeyValues:
+        return {name: buffer[:, :, : self.length] for name, buffer in self._buffers.items()}
+
+    def restore(self, past: KeyValues) -> None:
+        self.length = length(past)
+        for name, buffer in self._buffers.items():
+            buffer[:, :, : self.length] = past[name]
 
 
 def length(past: KeyValues) -> int:

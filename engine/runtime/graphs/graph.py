@@ -1,5 +1,6 @@
 """Build an ONNX graph, node by node, from a torch module's weights."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +9,21 @@ import onnx
 import torch
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
+from torch import Tensor
+from torch.nn import functional
 
 FUSED = "com.microsoft"
 # Seven bits: with eight, CPUs without VNNI overflow, and scores would depend on the computer.
 MAX_WEIGHT = 63
+PAGE_BYTES = 1 << 16  # a constant that begins on such a boundary can be mapped, on Windows too
+ROWS_AT_ONCE = 64  # they stay in the processor's cache while they are rounded
 
 
 class ModuleWeights:
     """A module's weights, by name. Each is turned into float32 only when it is asked for."""
 
-    def __init__(self, module: torch.nn.Module) -> None:
-        self._tensors = module.state_dict()
+    def __init__(self, module: torch.nn.Module | Mapping[str, Tensor]) -> None:
+        self._tensors = module if isinstance(module, Mapping) else module.state_dict()
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         return self._tensors[name].float().numpy()
@@ -30,15 +35,16 @@ class ModuleWeights:
 class Graph:
     """A graph under construction. Values are named by strings. Inputs and outputs are float32."""
 
-    def __init__(self, weights: ModuleWeights) -> None:
-        self.weights = weights
+    def __init__(self, weights: ModuleWeights, data: Path | None = None) -> None:
+        """Large constants go straight to the file `data`, if given. Save the graph beside it."""
+        self.weights, self._data = weights, data
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self._outputs: list[onnx.ValueInfoProto] = []
 
-    def input(self, name: str, *shape: int | str) -> str:
-        self._inputs.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape))
+    def input(self, name: str, *shape: int | str, kind: int = onnx.TensorProto.FLOAT) -> str:
+        self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
         return name
 
     def output(self, name: str, x: str) -> None:
@@ -46,8 +52,12 @@ class Graph:
         self._outputs.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
 
     def constant(self, array: NDArray[Any]) -> str:
-        self._constants.append(numpy_helper.from_array(array, f"constant{len(self._constants)}"))
-        return str(self._constants[-1].name)
+        name = f"constant{len(self._constants)}"
+        if self._data and array.nbytes >= PAGE_BYTES:
+            self._constants.append(_written(array, name, self._data))
+        else:
+            self._constants.append(numpy_helper.from_array(array, name))
+        return name
 
     def whole(self, *numbers: int) -> str:
         return self.constant(np.array(numbers, np.int64))
@@ -99,6 +109,24 @@ class Graph:
             accuracy_level=4,  # the input is int8 too
         )
 
+    def in_four_bits(self, x: str, weight: NDArray[Any], bias: NDArray[Any], block: int) -> str:
+        """Multiply by four-bit weights, with a scale and a zero point for each `block`."""
+        size, width = weight.shape
+        blocks = np.pad(weight, ((0, 0), (0, -width % block))).reshape(size, -1, block)
+        rounded = map(_four_bits, torch.from_numpy(blocks).split(ROWS_AT_ONCE))
+        parts = (torch.cat(part).numpy() for part in zip(*rounded, strict=True))
+        return self.node(
+            "MatMulNBits",
+            *(x, *map(self.constant, parts)),
+            *(("", self.constant(bias)) if bias.any() else ()),
+            domain=FUSED,
+            K=width,
+            N=size,
+            bits=4,
+            block_size=block,
+            accuracy_level=4,
+        )
+
     def last(self, x: str) -> str:
         """Take the last token: (1, tokens, width) to (1, 1, width)."""
         return self.node("Gather", x, self.whole(-1), axis=1)
@@ -109,3 +137,35 @@ class Graph:
         )
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
         onnx.save(helper.make_model(graph, opset_imports=versions, ir_version=9), path)
+
+
+def _four_bits(blocks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Round (rows, blocks, block) weights. Return their codes, scales and zero points."""
+    low, high = blocks.amin(2, keepdim=True).clamp(max=0), blocks.amax(2, keepdim=True).clamp(min=0)
+    scales = (high - low).clamp(min=1e-12) / 15
+    zeros = (-low / scales).round()
+    steps = (blocks / scales).round_().clamp_(-zeros, 15 - zeros)
+    # The scale that fits these codes best, by least squares.
+    scales = (blocks * steps).sum(2) / steps.square().sum(2).clamp(min=1)
+    return _packed(steps.add_(zeros)), scales, _packed(zeros[..., 0])
+
+
+def _packed(codes: Tensor) -> Tensor:
+    """Put two codes in a byte, the first in its low half."""
+    codes = functional.pad(codes.to(torch.uint8), (0, codes.shape[-1] % 2))
+    return codes[..., 0::2] | codes[..., 1::2] << 4
+
+
+def _written(array: NDArray[Any], name: str, data: Path) -> onnx.TensorProto:
+    """Append an array to a file. Return the constant that points to it."""
+    with data.open("ab") as file:
+        file.write(bytes(-file.tell() % PAGE_BYTES))
+        place = {"location": data.name, "offset": file.tell(), "length": array.nbytes}
+        file.write(array.tobytes())
+    return onnx.TensorProto(
+        name=name,
+        data_type=helper.np_dtype_to_tensor_dtype(array.dtype),
+        dims=array.shape,
+        data_location=onnx.TensorProto.EXTERNAL,
+        external_data=[onnx.StringStringEntryProto(key=k, value=str(v)) for k, v in place.items()],
+    )

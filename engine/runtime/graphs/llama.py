@@ -1,5 +1,7 @@
 """A Llama-style language model, with a cache of keys and values."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from engine.runtime.graphs.graph import FUSED, Graph, ModuleWeights
 
 # A few of SmolLM2's activations are thousands of times the rest, and spoil only their own block.
 BLOCK = 64
+FOUR_BIT_BLOCK = 32
 MAX_TOKENS = 4096
 
 
@@ -26,18 +29,43 @@ def llama_graph(weights: ModuleWeights, config: Any) -> Graph:
 
     The other outputs are the inputs `keys0`, `values0` and on, with these tokens added.
     """
-    graph, size = Graph(weights), config.head_dim
+    graph = Graph(weights)
     node = graph.node
-
-    def linear(x: str, *names: str) -> str:
-        return graph.in_blocks(x, *graph.joined(*names), BLOCK)
-
-    def normed(x: str, name: str) -> str:
-        gains = graph.constant(weights[f"{name}.weight"])
-        return node("SimplifiedLayerNormalization", x, gains, epsilon=config.rms_norm_eps)
-
     x = graph.input("embeddings", 1, "tokens", config.hidden_size)
     total = node("Add", node("Shape", x, start=1, end=2), node("Shape", "keys0", start=2, end=3))
+    x = _layers(graph, config, x, total, lambda _: False)
+    graph.output("state", _normed(graph, config, graph.last(x), "norm"))
+    return graph
+
+
+def writer_graph(
+    weights: ModuleWeights, config: Any, data: Path, is_small: Callable[[str], bool]
+) -> Graph:
+    """Build the graph from `embeddings` to every token's `states`, with its weights in `data`.
+
+    `keys0`, `values0` and on are buffers, of which `total` tokens are filled after the run.
+    The layers whose names are `is_small` have four bits.
+    """
+    graph = Graph(weights, data)
+    x = graph.input("embeddings", 1, "tokens", config.hidden_size)
+    x = _layers(graph, config, x, graph.input("total", 1, kind=onnx.TensorProto.INT64), is_small)
+    graph.output("states", _normed(graph, config, x, "norm"))
+    return graph
+
+
+def _normed(graph: Graph, config: Any, x: str, name: str) -> str:
+    gains = graph.constant(graph.weights[f"{name}.weight"])
+    return graph.node("SimplifiedLayerNormalization", x, gains, epsilon=config.rms_norm_eps)
+
+
+def _layers(graph: Graph, config: Any, x: str, total: str, is_small: Callable[[str], bool]) -> str:
+    node, size = graph.node, config.head_dim
+
+    def linear(x: str, *names: str) -> str:
+        if is_small(names[0]):
+            return graph.in_four_bits(x, *graph.joined(*names), FOUR_BIT_BLOCK)
+        return graph.in_blocks(x, *graph.joined(*names), BLOCK)
+
     lengths = [
         node("Cast", length, to=onnx.TensorProto.INT32)
         for length in (node("Sub", total, graph.whole(1)), total)
@@ -48,7 +76,7 @@ def llama_graph(weights: ModuleWeights, config: Any) -> Graph:
 
     for number in range(config.num_hidden_layers):
         layer, shape = f"layers.{number}", (1, config.num_key_value_heads, "past", size)
-        y = normed(x, f"{layer}.input_layernorm")
+        y = _normed(graph, config, x, f"{layer}.input_layernorm")
         y, keys, values = graph.nodes(
             3,
             "GroupQueryAttention",
@@ -64,12 +92,11 @@ def llama_graph(weights: ModuleWeights, config: Any) -> Graph:
         graph.output(f"next_keys{number}", keys)
         graph.output(f"next_values{number}", values)
         x = node("Add", x, linear(y, f"{layer}.self_attn.o_proj"))
-        y = normed(x, f"{layer}.post_attention_layernorm")
+        y = _normed(graph, config, x, f"{layer}.post_attention_layernorm")
         gate = node("QuickGelu", linear(y, f"{layer}.mlp.gate_proj"), domain=FUSED, alpha=1.0)
         y = node("Mul", gate, linear(y, f"{layer}.mlp.up_proj"))
         x = node("Add", x, linear(y, f"{layer}.mlp.down_proj"))
-    graph.output("state", normed(graph.last(x), "norm"))
-    return graph
+    return x
 
 
 def head_graph(weights: ModuleWeights) -> Graph:
