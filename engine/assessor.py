@@ -30,6 +30,7 @@ from engine.feedback.findings import Findings
 from engine.feedback.tips import with_tips
 from engine.formats.heads import SpeechLlmHead
 from engine.grammar.corrector import Corrector
+from engine.grammar.detector import MistakeDetector
 from engine.phones.scorer import PhoneScorer
 from engine.relevance.check import Relevance, check_task, with_achievement
 from engine.result import Assessment, Word
@@ -161,7 +162,9 @@ class Explainer:
         self.speech_llm = (
             inference.load_for_inference(bundle, speech_llm) if speech_llm and explains else None
         )
-        self._corrector = Corrector(bundle, grammar) if grammar else None
+        self._corrector = (
+            Corrector(MistakeDetector.load(bundle, grammar), grammar) if grammar else None
+        )
         memory.release()
 
     @staticmethod
@@ -171,6 +174,7 @@ class Explainer:
             inference.download(speech_llm.settings)
         if grammar := bundle.manifest.grammar:
             backbones.download(grammar.settings.backbone)
+            backbones.download(grammar.check.language_model)
 
     def explain(self, scores: Scores) -> Assessment:
         """Run the stages that follow the scores."""

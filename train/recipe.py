@@ -13,6 +13,7 @@ from engine.files.text_files import Location, describe, first_mistake, read_toml
 from engine.formats.heads import (
     CasaSettings,
     DeliveryScale,
+    EditCheck,
     GrammarSettings,
     Knots,
     PhoneSettings,
@@ -135,14 +136,19 @@ class SpeechLlmRecipe(Settings):
 
 class GrammarRecipe(Settings):
     model: GrammarSettings
-    made_up_words: int = Field(ge=0)  # of fluent interviews, in which mistakes are planted
+    made_up_words: int = Field(ge=0)  # of clean speech, in which mistakes are planted
+    written_words: int = Field(default=0, ge=0)  # of the model-written mistakes, beside those
+    rehearsed_words: int = Field(default=0, ge=0)  # of the same, in each epoch on real mistakes
+    native_words: int = Field(default=0, ge=0)  # to be left alone, in each epoch of either stage
     made_up: Schedule  # the batch of these two is in tokens
     real: Schedule
     min_count: int = 8  # a rarer edit gets no tag
     plain_share: float = 0.1  # of passages, shown in lower case with no punctuation
+    language_model: str = EditCheck().language_model  # which checks the edits
     # To be reached on dev.
     precision: float
     correct_changed: float
+    native_changes: float = 4  # in 1,000 words
     min_certainty: float = Field(ge=0, le=1)
     min_mistakes: float = Field(default=0, ge=0)
 

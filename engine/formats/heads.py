@@ -13,6 +13,23 @@ Knots = tuple[tuple[float, float], ...]  # (x, y) points of a piecewise linear m
 Granularity = Literal["sentence", "word", "phone"]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Stage = Literal["sft", "bdpo"]
+EditMeasure = Literal[
+    "always",
+    "chance",
+    "sure_rule",
+    "rule",
+    "rule_chance",
+    "doubt",
+    "gain",
+    "low_gain",
+    "longer",
+    "shorter",
+    "doubt_left",
+    "doubt_after",
+    "other_mistakes",
+    "length",
+    "no_punctuation",
+]
 
 
 def along(knots: Knots, x: float) -> float:
@@ -243,12 +260,20 @@ class SpeechLlmHead(Head):
     label_steps: dict[str, tuple[float, float, float, float]] = Field(default_factory=dict)
 
 
+class EditCheck(Settings):
+    """A logistic model of whether an edit is right. By default it goes by the tagger's chance."""
+
+    language_model: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    weights: dict[EditMeasure, float] = {"chance": 1.0, "rule": -5.0, "sure_rule": 10.0}
+
+
 class GrammarHead(Head):
     settings: GrammarSettings
     tags: Tags
     threshold: float  # the chance of an edit above which it is shown
     min_certainty: float  # the recogniser's chance for a word, below which it is left alone
     min_mistakes: float = 0  # expected in a text, below which none of it is corrected
+    check: EditCheck = EditCheck()
 
 
 class StepThresholds(Settings):

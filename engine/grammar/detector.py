@@ -1,12 +1,19 @@
 """Find where a text may have mistakes. The grammar criterion and the corrections start here."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+import torch
 
 from engine.bundle import Bundle
-from engine.formats.heads import GrammarHead
-from engine.grammar.edits import Token, tokenise
+from engine.formats.heads import GrammarHead, Tags
+from engine.grammar.edits import Token, passages, tokenise
 from engine.grammar.inference import load_for_inference
+from engine.grammar.network import Tagger
 from engine.grammar.proposals import EditProposal, propose
+
+TEXTS_REMEMBERED = 64  # the corrections read again what the scores have just read
 
 
 @dataclass(frozen=True)
@@ -17,12 +24,25 @@ class Detection:
 
 
 class MistakeDetector:
-    def __init__(self, bundle: Bundle, head: GrammarHead) -> None:
-        self.tagger, self._tags = load_for_inference(bundle, head), head.tags
+    def __init__(self, tagger: Tagger, tags: Tags) -> None:
+        self.tagger, self.tags = tagger, tags
+        self._remembered = lru_cache(TEXTS_REMEMBERED)(self.detect_once)
+
+    @classmethod
+    def load(cls, bundle: Bundle, head: GrammarHead) -> Self:
+        return cls(load_for_inference(bundle, head), head.tags)
 
     def detect(self, text: str) -> Detection:
+        return self._remembered(text)
+
+    @torch.inference_mode()
+    def detect_once(self, text: str) -> Detection:
         tokens = tokenise(text)
-        (proposals,) = propose(self.tagger, self._tags, [tokens])
-        chances = {proposal.edit.start: proposal.chance for proposal in proposals}
-        doubts = (chances.get(place, 0.0) for place in range(len(tokens)))
+        proposals: list[EditProposal] = []
+        wrong: list[float] = []
+        for own in passages(tokens):
+            before, change = (scores[0].exp().cpu() for scores in self.tagger([tokens[own]]))
+            proposals += propose(tokens, own, before, change, self.tags)
+            wrong += (1 - before[:, 0] * change[:, 0]).tolist()
+        doubts = (now * (1 - last) for last, now in zip([0.0, *wrong], wrong, strict=False))
         return Detection(tuple(tokens), tuple(proposals), tuple(doubts))

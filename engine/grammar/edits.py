@@ -14,17 +14,17 @@ from engine.text.readings import plain, spoken_words
 # What can become of a token, besides another word or one of FORMS. OTHER is a change that no tag
 # can write: the tagger learns to see it, and stays silent there.
 KEEP, OTHER, DELETE = "<keep>", "<other>", "<delete>"
-FORMS = {"<NN>": "NOUN", "<NNS>": "NOUN"} | {
-    f"<{form}>": "VERB" for form in ("VB", "VBZ", "VBD", "VBN", "VBG")
+MOVE, MOVED = "<move>", "<moved>"  # on the words that move, and before where they go
+FORMS = {
+    f"<{form}>": kind
+    for kind, forms in {"NOUN": "NN NNS", "VERB": "VB VBZ VBD VBN VBG", "ADJ": "JJ JJR JJS"}.items()
+    for form in forms.split()
 }
+ADVERB, ADJECTIVE = "<adverb>", "<adjective>"
+FORM_TAGS = (*FORMS, ADVERB, ADJECTIVE)
+ADVERB_ENDINGS = (("le", "ly"), ("y", "ily"), ("ic", "ically"), ("ll", "lly"), ("", "ly"))
 ARTICLE = "a"  # stands for "an" too
-PERSONS = {
-    pronoun: person
-    for person in ("i me my", "we us our", "you your", "he him his", "she her", "they them their")
-    for pronoun in person.split()
-}
-# JLE's annotators put an article in "go to university", as an American might.
-BARE_PLACES = frozenset("bed church class college hospital prison school university work".split())
+MAX_MOVE = 8  # tokens
 MAX_PASSAGE_TOKENS = 80
 MAX_TOKEN_CHARACTERS = 30
 TOKEN = re.compile(r"\[\w+\]|\w+(?:['’.,:-]\w+)*|\S")
@@ -57,9 +57,17 @@ class Edit:
     end: int
     words: tuple[str, ...]
 
+    def is_within(self, tokens: int, other: "Edit") -> bool:
+        """Whether at most this many tokens part the two. With 0, they touch or overlap."""
+        return self.end >= other.start - tokens and self.start <= other.end + tokens
+
 
 def tokenise(text: str) -> list[Token]:
     return [Token(found[0], found.start()) for found in TOKEN.finditer(text)]
+
+
+def ends_a_sentence(token: Token) -> bool:
+    return token.text in (".", "?", "!")
 
 
 def passages(tokens: Sequence[Token]) -> Iterator[slice]:
@@ -68,32 +76,18 @@ def passages(tokens: Sequence[Token]) -> Iterator[slice]:
     while start < len(tokens):
         end = min(start + MAX_PASSAGE_TOKENS, len(tokens))
         if end < len(tokens):
-            stops = (n + 1 for n in range(start, end) if tokens[n].text in ".?!")
+            stops = (n + 1 for n in range(start, end) if ends_a_sentence(tokens[n]))
             end = max(stops, default=end)
         yield slice(start, end)
         start = end
 
 
-def is_needless(edit: Edit, tokens: Sequence[Token]) -> bool:
-    """Whether an edit changes who is meant, a comparison, or a correct idiom."""
-    old = {PERSONS.get(token.word) for token in tokens[edit.start : edit.end]} - {None}
-    new = set(map(PERSONS.get, edit.words)) - {None}
-    if old and new - old:
-        return True
-    gone, *after = [token.word for token in tokens[edit.start : edit.start + 2]] or [""]
-    if gone in ("more", "most") and (edit.end - edit.start, edit.words) == (1, ()):
-        return not "".join(after).endswith(("er", "est", "worse", "worst"))  # as in "more bigger"
-    around = [token.word for token in tokens[max(edit.start - 1, 0) : edit.end + 1]]
-    idiom = len(around) == 2 and around[0] in ("to", "at", "in") and around[1] in BARE_PLACES
-    return idiom and edit.words in (("a",), ("the",))
-
-
 def changed(word: str, tag: str) -> tuple[str, ...] | None:
     """Apply a tag to a word. Return None if it cannot apply."""
-    if tag in FORMS:
+    if tag in FORM_TAGS:
         form = inflected(word, tag)
         return (form,) if form and form != word else None
-    if tag == word and word != ARTICLE:
+    if tag == MOVE or (tag == word and word != ARTICLE):
         return None
     return () if tag == DELETE else (tag,)
 
@@ -101,16 +95,27 @@ def changed(word: str, tag: str) -> tuple[str, ...] | None:
 @lru_cache(maxsize=20_000)
 def inflected(word: str, form: str) -> str | None:
     """Look an inflection up in the lexicon. A guess could teach a word that does not exist."""
+    if form in (ADVERB, ADJECTIVE):
+        return _adverb(word) if form == ADVERB else _adjective(word)
     kind, name = FORMS[form], form.strip("<>")
     lemmas = getAllLemmas(word, kind).get(kind, ())
-    if (
-        not lemmas or lemmas[0] == "be"
-    ):  # its forms depend on the person, and are words to the tagger
+    # The forms of "be" depend on the person, and are words to the tagger.
+    if not lemmas or lemmas[0] == "be":
         return None
     forms = getAllInflections(lemmas[0], kind)
     # A regular verb's participle is listed only as its past.
     spellings = forms.get(name) or (forms.get("VBD", ()) if name == "VBN" else ())
     return next((spelling for spelling in spellings if spelling in dictionary()), None)
+
+
+def _adverb(word: str) -> str | None:
+    made = (word.removesuffix(old) + new for old, new in ADVERB_ENDINGS if word.endswith(old))
+    return next((one for one in made if getAllLemmas(one, "ADV")), None)
+
+
+def _adjective(word: str) -> str | None:
+    made = (word.removesuffix(new) + old for old, new in ADVERB_ENDINGS if word.endswith(new))
+    return next((one for one in made if getAllLemmas(one, "ADJ")), None)
 
 
 def with_articles(words: Sequence[str], following: str) -> tuple[str, ...]:

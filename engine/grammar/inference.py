@@ -13,7 +13,7 @@ from engine.runtime import adapters, backbones, devices, weights
 from engine.runtime.graphs.bert import bert_graph, is_plain_bert
 from engine.runtime.graphs.graph import ModuleWeights
 
-GRAPH = "tagger-1"
+GRAPH = "tagger-2"
 
 
 class OnnxTagger(Tagger):

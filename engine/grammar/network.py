@@ -36,10 +36,6 @@ class Tagger(nn.Module):
         width = self.llm.config.hidden_size
         self.before = nn.Linear(2 * width, len(tags.before))
         self.change = nn.Linear(2 * width, len(tags.change))
-        for head in (self.before, self.change):
-            head.bias.data[0] = (
-                6.0  # the first tag leaves the text alone, and is nearly always right
-            )
 
     def forward(self, passages: Sequence[Sequence[Token]]) -> Tagged:
         pieces = [self._pieces(passage) for passage in passages]

@@ -5,14 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import torch
 from torch import Tensor
 
 from engine.formats.heads import Tags
-from engine.grammar.edits import Edit, Token, changed, is_needless, passages, with_articles
-from engine.grammar.network import Tagger
+from engine.grammar.edits import MAX_MOVE, MOVE, MOVED, Edit, Token, changed, with_articles
 
-PASSAGES_AT_ONCE = 16
 TAGS_CONSIDERED = 4
 MIN_CHANCE = 0.15
 LIKELY = 0.5
@@ -33,36 +30,14 @@ class _Slot:
     chance: float
     kept: float  # the chance that it stays as it is
 
-    def is_within(self, tokens: int, other: Edit) -> bool:
-        return self.edit.end >= other.start - tokens and self.edit.start <= other.end + tokens
 
-
-@torch.inference_mode()
 def propose(
-    tagger: Tagger, tags: Tags, texts: Sequence[Sequence[Token]]
-) -> list[list[EditProposal]]:
-    pieces = [(n, own) for n, tokens in enumerate(texts) for own in passages(tokens)]
-    pieces.sort(key=lambda piece: piece[1].stop - piece[1].start)
-    found: list[list[EditProposal]] = [[] for _ in texts]
-    for start in range(0, len(pieces), PASSAGES_AT_ONCE):
-        batch = pieces[start : start + PASSAGES_AT_ONCE]
-        tagged = tagger([texts[n][own] for n, own in batch])
-        for (n, own), before, change in zip(batch, *tagged, strict=True):
-            slots = _slots(texts[n], own, before.exp().cpu(), change.exp().cpu(), tags)
-            found[n] += _joined(list(slots), texts[n])
-    return [sorted(own, key=lambda proposal: proposal.edit.start) for own in found]
-
-
-def confident_edits(
-    proposals: Sequence[EditProposal], threshold: float, min_mistakes: float
-) -> list[Edit]:
-    """Keep the edits above `threshold`, if the text is expected to have enough mistakes.
-
-    The chances add up to the expected number. So one doubtful edit in a clean text is not shown.
-    """
-    if sum(proposal.chance for proposal in proposals) < min_mistakes:
-        return []
-    return [proposal.edit for proposal in proposals if proposal.chance > threshold]
+    tokens: Sequence[Token], own: slice, before: Tensor, change: Tensor, tags: Tags
+) -> list[EditProposal]:
+    """Read a passage's tags. `before` and `change` are their chances, (tokens, tags)."""
+    in_place = _joined(list(_slots(tokens, own, before, change, tags)), tokens)
+    found = (*in_place, *_moves(tokens, own, before, change, tags))
+    return sorted(found, key=lambda proposal: proposal.edit.start)
 
 
 def _slots(
@@ -78,14 +53,16 @@ def _slots(
 def _likeliest(place: int, word: str | None, chances: Tensor, names: Sequence[str]) -> _Slot:
     """Find a slot's likeliest edit. Tags that write the same word, as for "wants", are summed."""
     summed: Counter[tuple[str, ...]] = Counter()
-    edits = chances[2:]  # after KEEP and OTHER
-    best = edits.topk(min(TAGS_CONSIDERED, len(edits)))
-    for chance, number in zip(best.values.tolist(), best.indices.tolist(), strict=True):
-        name = names[number + 2]
-        if (words := changed(word, name) if word else tuple(name.split())) is not None:
-            summed[words] += chance
+    edits, kept = chances[2:], float(chances[0])  # after KEEP and OTHER
+    if kept < 1 - MIN_CHANCE:
+        best = edits.topk(min(TAGS_CONSIDERED, len(edits)))
+        for chance, number in zip(best.values.tolist(), best.indices.tolist(), strict=True):
+            name = names[number + 2]
+            words = changed(word, name) if word else tuple(name.split())
+            if words is not None and MOVED not in words:
+                summed[words] += chance
     words, chance = max(summed.items(), key=lambda item: item[1], default=((), 0))
-    return _Slot(Edit(place, place + bool(word), words), chance, float(chances[0]))
+    return _Slot(Edit(place, place + bool(word), words), chance, kept)
 
 
 def _joined(slots: Sequence[_Slot], tokens: Sequence[Token]) -> Iterator[EditProposal]:
@@ -95,7 +72,7 @@ def _joined(slots: Sequence[_Slot], tokens: Sequence[Token]) -> Iterator[EditPro
     """
     chosen: list[_Slot] = []
     for slot in sorted(slots, key=lambda slot: -slot.chance):
-        rival = any(slot.is_within(REACH, other.edit) for other in chosen)
+        rival = any(slot.edit.is_within(REACH, other.edit) for other in chosen)
         if slot.chance > (LIKELY if rival else MIN_CHANCE):
             chosen.append(slot)
     runs: list[list[_Slot]] = []
@@ -108,7 +85,37 @@ def _joined(slots: Sequence[_Slot], tokens: Sequence[Token]) -> Iterator[EditPro
         start, end = run[0].edit.start, run[-1].edit.end
         following = tokens[end].text if end < len(tokens) else ""
         edit = Edit(start, end, with_articles([w for s in run for w in s.edit.words], following))
-        around = (slot.kept for slot in slots if slot.is_within(0, edit) and slot not in run)
-        same = edit.words == tuple(token.word for token in tokens[start:end])
-        if not same and not is_needless(edit, tokens):
+        around = (slot.kept for slot in slots if slot.edit.is_within(0, edit) and slot not in run)
+        if edit.words != tuple(token.word for token in tokens[start:end]):
             yield EditProposal(edit, min(slot.chance for slot in run) * math.prod(around))
+
+
+def _moves(
+    tokens: Sequence[Token], own: slice, before: Tensor, change: Tensor, tags: Tags
+) -> Iterator[EditProposal]:
+    """Pair each gap that receives words with the likeliest run of words that move."""
+    if MOVE not in tags.change:
+        return
+    passage = tokens[own]
+    moves = change[: len(passage), tags.change.index(MOVE)].tolist()
+    for number, name in enumerate(tags.before):
+        arrivals = before[: len(passage), number].tolist() if name.endswith(MOVED) else ()
+        for gap, arrives in enumerate(arrivals):
+            if arrives < MIN_CHANCE:
+                continue
+            near = range(max(gap - MAX_MOVE, 0), min(gap + MAX_MOVE, len(passage)))
+            end = (start := max(near, key=moves.__getitem__)) + 1
+            least = moves[start] * LIKELY
+            while start - 1 in near and moves[start - 1] > least:
+                start -= 1
+            while end in near and moves[end] > least:
+                end += 1
+            first, last = min(start, gap), max(end, gap)
+            chance = math.sqrt(arrives * min(moves[start:end]))
+            if start <= gap <= end or not all(token.is_word for token in passage[first:last]):
+                continue
+            words = [token.word for token in passage]
+            moved = [*name.split()[:-1], *words[start:end]]
+            new = [*words[end:gap], *moved] if gap > end else [*moved, *words[gap:start]]
+            if chance > MIN_CHANCE:
+                yield EditProposal(Edit(own.start + first, own.start + last, tuple(new)), chance)

@@ -10,6 +10,7 @@ from typing import Any
 from engine.bundle import Bundle, BundleError
 from engine.errors import OracyError
 from engine.grammar.corrector import Corrector
+from engine.grammar.detector import MistakeDetector
 from engine.result import Correction
 from engine.text.readings import spoken_words
 from train import metrics
@@ -28,7 +29,7 @@ def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
         raise BundleError(f"{bundle.folder} has no grammar head: run `oracy train grammar`")
     utterances = jle.corrections(data, split)
     annotator()
-    corrector, tally = Corrector(bundle, head), Tally()
+    corrector, tally = Corrector(MistakeDetector.load(bundle, head), head), Tally()
     for utterance in progress(utterances, "Correcting"):
         tally.add(utterance.speaker, typed(utterance, corrector.correct(utterance.said)))
     for utterance, transcription in recognised(bundle, utterances):

@@ -1,4 +1,4 @@
-"""Generate mistakes at the rates of JLE's learners, since the corpus has only 9,000 real ones."""
+"""Plant mistakes in clean speech, of the kinds and at the rates of corrected learners."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -9,10 +9,10 @@ from engine.grammar.edits import inflected, tokenise
 from train.corpora.jle import Utterance
 from train.grammar.tags import steps
 
-BOOST = 2.0  # on the real rates
+BOOSTS = (0.0, 0.4, 1.0, 2.0)  # on the real rates; each text gets one
 MIN_SEEN = 3  # a rarer change is part of some larger rewording
 PRIOR_USES = 10  # so that a rare word does not always get a mistake
-FORM_SHARE = 0.12  # of inflected words, which lose their ending
+FORM_SHARE = 0.05  # of inflected words, which lose their ending
 
 
 class MistakeGenerator:
@@ -31,17 +31,18 @@ class MistakeGenerator:
             self._said[word] = [said for said in seen if seen.count(said) >= MIN_SEEN]
 
     def add_mistakes(self, text: str) -> str:
-        pieces, end = [], 0
+        pieces, end, boost = [], 0, self._random.choice(BOOSTS)
         for token in tokenise(text):
-            said = self._instead(token.word) if token.is_word and token.text.islower() else None
+            is_common = token.is_word and token.text.islower()
+            said = self._instead(token.word, boost) if is_common else None
             pieces += [text[end : token.start], token.text if said is None else said]
             end = token.end
         return "".join(pieces)
 
-    def _instead(self, word: str) -> str | None:
+    def _instead(self, word: str, boost: float) -> str | None:
         seen = self._said.get(word, [])
-        if self._random.random() < BOOST * len(seen) / (self._uses[word] + PRIOR_USES):
+        if self._random.random() < boost * len(seen) / (self._uses[word] + PRIOR_USES):
             return seen[self._random.integers(len(seen))]
-        if self._random.random() < FORM_SHARE:
+        if self._random.random() < boost * FORM_SHARE:
             return inflected(word, "<NN>" if word.endswith("s") else "<VB>")
         return None

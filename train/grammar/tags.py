@@ -10,8 +10,11 @@ from engine.formats.heads import Tags
 from engine.grammar.edits import (
     ARTICLE,
     DELETE,
-    FORMS,
+    FORM_TAGS,
     KEEP,
+    MAX_MOVE,
+    MOVE,
+    MOVED,
     OTHER,
     Edit,
     Token,
@@ -39,6 +42,7 @@ def tagged(said: str, corrected: str) -> TaggedExample:
             before[place].append(tag)
         else:
             change[place] = _form(old, tag) or tag
+    _mark_moves(tokens, before, change)
     # Words added after the last token are a sentence that was never finished, and not a mistake.
     return TaggedExample(tokens, [" ".join(words) or KEEP for words in before[:-1]], change[:-1])
 
@@ -66,8 +70,24 @@ def commonest(examples: Sequence[TaggedExample], least: int) -> Tags:
     )
 
 
+def _mark_moves(tokens: Sequence[Token], before: list[list[str]], change: list[str]) -> None:
+    """Where words are dropped, and added again nearby, tag them as moved."""
+    for gap, added in enumerate(before):
+        near = range(max(gap - MAX_MOVE, 0), min(gap + MAX_MOVE, len(tokens))) if added else ()
+        for start in near:
+            end = start
+            while change[end] == DELETE:
+                end += 1
+            words = [ARTICLE if token.word == "an" else token.word for token in tokens[start:end]]
+            between = tokens[min(gap, end) : max(gap, start)]
+            if words and added[-len(words) :] == words and all(one.is_word for one in between):
+                added[-len(words) :] = [MOVED]
+                change[start:end] = [MOVE] * len(words)
+                break
+
+
 def _form(old: str, new: str) -> str | None:
-    return next((form for form in FORMS if inflected(old, form) == new), None)
+    return next((form for form in FORM_TAGS if inflected(old, form) == new), None)
 
 
 def _cost(old: Token, new: Token) -> float:

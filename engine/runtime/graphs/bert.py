@@ -4,8 +4,6 @@ from typing import Any
 
 from engine.runtime.graphs.graph import FUSED, Graph, ModuleWeights
 
-BLOCK = 64
-
 
 def is_plain_bert(config: Any) -> bool:
     return config.model_type in ("bert", "roberta") and config.hidden_act == "gelu"
@@ -16,7 +14,7 @@ def bert_graph(weights: ModuleWeights, config: Any) -> Graph:
     graph = Graph(weights)
 
     def linear(x: str, *names: str) -> str:
-        return graph.in_blocks(x, *graph.joined(*names), BLOCK)
+        return graph.by_rows(x, *graph.joined(*names))
 
     def added(x: str, y: str, name: str) -> str:
         summed = graph.node("Add", x, linear(y, f"{name}.dense"))

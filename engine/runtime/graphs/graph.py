@@ -1,5 +1,6 @@
 """Build an ONNX graph, node by node, from a torch module's weights."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,12 @@ import onnx
 import torch
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
+from scipy.linalg import hadamard
 
 FUSED = "com.microsoft"
 # Seven bits: with eight, CPUs without VNNI overflow, and scores would depend on the computer.
 MAX_WEIGHT = 63
+ROTATED = 32  # columns at a time
 
 
 class ModuleWeights:
@@ -80,6 +83,24 @@ class Graph:
         quantised = np.round(weight.T / scale).astype(np.int8)
         inputs = map(self.constant, (quantised, scale, np.zeros_like(scale, np.int8), *bias))
         return self.node("DynamicQuantizeMatMul", x, *inputs, domain=FUSED)
+
+    def by_rows(self, x: str, weight: NDArray[Any], bias: NDArray[Any]) -> str:
+        """Multiply many rows in int8, each with its own scale, where a few columns are huge.
+
+        A Hadamard rotation of both sides spreads those columns out, and leaves the product the
+        same. Without VNNI, this is over twice as fast as `in_blocks`.
+        """
+        size = math.gcd(weight.shape[1], ROTATED)
+        turn = (hadamard(size) / math.sqrt(size)).astype(np.float32)
+        blocks = self.node("Reshape", x, self.whole(-1, size))
+        x = self.node(
+            "Reshape", self.node("MatMul", blocks, self.constant(turn)), self.node("Shape", x)
+        )
+        largest = self.node("ReduceMax", self.node("Abs", x), axes=[-1])
+        scales = self.node("Max", largest, self.constant(np.array(1e-20, np.float32)))
+        turned = (weight.reshape(-1, size) @ turn).reshape(weight.shape)
+        y = self.node("Mul", self.product(self.node("Div", x, scales), turned), scales)
+        return self.node("Add", y, self.constant(bias)) if bias.any() else y
 
     def in_blocks(self, x: str, weight: NDArray[Any], bias: NDArray[Any], block: int) -> str:
         """Multiply in int8 with a scale for each `block`: as fast for one row, and more exact."""

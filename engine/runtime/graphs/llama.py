@@ -21,7 +21,7 @@ def is_plain_llama(config: Any) -> bool:
     )
 
 
-def llama_graph(weights: ModuleWeights, config: Any) -> Graph:
+def llama_graph(weights: ModuleWeights, config: Any, every_token: bool = False) -> Graph:
     """Build the graph from `embeddings`, (1, tokens, width), to the last one's `state`.
 
     The other outputs are the inputs `keys0`, `values0` and on, with these tokens added.
@@ -30,6 +30,8 @@ def llama_graph(weights: ModuleWeights, config: Any) -> Graph:
     node = graph.node
 
     def linear(x: str, *names: str) -> str:
+        if every_token:
+            return graph.by_rows(x, *graph.joined(*names))
         return graph.in_blocks(x, *graph.joined(*names), BLOCK)
 
     def normed(x: str, name: str) -> str:
@@ -68,7 +70,7 @@ def llama_graph(weights: ModuleWeights, config: Any) -> Graph:
         gate = node("QuickGelu", linear(y, f"{layer}.mlp.gate_proj"), domain=FUSED, alpha=1.0)
         y = node("Mul", gate, linear(y, f"{layer}.mlp.up_proj"))
         x = node("Add", x, linear(y, f"{layer}.mlp.down_proj"))
-    graph.output("state", normed(graph.last(x), "norm"))
+    graph.output("state", normed(x if every_token else graph.last(x), "norm"))
     return graph
 
 

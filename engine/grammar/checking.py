@@ -1,0 +1,169 @@
+"""Gather the edits that the tagger and the rules offer, and check each before it is shown."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from scipy.special import expit, logit
+
+from engine.formats.heads import EditMeasure
+from engine.grammar import rules
+from engine.grammar.detector import Detection, MistakeDetector
+from engine.grammar.edits import Edit, ends_a_sentence, passages, tokenise
+from engine.grammar.language_model import LanguageModel
+from engine.grammar.meaning import changes_an_idiom, changes_meaning
+from engine.grammar.proposals import LIKELY
+from engine.grammar.rewriting import TokenisedText
+from engine.text.readings import plain
+
+MIN_CHANCE = 0.25  # of the tagger's edit, or of a mistake where a rule is not sure, to be checked
+MAX_GAP = 2  # tokens between two edits that may be one, as in "is not like" to "does not like"
+TOGETHER = 2.5  # nats that two edits gain beyond their own, if each needs the other
+TOKENS_AFTER = 6  # for the language model, which reads the passage up to there
+TOKENS_AROUND = 12  # for the tagger's second reading
+NEAR = 2
+MAX_GAIN = 8.0
+PRIOR_WORDS = 15
+
+
+@dataclass(frozen=True)
+class Candidate:
+    edit: Edit
+    chance: float = 0.0  # the tagger's
+    rule: rules.RuleMatch | None = None
+    gain: float = 0.0  # nats, under the language model
+    doubt_left: float = 0.0  # the chance of a mistake beside the edit, once it is made
+    doubt_after: float = 0.0  # the number of mistakes in the rest of its sentence
+
+    @property
+    def is_sure(self) -> bool:
+        return bool(self.rule and self.rule.is_sure)
+
+
+class EditChecker:
+    def __init__(self, detector: MistakeDetector, language_model: LanguageModel) -> None:
+        self.detector, self._language_model = detector, language_model
+        self._common = {word for _, names in detector.tags for n in names for word in n.split()}
+
+    def read(self, text: str) -> tuple[TokenisedText, Detection]:
+        found = self.detector.detect(text)
+        return TokenisedText(text, found.tokens, self._is_common), found
+
+    def candidates(self, text: TokenisedText, found: Detection) -> list[Candidate]:
+        """List the edits that keep the meaning and make the text likelier. They may overlap."""
+        offered = sorted(self._offered(found), key=lambda one: (one.edit.start, one.edit.end))
+        scored = [replace(one, gain=self._gain(text, one.edit)) for one in offered]
+        scored = self._with_pairs(text, scored)
+        return [
+            self._read_again(text, one) for one in scored if one.gain > (-4 if one.rule else -2)
+        ]
+
+    def _is_common(self, word: str) -> bool:
+        """Whether a word is not a name: the encoder has a token for it in lower case."""
+        stem = plain(word).partition("'")[0]
+        return stem != "i" and len(self.detector.tagger.tokenizer.tokenize(f" {stem}")) == 1
+
+    def _offered(self, found: Detection) -> Iterator[Candidate]:
+        tokens, offered = found.tokens, {}
+        for proposal in found.proposals:
+            edit = proposal.edit
+            if not (changes_meaning(edit, tokens, self._common) or changes_an_idiom(edit, tokens)):
+                offered[_outcome(edit, found)] = Candidate(edit, proposal.chance)
+        for match in rules.find(tokens):
+            same = offered.get(key := _outcome(match.edit, found), Candidate(match.edit))
+            offered[key] = Candidate(match.edit, same.chance, same.rule if same.is_sure else match)
+        for one in offered.values():
+            support = _doubt(found, one.edit) if one.rule else one.chance
+            if one.is_sure or support > MIN_CHANCE:
+                yield one
+
+    def _with_pairs(self, text: TokenisedText, singles: Sequence[Candidate]) -> list[Candidate]:
+        """Put one edit in the place of two that need each other: half of it would be wrong."""
+        kept = list(singles)
+        for first, second in pairwise(one for one in singles if not one.rule):
+            between = text.tokens[first.edit.end : second.edit.start]
+            is_near = 0 < len(between) <= MAX_GAP and all(token.is_word for token in between)
+            if is_near and max(first.chance, second.chance) > LIKELY:
+                words = (*first.edit.words, *(token.word for token in between), *second.edit.words)
+                both = Edit(first.edit.start, second.edit.end, words)
+                if (gain := self._gain(text, both)) > first.gain + second.gain + TOGETHER:
+                    kept = [one for one in kept if one not in (first, second)]
+                    kept.append(Candidate(both, min(first.chance, second.chance), gain=gain))
+        return kept
+
+    def _gain(self, text: TokenisedText, edit: Edit) -> float:
+        first = max(own.start for own in passages(text.tokens) if own.start <= edit.start)
+        end = _sentence_end(text, edit.end, TOKENS_AFTER)
+        before = self._language_model.log_chance(text.said(first, end))
+        return self._language_model.log_chance(text.better(first, end, edit)) - before
+
+    def _read_again(self, text: TokenisedText, candidate: Candidate) -> Candidate:
+        edit, first = candidate.edit, candidate.edit.start
+        while first > max(edit.start - TOKENS_AROUND, 0) and not ends_a_sentence(
+            text.tokens[first - 1]
+        ):
+            first -= 1
+        better = text.better(first, _sentence_end(text, edit.end, TOKENS_AROUND), edit)
+        again, start = self.detector.detect_once(better), edit.start - first
+        made = Edit(start, start + len(tokenise(" ".join(edit.words))), ())
+        return replace(candidate, doubt_left=_doubt(again, made), doubt_after=sum(again.doubts))
+
+
+def features(candidate: Candidate, found: Detection) -> dict[EditMeasure, float]:
+    """Measure what tells a right edit from a wrong one."""
+    edit, tokens, doubt = candidate.edit, found.tokens, _doubt(found, candidate.edit)
+    by_tagger, gain = candidate.rule is None, min(candidate.gain, MAX_GAIN) / MAX_GAIN
+    rate = (max(sum(found.doubts) - doubt, 0) + 0.5) / (len(tokens) + PRIOR_WORDS)
+    growth = len(edit.words) - (edit.end - edit.start)
+    around = tokens[max(edit.start - TOKENS_AROUND, 0) : edit.end + TOKENS_AROUND]
+    return {
+        "always": 1.0,
+        "chance": _log_odds(candidate.chance) * by_tagger,
+        "sure_rule": candidate.is_sure,
+        "rule": not by_tagger,
+        "rule_chance": candidate.chance * (not by_tagger),
+        "doubt": _log_odds(doubt),
+        "gain": gain,
+        "low_gain": min(gain, 0.25),
+        "longer": growth > 0,
+        "shorter": growth < 0,
+        "doubt_left": _log_odds(candidate.doubt_left),
+        "doubt_after": math.log(candidate.doubt_after + 0.05),
+        "other_mistakes": math.log(rate),
+        "length": math.log(len(tokens)),
+        "no_punctuation": all(token.is_word for token in around),
+    }
+
+
+def rightness(measured: Mapping[EditMeasure, float], weights: Mapping[EditMeasure, float]) -> float:
+    """The chance that an edit is just what a teacher would write."""
+    return float(expit(sum(weight * measured[name] for name, weight in weights.items())))
+
+
+def best_apart(rated: Sequence[tuple[float, Candidate]], threshold: float) -> list[Candidate]:
+    """Keep the edits above the threshold, in order. Of two that touch, keep the better."""
+    kept: list[Candidate] = []
+    for chance, one in sorted(rated, key=lambda pair: (not pair[1].is_sure, -pair[0])):
+        if chance > threshold and not any(one.edit.is_within(0, other.edit) for other in kept):
+            kept.append(one)
+    return sorted(kept, key=lambda one: one.edit.start)
+
+
+def _outcome(edit: Edit, found: Detection) -> tuple[str, ...]:
+    """The words that an edit leaves. Two edits may be one, with different edges."""
+    words = [token.word for token in found.tokens]
+    return (*words[: edit.start], *edit.words, *words[edit.end :])
+
+
+def _doubt(found: Detection, edit: Edit) -> float:
+    return 1 - math.prod(1 - d for d in found.doubts[max(edit.start - NEAR, 0) : edit.end + NEAR])
+
+
+def _sentence_end(text: TokenisedText, start: int, most: int) -> int:
+    end = min(start + most, len(text.tokens))
+    return next((n + 1 for n in range(start, end) if ends_a_sentence(text.tokens[n])), end)
+
+
+def _log_odds(chance: float) -> float:
+    return float(logit(min(max(chance, 0.01), 0.99)))

@@ -1,0 +1,77 @@
+"""Write edits into a text, with its spacing and capitals, and quote them for the learner."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from engine.grammar.edits import Edit, Token, ends_a_sentence
+
+WORDS_BEFORE, WORDS_AFTER = 2, 3  # an article's noun may be the third
+MAX_CONTEXT_WORDS = 8
+
+
+@dataclass(frozen=True)
+class TokenisedText:
+    text: str
+    tokens: Sequence[Token]
+    is_common: Callable[[str], bool]  # whether a word is no name, and so may lose its capital
+
+    def said(self, first: int, end: int) -> str:
+        return self.text[self.tokens[first].start : self.tokens[end - 1].end] if first < end else ""
+
+    def better(self, first: int, end: int, edit: Edit) -> str:
+        """Write tokens `first` to `end` with the edit made."""
+        tokens = self.tokens
+        spaces = [" ", *(self.text[a.end : b.start] for a, b in pairwise(tokens[first:end]))]
+        pieces = [
+            (space, token.text) for space, token in zip(spaces, tokens[first:end], strict=False)
+        ]
+        start, stop = edit.start - first, edit.end - first
+        space = pieces[start][0] if start < len(pieces) and tokens[edit.start].is_word else " "
+        opens = edit.start < end and self._opens_with_a_capital(edit.start)
+        if opens and self.is_common(pieces[start][1]):
+            pieces[start] = (pieces[start][0], pieces[start][1].lower())
+        cased = {tokens[first + n].word: pieces[n][1] for n in range(start, stop)}  # of moved words
+        words = (cased.get(word) or re.sub(r"^i\b", "I", word) for word in edit.words)
+        new, rest = [(" " if n else space, word) for n, word in enumerate(words)], pieces[stop:]
+        if rest and tokens[edit.end].is_word:
+            rest[0] = (" " if new else space, rest[0][1])
+        if opens and (opening := new or rest):
+            opening[0] = (opening[0][0], opening[0][1][0].upper() + opening[0][1][1:])
+        better = "".join(space + word for space, word in (*pieces[:start], *new, *rest)).strip()
+        return better.upper() if self.text.isupper() else better
+
+    def quotes(self, edits: Sequence[Edit]) -> Iterator[tuple[int, int]]:
+        """Yield the tokens to quote for each edit. Edits are in order, and quotes never overlap."""
+        floor = 0
+        for edit, following in zip(edits, [*edits[1:], None], strict=False):
+            ceiling = len(self.tokens)
+            if following:
+                # Words between two edits are shared out. An odd one goes to an edit with no words.
+                is_bare = following.start == following.end and edit.start < edit.end
+                ceiling = (edit.end + following.start + (not is_bare)) // 2
+            first, floor = self._quote(edit, floor, ceiling)
+            yield first, floor
+
+    def _quote(self, edit: Edit, floor: int, ceiling: int) -> tuple[int, int]:
+        """Take a few tokens either side of the edit, within its clause.
+
+        More are taken before it if the same words also come earlier in the text.
+        """
+        tokens, first, end = self.tokens, edit.start, edit.end
+        while first > max(edit.start - WORDS_BEFORE, floor) and tokens[first - 1].is_word:
+            first -= 1
+        while end < min(edit.end + WORDS_AFTER, ceiling) and tokens[end].is_word:
+            end += 1
+        start = first
+        while max(edit.start - MAX_CONTEXT_WORDS, floor) <= start < end:
+            is_first = self.text.find(self.said(start, end)) == tokens[start].start
+            if tokens[start].is_word and is_first:
+                return start, end
+            start -= 1
+        return first, end
+
+    def _opens_with_a_capital(self, place: int) -> bool:
+        opens = place == 0 or ends_a_sentence(self.tokens[place - 1])
+        return opens and self.tokens[place].text[0].isupper()
