@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from train.corpora import conversations, jle, written
 from train.corpora.errors import NoCorpusError
 from train.corpora.jle import Utterance
 
+T = TypeVar("T")
 CLEAN_WORDS = range(8, 160)
 CLEAN_LEVELS = ("C1", "C2")
 JOINED = (1, 1, 1, 2, 3, 5)  # lines in a text, since in use a passage has several sentences
@@ -35,9 +36,9 @@ class GrammarTexts:
         ]
         return cls(
             jle.corrections(data, split),
-            _if_there(conversations.eracond, data, split),
+            if_there(lambda: conversations.eracond(data, split)),
             written.mistakes(split),
-            _if_there(conversations.native_talk, data, split),
+            if_there(lambda: conversations.native_talk(data, split)),
             [Utterance(n, text, text) for n, text in turns if len(text.split()) in CLEAN_WORDS],
         )
 
@@ -74,11 +75,9 @@ def joined(texts: Iterator[Utterance], random: np.random.Generator) -> Iterator[
         yield replace(first, said=said, corrected=corrected)
 
 
-def _if_there(
-    read: Callable[[Path, str], list[Utterance]], data: Path, split: str
-) -> list[Utterance]:
+def if_there(read: Callable[[], list[T]]) -> list[T]:
     try:
-        return read(data, split)
+        return read()
     except NoCorpusError as error:
         logging.getLogger("oracy").warning("%s; going on without it", error)
         return []
