@@ -25,6 +25,7 @@ MistakeKind = Literal[
     "preposition",
     "pronoun",
     "quantifier",
+    "spelling",
     "tense",
     "verb_form",
     "word_choice",

@@ -1,0 +1,174 @@
+"""A stretch of a transcript as patterns read it, and the edit that a match makes to it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.grammar.edits import Edit, Token, with_articles
+from engine.grammar.patterns.matching import LabelledText, spans
+from engine.grammar.patterns.rulebook import BLANK, NEW_WORD, rulebook
+from engine.grammar.patterns.syntax import WordPattern
+from engine.grammar.patterns.word_forms import analyses, in_form, labels, lists_of
+
+CONTRACTION = re.compile(r"(\w+?)(n't|'m|'re|'ve|'ll|'d|'s)")
+IN_FULL = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will"}
+IN_FULL |= {"'d": "would", "'s": "is"}
+BEFORE_PARTICIPLE = {"'d": "had", "'s": "has"}
+ODD_NEGATIVES = {"can": "can't", "will": "won't", "shall": "shan't"}
+AGREEING = {"be": ("am", "is", "are"), "was": ("was", "was", "were")}  # with I, he and they
+
+
+@dataclass(frozen=True)
+class Part:
+    """A word, or half of a contraction: "don't" is "do" and "not"."""
+
+    word: str
+    token: int = -1  # a new word has none
+    short: str = ""  # as it is written in a contraction
+    name: str = ""  # as it is written, if it is a name
+
+
+class Passage:
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self._tokens, has_case = tokens, not all(one.text == one.text.upper() for one in tokens)
+        parts = (part for n in range(len(tokens)) for part in _parts(tokens, n, has_case))
+        self.parts = [Part("."), *parts, Part(".", len(tokens))]
+        self.text = LabelledText(
+            [labels(part.word, bool(part.name)) | {part.short} for part in self.parts]
+        )
+
+    def mended(self, pattern: WordPattern, path: Sequence[int]) -> Edit | None:
+        """Make a match's edit. Return None if a word lacks the form, or nothing would change."""
+        start, end = path[pattern.brackets[0].start], path[pattern.brackets[-1].end]
+        if not 0 < start <= end < len(self.parts):
+            return None
+        new: list[Part] = []
+        place = start
+        for bracket in pattern.brackets:
+            new += self.parts[place : path[bracket.start]]
+            for written in bracket.better:
+                if (parts := self._new_words(written, pattern, path)) is None:
+                    return None
+                new += parts
+            place = path[bracket.end]
+        return self._edit(start, end, new)
+
+    def filled(
+        self, sentence: str, pattern: WordPattern, path: Sequence[int], better: Sequence[Part] = ()
+    ) -> str:
+        """Fill the blanks in a sentence for the learner. `better` stands for the first bracket's."""
+        first = pattern.brackets[0]
+
+        def words(blank: re.Match[str]) -> str:
+            if blank[1] == "said":
+                return quoted(self.parts[path[first.start] : path[first.end]])
+            if blank[1] == "better" and better:
+                return quoted(better)
+            written = first.better if blank[1] == "better" else [blank[1]]
+            new = (self._new_words(one, pattern, path) or () for one in written)
+            return quoted([part for parts in new for part in parts])
+
+        return BLANK.sub(words, sentence)
+
+    def _new_words(
+        self, written: str, pattern: WordPattern, path: Sequence[int]
+    ) -> list[Part] | None:
+        def span(number: str) -> tuple[int, int]:
+            return path[pattern.numbered[number]], path[pattern.numbered[number] + 1]
+
+        pieces = NEW_WORD.fullmatch(written)
+        assert pieces  # the rulebook has checked it
+        source, form, model, subject = pieces.groups()
+        parts = self.parts[slice(*span(source))] if source.isdigit() else [Part(source)]
+        if not parts or not (form or model or subject):
+            return parts
+        word = parts[-1].word
+        if subject:
+            new = self._agreeing(word, *span(subject))
+        else:
+            new = in_form(word, form or self._verb_form(span(model)[0]))
+        return [*parts[:-1], *map(Part, new.split())] if new else None
+
+    def _agreeing(self, verb: str, start: int, end: int) -> str | None:
+        is_plural = spans(rulebook().plural_subject, start, end, self.text)
+        person = 0 if [part.word for part in self.parts[start:end]] == ["i"] else 1 + is_plural
+        if verb in AGREEING:
+            return AGREEING[verb][person]
+        return in_form(verb, "s" if person == 1 else "base")
+
+    def _verb_form(self, place: int) -> str:
+        forms = [one.form for one in analyses(self.parts[place].word) if one.word_class == "VERB"]
+        before = self.parts[max(place - 3, 0) : place]
+        if "participle" in forms and any("HAVE" in lists_of(part.word) for part in before):
+            return "participle"
+        return next(iter(forms), "base")
+
+    def _edit(self, start: int, end: int, new: Sequence[Part]) -> Edit | None:
+        # A neighbour may change too: the other half of a contraction, or "a" before a new word.
+        first = max(self.parts[start - 1].token, 0)
+        last = min(self.parts[end].token + 1, len(self._tokens))
+        before = [part for part in self.parts[max(start - 2, 1) : start] if part.token >= first]
+        after = [part for part in self.parts[end:-1][:2] if part.token < last]
+        words = _joined([*before, *new, *after])
+        changed = len(words) - len(_joined(after))
+        articles = ["a" if word == "an" else word for word in words[:changed]]
+        words[:changed] = with_articles(articles, "".join(words[changed:][:1]))
+        head, tail = shared_ends([token.word for token in self._tokens[first:last]], words)
+        edit = Edit(first + head, last - tail, tuple(words[head : len(words) - tail]))
+        return edit if edit.words or edit.start < edit.end else None
+
+
+def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """Count the words that are the same at the start of both, and then at the end."""
+    most = min(len(old), len(new))
+    head = next((n for n in range(most) if old[n] != new[n]), most)
+    return head, next((n for n in range(most - head) if old[~n] != new[~n]), most - head)
+
+
+def quoted(parts: Sequence[Part]) -> str:
+    names = {part.word: part.name for part in parts if part.name}
+    return re.sub(r"\bi\b", "I", " ".join(names.get(word, word) for word in _joined(parts)))
+
+
+def _parts(tokens: Sequence[Token], place: int, has_case: bool) -> list[Part]:
+    token = tokens[place]
+    if token.word == "cannot":
+        return [Part("can", place), Part("not", place, "not")]
+    halves = CONTRACTION.fullmatch(token.word)
+    # After a noun, "'s" may show whose a thing is.
+    if halves and token.word != "ain't" and (halves[2] != "'s" or "TAKES_S" in lists_of(halves[1])):
+        host, short = halves.groups()
+        host = next((verb for verb, odd in ODD_NEGATIVES.items() if odd == token.word), host)
+        full = IN_FULL[short]
+        if short in BEFORE_PARTICIPLE and _is_perfect(short, tokens[place + 1 : place + 4]):
+            full = BEFORE_PARTICIPLE[short]
+        return [Part(host, place), Part(full, place, short)]
+    opens = place == 0 or not (tokens[place - 1].is_word or tokens[place - 1].text == ",")
+    is_name = has_case and token.text[0].isupper() and token.word != "i"
+    if is_name and opens:
+        is_name = not (analyses(token.word) or lists_of(token.word) or "'" in token.word)
+    return [Part(token.word, place, name=token.text if is_name else "")]
+
+
+def _is_perfect(short: str, following: Sequence[Token]) -> bool:
+    words = (labels(token.word) for token in following)
+    verb = next((one for one in words if one.isdisjoint(("MID_ADVERB", "not"))), frozenset())
+    if not verb.isdisjoint(("been", "had", "got")) or (short == "'d" and "better" in verb):
+        return True
+    is_past = not verb.isdisjoint(("VERB.participle", "VERB.past")) and "VERB" not in verb
+    return is_past and (short == "'d" or "STATE" not in verb)
+
+
+def _joined(parts: Sequence[Part]) -> list[str]:
+    """Write parts as words. A contraction stays one, unless its halves were parted."""
+    words: list[str] = []
+    for before, part in zip([Part(""), *parts], parts, strict=False):
+        if part.short == "n't" and "TAKES_NT" in lists_of(before.word) and not before.short:
+            words[-1] = ODD_NEGATIVES.get(before.word, f"{before.word}n't")
+        elif part.short and part.token == before.token:
+            words[-1] += part.short
+        elif (before.word, part.word) == ("can", "not") and part.token != before.token + 1:
+            words[-1] = "cannot"
+        else:
+            words.append(part.word)
+    return words
