@@ -3,16 +3,17 @@
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import log_softmax
 from tokenizers import Tokenizer
 from transformers import AutoModelForCausalLM
 
 from engine.runtime import backbones, devices
+from engine.runtime.graphs.decoder_session import BufferedSession
 from engine.runtime.graphs.graph import Graph, ModuleWeights
-from engine.runtime.graphs.llama import MAX_TOKENS, is_plain_llama, llama_graph
+from engine.runtime.graphs.llama import is_plain_llama, writer_graph
 
-GRAPH = "likelihood-1"
+GRAPH = "likelihood-2"
+MAX_TOKENS = 300
 
 
 class LanguageModel:
@@ -23,13 +24,8 @@ class LanguageModel:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # a learner's words are only text
         self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
-        self._layers = devices.onnx_session(folder / "layers.onnx")
+        self._layers = BufferedSession(folder / "layers.onnx", MAX_TOKENS)
         self._head = devices.onnx_session(folder / "head.onnx")
-        self._past: dict[str, NDArray[np.float32]] = {
-            given.name: np.zeros((*given.shape[:2], 0, given.shape[3]), np.float32)
-            for given in self._layers.get_inputs()
-            if "past" in given.shape
-        }
         self._ids: list[int] = []
         self._each: list[float] = []  # the log chance of each token after the first
 
@@ -42,12 +38,10 @@ class LanguageModel:
         return sum(self._each[: len(ids) - 1])
 
     def _read(self, ids: list[int], start: int) -> None:
-        given = {name: kept[:, :, :start] for name, kept in self._past.items()}
-        given["embeddings"] = self._embeddings[ids[start:-1]].astype(np.float32)[None]
-        states, *past = self._layers.run(["state", *(f"next_{n}" for n in self._past)], given)
-        (logits,) = self._head.run(None, {"states": states[0]})
+        self._layers.length = start
+        states = self._layers.read(self._embeddings[ids[start:-1]].astype(np.float32))
+        (logits,) = self._head.run(None, {"states": states})
         chances = log_softmax(logits, axis=1)[np.arange(len(logits)), ids[start + 1 :]]
-        self._past = dict(zip(self._past, past, strict=True))
         self._ids, self._each = ids, self._each[:start] + chances.tolist()
 
 
@@ -55,7 +49,8 @@ def _export(source: Path, folder: Path) -> None:
     model = AutoModelForCausalLM.from_pretrained(source)
     if not is_plain_llama(model.config):
         raise backbones.BackboneError(f"{source}: expected a Llama with plain rotary positions")
-    llama_graph(ModuleWeights(model.model), model.config, True).save(folder / "layers.onnx")
+    layers = writer_graph(ModuleWeights(model.model), model.config, folder / "layers.bin", None)
+    layers.save(folder / "layers.onnx")
     head = Graph(ModuleWeights(model.get_output_embeddings()))
     weight = head.weights["weight"]
     states = head.input("states", "tokens", weight.shape[1])

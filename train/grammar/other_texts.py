@@ -21,7 +21,10 @@ SHORT_FORMS |= {"'ve": " have", "'ll": " will", "it's": "it is"}
 def observations(corrected: Corrected, data: Path, split: str) -> Observations:
     """A corpus that is not in `data` is left out."""
     for one in progress(if_there(lambda: conversations.eracond(data, split)), "ErAConD"):
-        yield one.speaker, list(_agreement("eracond", one.said, corrected(one.said), [one.corrected]))
+        yield (
+            one.speaker,
+            list(_agreement("eracond", one.said, corrected(one.said), [one.corrected])),
+        )
     for one in progress(if_there(lambda: conversations.native_talk(data, split)), "Natives"):
         changes = len(edits(one.said, corrected(one.said)))
         each = (("native_changes", 1000.0 * (n < changes)) for n in range(len(one.said.split())))
