@@ -39,12 +39,13 @@ def llama_graph(weights: ModuleWeights, config: Any) -> Graph:
 
 
 def writer_graph(
-    weights: ModuleWeights, config: Any, data: Path, is_small: Callable[[str], bool]
+    weights: ModuleWeights, config: Any, data: Path, is_small: Callable[[str], bool] | None
 ) -> Graph:
     """Build the graph from `embeddings` to every token's `states`, with its weights in `data`.
 
     `keys0`, `values0` and on are buffers, of which `total` tokens are filled after the run.
-    The layers whose names are `is_small` have four bits.
+    The layers whose names are `is_small` have four bits. With None, the graph is for reading
+    many tokens at once.
     """
     graph = Graph(weights, data)
     x = graph.input("embeddings", 1, "tokens", config.hidden_size)
@@ -58,10 +59,14 @@ def _normed(graph: Graph, config: Any, x: str, name: str) -> str:
     return graph.node("SimplifiedLayerNormalization", x, gains, epsilon=config.rms_norm_eps)
 
 
-def _layers(graph: Graph, config: Any, x: str, total: str, is_small: Callable[[str], bool]) -> str:
+def _layers(
+    graph: Graph, config: Any, x: str, total: str, is_small: Callable[[str], bool] | None
+) -> str:
     node, size = graph.node, config.head_dim
 
     def linear(x: str, *names: str) -> str:
+        if is_small is None:
+            return graph.by_rows(x, *graph.joined(*names))
         if is_small(names[0]):
             return graph.in_four_bits(x, *graph.joined(*names), FOUR_BIT_BLOCK)
         return graph.in_blocks(x, *graph.joined(*names), BLOCK)
