@@ -31,7 +31,8 @@ from engine.feedback.tips import with_tips
 from engine.formats.heads import SpeechLlmHead
 from engine.grammar.corrector import Corrector
 from engine.grammar.detector import MistakeDetector
-from engine.improve.improver import Progress, no_progress, with_improved
+from engine.improve.improver import Improver, Progress, no_progress
+from engine.improve.passages import improvable
 from engine.phones.scorer import PhoneScorer
 from engine.relevance.check import Relevance, check_task, with_achievement
 from engine.result import Assessment, Correction, Word
@@ -109,13 +110,17 @@ class Assessor:
         `questions` has one for each answer. `progress` is called every token or two, and may
         block, or raise to stop. The language model is loaded for this call alone.
         """
-        return with_improved(
-            result,
-            questions,
-            lambda text: self.explainer.correct(text),
-            lambda attempt: self.analyse(attempt).result,
-            progress,
-        )
+        if not improvable(result):
+            return result
+        try:
+            return self.load_improver(progress).improve(result, questions, progress)
+        finally:
+            memory.release()
+
+    def load_improver(self, progress: Progress = no_progress) -> Improver:
+        """Load the language model, for several results in a row. It takes about 2 GB."""
+        progress(0, "Loading")
+        return Improver.load(self.explainer.correct, lambda one: self.analyse(one).result, progress)
 
     @cached_property
     def explainer(self) -> "Explainer":

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, Self
 
 from engine.attempt import Answer, Attempt
 from engine.improve import model_files
@@ -13,7 +13,6 @@ from engine.improve.facts import changed_facts
 from engine.improve.passages import improvable, own_text, split_passages
 from engine.improve.writer import Pair, Writer
 from engine.result import Assessment, Correction
-from engine.runtime import memory
 
 log = logging.getLogger("oracy")
 
@@ -38,18 +37,6 @@ def no_progress(share: float, what: str) -> None:
     pass
 
 
-def with_improved(
-    result: Assessment, questions: Sequence[str], correct: Correct, score: Score, progress: Progress
-) -> Assessment:
-    """Load the models, improve what can be improved, and unload them."""
-    if not improvable(result):
-        return result
-    try:
-        return Improver.load(correct, score, progress).improve(result, questions, progress)
-    finally:
-        memory.release()
-
-
 @dataclass(frozen=True)
 class Improver:
     writer: Rewriter
@@ -58,7 +45,7 @@ class Improver:
     score: Score
 
     @classmethod
-    def load(cls, correct: Correct, score: Score, progress: Progress) -> "Improver":
+    def load(cls, correct: Correct, score: Score, progress: Progress) -> Self:
         def report(what: str) -> None:
             progress(0, what)
 

@@ -1,11 +1,11 @@
 """Find the words of an answer that may be rewritten, and group them a few sentences at a time."""
 
 import re
-from itertools import chain
 
 from engine.attempt import READ_ALOUD
 from engine.fluency.repeats import written_repeats
 from engine.result import AnswerResult, Assessment
+from engine.text.readings import spelling
 from engine.text.sentences import sentences
 from engine.text.words import is_filler
 
@@ -34,12 +34,19 @@ def improvable(result: Assessment) -> dict[int, str]:
 
 
 def own_text(answer: AnswerResult) -> str:
-    """Give the transcript without other voices, copied words, fillers and first tries."""
+    """Give the transcript without other voices, copied words, fillers and repeats."""
     others = {place for place, word in enumerate(answer.words) if word.other_voice}
     left_out = others.union(answer.copied)
     every = enumerate((answer.transcript or "").split())
     words = [word for place, word in every if place not in left_out and not is_filler(word)]
-    tries = set(chain(*written_repeats(words)))
+    # Not repairs, since "and I and my sister" looks like one.
+    spelt = list(map(spelling, words))
+    tries = {
+        place
+        for first in written_repeats(words)
+        if spelt[first.start : first.stop] == spelt[first.stop : first.stop + len(first)]
+        for place in first
+    }
     return " ".join(word for place, word in enumerate(words) if place not in tries)
 
 

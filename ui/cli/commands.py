@@ -8,6 +8,7 @@ import logging
 import os
 import sys
 import threading
+from collections.abc import Iterable
 from datetime import datetime
 from itertools import zip_longest
 from pathlib import Path
@@ -21,7 +22,7 @@ from engine.attempt import Answer, Attempt
 from engine.errors import OracyError, explain
 from engine.files.manifest import read_manifest
 from ui import tasks
-from ui.cli import printing
+from ui.cli import improving, printing
 from ui.files import result_rows
 
 if TYPE_CHECKING:
@@ -49,6 +50,12 @@ TaskOption = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole result.")]
 ScoresOnly = Annotated[
     bool, typer.Option("--scores-only", help="Leave out the rationale and corrections.")
+]
+Improve = Annotated[
+    bool,
+    typer.Option(
+        "--improve", help="Add each answer, one level better. The first use downloads 3.7 GB."
+    ),
 ]
 
 
@@ -171,11 +178,12 @@ def score(
     ] = None,
     as_json: AsJson = False,
     scores_only: ScoresOnly = False,
+    improve: Improve = False,
     bundle: BundleOption = None,
 ) -> None:
     """Score one attempt. Exits 0 if scored, 1 if refused, 2 for a wrong call."""
     attempt = _attempt(audio, task, part, question, text)
-    _print_assessment(attempt, bundle, as_json=as_json, scores_only=scores_only)
+    _print_assessment(attempt, bundle, as_json=as_json, scores_only=scores_only, improve=improve)
 
 
 @cli.command()
@@ -191,17 +199,24 @@ def batch(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one whole result a line.")] = False,
     scores_only: ScoresOnly = False,
+    improve: Improve = False,
     bundle: BundleOption = None,
 ) -> None:
     """Score many attempts, and print a CSV row for each."""
     tasks.bank()  # a mistake in it is told before any row
     attempts = read_manifest(manifest, tasks.library, task)
     scorer = LazyAssessor(bundle)
-    table = csv.DictWriter(sys.stdout, result_rows.COLUMNS, lineterminator="\n")
+    more = [improving.COLUMN] if improve else []
+    table = csv.DictWriter(sys.stdout, [*result_rows.COLUMNS, *more], lineterminator="\n")
     if not as_json:
         table.writeheader()
-    for attempt in tqdm(attempts, "Scoring", unit="attempt"):
-        result = scorer.assess(tasks.with_samples(attempt), scores_only=scores_only)
+    results: Iterable[Assessment] = (
+        scorer.assess(tasks.with_samples(attempt), scores_only=scores_only)
+        for attempt in tqdm(attempts, "Scoring", unit="attempt")
+    )
+    if improve:  # only when all are scored
+        results = improving.improved(list(zip(attempts, results, strict=True)), scorer.loaded)
+    for result, attempt in zip(results, attempts, strict=True):
         with tqdm.external_write_mode():
             for answer, outcome in zip(attempt.answers, result.answers, strict=True):
                 if outcome.reason == "missing":  # its message leaves out the folder
@@ -209,7 +224,9 @@ def batch(
             if as_json:
                 typer.echo(result.model_dump_json())
             else:
-                table.writerow(result_rows.row(result))
+                table.writerow(
+                    result_rows.row(result) | dict.fromkeys(more, improving.cell(result))
+                )
                 sys.stdout.flush()
 
 
@@ -233,10 +250,22 @@ def _attempt(
 
 
 def _print_assessment(
-    attempt: Attempt, bundle: Path | None, *, as_json: bool, scores_only: bool
+    attempt: Attempt,
+    bundle: Path | None,
+    *,
+    as_json: bool,
+    scores_only: bool,
+    improve: bool = False,
 ) -> None:
-    result = LazyAssessor(bundle).assess(attempt, scores_only=scores_only)
-    typer.echo(result.model_dump_json() if as_json else printing.summary(result))
+    scorer = LazyAssessor(bundle)
+    result = scorer.assess(attempt, scores_only=scores_only)
+    if not as_json:
+        typer.echo(printing.summary(result))
+    improve = improve and result.status == "scored"
+    for whole in improving.improved([(attempt, result)], scorer.loaded) if improve else [result]:
+        with tqdm.external_write_mode():
+            if as_json or improve:
+                typer.echo(whole.model_dump_json() if as_json else improving.summary(whole))
     raise typer.Exit(REFUSED if result.status == "refused" else 0)
 
 
@@ -258,11 +287,14 @@ class LazyAssessor:
     def assess(self, attempt: Attempt, *, scores_only: bool) -> "Assessment":
         from engine.audio.screening import screened
 
+        if not self._assessor and (refused := screened(attempt, self._bundle.manifest.name)):
+            return refused
+        return self.loaded().assess(attempt, scores_only=scores_only)
+
+    def loaded(self) -> "Assessor":
         if not self._assessor:
-            if refused := screened(attempt, self._bundle.manifest.name):
-                return refused
             logging.getLogger("oracy").info("Loading the models")
             from engine.assessor import Assessor
 
             self._assessor = Assessor(self._bundle)
-        return self._assessor.assess(attempt, scores_only=scores_only)
+        return self._assessor

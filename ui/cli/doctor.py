@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from engine.bundle import Bundle
 from engine.errors import InputError
+from engine.improve import model_files
 from engine.runtime import backbones, checksums, devices, weights
 from engine.tts.voice import VOICES
 from storage.db import postgres, schema
@@ -78,6 +79,9 @@ def _models(bundle: Bundle) -> Iterator[str]:
     names = dict.fromkeys(filter(None, [bundle.manifest.speech, *named, VOICES]))
     for name in names:
         yield from _backbone(name)
+    for name in (model_files.writer_name(), model_files.ENTAILMENT):
+        state, *files = _backbone(name)
+        yield from (f"{state} (only for an answer one level better)", *files)
     damaged = [path for path in map(bundle.weights, heads) if weights.is_damaged(path)]
     yield from _state("The bundle's own weights", damaged)
     for folder in (folder for name in names for folder in backbones.folders(name)):
