@@ -70,7 +70,7 @@ class Race:
         self.peer, self.plain = FasterWhisper(), PlainWhisper()
         with (
             patch.object(inference, "load_for_inference", inference.load),
-            patch("engine.grammar.corrector.load_for_inference", load_merged),
+            patch("engine.grammar.detector.load_for_inference", load_merged),
         ):
             self.plain_explainer = Explainer(self.assessor.bundle)
 

@@ -14,6 +14,8 @@ from engine.attempt import Answer, Attempt
 from engine.bundle import STARTER, Bundle
 from engine.errors import OracyError
 from engine.grammar.corrector import Corrector
+from engine.grammar.detector import MistakeDetector
+from engine.grammar.edits import Edit
 from engine.phones.lexicon import dictionary
 from engine.relevance.check import closeness
 from engine.relevance.judge import Judge
@@ -148,11 +150,17 @@ def assessed(bundle, data):
 
 def test_the_grammar_tagger_learns_its_corrections(data, tiny_roberta, tmp_path):
     schedule = "{ epochs = 40, batch = 60, learning_rate = 2e-2 }"
-    recipe = changed("starter", tmp_path, backbone=json.dumps(tiny_roberta), real=schedule)
+    none = {f"{kind}_words": 0 for kind in ("made_up", "written", "rehearsed", "native")}
+    recipe = changed("starter", tmp_path, backbone=json.dumps(tiny_roberta), real=schedule, **none)
     oracy("train", "grammar", "--recipe", recipe, "--data", data, "--out", tmp_path / "mine")
     bundle = Bundle.open(tmp_path / "mine")
-    corrections = Corrector(bundle, bundle.manifest.grammar).correct("We ate two egg.")
-    assert [pair.better for pair in corrections] == ["ate two eggs"]
+    detector = MistakeDetector.load(bundle, head := bundle.manifest.grammar)
+    assert [one.edit for one in detector.detect("We ate two egg.").proposals] == [
+        Edit(3, 4, ("eggs",))
+    ]
+    assert [pair.better for pair in Corrector(detector, head).correct("I have dog.")] == [
+        "I have a dog"
+    ]
 
 
 def test_corrections_are_measured_typed_and_spoken(data):

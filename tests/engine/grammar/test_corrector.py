@@ -5,32 +5,38 @@ import torch
 from hypothesis import given, strategies
 
 from engine.formats.heads import Tags
-from engine.grammar import corrector
 from engine.grammar.edits import (
     KEEP,
+    MOVE,
+    MOVED,
     OTHER,
     Edit,
     changed,
-    is_needless,
     passages,
     tokenise,
     with_articles,
 )
-from engine.grammar.network import Tagged
-from engine.grammar.proposals import EditProposal, confident_edits, propose
+from engine.grammar.meaning import changes_an_idiom, changes_meaning
+from engine.grammar.proposals import EditProposal, propose
+from engine.grammar.rewriting import TokenisedText
+from engine.result import Correction
 from train.grammar.evaluation import applied
 from train.grammar.tags import edits, tagged
 
 
-@pytest.fixture(scope="module")
-def correct(assessor):
-    def correct(text, planted):
-        with pytest.MonkeyPatch.context() as patch:
-            proposals = [EditProposal(edit, 1.0) for edit in sorted(planted, key=lambda e: e.start)]
-            patch.setattr(corrector, "propose", lambda *_: [proposals])
-            return assessor.explainer._corrector.correct(text)
-
-    return correct
+def correct(text, planted):
+    written = TokenisedText(
+        text, tokenise(text), lambda word: word not in ("Japanese", "I", "Rome")
+    )
+    planted = sorted(planted, key=lambda edit: edit.start)
+    return [
+        Correction(
+            said=written.said(*span),
+            better=written.better(*span, edit),
+            word=len(f"{text[: written.tokens[span[0]].start]}x".split()) - 1,
+        )
+        for edit, span in zip(planted, written.quotes(planted), strict=True)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -47,21 +53,32 @@ def correct(assessor):
         ("Yes, I like. So go.", "Yes, I like it. So go.", ["I like"]),
         ("HE GO.", "HE GOES.", ["HE GO"]),
         ("Maybe will go.", "Maybe I will go.", ["Maybe will go"]),
-        ("He buy two book.", "He bought two books.", ["He buy two book"]),
+        ("He buy two book.", "He bought two books.", ["He buy two", "book"]),
         ("I go. Then, I go.", "I go. Then, I went.", ["Then, I go"]),
     ],
 )
-def test_a_pair_is_short_and_can_be_found(correct, said, better, pairs):
+def test_a_pair_is_short_and_can_be_found(said, better, pairs):
     corrections = correct(said, edits(said, better))
     assert [pair.said for pair in corrections] == pairs
-    assert applied(said, corrections) == better == said.replace(pairs[0], corrections[0].better)
+    assert applied(said, corrections) == better
+
+
+@pytest.mark.parametrize(
+    ("said", "edit", "better"),
+    [
+        ("Always I walk.", Edit(0, 2, ("i", "always")), "I always walk."),
+        ("We like a lot Rome.", Edit(2, 5, ("rome", "a", "lot")), "We like Rome a lot."),
+    ],
+)
+def test_moved_words_keep_the_capitals_of_names_alone(said, edit, better):
+    assert applied(said, correct(said, [edit])) == better
 
 
 texts = strategies.lists(strategies.sampled_from("we go to the The shop shops , . 12".split()))
 
 
 @given(texts, texts)
-def test_pairs_change_words_and_keep_the_punctuation(correct, said, meant):
+def test_pairs_change_words_and_keep_the_punctuation(said, meant):
     said = " ".join(["So", *said])
     planted = {edit for edit in edits(said, " ".join(["So", *meant])) if edit.start < edit.end}
     tokens = [token.word for token in tokenise(said)]
@@ -78,21 +95,46 @@ def test_tags_are_learned_from_words_alone():
     assert example.change == [KEEP, KEEP, "<VBD>", KEEP, KEEP, KEEP, "<NNS>"]
 
 
+@pytest.mark.parametrize(
+    ("said", "better"),
+    [
+        ("She plays very well the old flute.", "She plays the old flute very well."),
+        ("They always are late.", "They are always late."),
+        ("He described us the new plan.", "He described the new plan to us."),
+    ],
+)
+def test_moved_words_are_tagged_and_read_back(said, better):
+    example, tokens = tagged(said, better), tokenise(said)
+    tags = Tags(before=(KEEP, OTHER, MOVED, f"to {MOVED}"), change=(KEEP, OTHER, MOVE))
+    chances = [
+        torch.eye(len(names))[[names.index(tag) for tag in getattr(example, kind)]]
+        for kind, names in tags
+    ]
+    (proposal,) = propose(tokens, slice(0, len(tokens)), *chances, tags)
+    assert applied(said, correct(said, [proposal.edit])) == better
+
+
 def test_forms_and_articles_are_real_english():
     assert [changed(w, "<NNS>") for w in ("child", "zorblat", "books")] == [
         ("children",),
         None,
         None,
     ]
+    assert [changed(w, "<adverb>") for w in ("easy", "gentle", "table")] == [
+        ("easily",),
+        ("gently",),
+        None,
+    ]
+    assert (changed("happily", "<adjective>"), changed("big", "<JJR>")) == (("happy",), ("bigger",))
     assert [with_articles(["a"], w)[0] for w in ("hour", "university", "8")] == ["an", "a", "an"]
 
 
 def test_two_ways_to_mend_one_thing_are_not_both_taken():
     tags = Tags(before=(KEEP, OTHER, "a"), change=(KEEP, OTHER, "<NNS>"))
-    before, change = torch.tensor([1.0, 0, 0]).repeat(2, 1, 3, 1)
-    before[0, 1], change[0, 2] = torch.tensor([0.5, 0, 0.5]), torch.tensor([0.6, 0, 0.4])
-    found = propose(lambda _: Tagged(before.log(), change.log()), tags, [tokenise("buy new car")])
-    assert found == [[EditProposal(Edit(1, 1, ("a",)), 0.5)]]
+    before, change = torch.tensor([1.0, 0, 0]).repeat(2, 3, 1)
+    before[1], change[2] = torch.tensor([0.5, 0, 0.5]), torch.tensor([0.6, 0, 0.4])
+    found = propose(tokenise("buy new car"), slice(0, 3), before, change, tags)
+    assert found == [EditProposal(Edit(1, 1, ("a",)), 0.5)]
 
 
 @pytest.mark.parametrize(
@@ -104,10 +146,17 @@ def test_two_ways_to_mend_one_thing_are_not_both_taken():
         ("I saw he", "I saw him", False),
         ("I go to university", "I go to the university", True),
         ("I go to station", "I go to the station", False),
+        ("I am not liking crowds", "I am not crowds", True),
+        ("I don't swim", "I do swim", True),
+        ("I don't never swim", "I don't ever swim", False),
+        ("she is like music", "she likes music", False),
     ],
 )
-def test_who_is_meant_and_idioms_are_left_alone(said, better, needless):
-    assert [is_needless(edit, tokenise(said)) for edit in edits(said, better)] == [needless]
+def test_meaning_and_idioms_are_left_alone(said, better, needless):
+    (edit,), tokens = edits(said, better), tokenise(said)
+    assert (
+        changes_meaning(edit, tokens, {"be", "the"}) or changes_an_idiom(edit, tokens)
+    ) == needless
 
 
 def test_a_long_text_is_cut_at_its_sentences():
@@ -118,9 +167,3 @@ def test_a_long_text_is_cut_at_its_sentences():
         (140, 220),
         (220, 240),
     ]
-
-
-def test_one_doubtful_edit_is_shown_only_beside_other_signs_of_mistakes():
-    doubtful, faint = EditProposal(Edit(0, 1, ("a",)), 0.6), EditProposal(Edit(5, 6, ()), 0.3)
-    assert confident_edits([doubtful], threshold=0.5, min_mistakes=0.85) == []
-    assert confident_edits([doubtful, faint], threshold=0.5, min_mistakes=0.85) == [doubtful.edit]
