@@ -33,6 +33,11 @@ customElements.define("oracy-review", class extends HTMLElement {
     return find("oracy-player");
   }
 
+  // The field is always on the page, but only a reading takes a percentage.
+  get percent() {
+    return find("#level [value=percent]") && find(PERCENT);
+  }
+
   get refusal() {
     return find("#refused p")?.textContent ?? "";
   }
@@ -73,7 +78,7 @@ customElements.define("oracy-review", class extends HTMLElement {
 
   // A percentage and No mark undo each other. A Gradio event would do it too late for the next key.
   changed(field) {
-    const percent = find(PERCENT);
+    const { percent } = this;
     if (field.matches("#marking *, #correct textarea")) this.typed.add(field.closest("#marking, #correct").id);
     if (field === percent && percent.value) find("#level [value=percent]").click();
     if (field.matches(KEYS.X) && percent) (percent.value = ""), percent.dispatchEvent(new Event("input", { bubbles: true }));
@@ -121,10 +126,9 @@ customElements.define("oracy-review", class extends HTMLElement {
 
   key(event) {
     const { key, target, ctrlKey, metaKey } = event;
-    const { player } = this;
+    const { player, percent } = this;
     if (event.altKey || event.isComposing) return;
     const press = (selector) => event.repeat || find(selector)?.click();
-    const percent = find(PERCENT);
     let keys = {};
     if (target.matches("[type=radio], [type=checkbox]")) keys.Enter = () => event.repeat || target.click();
     if (player && target.matches("textarea, select, [type=number], [type=text]")) {

@@ -72,11 +72,10 @@ class ReviewLayout:
     def _lay_out_mark(self) -> None:
         self._estimate = html()
         with gr.Row():
+            # `review.css` hides it, except for a reading. With `visible=False`, Gradio would fetch
+            # its code only then, and the digits typed meanwhile would be lost.
             percent = gr.Number(
-                label="Your mark, as a percentage",
-                show_label=False,
-                placeholder="0-100",
-                visible=False,
+                label="Your mark, as a percentage", show_label=False, placeholder="0-100"
             )
             level = _radio("Your mark", "as-buttons", elem_id="level")
         comment = gr.Textbox(
@@ -180,7 +179,6 @@ class ReviewLayout:
             self.player: player_html(opened, at.turn),
             self.labelling: gr.update(visible=False),
             self._estimate: visit.render("review/estimate", **vars(opened)),
-            self.fields["percent"]: gr.update(visible=assignment.reading),
             self.fields["level"]: gr.update(choices=[*levels, NO_MARK]),
             self.accept: gr.update(value=accept, visible=offered),
             self.overrule: gr.update(
