@@ -29,7 +29,7 @@ def test_a_scale_that_lacks_a_measure_is_refused():
         FluencyScale(**fields)
 
 
-@pytest.mark.parametrize(("level", "fluency"), enumerate((4, 6, 8, 9.5)))
+@pytest.mark.parametrize(("level", "fluency"), [(0, 4), (1, 6), (2, 8), (3, 9.5)])
 def test_a_typical_speaker_gets_their_level(level, fluency):
     assert score(typical(level)) == pytest.approx(fluency, abs=0.1)
 

@@ -8,7 +8,6 @@ from zipfile import ZipFile
 
 import pytest
 
-from engine.bundle import Bundle
 from engine.result import LeftOut, Step
 from storage.attempts.mock_tests import MockTests
 from storage.people.people import People
@@ -18,7 +17,7 @@ from tests.ui.reviewer import Reviewer
 from tests.ui.tab import Tab, client_of
 from ui.components import plots
 from ui.files import export, gradebook
-from ui.services import SESSION, Services
+from ui.services import SESSION
 
 STEPS = (
     Step(number=1, notes="<i>mix", told=True),
@@ -35,16 +34,8 @@ CHECKLIST = "✓ 1. &lt;i&gt;mix ○ 2. knead (not heard) ⇅ 3. bake (in the wr
 
 
 @pytest.fixture
-def services(school):
-    services = Services(school.database, Bundle.open(), "http://localhost")
-    services.worker.fingerprint = FINGERPRINT
-    return services
-
-
-@pytest.fixture
-def ana(school):
-    school.sign_in(school.learners[0])
-    return school.learners[0]
+def services(school_services):
+    return school_services
 
 
 @pytest.fixture

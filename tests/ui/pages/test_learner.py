@@ -28,12 +28,6 @@ on_both = pytest.mark.database("sqlite", "postgresql")
 
 
 @pytest.fixture
-def ana(school):
-    school.sign_in(school.learners[0])
-    return school.learners[0]
-
-
-@pytest.fixture
 def at_school(school, ana):
     """Opens a page as Ana."""
     services = Services(school.database, Bundle.open(), "http://localhost")

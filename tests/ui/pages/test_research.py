@@ -14,7 +14,6 @@ import anyio.to_thread
 import pytest
 
 from engine.attempt import MAX_TEXT_CHARACTERS
-from engine.bundle import Bundle
 from engine.research import predictions
 from engine.research.inside import Outcome
 from engine.research.predictions import Prediction
@@ -25,7 +24,7 @@ from tests.servers import until
 from tests.ui.tab import Tab, client_of
 from ui.components.paging import PER_PAGE
 from ui.scoring import inspections
-from ui.services import SESSION, Services
+from ui.services import SESSION
 
 pytestmark = pytest.mark.database("sqlite", "postgresql")
 MARKUP = "<b>${1+1}{{x}}"
@@ -40,10 +39,8 @@ VIEWS = {
 
 
 @pytest.fixture
-def services(school):
-    services = Services(school.database, Bundle.open(), "http://localhost")
-    services.worker.fingerprint = FINGERPRINT
-    return services
+def services(school_services):
+    return school_services
 
 
 @pytest.fixture

@@ -6,24 +6,21 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import event
 
-from engine.bundle import Bundle
 from storage.attempts.queue import Queue
 from storage.people.people import People
 from storage.reports import review_queue
 from tests.labelled import measured, typical
-from tests.school import FINGERPRINT, READING, TALK, reading, result, said
+from tests.school import READING, TALK, reading, result, said
 from tests.ui.reviewer import Reviewer
 from tests.ui.tab import Tab, client_of
-from ui.services import SESSION, Services
+from ui.services import SESSION
 
 WORD = {"answer": 0, "place": 1, "text": "think", "label": "Bad"}
 
 
 @pytest.fixture
-def client(school):
-    services = Services(school.database, Bundle.open(), "http://localhost")
-    services.worker.fingerprint = FINGERPRINT
-    return client_of(services, cookies={SESSION: school.tokens[school.teacher.id]})
+def client(school, school_services):
+    return client_of(school_services, cookies={SESSION: school.tokens[school.teacher.id]})
 
 
 @pytest.fixture
