@@ -1,6 +1,7 @@
 """Join Gradio's pages and our own routes in one app, behind the guard."""
 
 import asyncio
+import inspect
 import warnings
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
@@ -75,6 +76,7 @@ def _gradio_app() -> FastAPI:
     add_pages(blocks)
     with blocks:
         score_api.add_event()
+    _keep_signatures({type(block) for block in blocks.blocks.values()})
     blocks.state_session_capacity = MAX_SESSIONS
     warnings.filterwarnings("ignore", "SSR mode is not supported")  # said even when it is off
     return gr.mount_gradio_app(
@@ -91,3 +93,13 @@ def _gradio_app() -> FastAPI:
         enable_monitoring=False,
         show_error=False,
     )
+
+
+def _keep_signatures(components: set[type]) -> None:
+    """Work out each constructor's signature once. Gradio asks for them several times for every
+    output of every event, which is about 40% of the time that it takes to reply."""
+    for kind in {base for one in components for base in one.__mro__}:
+        constructor = vars(kind).get("__init__")
+        while kind.__module__.startswith("gradio.") and inspect.isfunction(constructor):
+            vars(constructor)["__signature__"] = inspect.signature(constructor)
+            constructor = getattr(constructor, "__wrapped__", None)
