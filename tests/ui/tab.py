@@ -1,6 +1,7 @@
 """A browser's tab with no browser: it calls a page's Gradio events, and keeps what they give."""
 
 import json
+from copy import copy, deepcopy
 from functools import cache
 
 from fastapi.testclient import TestClient
@@ -16,7 +17,25 @@ SESSION = "one for all"  # a new one is slow to make, and sharing it must leak n
 @cache
 def built():
     """One app for all the tests, since building it takes seconds."""
-    return build(None, lambda: None, [routes(WINDOW)])
+    app = build(None, lambda: None, [routes(WINDOW)])
+    skip_once(app.state.gradio.routes[-1].app.get_blocks())
+    return app
+
+
+def skip_once(blocks):
+    """Gradio builds each output anew to say that an event left it alone. Keep what it said."""
+    usual, skips = blocks.postprocess_data, {}
+
+    async def postprocess(event, updates, state):
+        if not (updates and isinstance(updates, dict) and updates.keys() <= set(event.outputs)):
+            return await usual(event, updates, state)
+        fewer, always = copy(event), {*updates, *event.outputs[:2]}  # a lone output is special
+        fewer.outputs = [one for one in event.outputs if one in always or one not in skips]
+        made = dict(zip(fewer.outputs, await usual(fewer, updates, state), strict=True))
+        skips.update({one: deepcopy(made[one]) for one in made.keys() - updates.keys()})
+        return [made[one] if one in made else deepcopy(skips[one]) for one in event.outputs]
+
+    blocks.postprocess_data = postprocess
 
 
 def client_of(services, address=None, **options):

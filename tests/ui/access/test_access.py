@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 import pytest
+from argon2 import PasswordHasher
 from fastapi import APIRouter
 from fastapi.routing import iter_route_contexts
 
@@ -18,6 +19,7 @@ from engine.research.inside import Outcome
 from storage.attempts.mock_tests import MockTests
 from storage.classes.written_tasks import WrittenTasks
 from storage.db.database import Database
+from storage.people import passwords
 from storage.people.people import People
 from tests.school import PASSWORD, TALK, School, held, interrupted, result
 from tests.ui import tab
@@ -77,7 +79,14 @@ class Inspections:
 
 
 @pytest.fixture(scope="module")
-def world(tmp_path_factory):
+def quick_passwords():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(passwords, "_hasher", PasswordHasher(1, 8, 1))
+        yield
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory, quick_passwords):
     """The data folder, the ids in it, and each person's cookie and id."""
     school = School(Database(tmp_path_factory.mktemp("world")), ("Ana Secret", "Ben Private"))
     (ana, ben), teacher, database = school.learners, school.teacher, school.database
