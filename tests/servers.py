@@ -29,12 +29,12 @@ def unavailable(why):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
 
 
-def until(condition, seconds=90):
+def until(condition, seconds=180, every=0.02):
     """Waits for it, and gives what it gave."""
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        time.sleep(every)
     return found
 
 

@@ -2,12 +2,17 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect, sync_playwright
+
+from tests.servers import unavailable
+from tests.speech import SENTENCE, say, write
 
 ORACY = [sys.executable, Path(__file__).parents[2] / "app.py"]
 # For a test that gives a server nothing to score. Loading the models takes longer than the rest.
@@ -17,7 +22,18 @@ NOT_SCORING = [
     f"import sys; sys.path.insert(0, {str(ORACY[1].parent)!r}); import app, ui.scoring.worker; "
     "ui.scoring.worker.Worker.run = lambda _: None; app.main()",
 ]
-expect.set_options(timeout=120_000)
+# In milliseconds, on a busy machine: for a page, and for a process that must first load the models.
+QUICK, SLOW = 40_000, 240_000
+expect.set_options(timeout=QUICK)
+# Resolves once the element has not changed for a while.
+SETTLED = """element => new Promise((resolve) => {
+    let timer;
+    const wait = () => (clearTimeout(timer), (timer = setTimeout(done, 300)));
+    const observer = new MutationObserver(wait);
+    const done = () => (observer.disconnect(), requestAnimationFrame(resolve));
+    observer.observe(element, { subtree: true, childList: true });
+    wait();
+})"""
 
 
 class Server:
@@ -38,6 +54,29 @@ class Server:
         self.process.communicate()
 
 
+@contextmanager
+def chromium(folder, *flags):
+    """Its microphone hears one sentence, again and again."""
+    microphone = write(folder / "a.wav", say(SENTENCE, pause=0.6), rate=48000)
+    flags = [
+        *flags,
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-audio-capture={microphone}",
+    ]
+    with sync_playwright() as playwright:
+        own = Path(playwright.chromium.executable_path).exists()
+        path = None if own else shutil.which("chromium")
+        try:
+            # With no channel Playwright starts its headless shell, which has no microphone.
+            browser = playwright.chromium.launch(
+                channel="chromium", executable_path=path, args=flags
+            )
+        except Error:
+            unavailable("Chromium could not start: run `playwright install --with-deps chromium`")
+        yield browser
+        browser.close()
+
+
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
@@ -48,7 +87,7 @@ def assert_usable(page):
     for width, dark in ((1100, False), (390, True)):
         page.set_viewport_size({"width": width, "height": 800})
         page.evaluate("dark => document.body.classList.toggle('dark', dark)", dark)
-        page.wait_for_function("document.documentElement.scrollWidth <= innerWidth", timeout=5000)
+        page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
         # Gradio's colours fade from light to dark, and lack contrast on the way.
         page.evaluate("document.getAnimations().forEach(a => a.transitionProperty && a.finish())")
         found = Axe().run(page, context="main").response["violations"]
@@ -59,8 +98,10 @@ def assert_usable(page):
 
 def unfold(page, name):
     """Gradio builds an accordion's fields as it opens, and loses what is typed in that instant."""
-    page.get_by_role("button", name=name).click()
-    page.wait_for_timeout(300)
+    (label := page.get_by_role("button", name=name)).click()
+    fields = label.locator("xpath=following-sibling::*").first
+    expect(fields).to_be_visible()
+    fields.evaluate(SETTLED)
 
 
 def choose(page, label, name):
@@ -71,8 +112,10 @@ def choose(page, label, name):
 def keys(page, learner, *pressed):
     """Press them in review with no pause, once the guard against a double press has passed."""
     expect(page.locator("#learner")).to_contain_text(learner)
-    page.wait_for_function(
+    page.wait_for_function(  # when the page opens, its fields arrive one by one
         """performance.now() > document.querySelector('oracy-player')?.opened + 400
+        && ['#level input', '#comment textarea', '#marking [type=number]', '#save'].every(
+            (field) => document.querySelector(field))
         && !document.querySelector('oracy-review').waiting"""
     )
     for key in pressed:

@@ -89,7 +89,7 @@ def cluster(postgres, tmp_path_factory):
             return Attempts(database).get(ana, name)
 
         def finished(name):
-            until(lambda: saved(name).finished)
+            until(lambda: saved(name).finished, every=0.25)
             return saved(name)
 
         try:
@@ -132,7 +132,7 @@ def test_redis_restarts_in_a_job_and_with_one_waiting_and_each_is_scored_once(cl
         assert cluster.saved(under_way).state == "running"
         cluster.redis.stop()
     meanwhile = cluster.send(SENTENCE)
-    until(lambda: cluster.saved(under_way).result)
+    until(lambda: cluster.saved(under_way).result, every=0.25)
     assert cluster.saved(meanwhile).state == "waiting"
     cluster.redis.start()
     for name in (under_way, meanwhile):

@@ -16,7 +16,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.servers import free_port, unavailable, until
 from tests.speech import SENTENCE, say, write
-from tests.ui.running import ORACY, Server, press
+from tests.ui.browser.learner import record
+from tests.ui.running import ORACY, QUICK, SLOW, Server, press
 
 PROGRAMS = ("Xvfb", "pulseaudio", "paplay", "xdotool")
 ALSA = """
@@ -69,7 +70,7 @@ def test_record_keeps_what_the_chosen_microphone_heard_and_scores_it(room, asses
     ) as oracy:
         assert any(b"Speak now" in line for line in oracy.stderr)
         speak()
-        result = json.loads(oracy.communicate(b"\n", timeout=120)[0])
+        result = json.loads(oracy.communicate(b"\n", timeout=SLOW / 1000)[0])
     assert result["answers"][0]["percent_correct"] == 100
     (kept,) = tmp_path.glob("recording-*.wav")
     assert soundfile.info(kept).duration == pytest.approx(
@@ -144,16 +145,18 @@ def test_the_window_records_through_sounddevice_and_closing_it_stops_all(room, a
 
 
 def read_aloud(page, address, speak):
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(QUICK)
     expect(page.locator("h1")).to_have_text("Practise your spoken English")
     page.goto(f"{address}/task?id=read-town")
     page.get_by_text("Check your microphone").click()
     page.get_by_label("Microphone").select_option("headset")
-    press(page, "Record")
+    # Loading could hold up the thread that reads the microphone.
+    expect(page.get_by_text("You can record meanwhile")).to_be_hidden(timeout=SLOW)
+    record(page)
     expect(page.get_by_text("Recording", exact=True)).to_be_visible()
     speak()
     press(page, "Send now")
-    expect(page.locator(".figures")).to_contain_text("Words correct: 100%")
+    expect(page.locator(".figures")).to_contain_text("Words correct: 100%", timeout=SLOW)
     page.wait_for_function("document.querySelector('audio').duration > 2")
 
 
@@ -164,6 +167,6 @@ def export(page, app, path):
     dialog = ["search", "--sync", "--onlyvisible", "--name", "^Save$", "windowfocus", "--sync"]
     for step in (dialog, ["key", "ctrl+a"], ["type", path], ["key", "Return"]):
         subprocess.run(["xdotool", *step], env=app.environment, check=True, timeout=60)
-    until(lambda: is_zipfile(path), 30)
+    until(lambda: is_zipfile(path))
     with ZipFile(path) as zipped:
         assert any(name.endswith(".wav") for name in zipped.namelist())

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from engine.bundle import Bundle
 from storage.db.database import Database
 from tests.speech import write
+from tests.ui.running import QUICK
 from tests.ui.tab import built
 from ui.services import Services
 
@@ -23,7 +24,7 @@ def services(tmp_path):
 def context(browser, address):
     """Shared, so that Gradio's scripts are fetched and compiled once."""
     with browser.new_context(base_url=address) as context:
-        context.set_default_timeout(120_000)
+        context.set_default_timeout(QUICK)
         yield context
 
 

@@ -11,7 +11,7 @@ from storage.db.database import Database
 from tests.school import READING, School
 from tests.servers import free_port
 from tests.speech import say, write
-from tests.ui.running import Server, assert_usable, choose, press, unfold
+from tests.ui.running import QUICK, Server, assert_usable, choose, press, unfold
 from tests.workbooks import xlsx
 from ui.services import SESSION
 
@@ -40,7 +40,7 @@ def context(browser, school):
     with browser.new_context(base_url=school.address, timezone_id="Asia/Tokyo") as context:
         token = school.tokens[school.teacher.id]
         context.add_cookies([{"name": SESSION, "value": token, "url": school.address}])
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(QUICK)
         yield context
 
 

@@ -1,9 +1,15 @@
 """A teacher's whole round with two learners: `oracy serve` on HTTPS, the real models, Chromium."""
 
 import re
+import ssl
 import subprocess
+from base64 import b64encode
+from hashlib import sha256
+from urllib.parse import urlsplit
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from openpyxl import load_workbook
 from PIL import Image
 from playwright.sync_api import expect
@@ -11,7 +17,19 @@ from playwright.sync_api import expect
 from tests.school import PASSWORD
 from tests.servers import free_port
 from tests.speech import SENTENCE, say, write
-from tests.ui.running import ORACY, Server, assert_usable, choose, keys, press, unfold
+from tests.ui.browser.learner import record
+from tests.ui.running import (
+    ORACY,
+    QUICK,
+    SLOW,
+    Server,
+    assert_usable,
+    choose,
+    chromium,
+    keys,
+    press,
+    unfold,
+)
 
 QUESTION = "Is it better to stay in a city or in the countryside?"
 # Model-written answers.
@@ -28,13 +46,25 @@ def server(assessor, tmp_path):
 
 
 @pytest.fixture
+def browser(server, tmp_path):
+    """It trusts the server's key. If it only ignored the error, it would cache no script."""
+    address = urlsplit(server.address)
+    certificate = ssl.get_server_certificate((address.hostname, address.port))
+    key = x509.load_pem_x509_certificate(certificate.encode()).public_key()
+    digest = sha256(key.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)).digest()
+    trust = f"--ignore-certificate-errors-spki-list={b64encode(digest).decode()}"
+    with chromium(tmp_path, trust) as browser:
+        yield browser
+
+
+@pytest.fixture
 def visitor(browser, server):
     """Opens an address in a browser of somebody's own."""
     asked, errors = [], []
 
     def visitor(address):
         context = browser.new_context(base_url=server.address, permissions=["microphone"])
-        context.set_default_timeout(120_000)
+        context.set_default_timeout(QUICK)
         context.on("request", lambda request: asked.append(request.url))
         context.on("weberror", lambda raised: errors.append(raised.error))
         context.on("console", lambda line: "Security Policy" in line.text and errors.append(line))
@@ -114,9 +144,7 @@ def upload_an_answer(learner, file):
 def start_a_reading(learner):
     """It stops by itself, so that the others can go on meanwhile."""
     follow(learner, "Start: Library")
-    expect(learner.get_by_role("button", name="Record", exact=True)).to_be_visible()
-    learner.evaluate("document.querySelector('oracy-recorder').setup.seconds[0] = 6")
-    press(learner, "Record")
+    record(learner, seconds=6)
 
 
 def upload_for_sam(teacher, file):
@@ -130,11 +158,26 @@ def upload_for_sam(teacher, file):
 def review(teacher):
     """Gives the estimate that the teacher accepted."""
     follow(teacher, "Review")
+    keys(teacher, "=Sam Lee 7B · Town")
+    teacher.locator("audio").evaluate("audio => { audio.pause(); audio.loop = true; }")
     keys(teacher, "=Sam Lee 7B · Town", "Space")
     expect(teacher.locator("#reasons")).to_contain_text("May be off topic")
     expect(teacher.locator(".said.now")).to_be_visible()
     keys(teacher, "=Sam Lee 7B · Town", "1", "c", *"Read_it", "Enter")
 
+    # Zoë's reading was recorded in real time. If a busy machine spoilt it, it comes sooner.
+    expect(teacher.locator("#place")).to_have_text("2 of 4")
+    marks = [mark_zoes_talk, mark_zoes_reading]
+    for mark in marks if "Town" in teacher.inner_text("#learner") else reversed(marks):
+        mark(teacher)
+    keys(teacher, "=Sam Lee 7B · Library")
+    estimate = teacher.locator("#model .grade").inner_text()
+    keys(teacher, "=Sam Lee 7B · Library", "a")
+    expect(teacher.locator("#end")).to_contain_text("All done")
+    return estimate
+
+
+def mark_zoes_talk(teacher):
     keys(teacher, "Zoë Diaz 7B · Town")
     teacher.locator(".said", has_text="jobs").click()
     teacher.get_by_label("Needs work").click()
@@ -143,15 +186,12 @@ def review(teacher):
     heard = teacher.get_by_label("What was said")
     heard.fill(heard.input_value().replace("meet", "see"))
     press(teacher, "Score it again with these words")
-    expect(teacher.locator(".said", has_text="see")).to_be_visible()
+    expect(teacher.locator(".said", has_text="see")).to_be_visible(timeout=SLOW)
     keys(teacher, "Zoë Diaz 7B · Town", "5", "Enter")
 
+
+def mark_zoes_reading(teacher):
     keys(teacher, "Zoë Diaz 7B · Library", "8", "5", "Enter")
-    keys(teacher, "=Sam Lee 7B · Library")
-    estimate = teacher.locator("#model .grade").inner_text()
-    keys(teacher, "=Sam Lee 7B · Library", "a")
-    expect(teacher.locator("#end")).to_contain_text("All done")
-    return estimate
 
 
 def oracy(server, *arguments, **environment):
@@ -179,7 +219,8 @@ def test_from_a_roster_to_a_gradebook(server, visitor, tmp_path):
     follow(zoe, "Your assignments")
     upload_an_answer(zoe, write(tmp_path / "a.mp3", say(ON_TOPIC)))
     upload_for_sam(teacher, write(tmp_path / "lee_sam.m4a", say(SENTENCE)))
-    expect(teacher.locator("#hand-ins td .estimated")).to_have_text([re.compile(r"\d%")] * 2)
+    estimates = teacher.locator("#hand-ins td .estimated")
+    expect(estimates).to_have_text([re.compile(r"\d%")] * 2, timeout=SLOW)
     for learner in (sam, zoe):
         expect(learner.locator("#handed-in")).to_contain_text("will release your result")
         expect(learner.locator("#level, a:text('Try again')")).to_have_count(0)

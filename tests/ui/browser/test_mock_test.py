@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.school import REFUSED, reading, result, said
 from tests.speech import SENTENCE, silence
-from tests.ui.browser.learner import plant, record, until_recorded
+from tests.ui.browser.learner import NEVER, plant, record, set_timers, until_recorded
 from tests.ui.running import assert_usable, press
 
 
@@ -22,7 +22,7 @@ def test_a_mock_test_survives_a_reload_and_asks_again_for_a_part_with_no_level(
             expect(page.get_by_text("answer.wav")).to_be_hidden()
 
     def answer_part(part, count):
-        press(page, f"Start part {part}")
+        record(page, f"Start part {part}", prepare=NEVER)  # the files come first
         answer(count)
 
     page.goto("/mock")
@@ -31,10 +31,12 @@ def test_a_mock_test_survives_a_reload_and_asks_again_for_a_part_with_no_level(
     with page.expect_response("**/voice"):
         record(page, "Start part 1")
     until_recorded(page, 2)  # after the question was read out
-    press(page, "Stop")
-    expect(page.locator("[aria-current=step]")).to_have_text("2", timeout=8000)  # not the timer's
+    set_timers(page, prepare=NEVER)  # the next answer must not begin before the reload
+    with page.expect_response("**/finish"):
+        press(page, "Stop")
+    expect(page.locator("[aria-current=step]")).to_have_text("2")
     page.reload()
-    press(page, "Go on with part 1")  # and not with the answer that was whole
+    record(page, "Go on with part 1", prepare=NEVER)  # and not with the answer that was whole
     for number in range(1, 6):
         expect(page.locator("[aria-current=step]")).to_have_text(str(number + 1))
         answer(1)

@@ -5,27 +5,55 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.school import reading, said
 from tests.speech import RICH, SENTENCE
-from tests.ui.browser.learner import plant, record, tab_to, until_recorded
+from tests.ui.browser.learner import plant, record, set_timers, tab_to, until_recorded
 from tests.ui.running import assert_usable, press, unfold
+from tests.ui.sending import me
 from ui.server.guard import EVENTS
 
+# The size of the last recording, as the browser made it. It is noted only once that has stopped.
+COUNT_BYTES = """window.MediaRecorder = class extends MediaRecorder {
+    start(ms) {
+        let bytes = 0;
+        delete sessionStorage.recorded;
+        this.addEventListener("dataavailable", ({ data }) => (bytes += data.size));
+        this.addEventListener("stop", () => (sessionStorage.recorded = bytes));
+        super.start(ms);
+    }
+}"""
+# A busy test could miss a text that is shown for only a few seconds.
+NOTE_TEXTS = """element => {
+    window.texts = [];
+    new MutationObserver(() => texts.push(element.innerText)).observe(element, { childList: true });
+}"""
 
-def test_recording_by_keyboard_alone_then_a_word_and_another_try(page, score):
+
+def sent_whole(page, services):
+    """Give the attempt that was just sent, after checking that all of its recording arrived."""
+    page.wait_for_url(re.compile("/result"))
+    attempt = services.attempts.get(me(services), page.url.rpartition("=")[2])
+    (recording,) = attempt.recordings
+    assert recording.path.stat().st_size == int(page.evaluate("sessionStorage.recorded"))
+    return attempt
+
+
+def test_recording_by_keyboard_alone_then_a_word_and_another_try(page, services, score):
+    page.add_init_script(COUNT_BYTES)
     page.goto("/task?id=read-town")
     page.locator("oracy-check summary").press("Enter")
     expect(page.get_by_text("We can hear you well")).to_be_visible()
     assert_usable(page)
     tab_to(page, "Record")
+    set_timers(page, prepare=3, seconds=7)  # long enough to hear the sentence whole
+    page.locator("[data-part=doing]").evaluate(NOTE_TEXTS)
     page.keyboard.press("Enter")
-    expect(page.get_by_text("Get ready")).to_be_visible()
-    page.evaluate("document.querySelector('oracy-recorder').setup.seconds[0] = 7")
     expect(page.get_by_text("Recorded. Listen to it")).to_be_visible()  # it stopped by itself
-    page.wait_for_function("document.querySelector('audio').duration > 6")
+    assert page.evaluate("texts.includes('Get ready')")
+    page.wait_for_function("document.querySelector('audio').duration > 3")
     tab_to(page, "Send now")
     page.keyboard.press("Enter")
     score()
+    first = sent_whole(page, services)
     expect(page.locator(".word:not(.inserted)")).to_have_text(SENTENCE.split())
     expect(page.get_by_text("Some answers are missing")).to_be_visible()
     expect(page.locator("[inert] .word")).to_have_count(0)
@@ -37,33 +65,35 @@ def test_recording_by_keyboard_alone_then_a_word_and_another_try(page, score):
     )
     page.keyboard.press("Enter")  # says it again
     expect(page.locator(".try")).to_contain_text("Try 1")
+    score("[data-pending]")
+    expect(page.locator("[data-pending]")).to_have_count(0)
     page.keyboard.press("Escape")
     expect(page.locator(".word:focus")).to_have_text("opens")
 
     page.get_by_role("link", name="Try again").press("Enter")
-    press(page, "Record")  # after the same countdown, so that it hears the same words
-    until_recorded(page, 7)
+    record(page)
+    until_recorded(page, 1)
     press(page, "Send now")  # without Stop
-    score()
+    sent_whole(page, services)
+    # No two recordings in real time are scored alike.
+    plant(services, first.result, scored_by=first.scored_by)
     expect(page.locator("#compared .change")).to_have_text(["About the same"] * 3)
-    page.wait_for_function("document.querySelector('audio').duration > 6.8")
 
 
 def test_send_straight_after_stop_loses_none_of_the_recording(page, services):
+    page.add_init_script(COUNT_BYTES)
     page.goto(f"/task?text={SENTENCE}")
     record(page)
-    until_recorded(page, 2)
+    until_recorded(page, 1)
     page.get_by_role("button", name="Stop").dblclick()  # which must not send it
     page.route("**/oracy/recordings", lambda route: route.abort())
     press(page, "Record again")
     expect(page.get_by_text("Keep talking")).to_be_visible()
     page.unroute("**/oracy/recordings")
-    until_recorded(page, 4)
+    until_recorded(page, 2)
     # In one breath, so that the last second is still on its way.
     page.evaluate("for (const _ of [1, 2]) document.querySelector('[data-do=main]').click()")
-    page.wait_for_url(re.compile("/result"), timeout=10_000)  # not the timer's doing
-    plant(services, reading(said("I think so")))
-    page.wait_for_function("document.querySelector('audio')?.duration > 3.8")
+    sent_whole(page, services)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from engine.audio.samples import as_wav
 from tests.servers import free_port
 from tests.speech import RICH, say, silence
-from tests.ui.running import Server, assert_usable, press
+from tests.ui.running import SLOW, Server, assert_usable, press
 from ui.server.guard import EVENTS
 
 
@@ -36,7 +36,7 @@ def test_an_upload_is_scored_and_outlives_a_crash(page, server, upload):
         server.command, env=server.environment, capture_output=True, text=True, timeout=120
     )
     assert (second.returncode, "already running" in second.stderr) == (2, True)
-    expect(page.locator("#rationale")).to_be_visible(timeout=240_000)  # with no help
+    expect(page.locator("#rationale")).to_be_visible(timeout=SLOW)  # with no help
     page.goto(f"{server.address}/history")
     assert_usable(page)
     page.get_by_role("link", name="City or countryside").click()

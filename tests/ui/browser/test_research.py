@@ -1,5 +1,6 @@
 """The research pages in Chromium. The test itself decides when the scorer works."""
 
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -60,6 +61,7 @@ def test_a_look_inside_a_score(page, school, services, assessor):
     page.get_by_role("link", name="Speaker").click()
     level = float(page.locator("#sides b").nth(1).inner_text())
     choose(page, "What if")
+    expect(page.get_by_label("Transcript")).to_have_value(re.compile("mouse"))
     page.get_by_label("Transcript").fill(RICH)
     services.worker.work(assessor)
     expect(page.locator("#waterfall")).not_to_contain_text("Working it out")
@@ -83,7 +85,7 @@ def test_a_look_inside_a_score(page, school, services, assessor):
     expect(page.get_by_label("Transcript")).to_have_value(RICH)
     press(page, "Score it")
     expect(waiting := page.get_by_role("alert").get_by_text("Working it out")).to_be_visible()
-    until(lambda: len(services.worker._asked) == 2, 10)
+    until(lambda: len(services.worker._asked) == 2)
     services.worker.work(assessor)
     before, after = (float(cells(page, "what-if").nth(n).inner_text().split()[0]) for n in (1, 6))
     assert before == pytest.approx(level, abs=0.06) and after > before + 0.5

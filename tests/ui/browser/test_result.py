@@ -64,7 +64,7 @@ def test_a_recording_plays_on_as_feedback_arrives_and_a_fix_is_undone(page, serv
     plant(services, result(3, answers=[first, second]), notes=b"notes")
     expect(page.locator("#writing")).to_be_visible()
     playing = page.locator("audio").first.element_handle()
-    playing.evaluate("audio => audio.play()")
+    playing.evaluate("audio => ((audio.loop = true), audio.play())")
     unfold(page, "Pace, pauses and pitch")
     page.get_by_role("radio").nth(1).check()
     expect(page.locator(".plot .xtitle")).to_have_text("Seconds")

@@ -3,6 +3,7 @@
 import re
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -10,7 +11,7 @@ from engine.audio.samples import as_wav
 from engine.bundle import Bundle
 from tests.school import READING, reading, result, said
 from tests.speech import SENTENCE, say
-from tests.ui.running import assert_usable, keys, press, unfold
+from tests.ui.running import QUICK, assert_usable, keys, press, unfold
 from tests.ui.tab import built
 from ui.server.guard import EVENTS
 from ui.services import SESSION, Services
@@ -20,13 +21,15 @@ HEARD = "I think there are more jobs"
 
 @pytest.fixture(scope="module")
 def sound():
-    return as_wav(say(" ".join([SENTENCE] * 4)))
+    """Long enough not to end while a slow machine plays it."""
+    return as_wav(np.tile(say(SENTENCE), 30))
 
 
 @pytest.fixture(scope="module")
 def context(browser, address):
     """One for all the tests, so that Gradio's scripts are fetched once."""
     with browser.new_context(base_url=address, viewport={"width": 1100, "height": 800}) as context:
+        context.set_default_timeout(QUICK)
         yield context
 
 
@@ -98,13 +101,16 @@ def test_every_key_marks_the_learner_who_is_shown(page, school, sound):
     expect(page.locator("#said")).to_have_text("Ana: marked")
     expect(page.locator("oracy-player")).to_be_focused()
     expect(page.locator("#level :checked")).to_have_count(0)
+    keys(page, "Ben")
     page.evaluate("document.querySelector('oracy-player').opened = Infinity")
     page.keyboard.press("a")  # as if at the instant of opening
     assert not page.locator("oracy-review").evaluate("review => review.waiting")
     page.evaluate("document.querySelector('oracy-player').opened = 0")
 
+    page.route("**/assets/*", lambda route: route.abort())  # the first reading must wait for none
     keys(page, "Ben", "c", *"Good", "Escape", "n")
     keys(page, "Cleo", *"7x85", "c", *"Ok", "Escape", "p")
+    page.unroute("**/assets/*")
     keys(page, "Ben", "c", "Enter")  # with no mark chosen, it accepts
     keys(page, "Cleo", "Enter")
     keys(page, dev.name, "x", "Enter")
@@ -120,7 +126,7 @@ def test_every_key_marks_the_learner_who_is_shown(page, school, sound):
     school.score(3)
     expect(page.locator("#place")).to_have_text("5 of 5")
     expect(page.get_by_label("Attempt 2 (counts)")).to_be_checked()
-    expect(page.locator("#marking [type=number], #labels")).to_have_count(0)
+    expect(page.locator("#marking [type=number], #labels").filter(visible=True)).to_have_count(0)
     keys(page, dev.name, "a")
     expect(page.locator("#end")).to_contain_text("All done")
     assert marks(school, later) == [(3, "")]
@@ -147,6 +153,7 @@ def test_a_draft_outlasts_a_label_a_correction_and_a_colleagues_mark(page, schoo
     page.get_by_label("What was said").fill(HEARD.replace("jobs", "cats"))
     press(page, "Skip")
     expect(refusal).to_contain_text("changed the transcript")
+    keys(page, "Ana")
     press(page, "Score it again with these words")
     expect(page.get_by_text("This is being scored")).to_be_visible()
     school.score(result(3, HEARD.replace("jobs", "cats")))
@@ -195,8 +202,11 @@ def test_the_pages_are_usable_with_every_fold_open(page, school, sound):
         unfold(page, name)
     assert_usable(page)
     press(page, "Yes, delete")
+    expect(page.locator("#said")).to_have_text("Ana: deleted")
     page.goto("/agreement")
-    page.get_by_label("Mark blind").check()
+    expect(page.get_by_label("Mark blind")).to_be_visible()
+    with page.expect_response(re.compile(EVENTS)):
+        page.get_by_label("Mark blind").check()
     page.get_by_role("link", name="Go to review").click()
     expect(page.locator("#model")).to_contain_text("hidden until you have marked")
     keys(page, "Ana", "a", "4", "Enter")
