@@ -25,6 +25,12 @@ NOT_SCORING = [
 # In milliseconds, on a busy machine: for a page, and for a process that must first load the models.
 QUICK, SLOW = 40_000, 240_000
 expect.set_options(timeout=QUICK)
+# Gradio never stops the stopwatch of its loading screen, so an idle page would draw every frame.
+NO_STOPWATCH = r"""{
+    const usual = requestAnimationFrame;
+    const stopwatch = /^\(\)=>\{\w+\(\w+,\(performance\.now\(\)-\w+\(\w+\)\)\/1e3\)/;
+    window.requestAnimationFrame = (draw) => (stopwatch.test(draw) ? 0 : usual(draw));
+}"""
 # Resolves once the element has not changed for a while.
 SETTLED = """element => new Promise((resolve) => {
     let timer;
@@ -73,6 +79,13 @@ def chromium(folder, *flags):
             )
         except Error:
             unavailable("Chromium could not start: run `playwright install --with-deps chromium`")
+        usual = browser.new_context
+
+        def new_context(**options):
+            (context := usual(**options)).add_init_script(NO_STOPWATCH)
+            return context
+
+        browser.new_context = new_context
         yield browser
         browser.close()
 
