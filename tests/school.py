@@ -17,7 +17,7 @@ from storage.classes.assignments import Assignments
 from storage.classes.classes import Classes
 from storage.classes.enrolment import Enrolment, RosterEntry
 from storage.classes.marking import Marking
-from storage.db.tables import BaseRow, JobRow
+from storage.db.tables import BaseRow, ImprovementRow, JobRow
 from storage.people.accounts import Accounts, NewAccount
 from tests.labelled import word
 from tests.ui.attempts import answer
@@ -38,7 +38,8 @@ embedded, shared = pytest.mark.database("sqlite"), pytest.mark.database("postgre
 def lapse(database):
     """As if every lease had run out."""
     with database.transaction() as session:
-        session.execute(update(JobRow).values(held_until=datetime(2000, 1, 1)))
+        for table in (JobRow, ImprovementRow):
+            session.execute(update(table).values(held_until=datetime(2000, 1, 1)))
 
 
 def stored(database):
@@ -90,6 +91,12 @@ def held(score, restored, **more):
     estimate = Estimate(**result(restored).model_dump(include=set(Estimate.model_fields)))
     doubt = {"answers": [said("I think so").but(on_topic=False)], "feedback": Feedback(tips=tips)}
     return result(score, if_overruled=estimate, **doubt | more)
+
+
+def improved(scored, *texts):
+    """As `Assessor.improve` gives it back."""
+    each = zip(scored.answers, texts, strict=True)
+    return scored.but(answers=tuple(one.but(improved=text) for one, text in each))
 
 
 def reading(*answers):

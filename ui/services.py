@@ -5,6 +5,7 @@ from pathlib import Path
 
 from engine.bundle import Bundle
 from storage.attempts.attempts import Attempts
+from storage.attempts.improvements import Improvements
 from storage.attempts.mock_tests import MockTests
 from storage.attempts.queue import Queue
 from storage.attempts.recordings import Recordings
@@ -46,6 +47,7 @@ class Services:
         self.accounts = Accounts(database)
         self.recordings = Recordings(database)
         self.attempts = Attempts(database)
+        self.improvements = Improvements(database)
         self.mock_tests = MockTests(database)
         self.classes = Classes(database)
         self.enrolment = Enrolment(database)

@@ -31,6 +31,7 @@ from engine.feedback.wording import symbol
 from engine.files.data_files import data
 from engine.files.text_files import TextFileError, TomlTable, read_toml, validated
 from engine.text.readings import spoken_words
+from engine.text.sentences import sentences
 
 DATA = Path(__file__).parent / "data"
 PICTURES = DATA / "pictures"
@@ -38,6 +39,7 @@ PARTS: tuple[Part, ...] = (1, 2, 3, 4, 5)
 MAX_SECONDS = 595  # the engine refuses more than ten minutes
 MAX_TITLE_CHARACTERS = 100
 SLOW_READING = 1.2  # seconds a word
+PASSAGE_CHARACTERS = 1_200  # a minute of free speech fits in one
 MAX_DRILL_SENTENCES = MAX_ANSWERS - 2  # two lists of words come before them
 # Keys that look as if they could be a task's, and why they cannot.
 MISPLACED = {
@@ -198,6 +200,13 @@ def own(typed: str, *, read: bool) -> Task:
     )
 
 
+def improved(answers: Sequence[str]) -> Task:
+    """Make a reading of a learner's improved answers. A long one takes several recordings."""
+    prompts = tuple(passage for answer in answers for passage in _passages(answer))[:MAX_ANSWERS]
+    name, title = f"{OWN}{_digest(READ_ALOUD, prompts)}", "Your answer, one level better"
+    return checked(Task(id=name, part=READ_ALOUD, title=title, prompts=prompts))
+
+
 def written(
     task_id: str, title: str, part: int, lines: str, picture: str | None, description: str
 ) -> Task:
@@ -278,6 +287,17 @@ def _in_paragraphs(typed: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
+def _passages(text: str) -> list[str]:
+    words = text.split()
+    passages: list[str] = []
+    for sentence in (" ".join(words[span]) for span in sentences(words)):
+        if passages and len(passages[-1]) + len(sentence) < PASSAGE_CHARACTERS:
+            passages[-1] += f" {sentence}"
+        else:
+            passages.append(sentence)
+    return passages
+
+
 def _guide(path: Path, part: Part) -> PartGuide:
     fields = read_toml(path)
     tasks: Any = fields.get("tasks")
@@ -293,12 +313,11 @@ def _guide(path: Path, part: Part) -> PartGuide:
 def _drills() -> dict[str, tuple[str, ...]]:
     path = DATA / "drills.toml"
     drills = validated(path, read_toml(path), dict[str, tuple[str, ...]])
-    for sound, sentences in drills.items():
+    for sound, texts in drills.items():
         if sound not in data("sounds"):
             raise TaskError(f"{path}: {sound}: Expected one of {', '.join(data('sounds'))}")
-        if len(sentences) > MAX_DRILL_SENTENCES or not all(
-            spoken_words(sentence) and len(sentence) <= MAX_TEXT_CHARACTERS
-            for sentence in sentences
+        if len(texts) > MAX_DRILL_SENTENCES or not all(
+            spoken_words(sentence) and len(sentence) <= MAX_TEXT_CHARACTERS for sentence in texts
         ):
             raise TaskError(
                 f"{path}: {sound}: Expected at most {MAX_DRILL_SENTENCES} sentences, each in "

@@ -14,7 +14,16 @@ from engine.result import Assessment
 from storage.attempts import doubts, hand_ins, recordings, same_words
 from storage.attempts.saved_attempt import SavedAttempt
 from storage.db.database import Database
-from storage.db.tables import AttemptRow, EditRow, HandInRow, JobRow, MockTestRow, RecordingRow, now
+from storage.db.tables import (
+    AttemptRow,
+    EditRow,
+    HandInRow,
+    ImprovementRow,
+    JobRow,
+    MockTestRow,
+    RecordingRow,
+    now,
+)
 from storage.errors import DiskError, NotFoundError, UnavailableError
 from storage.people import permissions, rate_limits
 from storage.people.person import Person
@@ -55,7 +64,7 @@ class Attempts:
                 return sent
             rate_limits.check_attempts(session, person.id)
             if parent_id:
-                _owned(session, person, parent_id)
+                owned(session, person, parent_id)
             if mock_test_id:
                 _check_part(session, self._database, person, mock_test_id, task, rows)
             hand_in = _hand_in(session, person, assignment_id) if assignment_id else None
@@ -70,7 +79,7 @@ class Attempts:
 
     def get(self, person: Person, attempt_id: str) -> SavedAttempt:
         with self._database.reading() as session:
-            return describe(_owned(session, person, attempt_id), self._database)
+            return describe(owned(session, person, attempt_id), self._database)
 
     def progress(self, person: Person, attempt_id: str) -> ScoringProgress:
         """Say how far scoring has got. It is cheap enough to poll."""
@@ -108,7 +117,7 @@ class Attempts:
     def fix(self, person: Person, attempt_id: str, number: int, meant: str | None) -> None:
         """Score it again with `meant` as one answer's transcript. None undoes the fix."""
         with self._database.transaction() as session:
-            row = _owned(session, person, attempt_id)
+            row = owned(session, person, attempt_id)
             if not describe(row, self._database).can_be_fixed:
                 raise InputError("Words can be fixed only in a practice answer to a question.")
             score_again(row, number, meant=meant)
@@ -118,14 +127,14 @@ class Attempts:
     ) -> None:
         """Score it again with `voice` as the learner's in one answer."""
         with self._database.transaction() as session:
-            if (row := _owned(session, person, attempt_id)).hand_in:
+            if (row := owned(session, person, attempt_id)).hand_in:
                 raise InputError("This was handed in, so only your teacher can change it.")
             if is_new_voice(describe(row, self._database), number, voice):
                 score_again(row, number, learner_voice=voice)
 
     def delete(self, person: Person, attempt_id: str) -> None:
         with self._database.transaction() as session:
-            if (row := _owned(session, person, attempt_id)).hand_in:
+            if (row := owned(session, person, attempt_id)).hand_in:
                 raise InputError("This was handed in, so only your teacher can delete it.")
             if row.mock_test_id:
                 raise InputError("A mock test's report needs this part. Delete the whole test.")
@@ -133,12 +142,12 @@ class Attempts:
 
     def overrule_topic(self, person: Person, attempt_id: str) -> None:
         with self._database.transaction() as session:
-            row = _owned(session, person, attempt_id)
+            row = owned(session, person, attempt_id)
             row.topic_overruled_at = row.topic_overruled_at or now()
 
     def retry(self, person: Person, attempt_id: str) -> None:
         with self._database.transaction() as session:
-            retry(_owned(session, person, attempt_id))
+            retry(owned(session, person, attempt_id))
 
     def _described(self, query: Select[AttemptRow]) -> list[SavedAttempt]:
         with self._database.reading() as session:
@@ -204,7 +213,7 @@ def erase(session: Session, database: Database, which: ColumnElement[bool]) -> N
         for names in (select(AttemptRow.id).where(AttemptRow.parent_id.in_(chosen)), chosen):
             recordings.erase(session, database, RecordingRow.attempt_id.in_(names))
             same_words.erase(session, names)
-            for table in (JobRow, EditRow, HandInRow):
+            for table in (JobRow, ImprovementRow, EditRow, HandInRow):
                 session.execute(delete(table).where(table.attempt_id.in_(names)))
             session.execute(delete(AttemptRow).where(AttemptRow.id.in_(names)))
 
@@ -264,6 +273,13 @@ def mock_slot(test_id: str, part: int) -> str:
     return f"{test_id}/{part}"
 
 
+def owned(session: Session, person: Person, attempt_id: str) -> AttemptRow:
+    row = session.get(AttemptRow, attempt_id)
+    if row is None or row.person_id != person.id:
+        raise NotFoundError("There is no such attempt.")
+    return row
+
+
 def owned_test(session: Session, person: Person, test_id: str) -> MockTestRow:
     row = session.get(MockTestRow, test_id)
     if row is None or row.person_id != person.id:
@@ -318,12 +334,5 @@ def _queue_again(row: AttemptRow) -> None:
     if any(recording.expired_at for recording in row.recordings):
         raise InputError(EXPIRED)
     row.job.state, row.job.tries, row.job.queued_at = "waiting", 0, now()
-    row.job.lease = row.job.notes = None
+    row.job.lease = row.job.notes = row.improvement = None
     hand_ins.summarise(row)
-
-
-def _owned(session: Session, person: Person, attempt_id: str) -> AttemptRow:
-    row = session.get(AttemptRow, attempt_id)
-    if row is None or row.person_id != person.id:
-        raise NotFoundError("There is no such attempt.")
-    return row

@@ -302,7 +302,7 @@ def as_shown(
             # A reading's strength can be that every word was right.
             result = result.but(feedback=result.feedback.but(strength=None))
         if hidden:
-            unread = {"percent_correct": None, "words_correct_per_minute": None}
+            unread = dict.fromkeys(("percent_correct", "words_correct_per_minute", "improved"))
             answers = tuple(answer.but(**unread) for answer in result.answers)
             result = result.but(**dict.fromkeys(LEVEL_FIELDS), answers=answers)
     return result, hand_in.for_learner() if for_learner else hand_in

@@ -1,26 +1,25 @@
 """The scoring queue. It lives in the database, so no failure loses an attempt.
 
 A job is `waiting`, `running`, `scored` (waiting again, for its feedback), `explaining`, and `done`.
-Whoever takes it gets a lease, and only the latest lease can save anything.
 """
 
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from engine.attempt import Attempt
 from engine.result import Assessment
-from storage.attempts import same_words
+from storage.attempts import leases, same_words
 from storage.attempts.attempts import describe
 from storage.attempts.hand_ins import summarise
+from storage.attempts.improvement_queue import ImprovementQueue
+from storage.attempts.leases import LEASE, MAX_TRIES, QueueLoad
 from storage.db.database import Database
 from storage.db.tables import AttemptRow, JobRow, JobState, new_id
 
-MAX_TRIES = 3  # an attempt that keeps crashing the scorer must not block the others for ever
-LEASE, LONGEST_JOB = timedelta(seconds=30), timedelta(minutes=30)
 TAKEN: dict[JobState, JobState] = {"waiting": "running", "scored": "explaining"}  # in this order
 HELD = JobRow.state.in_(TAKEN.values())
 
@@ -41,18 +40,12 @@ class Job:
     scored: SavedScores | None
 
 
-@dataclass(frozen=True)
-class QueueLoad:
-    waiting: int
-    held: int
-    lapsed: int  # of those held
-
-
 class Queue:
     """The scorer's view of storage. It acts for no person, so it checks no permissions."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.improvements = ImprovementQueue(database)
 
     def recover(self) -> None:
         """Put back the jobs that a stopped scorer left. The caller must hold none.
@@ -62,10 +55,11 @@ class Queue:
         if not self._database.is_shared:
             with self._database.transaction() as session:
                 _put_back_all(session, HELD)
+                self.improvements.recover(session)
 
     def load(self) -> QueueLoad:
         with self._database.reading() as session:
-            kinds = (JobRow.state.in_(TAKEN), HELD, _lapsed(_clock(session)))
+            kinds = (JobRow.state.in_(TAKEN), HELD, _lapsed(leases.clock(session)))
             waiting, held, lapsed = (func.count().filter(kind) for kind in kinds)
             query = select(waiting, held, lapsed).where(JobRow.state.in_([*TAKEN, *TAKEN.values()]))
             return QueueLoad(*session.execute(query).one())
@@ -74,7 +68,7 @@ class Queue:
         """Take the oldest job. All scoring jobs come before any feedback job."""
         oldest = select(JobRow).order_by(JobRow.queued_at).limit(1)
         with self._database.transaction() as session:
-            _put_back_all(session, _lapsed(clock := _clock(session)))
+            _put_back_all(session, _lapsed(clock := leases.clock(session)))
             each = (session.scalar(oldest.filter_by(state=s)) for s in list(TAKEN)[: 1 + feedback])
             if (job := next(filter(None, each), None)) is None:
                 return None
@@ -93,9 +87,7 @@ class Queue:
 
     def hold(self, job: Job) -> None:
         """Renew the job's lease."""
-        own = update(JobRow).filter_by(attempt_id=job.id, lease=job.lease)
-        with self._database.transaction(one_row=True) as session:
-            session.execute(own.values(held_until=_clock(session) + LEASE))
+        leases.renew(self._database, JobRow, job.id, job.lease)
 
     def save(
         self, job: Job, result: Assessment, bundle_fingerprint: str, notes: bytes | None = None
@@ -117,13 +109,8 @@ class Queue:
                 _put_back(session, row.job, error, again=again)
 
 
-def _clock(session: Session) -> datetime:
-    """Read the database's clock, since the workers' clocks may differ."""
-    return session.execute(select(func.now())).scalar_one().replace(tzinfo=None)
-
-
 def _lapsed(clock: datetime) -> ColumnElement[bool]:
-    return HELD & (JobRow.held_until.is_(None) | (JobRow.held_until < clock))
+    return HELD & leases.has_run_out(JobRow, clock)
 
 
 def _held(session: Session, job: Job) -> AttemptRow | None:

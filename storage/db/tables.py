@@ -10,6 +10,8 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 from engine.attempt import LearnerVoice
 
 JobState = Literal["waiting", "running", "scored", "explaining", "done", "failed"]
+ImprovementState = Literal["waiting", "running", "done", "failed"]
+ImprovementFailure = Literal["no_model", "too_slow", "other"]
 Role = Literal["learner", "teacher", "researcher"]
 CountingRule = Literal["best", "first", "last"]  # which of a learner's attempts at an assignment
 EditKind = Literal["mark", "transcript", "word", "answers", "voice", "doubt"]
@@ -107,6 +109,7 @@ class AttemptRow(BaseRow):
     )
     job: Mapped["JobRow"] = relationship(lazy="joined")
     hand_in: Mapped["HandInRow | None"] = relationship(lazy="joined")
+    improvement: Mapped["ImprovementRow | None"] = relationship(cascade="all, delete-orphan")
 
 
 class RecordingRow(BaseRow):
@@ -146,6 +149,23 @@ class JobRow(BaseRow):
     lease: Mapped[str | None] = mapped_column(String(32))
     held_until: Mapped[datetime | None]
     notes: Mapped[bytes | None] = mapped_column(deferred=True)  # the engine's, for the feedback
+
+
+class ImprovementRow(BaseRow):
+    """A request for an attempt's answers one level better. They go into its result."""
+
+    __tablename__ = "improvements"
+    __table_args__ = (Index(None, "state", "queued_at"),)
+
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
+    state: Mapped[ImprovementState] = mapped_column(String(16), default="waiting")
+    tries: Mapped[int] = mapped_column(default=0)
+    failure: Mapped[ImprovementFailure | None] = mapped_column(String(16))
+    queued_at: Mapped[datetime] = mapped_column(default=now)
+    lease: Mapped[str | None] = mapped_column(String(32))
+    held_until: Mapped[datetime | None]
+    percent: Mapped[int] = mapped_column(default=0)  # these two are the progress of a running one
+    step: Mapped[str] = mapped_column(default="")
 
 
 class SessionRow(BaseRow):

@@ -6,6 +6,7 @@ from sqlalchemy import event, update
 from engine.bundle import Bundle
 from engine.errors import InputError
 from storage import errors
+from storage.attempts.improvements import Improvements
 from storage.attempts.mock_tests import MockTests
 from storage.attempts.queue import Queue
 from storage.attempts.recordings import Recordings
@@ -67,6 +68,9 @@ def test_queries_write_nothing(school, monkeypatch):
     research.case(researcher, marked)
     research.predictions(researcher, 9)
     assert len(list(research.marked())) == 1
+    Improvements(database).is_offered(attempt)
+    Improvements(database).progress(ana, unmarked)
+    Queue(database).improvements.load()
     Queue(database).load()
     assert verbs - {"BEGIN", "SET"} == {"SELECT"}
 

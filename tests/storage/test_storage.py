@@ -13,8 +13,10 @@ from engine.errors import InputError
 from engine.result import Assessment
 from storage.attempts import recordings
 from storage.attempts.attempts import Attempts
+from storage.attempts.improvements import Improvements
+from storage.attempts.leases import MAX_TRIES
 from storage.attempts.mock_tests import MockTests
-from storage.attempts.queue import MAX_TRIES, Queue, SavedScores
+from storage.attempts.queue import Queue, SavedScores
 from storage.attempts.recordings import Recordings
 from storage.classes.classes import Classes
 from storage.classes.enrolment import Enrolment
@@ -128,6 +130,12 @@ def assert_its_school_is_whole(database, revision):
         assert (
             Marking(database).get(teacher, second.id).attempt.recordings[0].learner_voice == "all"
         )
+    if revision >= "0008":
+        learner = next(m.person for m in later.learners if m.person.id == first.learner_id)
+        (answer,) = Attempts(database).get(learner, first.id).result.answers
+        progress = Improvements(database).progress(learner, first.id)
+        assert (answer.improved, progress.state) == ("I believe so.", "done")
+        assert Queue(database).improvements.load().waiting == 1
     assert [given.mark.model for given in Marking(database).given_marks(teacher)] == [3]
     (case,) = Research(database).cases(Person("r", "R", "researcher", "r"), 0, 9)
     assert (case.id, case.corrected) == (one.id, True)

@@ -12,7 +12,8 @@ import pytest
 
 from engine.bundle import Bundle
 from storage.attempts.attempts import Attempts
-from storage.attempts.queue import MAX_TRIES, Queue
+from storage.attempts.leases import MAX_TRIES
+from storage.attempts.queue import Queue
 from storage.db.database import Database
 from storage.db.tables import JobRow
 from tests import servers

@@ -3,20 +3,27 @@
 import logging
 import os
 import signal
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import psutil
+from filelock import FileLock, Timeout
 
 from engine.bundle import Bundle
 from engine.errors import OracyError
 from engine.runtime import memory
-from storage.attempts.queue import LONGEST_JOB, Queue
+from storage.attempts.leases import LONGEST_JOB
+from storage.attempts.queue import Queue
 from storage.db.database import Database, default_home, default_url
 from storage.db.postgres import MARKER, URL_VARIABLE
 from ui import tasks
 from ui.scoring.broker import REDIS_VARIABLE, TASK, Broker, default_redis
+from ui.scoring.improvement_runner import ImprovementRunner
 from ui.scoring.scorer import load
 
 if TYPE_CHECKING:
@@ -25,6 +32,8 @@ if TYPE_CHECKING:
 log = logging.getLogger("oracy")
 
 FIRST_START_SECONDS = 6 * 3600  # it may download the models
+PROCESSES_PER_IMPROVEMENT = 4  # each improvement takes 2 GB more while it runs
+LOOK_SECONDS = 0.25  # between two looks at the scoring queue during one
 
 
 class WorkerProcess:
@@ -33,8 +42,12 @@ class WorkerProcess:
     Celery's main process, which never loads a model, forks these and replaces any that dies.
     """
 
-    def __init__(self, database: Database, bundle: Bundle, threads: int) -> None:
-        self._database, self._bundle, self._threads = database, bundle, threads
+    def __init__(
+        self, database: Database, bundle: Bundle, threads: int, locks: Sequence[Path]
+    ) -> None:
+        """A process must hold one of the `locks` to improve an answer."""
+        self._database, self._bundle, self._threads, self._locks = database, bundle, threads, locks
+        self._look_at = 0.0
 
     def start(self, **_: object) -> None:
         try:
@@ -45,16 +58,38 @@ class WorkerProcess:
             log.info("Ready to score")
 
     def take_a_job(self) -> None:
-        jobs = self._jobs
-        if job := jobs.queue.take():
-            log.info("%s attempt %s", "Explaining" if job.scored else "Scoring", job.id)
-            # A service manager signals every process. This one stops when Celery's own tells it to.
-            usual = signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            try:
-                jobs.do(job)
-            finally:
-                signal.signal(signal.SIGTERM, usual)
-            memory.release()
+        if not self._score_next():
+            self._improve_next()
+
+    def _score_next(self) -> bool:
+        if (job := self._jobs.queue.take()) is None:
+            return False
+        log.info("%s attempt %s", "Explaining" if job.scored else "Scoring", job.id)
+        with _ignoring_sigterm():
+            self._jobs.do(job)
+        memory.release()
+        return True
+
+    def _improve_next(self) -> None:
+        queue = self._jobs.queue.improvements
+        if not queue.load().to_take:
+            return
+        for path in self._locks:  # files, since a killed process gives up its lock on one
+            with suppress(Timeout), FileLock(path, blocking=False):
+                if job := queue.take():
+                    log.info("Improving attempt %s", job.id)
+                    with _ignoring_sigterm():
+                        ImprovementRunner(queue, job, self._do_urgent).run(self._jobs.assessor)
+                return
+
+    def _do_urgent(self) -> bool:
+        """Celery sends no message to a busy process, so it looks for itself."""
+        if time.monotonic() < self._look_at:
+            return False
+        if self._jobs.queue.load().to_take and self._score_next():
+            return True
+        self._look_at = time.monotonic() + LOOK_SECONDS
+        return False
 
     @cached_property
     def _jobs(self) -> "JobRunner":
@@ -80,7 +115,9 @@ def work(bundle_folder: Path | None, processes: int, threads: int | None) -> Non
     bundle, database = Bundle.open(bundle_folder), Database.default()
     celery = Broker(redis, database, bundle.fingerprint()).celery
     database.engine.dispose()  # a connection must not be shared with a fork
-    process = WorkerProcess(database, bundle, threads or max(_cores() // processes, 1))
+    folder = TemporaryDirectory(prefix="oracy-worker-")
+    locks = [Path(folder.name, f"{n}.lock") for n in range(0, processes, PROCESSES_PER_IMPROVEMENT)]
+    process = WorkerProcess(database, bundle, threads or max(_cores() // processes, 1), locks)
 
     from celery.signals import worker_process_init
 
@@ -93,9 +130,20 @@ def work(bundle_folder: Path | None, processes: int, threads: int | None) -> Non
     log.propagate = False  # Celery gives the root logger a handler of its own
     log.info("Working with the models %s (%s)", bundle.manifest.name, bundle.fingerprint())
     alone = {f"without_{talk}": True for talk in ("gossip", "mingle", "heartbeat")}
-    celery.Worker(
-        concurrency=processes, pool="prefork", loglevel="WARNING", quiet=True, **alone
-    ).start()
+    with folder:
+        celery.Worker(
+            concurrency=processes, pool="prefork", loglevel="WARNING", quiet=True, **alone
+        ).start()
+
+
+@contextmanager
+def _ignoring_sigterm() -> Iterator[None]:
+    """A service manager signals every process. This one stops when Celery's own tells it to."""
+    usual = signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def _cores() -> int:

@@ -8,7 +8,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from engine.bundle import Bundle
-from storage.attempts.queue import Queue, QueueLoad
+from storage.attempts.improvement_queue import ImprovementLoad
+from storage.attempts.leases import QueueLoad
+from storage.attempts.queue import Queue
 from storage.db.database import Database
 from ui.scoring.broker import Broker
 from ui.scoring.scorer import BackgroundScorer, T, load
@@ -29,6 +31,7 @@ class Dispatcher(BackgroundScorer):
         super().__init__(Queue(database), bundle)
         self._broker = Broker(redis, database, self.fingerprint)
         self._load, self._served_at, self._problem = QueueLoad(0, 0, 0), time.monotonic(), ""
+        self._improvements = ImprovementLoad(0, 0, 0, 0)
         self._research = ThreadPoolExecutor(1, "research")
 
     @property
@@ -47,13 +50,16 @@ class Dispatcher(BackgroundScorer):
                 self._log_once("")
             except Exception as error:  # Redis or the database is away: the jobs are safe, and wait
                 self._log_once(f"Workers cannot be reached; trying again. {error}")
-            self._wake.wait(BUSY_SECONDS if self._load.waiting or self._load.held else IDLE_SECONDS)
+            is_busy = any(one.waiting or one.held for one in (self._load, self._improvements))
+            self._wake.wait(BUSY_SECONDS if is_busy else IDLE_SECONDS)
 
     def dispatch(self) -> None:
-        before, self._load = self._load, self._queue.load()
-        self.changes += before != self._load
-        wanted = self._load.waiting + self._load.lapsed
-        if not wanted or self._load.waiting < before.waiting or self._load.held > self._load.lapsed:
+        before = (self._load, self._improvements)
+        now = self._load, self._improvements = self._queue.load(), self._queue.improvements.load()
+        self.changes += before != now
+        # Only some processes may improve, and the others would use up any number of messages.
+        wanted = self._load.to_take + min(self._improvements.to_take, 1)
+        if not wanted or any(map(_is_served, before, now)):
             self._served_at = time.monotonic()
         if wanted:
             self._broker.top_up(min(wanted, MAX_MESSAGES))
@@ -66,3 +72,7 @@ class Dispatcher(BackgroundScorer):
         if problem and not self._problem:
             log.error(problem)
         self._problem = problem
+
+
+def _is_served(before: QueueLoad, now: QueueLoad) -> bool:
+    return now.waiting < before.waiting or now.held > now.lapsed

@@ -1,17 +1,14 @@
 """Run one job from the queue, and save its result."""
 
 import logging
-import threading
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from engine.answer.transcriber import NOT_LIVE, LiveWindows
 from engine.assessor import Assessor, Scores
-from storage.attempts.queue import LEASE, LONGEST_JOB, Job, Queue, SavedScores
+from storage.attempts.queue import Job, Queue, SavedScores
 from storage.errors import StorageError
 from ui import tasks
+from ui.scoring.heartbeat import renewing_lease
 
 log = logging.getLogger("oracy")
 
@@ -25,7 +22,7 @@ class JobRunner:
     def do(self, job: Job, ahead: LiveWindows = NOT_LIVE, *, explains: bool = True) -> None:
         """Run a job. If the feedback's models are missing or fail, composed feedback stays."""
         try:
-            with self._renewing_lease(job):
+            with renewing_lease(lambda: self.queue.hold(job)):
                 if job.scored is None:
                     self._score(job, ahead)
                 elif explains and job.scored.bundle_fingerprint == self.fingerprint:
@@ -50,18 +47,3 @@ class JobRunner:
     def _explain(self, job: Job, scored: SavedScores) -> None:
         result = self.assessor.explainer.explain(Scores.from_notes(scored.result, scored.notes))
         self.queue.save(job, result, self.fingerprint)
-
-    @contextmanager
-    def _renewing_lease(self, job: Job) -> Iterator[None]:
-        over, latest = threading.Event(), time.monotonic() + LONGEST_JOB.total_seconds()
-
-        def renew() -> None:
-            while not over.wait(LEASE.total_seconds() / 5) and time.monotonic() < latest:
-                with suppress(StorageError):  # there are more chances before it lapses
-                    self.queue.hold(job)
-
-        threading.Thread(target=renew, name="lease", daemon=True).start()
-        try:
-            yield
-        finally:
-            over.set()

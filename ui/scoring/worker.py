@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from engine.bundle import Bundle
@@ -15,6 +16,7 @@ from engine.errors import OracyError
 from engine.runtime import backbones, memory
 from storage.attempts.queue import Queue
 from storage.attempts.recordings import Recording
+from ui.scoring.improvement_runner import ImprovementRunner
 from ui.scoring.scorer import BackgroundScorer, T, load
 from ui.scoring.unsent_recordings import UnsentRecordings
 
@@ -38,6 +40,7 @@ class Worker(BackgroundScorer):
         self._look_at = 0.0  # when the queue is next worth a look
         self._downloaded: bool | None = None  # the feedback's models; None while under way
         self._preloaded = False
+        self._may_improve = False  # whether that queue is worth a look
         self._unsent = UnsentRecordings()
         self._asked: deque[tuple[Callable[[Assessor], Any], Future[Any]]] = deque()
 
@@ -83,13 +86,15 @@ class Worker(BackgroundScorer):
         """Work until nothing is left, always taking the most urgent thing first."""
         if self._is_due():
             self._queue.recover()
-        while (
+        while self._do_urgent(assessor) or self._preload(assessor) or self._improve_next(assessor):
+            pass
+
+    def _do_urgent(self, assessor: "Assessor") -> bool:
+        return (
             self._do_next(assessor)
             or self._unsent.hear_next(assessor.transcriber, self._is_due)
             or self._answer_next(assessor)
-            or self._preload(assessor)
-        ):
-            pass
+        )
 
     def _load(self) -> "Assessor":
         while True:
@@ -111,7 +116,7 @@ class Worker(BackgroundScorer):
         if not self._is_due():
             return False
         self._look_at = time.monotonic() + RETRY_SECONDS
-        downloaded = self._downloaded
+        downloaded, self._may_improve = self._downloaded, True
         if (job := self._queue.take(feedback=downloaded is not None)) is None:
             return False
         self._look_at = 0
@@ -138,6 +143,20 @@ class Worker(BackgroundScorer):
                 future.set_exception(error)
         self.changes += 1
         return True
+
+    def _improve_next(self, assessor: "Assessor") -> bool:
+        """It waits for the feedback's models, which check each version."""
+        if not self._may_improve or self._downloaded is None:
+            return False
+        if (job := self._queue.improvements.take()) is None:
+            self._may_improve = False
+            return False
+        do_urgent = partial(self._do_urgent, assessor)
+        ImprovementRunner(self._queue.improvements, job, do_urgent, self._note_change).run(assessor)
+        return True
+
+    def _note_change(self) -> None:
+        self.changes += 1
 
     def _preload(self, assessor: "Assessor") -> bool:
         """Load the feedback's models while nobody is waiting."""

@@ -10,7 +10,8 @@ import pytest
 from sqlalchemy import select
 
 from engine.errors import InputError
-from storage.attempts.queue import Queue, QueueLoad
+from storage.attempts.leases import QueueLoad
+from storage.attempts.queue import Queue
 from storage.db import backup, moving
 from storage.db.database import Database, exclusive_use
 from storage.errors import StorageError, UnavailableError

@@ -19,7 +19,7 @@ from storage.attempts.mock_tests import MockTests
 from storage.classes.written_tasks import WrittenTasks
 from storage.db.database import Database
 from storage.people.people import People
-from tests.school import PASSWORD, TALK, School, held, interrupted, result
+from tests.school import PASSWORD, TALK, School, held, improved, interrupted, result
 from tests.ui import tab
 from tests.ui.access import account, learner, research, review, teacher
 from tests.ui.access.roles import (
@@ -108,7 +108,9 @@ def world(tmp_path_factory):
         "task_id": written.save(teacher, task),
         "picture_id": task.picture,
         "assignment_id": assignment.id,
-        "attempt_id": school.hand_in(ana, None, doubted, sound=SOUND),
+        "attempt_id": school.hand_in(
+            ana, None, improved(doubted, "It is confidential."), sound=SOUND
+        ),
         "handed_id": handed,
         "shared_id": shared,
         "sent_id": school.attempts.get(ana, handed).recordings[0].id,

@@ -10,6 +10,7 @@ from engine.attempt import READ_ALOUD
 from engine.feedback.wording import counted
 from storage.attempts import word_fixes
 from storage.attempts.attempts import ScoringProgress
+from storage.attempts.improvements import ImprovementProgress
 from storage.attempts.saved_attempt import SavedAttempt
 from storage.errors import NotFoundError
 from storage.reports import comparison, word_tries
@@ -19,6 +20,7 @@ from ui.components.forms import fold
 from ui.components.html import html, paragraph, text
 from ui.components.plot import plot, plotted
 from ui.components.transcript import ChosenVoice, long_stops, marked, marked_transcript
+from ui.pages.learner import improved_answer
 from ui.pages.page import Go, Page, Updates
 from ui.pages.visit import Visit
 
@@ -41,7 +43,8 @@ class FixEvent(AnswerEvent):
 def build(page: Page) -> None:
     top = html()
     with gr.Column() as scored:
-        sections = [_notice(page), _summary(top), _answers(page), _model()]
+        sections = [_notice(page), _summary(top), _answers(page)]
+        sections += [improved := improved_answer.card(page), _model()]
         flow = _flow(page)
         sections.append(_end(page))
 
@@ -62,8 +65,12 @@ def build(page: Page) -> None:
             flow: gr.update(open=False),  # a fix changes the plot
         }
 
+    def redraw(visit: Visit) -> Updates:
+        is_improving = improved_answer.awaited(visit, _id(visit))  # only its card changes
+        return improved(visit, _attempt(visit)) if is_improving else show(visit)
+
     # Far back in a long queue, a page that followed every step would slow those in front.
-    page.follow(_progress, pause=lambda now: min(now[0].ahead // CALM_PLACES, MAX_CALM_SECONDS))
+    page.follow(_progress, redraw, lambda now: min(now[0].ahead // CALM_PLACES, MAX_CALM_SECONDS))
 
 
 def _id(visit: Visit) -> str:
@@ -74,9 +81,10 @@ def _attempt(visit: Visit) -> SavedAttempt:
     return visit.services.attempts.get(visit.person, _id(visit))
 
 
-def _progress(visit: Visit) -> tuple[ScoringProgress, str] | None:
-    progress = visit.services.attempts.progress(visit.person, _id(visit))
-    return None if progress.finished else (progress, visit.services.worker.status)
+def _progress(visit: Visit) -> tuple[ScoringProgress | ImprovementProgress, str] | None:
+    scoring = visit.services.attempts.progress(visit.person, _id(visit))
+    progress = improved_answer.awaited(visit, _id(visit)) if scoring.finished else scoring
+    return (progress, visit.services.worker.status) if progress else None
 
 
 def _notice(page: Page) -> Section:

@@ -37,6 +37,11 @@ def _chosen(visit: Visit) -> Task:
     services, person, query = visit.services, visit.person, visit.query
     if "again" in query:
         return services.attempts.get(person, query["again"]).task
+    if "improved" in query:  # by its attempt, so that no log of addresses holds a learner's words
+        result = services.attempts.get(person, query["improved"]).result
+        if texts := [one.improved for one in (result.answers if result else ()) if one.improved]:
+            return tasks.improved(texts)
+        raise NotFoundError("This attempt has no better version now. Open its result to ask again.")
     if "unsent" in query and (task := services.recordings.get(person, query["unsent"]).task):
         return task
     if "text" in query:
