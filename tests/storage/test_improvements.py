@@ -74,7 +74,8 @@ def test_a_crash_puts_it_back_but_not_for_ever(school, ana, requests, queue, ask
     for _ in range(MAX_TRIES + 1):
         queue.postpone(queue.take())  # which is no try
     for _ in range(MAX_TRIES):
-        assert (job := queue.take()).id == asked
+        job = queue.take()
+        assert job.id == asked
         lapse(school.database) if school.database.is_shared else Queue(school.database).recover()
     assert (queue.take(), requests.progress(ana, asked).failure) == (None, "other")
     requests.request(ana, asked)
