@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from engine.attempt import READ_ALOUD
 from engine.errors import InputError
+from engine.improve.passages import improvable
 from storage.attempts import attempts
 from storage.attempts.improvement_queue import RUNNING, WAITING
 from storage.attempts.saved_attempt import SavedAttempt
@@ -74,9 +74,7 @@ class Improvements:
 
 def _is_offered(session: Session, attempt: SavedAttempt) -> bool:
     """It waits for the feedback, whose saving would overwrite it."""
-    if attempt.task.part == READ_ALOUD or attempt.hidden or not attempt.finished:
-        return False
-    if not (attempt.result and attempt.result.content):
+    if attempt.hidden or not (attempt.finished and attempt.result and improvable(attempt.result)):
         return False
     return not (attempt.mock_test_id and _is_under_way(session, attempt.mock_test_id))
 

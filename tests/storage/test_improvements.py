@@ -24,7 +24,7 @@ from tests.school import (
     stored,
 )
 
-BETTER = "I am quite convinced."
+SCORED, BETTER = result(3, "I think that it is so"), "I am quite convinced."
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def queue(school):
 
 @pytest.fixture
 def asked(school, ana, requests):
-    requests.request(ana, name := school.hand_in(ana, None, 3))
+    requests.request(ana, name := school.hand_in(ana, None, SCORED))
     return name
 
 
@@ -91,7 +91,7 @@ def test_a_fixed_word_drops_it(school, ana, requests, queue, asked, is_saved):
     if is_saved:
         queue.save(job, improved(job.result, BETTER))
     school.attempts.fix(ana, asked, 0, "I sink so")
-    school.score(3)
+    school.score(SCORED)
     assert not queue.report(job, 50, "Writing")
     queue.save(job, improved(job.result, BETTER))
     assert school.attempts.get(ana, asked).result.answers[0].improved is None
@@ -100,12 +100,12 @@ def test_a_fixed_word_drops_it(school, ana, requests, queue, asked, is_saved):
 
 @embedded
 def test_one_person_cannot_fill_the_queue(school, ana, requests, queue, asked, monkeypatch):
-    *more, last = (school.hand_in(ana, None, 3) for _ in range(MAX_IMPROVEMENTS))
+    *more, last = (school.hand_in(ana, None, SCORED) for _ in range(MAX_IMPROVEMENTS))
     for name in more:
         requests.request(ana, name)
     with pytest.raises(TooOftenError):
         requests.request(ana, last)
-    requests.request(ben := school.learners[1], his := school.hand_in(ben, None, 3))
+    requests.request(ben := school.learners[1], his := school.hand_in(ben, None, SCORED))
     assert requests.progress(ben, his).ahead == MAX_IMPROVEMENTS
     queue.fail(queue.take(), "other")
     with monkeypatch.context() as patch, pytest.raises(TooLargeError):
@@ -121,10 +121,11 @@ def test_it_is_only_for_ones_own_free_answer_once_its_feedback_is_saved(
 ):
     names = [
         school.hand_in(ana, None, REFUSED),
+        school.hand_in(ana, None, result(3, "Too short")),
         school.hand_in(ana, school.set(READING), reading(said("I think so"))),
         school.hand_in(ana, None),
     ]
-    (scoring := Queue(school.database)).save(scoring.take(), result(3), "", b"notes")
+    (scoring := Queue(school.database)).save(scoring.take(), SCORED, "", b"notes")
     for name in names:
         with pytest.raises(InputError, match="cannot be made better"):
             requests.request(ana, name)
@@ -135,7 +136,7 @@ def test_it_is_only_for_ones_own_free_answer_once_its_feedback_is_saved(
 
 @embedded
 def test_it_is_hidden_with_the_levels(school, ana, requests, queue):
-    name = school.hand_in(ana, assignment := school.set(), 3)
+    name = school.hand_in(ana, assignment := school.set(), SCORED)
     requests.request(ana, name)
     queue.save(job := queue.take(), improved(job.result, BETTER))
     for hidden in (True, False):
@@ -150,6 +151,6 @@ def test_a_mock_test_must_be_over(school, ana, requests):
     test_id, names, offered = MockTests(school.database).begin(ana, parts), [], []
     for task in parts:
         names.append(school.attempts.submit(ana, task, [school.record(ana)], mock_test_id=test_id))
-        school.score(3)
+        school.score(SCORED)
         offered.append(requests.is_offered(school.attempts.get(ana, names[0])))
     assert offered == [False, True]

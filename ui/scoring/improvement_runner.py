@@ -52,7 +52,7 @@ class ImprovementRunner:
 
     def run(self, assessor: "Assessor") -> None:
         queue, job = self._queue, self._job
-        questions = [answer.question for answer in job.attempt.answers]
+        questions = [answer.question or "" for answer in job.attempt.answers]
         try:
             with renewing_lease(lambda: queue.hold(job)):
                 queue.save(job, assessor.improve(job.result, questions, self._on_progress))

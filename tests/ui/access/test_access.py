@@ -91,7 +91,7 @@ def world(tmp_path_factory):
     written = WrittenTasks(database)
     task = TALK.model_copy(update={"id": "", "picture": written.add_picture(teacher, b"webp")})
     assignment = school.set(task)
-    doubted = held(3, 4, answers=[interrupted("I think confidential *yes")])
+    doubted = held(3, 4, answers=[interrupted("I think confidential *yes it is")])
     handed = school.hand_in(ana, assignment, doubted, sound=SOUND)
     shared = school.hand_in(ben, assignment, 3, sound=SOUND, name="Ben Private.wav")
     school.mark(shared, 2, "Well done, Ben Private")

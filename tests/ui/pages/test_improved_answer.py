@@ -106,15 +106,16 @@ def test_no_version_is_told_as_such(services, visit, name):
 
 
 def test_each_answer_has_its_own_version_or_none_and_text_stays_text(school, services, visit):
-    task = TALK.model_copy(update={"part": 1, "prompts": ("Who?", "Why?", "Where?")})
-    recordings = [school.record(school.teacher), None, school.record(school.teacher)]
+    task = TALK.model_copy(update={"part": 1, "prompts": ("Who?", "Why?", "How?", "Where?")})
+    recordings = [None if one == "Why?" else school.record(school.teacher) for one in task.prompts]
     name = school.attempts.submit(school.teacher, task, recordings)
-    school.score(result(3, answers=[said("me"), said("at <u>home")]))
+    school.score(result(3, answers=[said("me"), said(SAID), said("I am now at <u>home")]))
     page = visit(f"/result?attempt={name}").do("improve")
-    services.worker.work(assessor := PlantedAssessor(None, 'In "><img/src=x> Rome.'))
+    services.worker.work(assessor := PlantedAssessor(None, None, 'In "><img/src=x> Rome.'))
     card = page.follow().text.partition("one level better")[2]
-    assert re.search(r"Who\?.*no better version.*Where\?.*Rome", card, re.DOTALL)
-    assert ("<img/" in card, "<u>" in card, assessor.asked) == (False, False, [["Who?", "Where?"]])
+    assert re.search(r"Who\?.*too few words.*How\?.*No version.*Where\?.*Rome", card, re.DOTALL)
+    assert ("<img/" in card, "<u>" in card) == (False, False)
+    assert assessor.asked == [["Who?", "How?", "Where?"]]
 
 
 @pytest.mark.parametrize(

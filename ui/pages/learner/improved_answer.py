@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 import gradio as gr
-from engine.improve.changes import marked_changes
 
+from engine.improve.changes import marked_changes
+from engine.improve.passages import improvable
 from storage.attempts.improvements import ImprovementProgress
 from storage.attempts.saved_attempt import SavedAttempt
 from ui.components.html import html
@@ -22,14 +23,15 @@ def card(page: Page) -> Callable[[Visit, SavedAttempt], Updates]:
         visit.services.worker.wake()
 
     def fill(visit: Visit, attempt: SavedAttempt) -> Updates:
-        if not (attempt.result and visit.services.improvements.is_offered(attempt)):
-            return {form.box: gr.update(visible=False), shown: ""}
-        progress = visit.services.improvements.progress(visit.person, attempt.id)
-        failed = bool(progress and progress.failure)
+        improvements = visit.services.improvements
+        progress = improvements.progress(visit.person, attempt.id)
         if progress and progress.state == "done":  # perhaps since the attempt was read
             attempt = visit.services.attempts.get(visit.person, attempt.id)
-        answers = attempt.result.answers if attempt.result else ()
-        values = {"attempt": attempt, "changes": [marked_changes(answer) for answer in answers]}
+        if not ((result := attempt.result) and improvements.is_offered(attempt)):
+            return {form.box: gr.update(visible=False), shown: ""}
+        changes = [marked_changes(answer) for answer in result.answers]
+        values = {"attempt": attempt, "changes": changes, "tried": improvable(result)}
+        failed = bool(progress and progress.failure)
         label = "Try to make it better again" if failed else "Make my answer better"
         return {
             form.box: gr.update(visible=True),
