@@ -21,7 +21,7 @@ from storage.classes.written_tasks import WrittenTasks
 from storage.db.database import Database
 from storage.people import passwords
 from storage.people.people import People
-from tests.school import PASSWORD, TALK, School, held, interrupted, result
+from tests.school import PASSWORD, TALK, School, held, improved, interrupted, result
 from tests.ui import tab
 from tests.ui.access import account, learner, research, review, teacher
 from tests.ui.access.roles import (
@@ -100,7 +100,7 @@ def world(tmp_path_factory, quick_passwords):
     written = WrittenTasks(database)
     task = TALK.model_copy(update={"id": "", "picture": written.add_picture(teacher, b"webp")})
     assignment = school.set(task)
-    doubted = held(3, 4, answers=[interrupted("I think confidential *yes")])
+    doubted = held(3, 4, answers=[interrupted("I think confidential *yes it is")])
     handed = school.hand_in(ana, assignment, doubted, sound=SOUND)
     shared = school.hand_in(ben, assignment, 3, sound=SOUND, name="Ben Private.wav")
     school.mark(shared, 2, "Well done, Ben Private")
@@ -117,7 +117,9 @@ def world(tmp_path_factory, quick_passwords):
         "task_id": written.save(teacher, task),
         "picture_id": task.picture,
         "assignment_id": assignment.id,
-        "attempt_id": school.hand_in(ana, None, doubted, sound=SOUND),
+        "attempt_id": school.hand_in(
+            ana, None, improved(doubted, "It is confidential."), sound=SOUND
+        ),
         "handed_id": handed,
         "shared_id": shared,
         "sent_id": school.attempts.get(ana, handed).recordings[0].id,
