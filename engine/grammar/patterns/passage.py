@@ -9,6 +9,7 @@ from engine.grammar.patterns.matching import LabelledText, spans
 from engine.grammar.patterns.rulebook import BLANK, NEW_WORD, rulebook
 from engine.grammar.patterns.syntax import WordPattern
 from engine.grammar.patterns.word_forms import analyses, in_form, labels, lists_of
+from engine.phones.lexicon import dictionary
 
 CONTRACTION = re.compile(r"(\w+?)(n't|'m|'re|'ve|'ll|'d|'s)")
 IN_FULL = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will"}
@@ -51,6 +52,8 @@ class Passage:
                     return None
                 new += parts
             place = path[bracket.end]
+        if [part.word for part in new] == [part.word for part in self.parts[start:end]]:
+            return self._edit(start, end, self.parts[start:end])  # only "a" or "an" may change
         return self._edit(start, end, new)
 
     def filled(
@@ -79,7 +82,8 @@ class Passage:
         pieces = NEW_WORD.fullmatch(written)
         assert pieces  # the rulebook has checked it
         source, form, model, subject = pieces.groups()
-        parts = self.parts[slice(*span(source))] if source.isdigit() else [Part(source)]
+        literal = Part("not", short=source) if source == "n't" else Part(source)
+        parts = self.parts[slice(*span(source))] if source.isdigit() else [literal]
         if not parts or not (form or model or subject):
             return parts
         word = parts[-1].word
@@ -110,9 +114,10 @@ class Passage:
         before = [part for part in self.parts[max(start - 2, 1) : start] if part.token >= first]
         after = [part for part in self.parts[end:-1][:2] if part.token < last]
         words = _joined([*before, *new, *after])
-        changed = len(words) - len(_joined(after))
-        articles = ["a" if word == "an" else word for word in words[:changed]]
-        words[:changed] = with_articles(articles, "".join(words[changed:][:1]))
+        for place, word in enumerate(words[: len(words) - len(_joined(after))]):
+            following = "".join(words[place + 1 : place + 2])
+            if word in ("a", "an") and following in dictionary():  # or its sound is a guess
+                (words[place],) = with_articles(["a"], following)
         head, tail = shared_ends([token.word for token in self._tokens[first:last]], words)
         edit = Edit(first + head, last - tail, tuple(words[head : len(words) - tail]))
         return edit if edit.words or edit.start < edit.end else None
@@ -165,7 +170,7 @@ def _joined(parts: Sequence[Part]) -> list[str]:
     for before, part in zip([Part(""), *parts], parts, strict=False):
         if part.short == "n't" and "TAKES_NT" in lists_of(before.word) and not before.short:
             words[-1] = ODD_NEGATIVES.get(before.word, f"{before.word}n't")
-        elif part.short and part.token == before.token:
+        elif part.short and part.token == before.token >= 0:
             words[-1] += part.short
         elif (before.word, part.word) == ("can", "not") and part.token != before.token + 1:
             words[-1] = "cannot"

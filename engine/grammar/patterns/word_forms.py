@@ -41,9 +41,13 @@ def analyses(word: str) -> tuple[Analysis, ...]:
         Analysis(word_class, lemma, form)
         for word_class in TAGS
         for lemma in getAllLemmas(word, word_class).get(word_class, ())
+        if f"RARE_{word_class}" not in lists_of(lemma)
         for form in TAGS[word_class]
         if word in _spellings(lemma, word_class, form) and (form != "plural" or word != lemma)
     ]
+    noun = word.removesuffix("s")
+    if not found and word in _spellings(noun, "NOUN", form := "singular" if noun == word else "plural"):
+        found = [Analysis("NOUN", noun, form)]
     if word.endswith("ly"):
         stems = (word[:-2], word[:-3] + "y", word[:-1] + "e", word[:-4], word[:-1], word[:-2] + "e")
         found += [Analysis("ADJ", stem, "ly") for stem in stems if _adverb(stem) == word]
@@ -52,12 +56,12 @@ def analyses(word: str) -> tuple[Analysis, ...]:
 
 def in_form(word: str, form: str) -> str | None:
     """Put a word in a form. Return None if it has no such form."""
-    if listed := rulebook().words.forms.get(form, {}).get(word):
-        return listed
+    listed = rulebook().words.forms.get(form, {})
+    if word in listed:
+        return listed[word]
     own = [one.lemma for one in analyses(word) if one.word_class == CLASS_OF.get(form)]
     if not own:
         return None
-    # "Found" and "saw" are verbs of their own too, but seldom a learner's.
     lemma = min(own, key=lambda one: "COMMON_VERB" not in lists_of(one))
     if form == "ly":
         return _adverb(lemma)
@@ -112,9 +116,11 @@ def _lists() -> dict[str, list[str]]:
 def _spellings(lemma: str, word_class: str, form: str) -> tuple[str, ...]:
     """List a form's spellings, the usual one first."""
     known = getAllInflections(lemma, word_class)
+    if word_class == "NOUN" and not known and "COUNTABLE" in lists_of(lemma):
+        known = {"NN": (lemma,), "NNS": (f"{lemma}s",)}  # it lacks some, such as "cafe"
     spellings = known.get(TAGS[word_class][form], ())
-    if form == "participle" and not spellings:  # a regular verb's is listed only as its past
-        spellings = known.get("VBD", ())
+    if form == "participle" and not (spellings and "IRREGULAR_VERB" in lists_of(lemma)):
+        spellings += known.get("VBD", ())  # a regular verb's is listed only as its past
     if form == "base":
         spellings += known.get("VBP", ())
     listed = rulebook().words.forms.get(form, {}).get(lemma)
