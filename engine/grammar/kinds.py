@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.grammar.edits import Edit, Token, tokenise
+from engine.grammar.edits import Edit, Token
 from engine.grammar.patterns.matching import matches, spans
 from engine.grammar.patterns.passage import Part, Passage, quoted, shared_ends
 from engine.grammar.patterns.rulebook import Change, rulebook
@@ -11,6 +11,7 @@ from engine.grammar.rules import find
 from engine.result import MistakeKind
 
 CONTEXT_TOKENS = 25
+STEM_LETTERS = 4
 
 
 def explain(edit: Edit, tokens: Sequence[Token]) -> tuple[MistakeKind, str]:
@@ -21,11 +22,17 @@ def explain(edit: Edit, tokens: Sequence[Token]) -> tuple[MistakeKind, str]:
     for match in sorted(find(near), key=lambda match: not match.is_sure):
         if [one.word for one in _applied(match.edit, near)] == [one.word for one in mended]:
             return match.kind, match.rule
-    return reason(Passage(near), Passage(mended))
+    return _reason(Passage(near), Passage(mended))
 
 
-def reason(old: Passage, new: Passage) -> tuple[MistakeKind, str]:
+def _reason(old: Passage, new: Passage) -> tuple[MistakeKind, str]:
     start, tail = shared_ends(*([part.word for part in one.parts] for one in (old, new)))
+    if (
+        tail
+        and old.parts[-tail].short == "n't"
+        and start < min(len(old.parts), len(new.parts)) - tail
+    ):
+        tail -= 1  # to quote "couldn't", and not "could"
     end, new_end = len(old.parts) - tail, len(new.parts) - tail
     said, better = old.parts[start:end], new.parts[start:new_end]
     changes = ("any", _change(said, better))
@@ -40,14 +47,22 @@ def reason(old: Passage, new: Passage) -> tuple[MistakeKind, str]:
 
 
 def _applied(edit: Edit, tokens: Sequence[Token]) -> list[Token]:
-    return [*tokens[: edit.start], *tokenise(" ".join(edit.words)), *tokens[edit.end :]]
+    moved = {token.word: token for token in tokens[edit.start : edit.end]}  # a name keeps its case
+    new = (moved.get(word, Token(word, 0)) for word in edit.words)
+    return [*tokens[: edit.start], *new, *tokens[edit.end :]]
 
 
 def _change(said: Sequence[Part], better: Sequence[Part]) -> Change:
     old, new = [part.word for part in said], [part.word for part in better]
     if len(old) > 1 and sorted(old) == sorted(new):
         return "order"
-    return "form" if old and new and _lemmas(old[-1]) & _lemmas(new[-1]) else "any"
+    if old[-1:] == new[-1:] == ["not"]:
+        old, new = old[:-1], new[:-1]
+    if not (old and new):
+        return "any"
+    if _lemmas(old[-1]) & _lemmas(new[-1]):
+        return "form"
+    return "stem" if old[-1][:STEM_LETTERS] == new[-1][:STEM_LETTERS] else "any"
 
 
 def _lemmas(word: str) -> set[str]:

@@ -20,6 +20,7 @@ from tqdm import tqdm
 from engine.attempt import Answer, Attempt
 from engine.errors import OracyError, explain
 from engine.files.manifest import read_manifest
+from engine.grammar.patterns.rulebook import rulebook
 from ui import tasks
 from ui.cli import printing
 from ui.files import result_rows
@@ -194,7 +195,8 @@ def batch(
     bundle: BundleOption = None,
 ) -> None:
     """Score many attempts, and print a CSV row for each."""
-    tasks.bank()  # a mistake in it is told before any row
+    rulebook()
+    tasks.bank()  # a mistake in either is told before any row
     attempts = read_manifest(manifest, tasks.library, task)
     scorer = LazyAssessor(bundle)
     table = csv.DictWriter(sys.stdout, result_rows.COLUMNS, lineterminator="\n")

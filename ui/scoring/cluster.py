@@ -11,6 +11,7 @@ import psutil
 
 from engine.bundle import Bundle
 from engine.errors import OracyError
+from engine.grammar.patterns.rulebook import rulebook
 from engine.runtime import memory
 from storage.attempts.queue import LONGEST_JOB, Queue
 from storage.db.database import Database, default_home, default_url
@@ -76,7 +77,8 @@ def work(bundle_folder: Path | None, processes: int, threads: int | None) -> Non
             f"{home} is not the folder of a school on PostgreSQL. Set ORACY_HOME to the shared "
             "folder, and run `oracy move` or `oracy serve` before the first worker"
         )
-    tasks.bank()  # a mistake in it is told now, and fails no job
+    rulebook()
+    tasks.bank()  # a mistake in either is told now, and fails no job
     bundle, database = Bundle.open(bundle_folder), Database.default()
     celery = Broker(redis, database, bundle.fingerprint()).celery
     database.engine.dispose()  # a connection must not be shared with a fork

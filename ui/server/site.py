@@ -16,6 +16,7 @@ from fastapi import APIRouter
 
 from engine.bundle import Bundle
 from engine.errors import OracyError
+from engine.grammar.patterns.rulebook import rulebook
 from storage.db.database import Database, default_home, default_url, exclusive_use
 from storage.people import quota
 from ui import tasks
@@ -91,7 +92,8 @@ def opened(
     keep_days: int | None = None,
     runs: Path | None = None,
 ) -> Iterator[Site]:
-    tasks.bank()  # a mistake in it, or in the next, is told now
+    rulebook()
+    tasks.bank()  # a mistake in these, or in the next, is told now
     quota.gigabytes(with_account=True)
     bundle = Bundle.open(bundle_folder)
     alone = nullcontext() if default_url() else exclusive_use(default_home())

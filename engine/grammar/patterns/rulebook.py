@@ -25,7 +25,7 @@ KINDS = get_args(MistakeKind)
 NEW_WORD = re.compile(r"(\d|[a-z'-]+)(?:\.(\w+)|~(\d)|@(\d))?")
 BLANK = re.compile(r"\{(.*?)\}")
 ListName = Annotated[str, Field(pattern=r"^[A-Z][A-Z_]*$")]
-Change = Literal["any", "form", "order"]
+Change = Literal["any", "form", "stem", "order"]
 
 
 class WordsFile(TomlTable):

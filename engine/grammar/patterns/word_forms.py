@@ -46,7 +46,9 @@ def analyses(word: str) -> tuple[Analysis, ...]:
         if word in _spellings(lemma, word_class, form) and (form != "plural" or word != lemma)
     ]
     noun = word.removesuffix("s")
-    if not found and word in _spellings(noun, "NOUN", form := "singular" if noun == word else "plural"):
+    if not found and word in _spellings(
+        noun, "NOUN", form := "singular" if noun == word else "plural"
+    ):
         found = [Analysis("NOUN", noun, form)]
     if word.endswith("ly"):
         stems = (word[:-2], word[:-3] + "y", word[:-1] + "e", word[:-4], word[:-1], word[:-2] + "e")

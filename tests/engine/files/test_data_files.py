@@ -15,7 +15,7 @@ def folder(tmp_path, monkeypatch):
     return data_files.DATA
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in data_files.DATA.iterdir()))
+@pytest.mark.parametrize("name", sorted(path.name for path in data_files.DATA.glob("*.*")))
 def test_a_file_from_notepad_is_read_alike_or_its_encoding_is_named(folder, name):
     clean, text = read_again(), (folder / name).read_text("utf-8")
     (folder / name).write_text(text, "utf-8-sig", newline="\r\n")
