@@ -59,7 +59,7 @@ class Passage:
     def filled(
         self, sentence: str, pattern: WordPattern, path: Sequence[int], better: Sequence[Part] = ()
     ) -> str:
-        """Fill the blanks in a sentence for the learner. `better` stands for the first bracket's."""
+        """Fill the blanks in a sentence. `better` is the new words, if the pattern lacks them."""
         first = pattern.brackets[0]
 
         def words(blank: re.Match[str]) -> str:
@@ -116,7 +116,8 @@ class Passage:
         words = _joined([*before, *new, *after])
         for place, word in enumerate(words[: len(words) - len(_joined(after))]):
             following = "".join(words[place + 1 : place + 2])
-            if word in ("a", "an") and following in dictionary():  # or its sound is a guess
+            # An unknown word's sound is a guess, and no reason to doubt the speaker's "an".
+            if word == "a" or (word == "an" and following in dictionary()):
                 (words[place],) = with_articles(["a"], following)
         head, tail = shared_ends([token.word for token in self._tokens[first:last]], words)
         edit = Edit(first + head, last - tail, tuple(words[head : len(words) - tail]))

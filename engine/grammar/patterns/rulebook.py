@@ -37,8 +37,8 @@ class WordsFile(TomlTable):
 class WrittenRule(TomlTable):
     kind: MistakeKind
     rule: Text
-    sure: list[Text] = []
-    likely: list[Text] = []
+    sure: tuple[Text, ...] = ()
+    likely: tuple[Text, ...] = ()
     examples: Texts
 
 

@@ -45,11 +45,9 @@ def analyses(word: str) -> tuple[Analysis, ...]:
         for form in TAGS[word_class]
         if word in _spellings(lemma, word_class, form) and (form != "plural" or word != lemma)
     ]
-    noun = word.removesuffix("s")
-    if not found and word in _spellings(
-        noun, "NOUN", form := "singular" if noun == word else "plural"
-    ):
-        found = [Analysis("NOUN", noun, form)]
+    if not found and "COUNTABLE" in lists_of(noun := word.removesuffix("s")):
+        form = "singular" if noun == word else "plural"
+        found = [Analysis("NOUN", noun, form)] if word in _spellings(noun, "NOUN", form) else []
     if word.endswith("ly"):
         stems = (word[:-2], word[:-3] + "y", word[:-1] + "e", word[:-4], word[:-1], word[:-2] + "e")
         found += [Analysis("ADJ", stem, "ly") for stem in stems if _adverb(stem) == word]
