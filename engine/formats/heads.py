@@ -19,6 +19,7 @@ EditMeasure = Literal[
     "sure_rule",
     "rule",
     "rule_chance",
+    "rule_gain",
     "doubt",
     "gain",
     "low_gain",

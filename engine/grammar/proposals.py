@@ -8,7 +8,19 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from engine.formats.heads import Tags
-from engine.grammar.edits import MAX_MOVE, MOVE, MOVED, Edit, Token, changed, with_articles
+from engine.grammar.edits import (
+    ARTICLE,
+    DELETE,
+    FORMS,
+    MAX_MOVE,
+    MOVE,
+    MOVED,
+    Edit,
+    Token,
+    with_articles,
+)
+from engine.grammar.patterns.word_forms import analyses, in_form
+from engine.phones.lexicon import dictionary
 
 TAGS_CONSIDERED = 4
 MIN_CHANCE = 0.15
@@ -38,6 +50,25 @@ def propose(
     in_place = _joined(list(_slots(tokens, own, before, change, tags)), tokens)
     found = (*in_place, *_moves(tokens, own, before, change, tags))
     return sorted(found, key=lambda proposal: proposal.edit.start)
+
+
+def changed(word: str, tag: str) -> tuple[str, ...] | None:
+    """Apply a tag to a word. Return None if it cannot apply."""
+    if tag in FORMS:
+        form = inflected(word, tag)
+        return (form,) if form and form != word else None
+    if tag == MOVE or (tag == word and word != ARTICLE):
+        return None
+    return () if tag == DELETE else (tag,)
+
+
+def inflected(word: str, tag: str) -> str | None:
+    """Give only a form that the dictionary has. A guess could teach a word that does not exist."""
+    # The forms of "be" depend on the person, and are words to the tagger.
+    if any(one.lemma == "be" for one in analyses(word)):
+        return None
+    form = in_form(word, FORMS[tag])
+    return form if form in dictionary() else None
 
 
 def _slots(
