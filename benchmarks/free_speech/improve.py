@@ -1,7 +1,7 @@
 """How many of JLE's A2 and B1 answers get a version one level better, and how long it takes.
 
-python -m benchmarks.free_speech.improve CORPORA [--split dev] [--count 25] [--bundle FOLDER]
-    [--composed] [--kept FILE]
+python -m benchmarks.free_speech.improve CORPORA [--split dev] [--count 25] [--skip N]
+    [--bundle FOLDER] [--composed] [--kept FILE]
 
 ORACY_IMPROVE_MODEL names another language model. Each version goes to standard error, to be read.
 """
@@ -37,6 +37,7 @@ def main(
     corpora: Path,
     split: str = "test",
     count: int = 25,
+    skip: int = 0,
     bundle: Path | None = None,
     composed: bool = False,
     kept: Path | None = None,
@@ -44,7 +45,7 @@ def main(
     """--composed uses no language model. --kept keeps the model's rewrites for the next run."""
     assessor = Assessor(Bundle.open(bundle))
     writer = ComposedWriter(assessor.explainer.correct) if composed else KeptWriter(kept)
-    typer.echo(json.dumps(measure(assessor, writer, answers(corpora, split)[:count])))
+    typer.echo(json.dumps(measure(assessor, writer, answers(corpora, split)[skip:][:count])))
 
 
 def answers(corpora: Path, split: str) -> list[jle.InterviewTurn]:

@@ -14,8 +14,8 @@ class Entailment:
         )
 
     @torch.inference_mode()
-    def __call__(self, said: str, better: str) -> float:
-        """Return the chance that each follows from the other, whichever is less."""
+    def __call__(self, said: str, better: str) -> tuple[float, float]:
+        """Return the chance that `better` adds nothing to `said`, and that it loses nothing."""
         inputs = self._tokenizer(
             [said, better],
             [better, said],
@@ -24,4 +24,5 @@ class Entailment:
             return_tensors="pt",
         )
         chances = self._model(**inputs).logits.softmax(1)  # (2, verdicts)
-        return chances[:, self._model.config.label2id["entailment"]].min().item()
+        forward, backward = chances[:, self._model.config.label2id["entailment"]].tolist()
+        return forward, backward

@@ -30,6 +30,7 @@ SPEAKABLE = re.compile(r"[a-z0-9 .,;:?!'\"“”%$£€–—-]")
 MIN_LENGTH, MAX_LENGTH = 0.5, 1.6  # as a share of the learner's words
 SPARE_WORDS = 3
 MIN_STEM = 4
+NATIONALITIES = ("ese", "an", "ans", "ish")
 
 
 def changed_facts(said: str, better: str) -> Iterator[str]:
@@ -46,21 +47,27 @@ def changed_facts(said: str, better: str) -> Iterator[str]:
     if bool(NEGATION.search(plain(said))) != bool(NEGATION.search(plain(better))):
         yield "negation"
     before, after = _persons(said), _persons(better)
-    gained, lost = after - before, before - after
-    if "you" in gained or "I" in lost or {"he", "she"} <= gained | lost != gained:
+    if before - after - {"you"} or "you" in after - before:
         yield "who is meant"
     if "?" in better and "?" not in said and any(map(ends_sentence, said.split())):
         yield "a question"
 
 
+def kept_share(said: str, better: str) -> float:
+    """Measure the share of the learner's topic words that the rewrite has, in any ending."""
+    own, new = ({word[:MIN_STEM] for word in topic_words(text)} for text in (said, better))
+    return len(own & new) / max(len(own), 1)
+
+
 def _names_lacking(text: str, other: str) -> Iterator[str]:
-    """Yield the names of `text` that `other` lacks. "Japan" may be "Japanese", and "T V" "TV"."""
-    letters = spelling(other)
-    stems = tuple(stem for word in other.split() if len(stem := spelling(word)) >= MIN_STEM)
+    """Yield the names of `text` that `other` lacks. "China" may be "Chinese", and "T V" "TV"."""
+    letters, others = spelling(other), [spelling(word) for word in other.split()]
     for before, word in pairwise(text.split()):
         if word[0].isupper() and not ends_sentence(before) and topic_words(word):
             name = spelling(plain(word).partition("'")[0])
-            if name not in letters and not name.startswith(stems):
+            alike = [one for one in others if one[:MIN_STEM] == name[:MIN_STEM]]
+            is_nation = alike and any(one.endswith(NATIONALITIES) for one in (name, *alike))
+            if name.removesuffix("s") not in letters and not is_nation:
                 yield name
 
 

@@ -9,7 +9,7 @@ from typing import Protocol, Self
 from engine.attempt import Answer, Attempt
 from engine.improve import model_files
 from engine.improve.entailment import Entailment
-from engine.improve.facts import changed_facts
+from engine.improve.facts import changed_facts, kept_share
 from engine.improve.passages import improvable, own_text, split_passages
 from engine.improve.writer import Pair, Writer
 from engine.result import Assessment, Correction
@@ -17,9 +17,13 @@ from engine.result import Assessment, Correction
 log = logging.getLogger("oracy")
 
 CLOSENESS = (0.0, 2.5)  # of each try: the second keeps nearer to the learner's words
-MIN_ENTAILMENT = 0.5
+MIN_NOTHING_ADDED = 0.9  # a small invention, such as "to check it out", gets 0.5 to 0.8
+MIN_NOTHING_LOST = 0.5
+# Broken English often does not follow from its own correction, so the last try may keep this share
+# of the topic words instead.
+MIN_KEPT = 0.75
 MIN_REWRITTEN = 0.6  # of the words, since the rest may hold mistakes that no correction finds
-MAX_GAIN = 2.0  # levels; more is out of the learner's reach
+MAX_GAIN = 2.5  # levels. Mending and joining a beginner's sentences can alone give two.
 MENDINGS = 2
 
 Progress = Callable[[float, str], None]  # the share that is done, and what is being done
@@ -40,7 +44,7 @@ def no_progress(share: float, what: str) -> None:
 @dataclass(frozen=True)
 class Improver:
     writer: Rewriter
-    entailment: Callable[[str, str], float]
+    entailment: Callable[[str, str], tuple[float, float]]
     correct: Correct
     score: Score
 
@@ -107,15 +111,19 @@ class Improver:
         for closeness in CLOSENESS:
             if not (better := self.writer.rewrite(said, earlier, closeness, counter.advance)):
                 continue
-            if not (why := self._fault(said, better)):
+            if not (why := self._fault(said, better, is_last=closeness == CLOSENESS[-1])):
                 return better
             log.debug("A rewrite changed %s: %s -> %s", why, said, better)
         return None
 
-    def _fault(self, said: str, better: str) -> str | None:
+    def _fault(self, said: str, better: str, *, is_last: bool) -> str | None:
         if why := next(changed_facts(said, better), None):
             return why
-        return "the meaning" if self.entailment(said, better) < MIN_ENTAILMENT else None
+        nothing_added, nothing_lost = self.entailment(said, better)
+        is_whole = nothing_lost >= MIN_NOTHING_LOST or (
+            is_last and kept_share(said, better) >= MIN_KEPT
+        )
+        return None if is_whole and nothing_added >= MIN_NOTHING_ADDED else "the meaning"
 
     def _mended(self, text: str) -> str | None:
         """Make the corrections that a text draws, until it draws none."""

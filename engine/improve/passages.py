@@ -16,7 +16,11 @@ ENOUGH_WORDS, MOST_WORDS = 16, 40
 MIN_LAST_WORDS = 7
 # These say nothing, and the model takes them for a conversation, and replies.
 PADDING = re.compile(
-    r"(?<=[.?!] )(?:Yeah|Yes|OK|Okay)\.(?: |$)|(?<=[.?!,] )[Yy]ou know, |^You know, "
+    r"""(?<=[.?!][ ])(?:Yeah|Yes|OK|Okay)\.(?:[ ]|$)
+    | (?:^|(?<=[.?!,][ ]))[Yy]ou[ ]know,[ ]
+    | ^(?:[\w']+[ ])?[\w']+\?[ ]  # an echo of the question: "My town?"
+    """,
+    re.VERBOSE,
 )
 
 

@@ -15,6 +15,7 @@ from engine.improve.facts import changed_facts
         ("This job is good for me.", "This job is good for you.", "who is meant"),
         ("I think bus is late.", "The bus is probably late.", "who is meant"),
         ("He is very tall man.", "She is a very tall person.", "who is meant"),
+        ("And she like the dog.", "The dog likes the dog.", "who is meant"),
         ("The shop is open.", "Is the shop open?", "a question"),
         ("I like tea very much.", "I like **tea** a lot.", "a sign that is not spoken"),
         ("I like tea and my mother make it every morning.", "I like tea.", "its length"),
@@ -29,7 +30,7 @@ def test_a_changed_fact_is_named(said, better, why):
     ("said", "better"),
     [
         ("I have 2 brother. One is in Spain.", "I have two brothers, and one lives in Spain."),
-        ("I watch T V and eat Japan food.", "I watch TV and eat Japanese food."),
+        ("I watch T V and eat China food.", "I watch TV and eat Chinese food."),
         ("I go out and no take umbrella.", "I go out without an umbrella."),
         ("The woman is tired, And sit down.", "The woman is tired, so she sits down."),
         ("The man and the woman eat.", "He and she are eating."),

@@ -18,7 +18,7 @@ def result_of(*texts, **fields):
     return Assessment(**{"bundle": "b", "part": 3, "content": 2, "answers": answers} | fields)
 
 
-def improved(rewrites, texts=(WHOLE,), gain=1.0, entailment=1.0, correct=(), progress=print):
+def improved(rewrites, texts=(WHOLE,), gain=1.0, entailment=(1, 1), correct=(), progress=print):
     def score(attempt):
         changed = [one.transcript for one in attempt.answers] != list(texts)
         return result_of(content=2 + gain * changed)
@@ -42,9 +42,17 @@ def test_a_passage_that_adds_a_fact_is_tried_again_and_else_stays_the_learners()
     assert improved({SAID[0]: [BETTER[0]]}) == [None]
 
 
-@pytest.mark.parametrize("fault", [{"gain": 0}, {"gain": 3}, {"entailment": 0.2}])
+@pytest.mark.parametrize(
+    "fault", [{"gain": 0}, {"gain": 3}, {"entailment": (0.7, 1)}, {"entailment": (1, 0.2)}]
+)
 def test_a_version_must_score_a_little_higher_and_mean_the_same(fault):
     assert improved(each(BETTER[1]), **fault) == [None]
+
+
+def test_the_last_try_may_keep_the_topic_words_though_the_original_does_not_follow_from_it():
+    short = "There's a market, and I go there on Saturday."
+    for last, expected in ((BETTER[1], BETTER[1]), (short, None)):
+        assert improved({SAID[1]: [None, last]}, SAID[1:2], entailment=(1, 0)) == [expected]
 
 
 def test_a_version_is_mended_until_it_draws_no_correction():
@@ -76,12 +84,13 @@ def test_content_is_scored_as_a_transcript_is(assessor):
     def version(said, better):
         writer = PlantedWriter(dict(zip(said, ([one] for one in better), strict=True)))
         improver = Improver(
-            writer, lambda *_: 1, lambda _: (), lambda a: assessor.analyse(a).result
+            writer, lambda *_: (1, 1), lambda _: (), lambda a: assessor.analyse(a).result
         )
         return improver.improve(result, [QUESTION])
 
     assert version(SAID, SAID) == result
-    assert version(SAID, BETTER).answers[0].improved == " ".join(BETTER)
+    partly = (SAID[0], BETTER[1], SAID[2])
+    assert version(SAID, partly).answers[0].improved == " ".join(partly)
 
 
 def test_only_the_learners_own_words_are_rewritten():
@@ -95,7 +104,10 @@ def test_the_work_is_bounded_and_no_model_loads_for_nothing(assessor, monkeypatc
     long = " ".join(f"w{chr(97 + n % 26)}x{n}" for n in range(250))
     assert list(improvable(result_of(long, long, SAID[0], "Yes I do."))) == [0, 2]
     assert max(len(one.split()) for one in split_passages(long)) <= 40
-    assert split_passages(f"{SAID[0]} Yeah. {SAID[1]} I go.") == [SAID[0], f"{SAID[1]} I go."]
+    assert split_passages(f"My town? {SAID[0]} Yeah. {SAID[1]} I go.") == [
+        SAID[0],
+        f"{SAID[1]} I go.",
+    ]
     monkeypatch.setattr(Improver, "load", None)
     for result in (result_of(WHOLE, part=2), result_of(WHOLE, content=None), result_of(long * 2)):
         assert assessor.improve(result, [QUESTION]) == result

@@ -28,7 +28,7 @@ class PlantedAssessor:
         if self.failure:
             raise self.failure
         writer = PlantedWriter({SAID[0]: [f"-{BETTER[0]}"]})
-        return Improver(writer, lambda *_: 1, lambda _: (), self._result)
+        return Improver(writer, lambda *_: (1, 1), lambda _: (), self._result)
 
     def _result(self, attempt):
         answers = [AnswerResult(transcript=one.transcript or SAID[0]) for one in attempt.answers]
