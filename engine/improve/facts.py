@@ -53,10 +53,10 @@ def changed_facts(said: str, better: str) -> Iterator[str]:
         yield "a question"
 
 
-def kept_share(said: str, better: str) -> float:
-    """Measure the share of the learner's topic words that the rewrite has, in any ending."""
-    own, new = ({word[:MIN_STEM] for word in topic_words(text)} for text in (said, better))
-    return len(own & new) / max(len(own), 1)
+def kept_share(text: str, other: str) -> float:
+    """Measure the share of the topic words of `text` that `other` has, in any ending."""
+    own, others = ({word[:MIN_STEM] for word in topic_words(one)} for one in (text, other))
+    return len(own & others) / len(own) if own else 1
 
 
 def _names_lacking(text: str, other: str) -> Iterator[str]:

@@ -10,16 +10,17 @@ from engine.attempt import Answer, Attempt
 from engine.improve import model_files
 from engine.improve.entailment import Entailment
 from engine.improve.facts import changed_facts, kept_share
-from engine.improve.passages import improvable, own_text, split_passages
+from engine.improve.passages import as_sentences, improvable, own_text, split_passages
 from engine.improve.writer import Pair, Writer
 from engine.result import Assessment, Correction
 
 log = logging.getLogger("oracy")
 
-CLOSENESS = (0.0, 2.5)  # of each try: the second keeps nearer to the learner's words
-MIN_NOTHING_ADDED = 0.9  # a small invention, such as "to check it out", gets 0.5 to 0.8
-MIN_NOTHING_LOST = 0.5
-# Broken English often does not follow from its own correction, so the last try may keep this share
+# The first try is free, the second keeps to the learner's content words, and the third only mends.
+CLOSENESS = (0.0, 3.0, 4.5)
+MIN_ENTAILMENT = 0.5
+MIN_WITH_NEW_WORDS = 0.9  # a small invention, such as "to check it out", gets 0.5 to 0.8
+# Broken English often does not follow from its own correction, so a later try may keep this share
 # of the topic words instead.
 MIN_KEPT = 0.75
 MIN_REWRITTEN = 0.6  # of the words, since the rest may hold mistakes that no correction finds
@@ -98,7 +99,7 @@ class Improver:
                 pairs.append((said, better))
             else:
                 left += len(said.split())
-            kept.append(better or said)
+            kept.append(as_sentences(better or said))
         if left > (1 - MIN_REWRITTEN) * size:
             return None
         counter.report("Checking")
@@ -111,19 +112,19 @@ class Improver:
         for closeness in CLOSENESS:
             if not (better := self.writer.rewrite(said, earlier, closeness, counter.advance)):
                 continue
-            if not (why := self._fault(said, better, is_last=closeness == CLOSENESS[-1])):
+            if not (why := self._fault(said, better, is_close=closeness > 0)):
                 return better
             log.debug("A rewrite changed %s: %s -> %s", why, said, better)
         return None
 
-    def _fault(self, said: str, better: str, *, is_last: bool) -> str | None:
+    def _fault(self, said: str, better: str, *, is_close: bool) -> str | None:
         if why := next(changed_facts(said, better), None):
             return why
         nothing_added, nothing_lost = self.entailment(said, better)
-        is_whole = nothing_lost >= MIN_NOTHING_LOST or (
-            is_last and kept_share(said, better) >= MIN_KEPT
-        )
-        return None if is_whole and nothing_added >= MIN_NOTHING_ADDED else "the meaning"
+        needed = MIN_ENTAILMENT if kept_share(better, said) == 1 else MIN_WITH_NEW_WORDS
+        is_kept = is_close and kept_share(said, better) >= MIN_KEPT
+        is_same = nothing_added >= needed and (is_kept or nothing_lost >= MIN_ENTAILMENT)
+        return None if is_same else "the meaning"
 
     def _mended(self, text: str) -> str | None:
         """Make the corrections that a text draws, until it draws none."""
@@ -136,7 +137,7 @@ class Improver:
 
 @dataclass
 class ProgressCounter:
-    """Report the share of the words that is done. A second try never takes it back."""
+    """Report the share of the words that is done. Another try never takes it back."""
 
     words: int
     progress: Progress

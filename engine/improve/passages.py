@@ -3,6 +3,7 @@
 import re
 
 from engine.attempt import READ_ALOUD
+from engine.fluency.clauses import ends_sentence
 from engine.fluency.repeats import written_repeats
 from engine.result import AnswerResult, Assessment
 from engine.text.readings import spelling
@@ -65,3 +66,9 @@ def split_passages(text: str) -> list[str]:
         else:
             groups.append(sentence)
     return [" ".join(group) for group in groups]
+
+
+def as_sentences(passage: str) -> str:
+    """Give a capital and a full stop to a passage, which may be part of a very long sentence."""
+    ended = passage if ends_sentence(passage) else f"{passage.rstrip(',;: ')}."
+    return ended[0].upper() + ended[1:]

@@ -1,9 +1,11 @@
 """Rewrite a few sentences with a language model, after the examples in `improve.toml`."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from lemminflect import getAllInflections, getAllLemmas
 from numpy.typing import NDArray
 from rapidfuzz.distance import Prefix
 from safetensors.numpy import load_file, save_file
@@ -14,11 +16,15 @@ from engine.improve import model_files
 from engine.runtime import backbones, devices
 from engine.runtime.graphs.decoder_session import BufferedSession
 from engine.runtime.graphs.llama import MAX_TOKENS
+from engine.text.readings import spoken_words
 
 MAX_SAID_TOKENS = 120
 MAX_GROWTH, SPARE_TOKENS = 1.4, 10  # a longer rewrite is making things up
 TOKENS_AT_ONCE = 16  # of a prompt, between two reports
 ROOM = 640  # tokens after the examples: an answer's earlier passages, this one, and its rewrite
+OWN_WEIGHT = 1.25  # of the learner's own tokens, against 1 for small words and other endings
+MAX_SMALL_WORD_BIAS = 3.0  # so a greater closeness leaves only the surest corrections
+LINKS = ("although", "however", "since", "therefore", "until")  # which `topicless.txt` lacks
 
 Pair = tuple[str, str]  # what was said, and its rewrite
 
@@ -65,7 +71,7 @@ class Writer:
     def rewrite(
         self, said: str, earlier: Sequence[Pair], closeness: float, step: Callable[[float], None]
     ) -> str | None:
-        """Write the likeliest line, with `closeness` added to the logits of the learner's tokens.
+        """Write the likeliest line, with `closeness` taken off the logits of new content words.
 
         The `earlier` passages of the answer keep its tense. `step` gets the share that is done.
         Return None if the line runs on.
@@ -80,8 +86,7 @@ class Writer:
         shared = Prefix.similarity(asked[:-1], self._held)
         self._session.length, self._held = self._start + shared, []
         self._read(asked[shared:-1], lambda: step(0))
-        bias = np.zeros(len(self._embeddings), np.float32)
-        bias[own] = closeness
+        bias = self._bias(said, own, closeness)
         written = [asked[-1]]
         while len(written) <= most:
             step(min(len(written) / len(own), 1))
@@ -92,6 +97,18 @@ class Writer:
                 line = written[1 : written.index(end, 1) + 1]
                 return self._tokenizer.decode(line, skip_special_tokens=True).split("\n")[0].strip()
         return None
+
+    def _bias(self, said: str, own: list[int], closeness: float) -> NDArray[np.float32]:
+        """Favour small words and other endings too, or the mistakes would be copied."""
+        words = {*data("topicless")["words"], *LINKS}
+        for word in spoken_words(said):
+            for lemma in chain(*getAllLemmas(word).values()):
+                words.update(*getAllInflections(lemma).values())
+        free = " ".join(f"{word} {word.capitalize()}" for word in sorted(words))
+        bias = np.zeros(len(self._embeddings), np.float32)
+        bias[self._tokens(f" {free}. a, a? a\n")] = min(closeness, MAX_SMALL_WORD_BIAS)
+        bias[own] = OWN_WEIGHT * closeness
+        return bias
 
     def _ends_line(self, token: int) -> bool:
         return token in self._special or "\n" in self._tokenizer.decode([token])

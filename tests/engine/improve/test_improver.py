@@ -43,16 +43,25 @@ def test_a_passage_that_adds_a_fact_is_tried_again_and_else_stays_the_learners()
 
 
 @pytest.mark.parametrize(
-    "fault", [{"gain": 0}, {"gain": 3}, {"entailment": (0.7, 1)}, {"entailment": (1, 0.2)}]
+    "fault", [{"gain": 0}, {"gain": 3}, {"entailment": (0.4, 1)}, {"entailment": (1, 0.2)}]
 )
 def test_a_version_must_score_a_little_higher_and_mean_the_same(fault):
     assert improved(each(BETTER[1]), **fault) == [None]
 
 
-def test_the_last_try_may_keep_the_topic_words_though_the_original_does_not_follow_from_it():
+def test_a_later_try_may_keep_the_topic_words_though_the_original_does_not_follow_from_it():
     short = "There's a market, and I go there on Saturday."
     for last, expected in ((BETTER[1], BETTER[1]), (short, None)):
         assert improved({SAID[1]: [None, last]}, SAID[1:2], entailment=(1, 0)) == [expected]
+
+
+def test_a_new_word_needs_a_surer_verdict():
+    new = BETTER[1].replace("a market", "a busy market")
+    assert improved({SAID[1]: [new, BETTER[1]]}, SAID[1:2], entailment=(0.7, 1)) == [BETTER[1]]
+
+
+def test_a_passage_that_was_cut_from_a_long_sentence_is_ended():
+    assert improved(each(f"{BETTER[1][:-1]},".replace("There", "there"))) == [" ".join(BETTER)]
 
 
 def test_a_version_is_mended_until_it_draws_no_correction():
