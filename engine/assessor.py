@@ -15,6 +15,7 @@ import torch
 from safetensors.torch import load, save
 
 from engine.answer.analysis import AnswerAnalysis, combine
+from engine.answer.as_said import with_words_as_said
 from engine.answer.fluency import with_fluency, with_fluency_measures
 from engine.answer.other_voices import without_other_voices
 from engine.answer.own_words import OwnWords, with_copying
@@ -78,6 +79,7 @@ class Assessor:
         recordings = read_recordings(attempt)
         transcriptions = self.transcriber.transcribe_attempt(attempt, recordings, live)
         transcriptions = without_other_voices(attempt, transcriptions, self.bundle.voices)
+        transcriptions = with_words_as_said(attempt, transcriptions, self.bundle.phones.word_check)
         answers = score_pronunciation(attempt, transcriptions, self.phone_scorer)
         answers = with_fluency(answers, self.fluency_scale)
         own_words = OwnWords.of(attempt, answers)
@@ -130,7 +132,7 @@ class Scores:
     assessment: Assessment
     findings: Findings | None = None
     excerpt: Excerpt | None = None
-    # For each answer, Whisper's certainty of each word; empty if typed, and None if not judged.
+    # For each answer, the certainty of each word; empty if typed, and None if not judged.
     certainties: Sequence[Sequence[float] | None] = ()
 
     @classmethod

@@ -23,6 +23,7 @@ from engine.formats.heads import (
     SpeechLlmSettings,
     TaskCosts,
     VoiceSettings,
+    WordCheck,
     WeightedMean,
 )
 from engine.research.runs import BASELINE
@@ -60,6 +61,7 @@ class PhoneRecipe(Settings):
     stress_precision: float = 0.7
     heard_precision: float = 0.9
     min_claims: int = 20  # a precision on fewer dev words than this is not believed
+    word_check: WordCheck | None = None
     recogniser: Schedule
     rater: Schedule
     speller: Schedule

@@ -22,7 +22,7 @@ class AnswerAnalysis:
     words: Sequence[Word] = ()  # as the learner said them, whatever was to be read
     transcription: Transcription | None = None  # None unless its sound was judged
     warnings: tuple[Caution, ...] = ()
-    # Whisper's certainty of each of the learner's words; empty if typed, and None if not judged.
+    # The certainty of each of the learner's words; empty if typed, and None if not judged.
     certainties: Sequence[float] | None = None
     is_read_aloud: bool = False
     restarts: Sequence[Stretch] = ()  # repeats that were heard, and that Whisper did not write

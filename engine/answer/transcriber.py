@@ -82,8 +82,8 @@ class Transcription:
 
     @property
     def certainties(self) -> list[float]:
-        """Whisper's log probability for each word of the transcript."""
-        return [word.decoded.certainty for word in self._words]
+        """For each word of the transcript, the log probability that it was said."""
+        return [word.certainty for word in self._words]
 
     @property
     def is_left_out(self) -> Marks:

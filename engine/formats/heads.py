@@ -231,10 +231,29 @@ class Thresholds(Settings):
     heard: float | None  # that a wrong phone was a certain other one
 
 
+class CertaintyWeights(Settings):
+    """A logistic regression, for the chance that a recognised word is the one that was said."""
+
+    bias: float
+    log_odds: float  # Whisper's, with the word's other forms weighed by how well they fit
+    misfit: float  # nats a phone
+    nearby_misfit: float  # the same, averaged with the words around it
+
+
+class WordCheck(Settings):
+    """How the phone recogniser checks Whisper's words in free speech."""
+
+    min_lead: PositiveFloat  # the log odds, by both together, at which another form is written
+    min_odds: PositiveFloat  # Whisper's odds on that form count as at least this
+    max_misfit: float  # nats; a form that fits worse was not said either
+    certainty: CertaintyWeights
+
+
 class PhoneHead(Head):
     settings: PhoneSettings
     calibration: dict[str, tuple[float, float]]  # slope and intercept, by aspect
     thresholds: Thresholds
+    word_check: WordCheck | None = None  # without it, Whisper's words and certainties stand
 
 
 class CasaHead(Head):

@@ -26,6 +26,13 @@ class RecognisedWord(AlignedWord):
     """A word that Whisper wrote, with its place in the recording."""
 
     decoded: DecodedWord = field(kw_only=True)
+    checked_certainty: float | None = field(default=None, kw_only=True)
+
+    @property
+    def certainty(self) -> float:
+        """The log probability that it was said: Whisper's, unless the phones were asked too."""
+        checked = self.checked_certainty
+        return self.decoded.certainty if checked is None else checked
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from pydantic import BaseModel
 
+from engine.answer.as_said import with_words_as_said
 from engine.answer.fluency import with_hesitations
 from engine.answer.other_voices import without_other_voices
 from engine.answer.own_words import Clip, OwnWords, Turn
@@ -97,6 +98,7 @@ class CorpusTranscriber:
         recordings = map(read_recording, attempt.answers)
         transcribed = map(self._transcriber.transcribe_answer, recordings)
         transcriptions = without_other_voices(attempt, transcribed, self._bundle.voices)
+        transcriptions = with_words_as_said(attempt, transcriptions, self._bundle.phones.word_check)
         answers = score_pronunciation(attempt, transcriptions, self._scorer)
         own_words = OwnWords.of(attempt, [with_hesitations(answer) for answer in answers])
         clips, timing = own_words.audio()

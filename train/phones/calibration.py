@@ -48,6 +48,7 @@ def calibrated(dev: Dev, recipe: PhoneRecipe) -> PhoneHead:
         data=("speechocean762", "CMUdict", *(f"Piper {voice}" for voice in recipe.voices)),
         dev=metrics.rounded(figures),
         settings=recipe.model,
+        word_check=recipe.word_check,
         calibration={aspect: (line[0], line[1]) for aspect, line in lines.items()},
         thresholds=Thresholds(**thresholds),
     )
