@@ -23,8 +23,8 @@ from engine.formats.heads import (
     SpeechLlmSettings,
     TaskCosts,
     VoiceSettings,
-    WordCheck,
     WeightedMean,
+    WordCheck,
 )
 from engine.research.runs import BASELINE
 
