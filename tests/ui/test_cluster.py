@@ -12,7 +12,8 @@ import pytest
 
 from engine.bundle import Bundle
 from storage.attempts.attempts import Attempts
-from storage.attempts.queue import MAX_TRIES, Queue
+from storage.attempts.leases import MAX_TRIES
+from storage.attempts.queue import Queue
 from storage.db.database import Database
 from storage.db.tables import JobRow
 from tests import servers
@@ -89,7 +90,7 @@ def cluster(postgres, tmp_path_factory):
             return Attempts(database).get(ana, name)
 
         def finished(name):
-            until(lambda: saved(name).finished)
+            until(lambda: saved(name).finished, every=0.25)
             return saved(name)
 
         try:
@@ -132,7 +133,7 @@ def test_redis_restarts_in_a_job_and_with_one_waiting_and_each_is_scored_once(cl
         assert cluster.saved(under_way).state == "running"
         cluster.redis.stop()
     meanwhile = cluster.send(SENTENCE)
-    until(lambda: cluster.saved(under_way).result)
+    until(lambda: cluster.saved(under_way).result, every=0.25)
     assert cluster.saved(meanwhile).state == "waiting"
     cluster.redis.start()
     for name in (under_way, meanwhile):

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 import pytest
+from argon2 import PasswordHasher
 from fastapi import APIRouter
 from fastapi.routing import iter_route_contexts
 
@@ -18,8 +19,9 @@ from engine.research.inside import Outcome
 from storage.attempts.mock_tests import MockTests
 from storage.classes.written_tasks import WrittenTasks
 from storage.db.database import Database
+from storage.people import passwords
 from storage.people.people import People
-from tests.school import PASSWORD, TALK, School, held, interrupted, result
+from tests.school import PASSWORD, TALK, School, held, improved, interrupted, result
 from tests.ui import tab
 from tests.ui.access import account, learner, research, review, teacher
 from tests.ui.access.roles import (
@@ -77,7 +79,14 @@ class Inspections:
 
 
 @pytest.fixture(scope="module")
-def world(tmp_path_factory):
+def quick_passwords():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(passwords, "_hasher", PasswordHasher(1, 8, 1))
+        yield
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory, quick_passwords):
     """The data folder, the ids in it, and each person's cookie and id."""
     school = School(Database(tmp_path_factory.mktemp("world")), ("Ana Secret", "Ben Private"))
     (ana, ben), teacher, database = school.learners, school.teacher, school.database
@@ -91,7 +100,7 @@ def world(tmp_path_factory):
     written = WrittenTasks(database)
     task = TALK.model_copy(update={"id": "", "picture": written.add_picture(teacher, b"webp")})
     assignment = school.set(task)
-    doubted = held(3, 4, answers=[interrupted("I think confidential *yes")])
+    doubted = held(3, 4, answers=[interrupted("I think confidential *yes it is")])
     handed = school.hand_in(ana, assignment, doubted, sound=SOUND)
     shared = school.hand_in(ben, assignment, 3, sound=SOUND, name="Ben Private.wav")
     school.mark(shared, 2, "Well done, Ben Private")
@@ -108,7 +117,9 @@ def world(tmp_path_factory):
         "task_id": written.save(teacher, task),
         "picture_id": task.picture,
         "assignment_id": assignment.id,
-        "attempt_id": school.hand_in(ana, None, doubted, sound=SOUND),
+        "attempt_id": school.hand_in(
+            ana, None, improved(doubted, "It is confidential."), sound=SOUND
+        ),
         "handed_id": handed,
         "shared_id": shared,
         "sent_id": school.attempts.get(ana, handed).recordings[0].id,
