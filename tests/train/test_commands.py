@@ -22,6 +22,7 @@ from engine.relevance.judge import Judge
 from engine.result import Correction
 from engine.speechllm import inference
 from train.corpora.jle import Utterance
+from train.corpora.written import TextbookCase
 from train.grammar.evaluation import spoken
 from train.metrics import Tally
 from train.recipe import RECIPES
@@ -163,9 +164,20 @@ def test_the_grammar_tagger_learns_its_corrections(data, tiny_roberta, tmp_path)
     ]
 
 
-def test_corrections_are_measured_typed_and_spoken(data):
+def test_corrections_are_measured_typed_and_spoken(data, monkeypatch):
     pytest.importorskip("en_core_web_sm", reason="ERRANT needs this spaCy model")
+    cases = [
+        TextbookCase(split="test", said="He don't swim.", right=["He does not swim."]),
+        TextbookCase(split="test", said="He don't ski.", right=["He never skis."]),
+        TextbookCase(split="test", said="He has swum."),
+    ]
+    monkeypatch.setattr("train.corpora.written.textbook", lambda _: cases)
     figures = json.loads(oracy("evaluate", "grammar", "--data", data, "--json"))
+    assert [figures[f"textbook_{n}"] for n in ("mended", "still_wrong", "correct_changed")] == [
+        0.5,
+        0.5,
+        0,
+    ]
     assert (figures["precision"], figures["recall"], figures["correct_changed"]) == (1, 1, 0)
     assert figures["spoken_correct_changed"] == 0
     # Whisper repaired "egg"; one of the two corrections is the annotators'.

@@ -1,4 +1,4 @@
-"""Evaluate corrections against JLE's annotators with ERRANT, on typed and on recognised text."""
+"""Evaluate corrections: against JLE's annotators with ERRANT, typed and spoken, and on others."""
 
 import re
 from collections import Counter
@@ -16,6 +16,7 @@ from engine.text.readings import spoken_words
 from train import metrics
 from train.corpora import jle
 from train.corpora.jle import Utterance
+from train.grammar import other_texts
 from train.grammar.spoken import recognised
 from train.metrics import Observation, Tally
 from train.progress import progress
@@ -36,10 +37,16 @@ def evaluate(bundle: Bundle, data: Path, split: str) -> dict[str, float]:
         text = transcription.transcript if transcription else ""
         corrections = corrector.correct(text, transcription.certainties) if transcription else ()
         tally.add(utterance.speaker, spoken(utterance, text, corrections))
+
+    def corrected(text: str) -> str:
+        return applied(text, corrector.correct(text))
+
+    others = Tally()
+    for speaker, found in other_texts.observations(corrected, data, split):
+        others.add(speaker, found)
     names = [*WITH_INTERVALS, *(f"spoken_{name}" for name in WITH_INTERVALS)]
-    return metrics.rounded(
-        {"utterances": len(utterances)} | tally.figures() | tally.intervals(names)
-    )
+    figures = {"utterances": len(utterances)} | tally.figures() | tally.intervals(names)
+    return metrics.rounded(figures | others.figures() | others.intervals(list(others.figures())))
 
 
 def typed(utterance: Utterance, corrections: Sequence[Correction]) -> Iterator[Observation]:

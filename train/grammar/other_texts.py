@@ -32,10 +32,11 @@ def observations(corrected: Corrected, data: Path, split: str) -> Observations:
     for row in progress(if_there(lambda: conversations.jfleg(data)) * (split == "test"), "JFLEG"):
         said, *right = map(_untokenised, (row.said, *row.corrected))
         yield said, list(_agreement("jfleg", said, corrected(said), right))
+    yield from _textbook(corrected, split)
 
 
-def textbook(corrected: Corrected, cases: Sequence[written.TextbookCase]) -> Observations:
-    for case in progress(cases, "Textbook cases"):
+def _textbook(corrected: Corrected, split: str) -> Observations:
+    for case in progress(written.textbook(split), "Textbook cases"):
         ours = corrected(case.said)
         is_changed, is_mended = ours != case.said, _in_full(ours) in map(_in_full, case.right)
         if case.right:

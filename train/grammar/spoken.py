@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from engine.answer.as_said import as_said
 from engine.answer.transcriber import Transcription
 from engine.audio.samples import SAMPLE_RATE, Samples
 from engine.bundle import Bundle
@@ -34,4 +35,5 @@ def recognised(
     for utterance in progress(utterances, "Speaking"):
         said, corrected = (t.replace("[name]", NAME) for t in (utterance.said, utterance.corrected))
         transcription = cached_scorer.transcribe(cached(partial(say, said), VOICE, said))
-        yield replace(utterance, said=said, corrected=corrected), transcription
+        served = as_said(transcription, bundle.phones.word_check) if transcription else None
+        yield replace(utterance, said=said, corrected=corrected), served
