@@ -23,13 +23,15 @@ from engine.answer.transcriber import NOT_LIVE, LiveWindows, Transcriber
 from engine.attempt import READ_ALOUD, Attempt
 from engine.audio.recordings import read_recordings
 from engine.bundle import Bundle, BundleError
-from engine.casa.estimator import Estimator, with_level
+from engine.casa.estimator import Estimator, estimate_levels, with_level
+from engine.criteria.profile import Profiler, with_criteria
 from engine.feedback import rationale
 from engine.feedback.check import faults
 from engine.feedback.findings import Findings
 from engine.feedback.tips import with_tips
 from engine.formats.heads import SpeechLlmHead
 from engine.grammar.corrector import Corrector
+from engine.language.measures import detector_of
 from engine.phones.scorer import PhoneScorer
 from engine.relevance.check import Relevance, check_task, with_achievement
 from engine.result import Assessment, Word
@@ -63,7 +65,10 @@ class Assessor:
         self.phone_scorer = PhoneScorer.load(self.bundle)
         self.transcriber = Transcriber(self.bundle, self.phone_scorer)
         self.fluency_scale = self.bundle.casa.delivery.fluency
-        self.estimator = Estimator(self.bundle)
+        self.detector = detector_of(self.bundle)
+        self.estimator = Estimator(self.bundle, self.detector)
+        criteria = self.bundle.manifest.criteria
+        self.profiler = Profiler(self.bundle, criteria) if criteria else None
         relevance = self.bundle.manifest.relevance
         self.relevance = Relevance(self.bundle, relevance) if relevance else None
         memory.release()
@@ -84,7 +89,9 @@ class Assessor:
         result = with_copying(result, own_words)
         achievement = check_task(result, own_words, self.relevance)
         result = with_achievement(result, achievement)
-        result = with_level(result, own_words, achievement, self.estimator)
+        levels = estimate_levels(result, own_words, achievement, self.estimator)
+        result = with_level(result, own_words, levels)
+        result = with_criteria(result, attempt, own_words, achievement, levels, self.profiler)
         result = with_tips(result, [a.words for a in answers], [a.question for a in answers])
         return AttemptAnalysis(result, answers, own_words)
 

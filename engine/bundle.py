@@ -16,6 +16,7 @@ from engine.formats.checksum import without_checksum
 from engine.formats.heads import (
     FRONT_END,
     CasaHead,
+    CriteriaHead,
     GrammarHead,
     PhoneHead,
     RelevanceHead,
@@ -46,6 +47,7 @@ class Manifest(Settings):
     grammar: GrammarHead | None = None
     relevance: RelevanceHead | None = None
     voices: VoiceHead | None = None
+    criteria: CriteriaHead | None = None
     retest_noise: RetestNoise
 
     @model_validator(mode="before")

@@ -251,9 +251,15 @@ class Assessment(Record):
     criteria: Criteria | None = None  # of free speech
     fluency_measures: FluencyMeasures | None = None  # of all the answers together
     if_overruled: Estimate | None = None  # where a doubt about the task holds the level down
+    criteria_if_overruled: Criteria | None = None  # where a doubt changes them
     answers: tuple[AnswerResult, ...] = ()
     feedback: Feedback | None = None
 
     def overruled(self) -> Self:
-        """Give back the level that a doubt about the task held down."""
-        return self.but(**dict(self.if_overruled), if_overruled=None) if self.if_overruled else self
+        """Give back the level and the criteria that a doubt about the task held down."""
+        return self.but(
+            **dict(self.if_overruled or ()),
+            criteria=self.criteria_if_overruled or self.criteria,
+            if_overruled=None,
+            criteria_if_overruled=None,
+        )

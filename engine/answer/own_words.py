@@ -1,7 +1,8 @@
 """Find the learner's own words: those that are not fillers, repeats or read out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, compress, groupby
 from typing import Self
 
@@ -18,6 +19,7 @@ from engine.fluency.repeats import written_repeats
 from engine.result import Assessment
 from engine.text.copying import copied
 from engine.text.readings import spoken_words
+from engine.text.sentences import sentences
 from engine.text.words import is_filler
 
 RUN = 5  # shorter runs, such as "I want to go", recur in honest answers
@@ -26,11 +28,41 @@ MAX_SLIP = 2  # the recogniser may write a word or two differently each time
 
 
 @dataclass(frozen=True)
+class Said:
+    """An answer's words in their sentences. Its own words alone would have gaps, like mistakes."""
+
+    answer: int  # its place in the attempt
+    words: tuple[str, ...]
+    is_own: tuple[bool, ...]
+    places: tuple[int, ...]  # among the transcript's space-separated words
+
+    @classmethod
+    def alone(cls, words: Sequence[str]) -> Self:
+        return cls(0, tuple(words), (True,) * len(words), tuple(range(len(words))))
+
+    @classmethod
+    def of(cls, number: int, answer: AnswerAnalysis, counted: Sequence[bool]) -> Self:
+        """Leave out fillers, the first try of each repeat, and sentences that do not count."""
+        each = zip((word.text for word in answer.words), counted, answer.places, strict=True)
+        rows = [row for row in each if not is_filler(row[0])]
+        tries = set(chain(*written_repeats([row[0] for row in rows])))
+        rows = [row for place, row in enumerate(rows) if place not in tries]
+        whole = (rows[sentence] for sentence in sentences([row[0] for row in rows]))
+        rows = [row for sentence in whole if any(own for _, own, _ in sentence) for row in sentence]
+        return cls(number, *(tuple(row[n] for row in rows) for n in range(3)))
+
+    def joined_from(self, place: int) -> int:
+        """The place before this one, if the transcript has nothing between the two; else this."""
+        return place - bool(place and self.places[place] - self.places[place - 1] == 1)
+
+
+@dataclass(frozen=True)
 class Turn:
     """A question, and the learner's own words in answer to it."""
 
     question: str
     words: tuple[str, ...]
+    said: Said | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -65,11 +97,15 @@ class OwnWords:
         ]
         return cls(answers, counted, read)
 
-    @property
+    @cached_property
     def turns(self) -> list[Turn]:
         return [
-            Turn(answer.question, _mended([word.text for word in compress(answer.words, own)]))
-            for answer, own in zip(self.answers, self.counted, strict=True)
+            Turn(
+                answer.question,
+                _mended([word.text for word in compress(answer.words, own)]),
+                Said.of(number, answer, own),
+            )
+            for number, (answer, own) in enumerate(zip(self.answers, self.counted, strict=True))
             if answer.result.status == "scored"
         ]
 

@@ -1,8 +1,8 @@
 """The level stage: estimate an attempt's delivery, content, score and range."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
@@ -14,9 +14,12 @@ from engine.attempt import READ_ALOUD
 from engine.bundle import Bundle
 from engine.casa.network import Acoustics, Audio, CasaNetwork, Prompt
 from engine.casa.prompt_text import passages, word_count
-from engine.casa.substance import held_for_emptiness, meaningful_score, over_phrases
+from engine.casa.substance import held_for_emptiness, meaningful_score, over_phrases, trust
 from engine.fluency import rating
 from engine.formats.heads import DeliveryScale, FusionWeights, Spread, WeightedMean, along
+from engine.grammar.detector import MistakeDetector
+from engine.language import measures
+from engine.language.measures import Language
 from engine.marks import scale
 from engine.relevance.achievement import Achievement
 from engine.relevance.topics import topic_words
@@ -41,21 +44,30 @@ READ_OUT = (
 class ContentReading:
     content: float
     held: float  # lower, if most of the words say nothing
+    plain: float  # CASA's own, before the measures of language moved it
     says_nothing: bool = False
+    trust: float = 1.0  # that the words say something
+    language: Sequence[Language] = ()  # these two where the bundle has a criteria head
+    deviations: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Levels:
     held: Estimate
     whole: Estimate  # with no regard to the task
+    reading: ContentReading
     says_nothing: bool = False
+    fluency: float | None = None  # what delivery is made of, on its scale as shown
+    pronunciation: float | None = None
 
 
 class Estimator:
     """Run CASA. `estimate` gives the result; the other methods are its steps, unrounded."""
 
-    def __init__(self, bundle: Bundle) -> None:
-        self.head = bundle.casa
+    def __init__(self, bundle: Bundle, detector: MistakeDetector | None = None) -> None:
+        """Give the bundle's `detector` if it is already loaded."""
+        self.head, self.criteria = bundle.casa, bundle.manifest.criteria
+        self._detector = detector or (measures.detector_of(bundle) if self.criteria else None)
         self.settings = self.head.settings
         self.network = CasaNetwork(self.settings)
         weights.load(self.network, bundle.weights("casa"))
@@ -81,11 +93,14 @@ class Estimator:
         """
         reading = self.read(part, turns)
         whole = self.level(part, turns, acoustics, reading.content)
+        levels = Levels(whole, whole, reading, False, *self._delivery_parts(acoustics))
         if self.weights is None:
-            return Levels(whole, whole)
-        relevant = self.read(part, achievement.relevant) if achievement.relevant else reading
-        allowed = achievement.allows(reading.held, relevant.content)
-        return Levels(self.level(part, turns, acoustics, allowed), whole, reading.says_nothing)
+            return levels
+        relevant = reading.content
+        if achievement.relevant:
+            relevant += self._by_casa(part, achievement.relevant)[0] - reading.plain
+        held = self.level(part, turns, acoustics, achievement.allows(reading.held, relevant))
+        return replace(levels, held=held, says_nothing=reading.says_nothing)
 
     def level(
         self, part: int, turns: Sequence[Turn], acoustics: Acoustics | None, content: float
@@ -124,13 +139,34 @@ class Estimator:
     def content(self, part: int, turns: Sequence[Turn]) -> float:
         return self.read(part, turns).content
 
-    @torch.inference_mode()
     def read(self, part: int, turns: Sequence[Turn]) -> ContentReading:
-        """Score the content and, in the same pass, judge whether it says anything."""
+        """Score the content, and judge whether it says anything.
+
+        Mistakes and word levels move CASA's figure, unless its LLM learned from marks.
+        """
+        (plain, empty), limits = self._by_casa(part, turns), self.settings.substance
+        reading = ContentReading(plain, plain, plain, trust=trust(empty, limits) if limits else 1)
+        if head := self.criteria:
+            floor = head.settings.mistake_floor
+            language = [Language.of(turn, self._detector, floor) for turn in turns]
+            words = measures.own_count(language)
+            found = measures.deviations(measures.measures(language), words, plain, head)
+            lift = measures.lift(head.weights["content"], found, reading.trust)
+            content = _within(plain + lift) if self.weights else plain
+            reading = replace(reading, content=content, language=language, deviations=found)
+        if limits is None:
+            return replace(reading, held=reading.content)
+        is_open = not any(topic_words(turn.question) for turn in turns)
+        held = held_for_emptiness(reading.content, empty, limits, is_open=is_open)
+        says_nothing = held < reading.content and empty >= limits.empty_shares[-1]
+        return replace(reading, held=held, says_nothing=says_nothing)
+
+    @torch.inference_mode()
+    def _by_casa(self, part: int, turns: Sequence[Turn]) -> tuple[float, float]:
+        """Return CASA's content and, from the same pass, the share of words that say nothing."""
         network, limits = self.network, self.settings.substance
         if not (network.substance and limits):
-            content = _within(along(self.head.content, self.llm_score(part, turns, None)))
-            return ContentReading(content, content)
+            return _within(along(self.head.content, self.llm_score(part, turns, None))), 0.0
         found = []
         for prompts in _in_batches(self.prompts(part, turns, None)):
             for tokens in network.hidden_states(prompts):
@@ -138,10 +174,7 @@ class Estimator:
                 score = meaningful_score(network.score.each(tokens, part), chances, limits)
                 found.append((score, 1 - chances.mean().item()))
         score, empty = np.mean(found, axis=0).tolist()
-        content = _within(along(self.head.content, score))
-        is_open = not any(topic_words(turn.question) for turn in turns)
-        held = held_for_emptiness(content, empty, limits, is_open=is_open)
-        return ContentReading(content, held, held < content and empty >= limits.empty_shares[-1])
+        return _within(along(self.head.content, score)), empty
 
     def fused(
         self,
@@ -192,6 +225,15 @@ class Estimator:
         scores = [self.network(some) for some in _in_batches(self.prompts(part, turns, acoustics))]
         return torch.cat(scores).mean().item()
 
+    def _delivery_parts(self, acoustics: Acoustics | None) -> tuple[float | None, float | None]:
+        """Return fluency and pronunciation. A bundle with no anchors for timing has no fluency."""
+        if acoustics is None:
+            return None, None
+        anchors = self.head.delivery
+        flow = self._shown(_within(flow_level(acoustics.timing, anchors)))
+        sound = self._shown(_within(along(anchors.acoustic, acoustics.estimate.item())))
+        return flow if anchors.fluency or anchors.timing_weight else None, sound
+
     def _shown(self, side: float) -> float:
         """Under learned weights, shift a side onto the marks' scale, to fit beside the score."""
         if (own := self.head.weights) is None:
@@ -201,18 +243,24 @@ class Estimator:
         )
 
 
-def with_level(
+def estimate_levels(
     result: Assessment, own_words: OwnWords, achievement: Achievement, estimator: Estimator
-) -> Assessment:
+) -> Levels | None:
+    """Estimate the level of free speech that has enough words of the learner's own."""
+    if result.message or result.part == READ_ALOUD or not own_words.is_enough:
+        return None
+    clips, timing = own_words.audio()
+    acoustics = estimator.acoustics(result.part, clips, timing) if clips else None
+    return estimator.held_down(result.part, own_words.turns, acoustics, achievement)
+
+
+def with_level(result: Assessment, own_words: OwnWords, levels: Levels | None) -> Assessment:
     """Add the level, or a message that says why there is none. A read-aloud gets neither."""
     if result.message or result.part == READ_ALOUD:
         return result
-    if not own_words.is_enough:
+    if levels is None:
         why = READ_OUT if "copied" in result.warnings else NOTHING_NEW
         return result.but(message=TOO_FEW_WORDS if own_words.is_short else why)
-    clips, timing = own_words.audio()
-    acoustics = estimator.acoustics(result.part, clips, timing) if clips else None
-    levels = estimator.held_down(result.part, own_words.turns, acoustics, achievement)
     if levels.says_nothing and result.on_topic:
         result = result.but(on_topic=False)
     whole = None if levels.held == levels.whole else levels.whole
@@ -237,13 +285,16 @@ def _stronger_weight(mean: WeightedMean, delivery: float, content: float) -> flo
     return mean.content if content > delivery else 1 - mean.content
 
 
-def delivery_level(acoustic: float, timing: Timing, anchors: DeliveryScale) -> float:
+def flow_level(timing: Timing, anchors: DeliveryScale) -> float:
     if anchors.fluency:
-        flow = rating.level(timing.counts, anchors.fluency)
-    else:
-        rate = along(anchors.rate, timing.words_per_second)
-        pauses = along(anchors.pauses, timing.silence_ratio)
-        flow = pauses + anchors.rate_share * (rate - pauses)
+        return rating.level(timing.counts, anchors.fluency)
+    rate = along(anchors.rate, timing.words_per_second)
+    pauses = along(anchors.pauses, timing.silence_ratio)
+    return pauses + anchors.rate_share * (rate - pauses)
+
+
+def delivery_level(acoustic: float, timing: Timing, anchors: DeliveryScale) -> float:
+    flow = flow_level(timing, anchors)
     by_sound = along(anchors.acoustic, acoustic)
     level = by_sound + anchors.timing_weight * (flow - by_sound)
     if anchors.max_over_timing is not None:

@@ -28,3 +28,9 @@ def held_for_emptiness(score: float, empty: float, limits: Substance, *, is_open
     """
     shares = limits.open_empty_shares if is_open else limits.empty_shares
     return float(np.interp(empty, shares, (score, min(limits.trick_score, score))))
+
+
+def trust(empty: float, limits: Substance) -> float:
+    """How far good words and few mistakes count. They count for nothing once doubt begins."""
+    doubted = limits.empty_shares[0]
+    return float(np.interp(empty, (doubted / 2, doubted), (1, 0)))

@@ -13,6 +13,10 @@ from engine.marks.scale import LABELS, Label
 from engine.text.arpabet import CONSONANTS, PHONE_IDS, VOWELS
 
 DATA = Path(__file__).parents[1] / "data"
+CEFR = ("A1", "A2", "B1", "B2", "C1", "C2")
+WORD_CLASSES = (
+    "subject determiner noun adjective comparative adverb verb s past participle ing".split()
+)
 ISSUES = ("omitted", "replaced", "inserted", "stress")
 STRESSED = {f"{vowel}{stress}" for vowel in VOWELS for stress in "012"}
 
@@ -52,6 +56,19 @@ def _lower_case(word: str) -> str:
     return word
 
 
+def _word_pattern(pattern: str) -> str:
+    if unknown := set(re.findall(r"<([^|\s>]*)>?", pattern)) - set(WORD_CLASSES):
+        raise ValueError(f"<{min(unknown)}> is not one of {', '.join(WORD_CLASSES)}")
+    if not re.fullmatch(r"[^][]*|([^][]+ )?\[ [^][]+ \]( [^][]+)?", pattern):
+        raise ValueError("expected at most one [ and ], each with a space around it")
+    if all(
+        slot[0] in "![]." or slot[-1] == "?"
+        for slot in pattern.split("[")[-1].split("]")[0].split()
+    ):
+        raise ValueError("expected a word that must be there")
+    return pattern
+
+
 def _fillable(sentence: str) -> str:
     try:
         sentence.format(word="", sound="")
@@ -68,6 +85,7 @@ Phones = Annotated[str, AfterValidator(_pronunciation)]
 Pattern = Annotated[Text, AfterValidator(_pattern)]
 ByLabel = Annotated[dict[str, Texts], _keys(LABELS)]
 WordSentence = Annotated[Text, AfterValidator(_fillable)]
+WordPattern = Annotated[Lower, AfterValidator(_word_pattern)]
 
 
 class Accents(TomlTable):
@@ -121,6 +139,20 @@ class JudgePrompt(TomlTable):
     examples: list[JudgeExample]
 
 
+class ClauseType(TomlTable):
+    name: Text
+    level: Annotated[str, Field(pattern=r"^[ABC][12]$")]
+    example: Text
+    patterns: list[WordPattern]
+
+
+class LanguageGuide(TomlTable):
+    small_words: list[Lower]
+    links: dict[str, Annotated[dict[str, list[WordPattern]], _keys((), CEFR)]]
+    link_patterns: dict[Lower, list[WordPattern]]
+    clauses: dict[str, ClauseType]
+
+
 class RationaleSentences(TomlTable):
     accuracy: ByLabel
     reading: dict[Label, Texts]
@@ -151,6 +183,7 @@ SHAPES: dict[str, Any] = {
     "content": ContentGuide,
     "heteronyms": Heteronyms,
     "judge": JudgePrompt,
+    "language": LanguageGuide,
     "rationale": RationaleSentences,
     "sounds": Annotated[dict[str, SoundAdvice], _keys(PHONE_IDS, STRESSED)],
     "tone": ToneCues,
@@ -158,7 +191,10 @@ SHAPES: dict[str, Any] = {
 
 
 def data(name: str) -> dict[str, Any]:
-    """Return the fields of `engine/data/NAME.toml`. `topicless` has one field, `words`."""
+    """Return the fields of `engine/data/NAME.toml`. `topicless` has one field, `words`.
+
+    `word_levels` has a field for each headword, which is its level.
+    """
     return _every_file()[name]
 
 
@@ -170,6 +206,21 @@ def _every_file() -> dict[str, dict[str, Any]]:
         path = DATA / f"{name}.toml"
         files[name] = read_toml(path)
         validated(path, files[name], shape)
-    lines = read_text(DATA / "topicless.txt").lower().splitlines()
-    words = (word for line in lines if not line.lstrip().startswith("#") for word in line.split())
-    return files | {"topicless": {"words": frozenset(words)}}
+    topicless = frozenset(map(str.lower, _words("topicless")))
+    return files | {"topicless": {"words": topicless}, "word_levels": _word_levels()}
+
+
+def _words(name: str) -> list[str]:
+    lines = read_text(DATA / f"{name}.txt").splitlines()
+    return [word for line in lines if not line.lstrip().startswith("#") for word in line.split()]
+
+
+def _word_levels() -> dict[str, str]:
+    levels: dict[str, str] = {}
+    level = CEFR[0]
+    for word in _words("word_levels"):
+        if word in CEFR:
+            level = word
+        else:
+            levels.setdefault(word.lower(), level)
+    return levels

@@ -13,6 +13,7 @@ Knots = tuple[tuple[float, float], ...]  # (x, y) points of a piecewise linear m
 Granularity = Literal["sentence", "word", "phone"]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Stage = Literal["sft", "bdpo"]
+Weighed = Literal["content", "grammar", "vocabulary", "coherence", "task"]
 
 
 def along(knots: Knots, x: float) -> float:
@@ -129,6 +130,27 @@ class VoiceSettings(Settings):
     backbone: str
     layers: tuple[int, ...] = Field(min_length=1)
     width: PositiveInt  # of an embedding
+
+
+class Development(Settings):
+    """What task gains or loses, in levels, by how far the answers go."""
+
+    length: Annotated[Knots, Field(min_length=1)]  # by their words, as a share of the usual number
+    reason: float = Field(ge=0)  # lost by an opinion that has none
+    example: float = Field(ge=0)  # gained by one that has one
+
+
+class CriteriaSettings(Settings):
+    backbone: str  # a sentence encoder, for the order of sentences
+    width: PositiveInt
+    mistake_floor: Share  # a smaller chance of a mistake counts as none
+    order_weight: float = Field(
+        ge=0
+    )  # the levels of coherence between sure order and sure disorder
+    development: Development
+    max_gap: PositiveFloat  # between content and one of its criteria
+    max_mean_gap: PositiveFloat  # and their mean
+    max_delivery_gap: PositiveFloat
 
 
 class Tags(Settings):
@@ -283,6 +305,19 @@ class RelevanceHead(Head):
 class VoiceHead(Head):
     settings: VoiceSettings
     threshold: float  # the distance above which two speakers are two people
+
+
+class MeasureNorm(Settings):
+    usual: Annotated[Knots, Field(min_length=1)]  # by CASA's content
+    spread: PositiveFloat  # the standard deviation around that, in 100 words
+
+
+class CriteriaHead(Head):
+    settings: CriteriaSettings
+    norms: dict[str, MeasureNorm]
+    # For content and each of its criteria, the levels that a measure's standard deviation adds.
+    weights: Annotated[dict[Weighed, dict[str, float]], Field(min_length=len(get_args(Weighed)))]
+    usual_order: float  # the mean chance that an honest answer's sentences are in order
 
 
 class RetestNoise(Settings):

@@ -42,6 +42,9 @@ def overruled(result: Assessment) -> Assessment:
 
 
 def without_task_tips(result: Assessment) -> Assessment:
+    """Drop what tells of the doubts. A task criterion that rests on them becomes "can't tell"."""
+    if result.criteria and result.criteria_if_overruled:
+        result = result.but(criteria=result.criteria.but(task=None))
     return with_each_tip(result, lambda tip: None if is_doubt(tip) else tip)
 
 

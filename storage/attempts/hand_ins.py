@@ -23,7 +23,7 @@ from storage.db.tables import AssignmentRow, AttemptRow, CountingRule, HandInRow
 MarkKind = Literal["blind", "edited", "accepted"]
 MAX_ATTEMPTS = 99
 YEARS = range(2000, 3000)
-LEVEL_FIELDS = (*Estimate.model_fields, "if_overruled")
+LEVEL_FIELDS = (*Estimate.model_fields, "if_overruled", "criteria", "criteria_if_overruled")
 
 
 class AssignmentRules(Record):

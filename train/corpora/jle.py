@@ -112,7 +112,8 @@ def find(data: Path, file: str) -> Path:
     found = [*data.glob(file), *sorted(data.glob(f"*/{file}"))]
     if not found:
         raise NoCorpusError(f"{data}: expected NICT JLE ({file}) here or one level in")
-    return found[0]
+    # Other corpora have a file of corrections too.
+    return next((path for path in found if path.with_name(INTERVIEWS).exists()), found[0])
 
 
 def _rows(path: Path, split: str, shape: type[R]) -> list[R]:
