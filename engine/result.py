@@ -256,6 +256,14 @@ class Assessment(Record):
     answers: tuple[AnswerResult, ...] = ()
     feedback: Feedback | None = None
 
+    @property
+    def criterion_scores(self) -> dict[str, float]:
+        return {name: one.score for name, one in self.criteria or () if one}
+
+    @property
+    def corrections(self) -> list[Correction]:
+        return [one for answer in self.answers for one in answer.corrections or ()]
+
     def overruled(self) -> Self:
         """Give back the level and the criteria that a doubt about the task held down."""
         return self.but(

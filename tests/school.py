@@ -8,7 +8,18 @@ from sqlalchemy import select, update
 
 from engine.attempt import Task
 from engine.marks import scale
-from engine.result import Assessment, Estimate, Feedback, LeftOut, Tip, Word
+from engine.result import (
+    Assessment,
+    Correction,
+    Criteria,
+    Criterion,
+    Estimate,
+    Feedback,
+    LeftOut,
+    Quote,
+    Tip,
+    Word,
+)
 from storage.attempts.attempts import Attempts
 from storage.attempts.hand_ins import AssignmentRules
 from storage.attempts.queue import Queue
@@ -82,6 +93,35 @@ def result(score, text="I think so " * 20, **more):
         "feedback": Feedback(tips=[Tip(text="To move your content towards B2, say more.")]),
     }
     return Assessment(bundle="b", part=3, **fields | more)
+
+
+def profiled(score, **more):
+    """Its grammar is half a level under `score`, its vocabulary as far over, and it has no task."""
+    first = said("She have two dog because he go out").but(
+        corrections=(
+            Correction(
+                said="She have", better="She has", word=0, kind="agreement", rule="Use has."
+            ),
+            Correction(said="two dog", better="two dogs", word=2, kind="plural", rule="Add <s>."),
+            Correction(said="he go", better="he goes", word=5, kind="agreement", rule="Use goes."),
+        )
+    )
+    quotes = (
+        Quote(text="She have", answer=0, word=0, note="a <slip>", is_good=False),
+        Quote(text="because he go", answer=0, word=4, note="a reason clause"),
+    )
+    evidence = ("You made three mistakes.", "You used a <clause>.")
+    criteria = Criteria(
+        **dict.fromkeys(("fluency", "pronunciation"), Criterion(score=score + 0.25)),
+        grammar=Criterion(
+            score=score - 0.5, evidence=evidence, quotes=quotes, next_level="Use if."
+        ),
+        vocabulary=Criterion(
+            score=score + 0.5, quotes=[Quote(text="dog", answer=0, word=3, note="an easy word")]
+        ),
+        coherence=Criterion(score=score - 0.75),
+    )
+    return result(score, **{"criteria": criteria, "answers": [first]} | more)
 
 
 def held(score, restored, **more):

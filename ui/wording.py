@@ -7,8 +7,18 @@ from typing import NamedTuple
 from engine.attempt import OWN, LearnerVoice, Task
 from engine.feedback.task import named_steps
 from engine.feedback.wording import data, symbol
+from engine.grammar.patterns.rulebook import kind_name
 from engine.marks.scale import Label
-from engine.result import Assessment, Caution, FluencyMeasures, Issue, Tip, Word
+from engine.result import (
+    CRITERIA,
+    Assessment,
+    Caution,
+    FluencyMeasures,
+    Issue,
+    MistakeKind,
+    Tip,
+    Word,
+)
 
 LABELS: dict[Label, str] = {
     "Excellent": "Excellent",
@@ -45,6 +55,13 @@ MEASURES = {
     "fluency": "Fluency",
     "prosody": "Rhythm and tone",
 }
+ABOUT = {
+    "score": "with its likely range",
+    "delivery": "how you said it",
+    "content": "what you said",
+}
+SIDES = {"delivery": CRITERIA[:2], "content": CRITERIA[2:]}
+CANNOT_TELL = "Oracy cannot tell."
 # Each fluency measure's name, unit and format, and whether more is better.
 FLUENCY = {
     "articulation_rate": ("Speed without the pauses", "syllables a second", "{:.1f}", True),
@@ -93,6 +110,15 @@ def fluency_rows(measures: FluencyMeasures) -> list[FluencyRow]:
         reached = goal is not None and (value == next_level or (own > goal) == more_is_better)
         rows.append(FluencyRow(name, unit, value, next_level, reached))
     return rows
+
+
+def cannot_tell(criterion: str, result: Assessment) -> str:
+    """Say that a criterion has no level, and why if the result shows it."""
+    return CANNOT_TELL
+
+
+def mistake_name(kind: MistakeKind | None) -> str:
+    return kind_name(kind) if kind else "Other"
 
 
 def verdict(word: Word) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from engine.marks import scale
-from engine.result import Assessment, Record
+from engine.result import Assessment, Criterion, Record
 
 MIN_MARKS, MIN_LEARNERS = 25, 8
 SLOPES = (0.5, 1.5)
@@ -59,12 +59,17 @@ class Adjustment(Record):
         if result.score is None or result.range is None:
             return result
         sides = {side: getattr(result, side) for side in ("score", "delivery", "content")}
+        criteria = {name: self._criterion(one) for name, one in result.criteria or () if one}
         return result.but(
             **{side: value and self.line(value) for side, value in sides.items()},
             level=self.level(result.score),
             range=tuple(map(self.line, result.range)),
             contribution=None,
+            criteria=result.criteria and result.criteria.but(**criteria),
         )
+
+    def _criterion(self, criterion: Criterion) -> Criterion:
+        return criterion.but(score=self.line(criterion.score))
 
 
 @dataclass(frozen=True)

@@ -185,6 +185,13 @@ class HandIn:
         return self.adjustment.line(value) if value and self.adjustment else value
 
     @property
+    def criteria(self) -> dict[str, float]:
+        """The model's scores, as adjusted for the class."""
+        scores = (self.summary and self.summary.criteria) or {}
+        line = self.adjustment and self.adjustment.line
+        return {name: line(score) if line else score for name, score in scores.items()}
+
+    @property
     def estimate(self) -> float | None:
         if self.summary and self.assignment.reading:
             return self.summary.corrected_percent
@@ -223,7 +230,7 @@ class HandIn:
 
     def without_estimate(self) -> Self:
         """Also remove the doubts, since they tell of a lower level."""
-        gone = dict.fromkeys((*LEVEL, "percent", "corrected_percent"))
+        gone = dict.fromkeys((*LEVEL, "percent", "corrected_percent", "criteria", "mistakes"))
         return replace(self, summary=self.summary and self.summary.overruled().but(**gone))
 
     def for_learner(self) -> Self:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from sqlalchemy import select
 
 from engine.attempt import READ_ALOUD, Task
+from engine.result import Criterion
 from storage.attempts import attempts, recordings
 from storage.attempts.attempts import owned_test
 from storage.attempts.saved_attempt import SavedAttempt
@@ -52,6 +53,11 @@ class MockTest:
             new = [tip.text for tip in (feedback.tips if feedback else ()) if tip.text not in tips]
             tips |= dict.fromkeys(new[:1], part)
         return tips
+
+    def criterion(self, name: str) -> dict[int, Criterion]:
+        """By part, for the attempts behind the overall level that have it."""
+        each = {one.task.part: one.result and one.result.criteria for one in self.levelled}
+        return {part: found for part, own in each.items() if (found := getattr(own, name, None))}
 
     def slot(self, part: int) -> str:
         return attempts.mock_slot(self.id, part)

@@ -12,6 +12,8 @@ from storage.attempts.hand_ins import HandIn, Mark
 from storage.attempts.recordings import Recording, corrected
 from storage.db.tables import JobState
 
+NEAR_MARK = 0.5  # a half step
+
 
 @dataclass(frozen=True)
 class SavedAttempt:
@@ -80,7 +82,19 @@ class SavedAttempt:
             return self.result if self.result.score else None
         if (value := self.mark.value) is None:
             return None
-        return self.result.but(score=value, level=scale.level(value), range=(value, value))
+        marked = self.result.but(score=value, level=scale.level(value), range=(value, value))
+        return marked.but(criteria=None) if self.overturned else marked
+
+    @property
+    def overturned(self) -> bool:
+        """Whether a teacher's mark is so far from the estimate that the criteria contradict it."""
+        if not (self.mark and self.result):
+            return False
+        mark, score = self.mark.value, self.result.score
+        if mark is None or score is None:
+            return True
+        # Accepting "B2+ or above" gives B2+, however far above the score is.
+        return self.mark.kind != "accepted" and abs(mark - score) > NEAR_MARK
 
     @property
     def judged(self) -> dict[int, AnswerResult]:

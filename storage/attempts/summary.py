@@ -1,5 +1,6 @@
 """Summarise a result, so that a class's pages need not read whole results."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Self, TypedDict
 
@@ -7,7 +8,7 @@ from engine.attempt import READ_ALOUD
 from engine.errors import Reason
 from engine.feedback.relabel import WordLabel, relabelled
 from engine.feedback.sound_counts import count_sounds
-from engine.result import AnswerResult, Assessment, Caution, Estimate, Record, Status
+from engine.result import AnswerResult, Assessment, Caution, Estimate, MistakeKind, Record, Status
 from engine.text.readings import spoken_words
 from storage.attempts.doubts import Doubt, about_parts
 
@@ -36,6 +37,9 @@ class ResultSummary(Record):
     corrected_percent: float | None  # and by the teacher's
     if_overruled: Estimate | None = None
     doubts: tuple[Doubt, ...] = ()
+    criteria: dict[str, float] | None = None  # their scores
+    criteria_if_overruled: dict[str, float] | None = None
+    mistakes: dict[MistakeKind, int] | None = None  # how many corrections are of each kind
 
     @property
     def in_doubt(self) -> bool:
@@ -43,7 +47,9 @@ class ResultSummary(Record):
 
     def overruled(self) -> Self:
         level = {name: getattr(self.if_overruled or self, name) for name in LEVEL}
-        return self.but(**level, on_topic=None, if_overruled=None, doubts=())
+        level["criteria"] = self.criteria_if_overruled or self.criteria
+        cleared = dict.fromkeys(("on_topic", "if_overruled", "criteria_if_overruled"))
+        return self.but(**level, **cleared, doubts=())
 
 
 def stored(
@@ -64,6 +70,9 @@ def stored(
         bundle_fingerprint=fingerprint,
         words=sum(not word.other_voice for word in words),
         doubts=about_parts(result),
+        criteria=result.criterion_scores,
+        criteria_if_overruled=result.if_overruled and result.overruled().criterion_scores,
+        mistakes=Counter(one.kind for one in result.corrections if one.kind),
         percent=_percent(result, texts),
         corrected_percent=_percent(corrected, texts),
     )

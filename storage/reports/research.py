@@ -12,7 +12,7 @@ from sqlalchemy import JSON, ColumnElement, false, func, select
 from engine.attempt import OWN, READ_ALOUD, Attempt, Task
 from engine.research.names import without_names
 from engine.research.predictions import Prediction
-from engine.result import Assessment
+from engine.result import CRITERIA, Assessment
 from storage.attempts import recordings
 from storage.attempts.attempts import TASK_ID
 from storage.attempts.hand_ins import MarkKind
@@ -54,6 +54,10 @@ NEWEST = AttemptRow.created_at.desc()
 WRITTEN_ID_LENGTH = len(new_id())  # of a task that a teacher wrote
 
 
+class ProfiledPrediction(Prediction):
+    criteria: dict[str, float | None]
+
+
 @dataclass(frozen=True)
 class ResearchCase:
     """An attempt with no names of people, classes or files, no comments and no time of day."""
@@ -91,7 +95,7 @@ class Research:
     def case(self, person: Person, attempt_id: str) -> ResearchCase:
         return self._one(_open_to(person), attempt_id)
 
-    def predictions(self, person: Person, count: int) -> list[Prediction]:
+    def predictions(self, person: Person, count: int) -> list[ProfiledPrediction]:
         """List the latest levels, each with its mark unless that only accepted the estimate.
 
         They are all by the bundle that gave the newest, so that they are on one scale.
@@ -102,6 +106,7 @@ class Research:
             "part": RESULT["part"].as_integer(),
             **{side: RESULT[side].as_float() for side in ("score", "delivery", "content")},
             **{f"from_{s}": RESULT["contribution", s].as_float() for s in ("delivery", "content")},
+            "criteria": RESULT["criteria"],
         }
         query = select(MARK, *columns.values()).select_from(AttemptRow).outerjoin(HandInRow)
         query = query.where(_open_to(person), columns["score"].is_not(None)).order_by(NEWEST)
@@ -114,7 +119,10 @@ class Research:
                 if mark and mark["value"] is not None:
                     own["kind"] = mark["kind"]
                     own["mark"] = None if mark["kind"] == "accepted" else mark["value"]
-                found.append(Prediction.model_validate(own | {"speaker": _speaker(own["speaker"])}))
+                stored = own["criteria"] or {}
+                own["criteria"] = {name: (stored.get(name) or {}).get("score") for name in CRITERIA}
+                own["speaker"] = _speaker(own["speaker"])
+                found.append(ProfiledPrediction.model_validate(own))
         return found
 
     def marked(self) -> Iterator[ResearchCase]:

@@ -1,14 +1,14 @@
 """Summarise a learner's recent attempts: their level, their reading and their sounds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from statistics import fmean
 from typing import Self
 
 from engine.feedback.sound_counts import SoundCount, count_sounds, hardest
 from engine.marks.scale import ASPECTS, on_scale
-from engine.result import Assessment
+from engine.result import CRITERIA, Assessment
 from storage.attempts.saved_attempt import SavedAttempt
 
 ROLLING = 5  # attempts behind a level
@@ -25,6 +25,7 @@ class MeanLevel:
     marks: int = 0  # of the levels behind it
     count: int = 1  # of those levels
     scored_by: tuple[str, ...] = ()  # the bundles behind its figures; only a mock test has two
+    criteria: dict[str, float] = field(default_factory=dict)  # those that any of them has
 
     @classmethod
     def of(cls, attempts: Iterable[SavedAttempt]) -> Self | None:
@@ -43,7 +44,7 @@ class MeanLevel:
             if (result := one.counted) and one.scored_by in latest:
                 counted.append((one, result))
             elif result and one.mark:
-                counted.append((one, result.but(delivery=None, content=None)))
+                counted.append((one, result.but(delivery=None, content=None, criteria=None)))
         level = cls._of(counted)
         return level and replace(level, scored_by=latest)
 
@@ -56,9 +57,10 @@ class MeanLevel:
         )
         marks = sum(one.mark is not None for one, _ in counted)
         bundles = tuple(dict.fromkeys(_scored_by(one for one, _ in counted)))
-        return cls(
-            score or 0, (low or 0, high or 0), delivery, content, marks, len(counted), bundles
-        )
+        each = [result.criterion_scores for _, result in counted]
+        criteria = {name: mean for name in CRITERIA if (mean := _mean(s.get(name) for s in each))}
+        span = (low or 0, high or 0)
+        return cls(score or 0, span, delivery, content, marks, len(counted), bundles, criteria)
 
 
 def rolling(attempts: Sequence[SavedAttempt]) -> list[tuple[SavedAttempt, MeanLevel]]:
@@ -75,6 +77,12 @@ def scale_changes(levels: Sequence[tuple[SavedAttempt, MeanLevel]]) -> list[int]
     """List the places in `rolling` at which another bundle's figures begin."""
     known = [(place, level.scored_by) for place, (_, level) in enumerate(levels) if level.scored_by]
     return [place for (_, before), (place, now) in pairwise(known) if now != before]
+
+
+def criteria_over_time(levels: Sequence[tuple[SavedAttempt, MeanLevel]]) -> dict[str, list[float]]:
+    """Give each criterion's means in `rolling`, since the scale last changed."""
+    each = [level.criteria for _, level in levels[max(scale_changes(levels), default=0) :]]
+    return {name: [own[name] for own in each if name in own] for name in CRITERIA}
 
 
 def rolling_by_part(

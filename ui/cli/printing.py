@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from engine.marks.scale import ASPECTS
-from engine.result import AnswerResult, Assessment, FluencyMeasures, NotTheirs, Word
+from engine.result import AnswerResult, Assessment, Criteria, FluencyMeasures, NotTheirs, Word
+from storage.reports import mistakes
 from ui.files import result_rows
-from ui.wording import OFF_TOPIC, fluency_rows, warnings
+from ui.wording import OFF_TOPIC, cannot_tell, fluency_rows, mistake_name, warnings
 
 LEFT_OUT: dict[NotTheirs, str] = {
     "other_voice": "another voice",
@@ -37,6 +38,10 @@ def summary(result: Assessment) -> str:
         ratings = {aspect: getattr(answer, aspect) for aspect in ASPECTS}
         lines += [f"  {aspect}: {r.score:.1f} {r.label}" for aspect, r in ratings.items() if r]
         lines += _diagnosis(answer)
+    if result.criteria:
+        lines += ["", "Criteria:", *_criteria(result, result.criteria)]
+    if result.corrections:
+        lines += ["", "Corrections:", *_corrections(result)]
     if result.fluency_measures:
         lines += ["", "Fluency:", *_fluency(result.fluency_measures)]
     if feedback := result.feedback:
@@ -68,7 +73,26 @@ def _diagnosis(answer: AnswerResult) -> Iterator[str]:
     for name, found in (("long pauses", answer.pauses), ("fillers", answer.fillers)):
         if found:
             yield f"  {name}: {', '.join(f'{s.start:.1f}-{s.end:.1f} s' for s in found)}"
-    yield from (f'  grammar: "{c.said}" -> "{c.better}"' for c in answer.corrections or ())
+
+
+def _criteria(result: Assessment, criteria: Criteria) -> Iterator[str]:
+    for name, criterion in criteria:
+        if not criterion:
+            yield f"  {name}: {cannot_tell(name, result)}"
+            continue
+        yield f"  {name}: {criterion.score:.1f}"
+        yield from (f"    {line}" for line in criterion.evidence)
+        if criterion.next_level:
+            yield f"    Next level: {criterion.next_level}"
+
+
+def _corrections(result: Assessment) -> Iterator[str]:
+    for group in mistakes.by_kind([result]):
+        yield f"  {mistake_name(group.kind)} ({group.times})"
+        for rule, examples in group.by_rule.items():
+            yield from (f'    "{one.said}" -> "{one.better}"' for one in examples)
+            if rule:
+                yield f"      {rule}"
 
 
 def _fluency(measures: FluencyMeasures) -> Iterator[str]:

@@ -15,9 +15,10 @@ from engine.attempt import OWN, READ_ALOUD
 from engine.errors import REASON_NAMES
 from engine.feedback.wording import counted, data, ipa, quoted, symbol
 from engine.marks import scale
-from storage.reports import standing, word_tries
+from storage.reports import mistakes, standing, word_tries
 from ui import tasks, wording
 from ui.components import plots
+from ui.word_changes import differences
 
 ZONE_COOKIE = "oracy_zone"  # set by `page.js`
 _zones = cache(available_timezones)
@@ -44,6 +45,7 @@ _templates.globals.update(
     scale=scale,
     WHOLE_LEVELS=plots.WHOLE_LEVELS,
     standing=standing,
+    mistakes=mistakes,
     word_key=word_tries.key,
     bank=tasks.bank,
     picture_address=tasks.picture_address,
@@ -55,7 +57,7 @@ _templates.globals.update(
     zip=zip,
     now=lambda: datetime.now(UTC),
 )
-_templates.filters.update(tenths="{:.1f}".format, day=_day)
+_templates.filters.update(tenths="{:.1f}".format, day=_day, differences=differences)
 
 
 def render(template: str, /, **values: object) -> str:

@@ -12,10 +12,9 @@ errors belong in `problem`:
 A word opens in a dialog, which plays and records through `routes/words.py`.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from difflib import SequenceMatcher
+from dataclasses import dataclass, field
 from typing import Literal
 
 import gradio as gr
@@ -24,11 +23,11 @@ from pydantic import BaseModel
 from engine.answer.timing import learners_words
 from engine.attempt import LearnerVoice
 from engine.feedback import flow
-from engine.result import AnswerResult, Correction, Stretch, Word
+from engine.result import AnswerResult, Criteria, Quote, Stretch, Word
 from storage.attempts.saved_attempt import SavedAttempt
 from ui.components.html import interactive, load_script, problem_line, render
+from ui.word_changes import edits
 
-Marked = list[tuple[str, bool]]
 # An open dialog covers the page, so it shows the problem itself.
 PASS_TO_DIALOG = """watch('value', () => {
     const line = document.querySelector('dialog [data-part=unfixed]');
@@ -50,20 +49,25 @@ def marked_transcript() -> tuple[gr.HTML, gr.HTML]:
 def marked(attempt: SavedAttempt, mended: Collection[str]) -> str:
     """`mended` has the keys of the words that have since been said well."""
     values = {"attempt": attempt, "mended": mended}
-    return render("components/transcript", **values, in_order=in_order, differences=differences)
+    return render("components/transcript", **values, in_order=in_order)
 
 
 @dataclass(frozen=True)
 class TranscriptItem:
-    kind: Literal["word", "pause", "filler", "better", "other_language"]
-    item: Word | Stretch | str
+    kind: Literal["word", "pause", "filler", "better", "other_language", "note"]
+    item: Word | Stretch | Quote | str
     place: int = 0  # of a word, among the answer's
     struck: bool = False  # a correction takes it out
     uncounted: Literal["other_voice", "copied"] | None = None  # why a word does not count
     begins: bool = False  # it is the first of a run of such words
+    quoted: dict[str, bool] = field(default_factory=dict)  # by which criteria, and whether as good
 
 
-def in_order(answer: AnswerResult) -> Iterator[TranscriptItem]:
+def in_order(
+    answer: AnswerResult, criteria: Criteria | None = None, number: int = 0
+) -> Iterator[TranscriptItem]:
+    """With `criteria`, each of their quotes from answer `number` is followed by its note."""
+    quoted, notes = _quotes(criteria, number)
     pauses = [(pause, TranscriptItem("pause", pause)) for pause in answer.pauses or ()]
     fillers = [(filler, TranscriptItem("filler", filler)) for filler in answer.fillers or ()]
     foreign = [
@@ -75,7 +79,7 @@ def in_order(answer: AnswerResult) -> Iterator[TranscriptItem]:
     struck: set[int] = set()
     better = {}  # by the word that it comes before
     for correction in answer.corrections or ():
-        for gone, new in _edits(correction):
+        for gone, new in edits(correction):
             first = correction.word or 0
             struck |= {first + n for n in gone}
             better[first + gone.stop] = " ".join(correction.better.split()[new.start : new.stop])
@@ -83,11 +87,13 @@ def in_order(answer: AnswerResult) -> Iterator[TranscriptItem]:
     for place, word in enumerate([*answer.words, None]):
         if better.get(place):
             yield TranscriptItem("better", better[place])
+        yield from notes[place]
         while word and waiting and word.start is not None and waiting[0][0].start < word.start:
             yield waiting.popleft()[1]
         if word:
             why = _uncounted(answer, place)
-            yield TranscriptItem("word", word, place, place in struck, why, why not in (None, last))
+            begins = why not in (None, last)
+            yield TranscriptItem("word", word, place, place in struck, why, begins, quoted[place])
             last = why
     yield from (piece for _, piece in waiting)
 
@@ -101,24 +107,23 @@ def long_stops(answer: AnswerResult) -> int:
     return len(flow.long_pauses(learners_words(answer)))
 
 
-def differences(correction: Correction) -> tuple[Marked, Marked]:
-    """The words said and the better ones, each with whether the other side lacks it."""
-    edits = _edits(correction)
-    said, better = (
-        [(word, any(n in edit[side] for edit in edits)) for n, word in enumerate(text.split())]
-        for side, text in enumerate((correction.said, correction.better))
-    )
-    return said, better
+def _quotes(
+    criteria: Criteria | None, number: int
+) -> tuple[dict[int, dict[str, bool]], dict[int, list[TranscriptItem]]]:
+    """By a word's place: the criteria that quote it, and the notes that come before it."""
+    quoted: dict[int, dict[str, bool]] = defaultdict(dict)
+    notes = defaultdict(list)
+    for name, criterion in criteria or ():
+        for quote in criterion.quotes if criterion else ():
+            if quote.answer == number:
+                end = quote.word + len(quote.text.split())
+                notes[end].append(TranscriptItem("note", quote, quoted={name: quote.is_good}))
+                for place in range(quote.word, end):
+                    quoted[place][name] = quote.is_good and quoted[place].get(name, True)
+    return quoted, notes
 
 
 def _uncounted(answer: AnswerResult, place: int) -> Literal["other_voice", "copied"] | None:
     if answer.words[place].other_voice:
         return "other_voice"
     return "copied" if place in answer.copied else None
-
-
-def _edits(correction: Correction) -> list[tuple[range, range]]:
-    """Of the words said, and of the better ones that take their place."""
-    said, better = correction.said.lower().split(), correction.better.lower().split()
-    changes = SequenceMatcher(None, said, better).get_opcodes()
-    return [(range(a, b), range(c, d)) for change, a, b, c, d in changes if change != "equal"]

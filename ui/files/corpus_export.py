@@ -13,6 +13,7 @@ from engine.errors import InputError, OracyError, Refusal
 from engine.research.table import Table
 from storage.people.passwords import digest
 from storage.reports.research import Research, ResearchCase
+from ui.files import result_rows
 
 NOTHING = (
     "There is nothing to export. An attempt needs its recording, a level that a teacher gave and "
@@ -67,4 +68,10 @@ def _rows(case: ResearchCase, folder: Path) -> Iterator[dict[str, object]]:
             "speaker": f"speaker-{case.speaker}",
             "score": case.mark,
             "kind": case.mark_kind,
+            "bundle": case.result.bundle,
+            **result_rows.criteria_cells(case.result.criterion_scores),
+            # Not the corrections' words, which could name somebody.
+            "correction_kinds": result_rows.kinds(
+                case.result.answers[number - 1].corrections or ()
+            ),
         }

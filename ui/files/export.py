@@ -58,7 +58,8 @@ def archive(services: Services, person: Person, zone: tzinfo | None) -> Iterator
 
 
 def _files(services: Services, person: Person, zone: tzinfo | None) -> Iterator[File]:
-    columns = ("date", "task", "folder", *result_rows.MAIN, "mark", "kind", *result_rows.DOUBTS)
+    later = (*result_rows.DOUBTS, *result_rows.PROFILE)
+    columns = ("date", "task", "folder", *result_rows.MAIN, "mark", "kind", *later)
     rows = csv.DictWriter(table := io.StringIO(), columns)
     rows.writeheader()
     for attempt in _every(services, person):

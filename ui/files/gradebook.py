@@ -1,4 +1,7 @@
-"""A class's marks as a spreadsheet: a row for each learner, five columns for each assignment."""
+"""A class's marks as a spreadsheet: a row for each learner, five columns for each assignment.
+
+The model's criteria come after all of those, so that they move no column.
+"""
 
 import csv
 import io
@@ -12,19 +15,27 @@ from openpyxl.utils import get_column_letter
 
 from engine.errors import REASON_NAMES
 from engine.research.table import inert
+from engine.result import CRITERIA
 from storage.attempts.hand_ins import HandIn
 from storage.classes.classes import ClassRegister
+from ui.wording import mistake_name
 
 ABOUT = ("", ": number", ": status", ": model", ": comment")
+PROFILE = tuple(f": model {name}" for name in (*CRITERIA, "mistakes"))
 Cell = str | float | None
 
 
 def table(register: ClassRegister, *, blind: bool) -> list[list[Cell]]:
-    rows: list[list[Cell]] = [["Name", "ID", *_headings(register)]]
-    for member in register.learners:
-        own = (register.work(member.person.id, a).counting for a in register.assignments)
-        own = (one.without_estimate() if one and blind and not one.mark else one for one in own)
-        cells = (cell for one in own for cell in _cells(register, one))
+    titles = list(_titles(register))
+    shown = [list(_counting(register, one.person.id, blind=blind)) for one in register.learners]
+    by_assignment = enumerate(zip(*shown, strict=True))
+    profiled = [n for n, each in by_assignment if any(one and one.criteria for one in each)]
+    headings = [title + about for title in titles for about in ABOUT]
+    headings += [titles[n] + about for n in profiled for about in PROFILE]
+    rows: list[list[Cell]] = [["Name", "ID", *headings]]
+    for member, own in zip(register.learners, shown, strict=True):
+        cells = [cell for one in own for cell in _cells(register, one)]
+        cells += [cell for n in profiled for cell in _profile(own[n])]
         rows.append([member.person.name, member.reference, *cells])
     return rows
 
@@ -54,13 +65,19 @@ def as_xlsx(rows: list[list[Cell]]) -> bytes:
     return file.getvalue()
 
 
-def _headings(register: ClassRegister) -> Iterator[str]:
+def _counting(register: ClassRegister, learner_id: str, *, blind: bool) -> Iterator[HandIn | None]:
+    for assignment in register.assignments:
+        one = register.work(learner_id, assignment).counting
+        yield one.without_estimate() if one and blind and not one.mark else one
+
+
+def _titles(register: ClassRegister) -> Iterator[str]:
     times = Counter(("name", "id"))
     for assignment in register.assignments:
         title = assignment.task.title
         times[title.lower()] += 1
         again = f" ({times[title.lower()]})" if times[title.lower()] > 1 else ""
-        yield from (f"{title}{again}{about}" for about in ABOUT)
+        yield f"{title}{again}"
 
 
 def _cells(register: ClassRegister, one: HandIn | None) -> list[Cell]:
@@ -80,6 +97,14 @@ def _cells(register: ClassRegister, one: HandIn | None) -> list[Cell]:
         one.estimate_text,
         one.mark.comment if one.mark else None,
     ]
+
+
+def _profile(one: HandIn | None) -> list[Cell]:
+    if not (one and one.summary):
+        return [None] * len(PROFILE)
+    kinds = Counter(one.summary.mistakes).most_common()
+    mistakes = "; ".join(f"{mistake_name(kind)}: {times}" for kind, times in kinds)
+    return [*map(one.criteria.get, CRITERIA), mistakes or None]
 
 
 def _status(one: HandIn) -> str:

@@ -1,11 +1,12 @@
 """Format a result as a spreadsheet row, for `oracy batch` and a person's export."""
 
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from statistics import fmean
 
 from engine.marks.scale import ASPECTS
 from engine.research.table import inert
-from engine.result import AnswerResult, Assessment
+from engine.result import CRITERIA, AnswerResult, Assessment, Correction
 
 READING = ("percent_correct", "words_correct_per_minute")
 OWN = ("id", "part", "status", "reason", "level", "score", "delivery", "content")
@@ -32,7 +33,10 @@ DOUBTS = (
     "copied",
     *(f"{name}_if_overruled" for name in IF_OVERRULED),
 )
-COLUMNS = (*MAIN, *DOUBTS)
+# `fluency` was taken, by the rating from 0 to 10.
+CRITERIA_COLUMNS = {name: f"criteria_{name}" for name in CRITERIA}
+PROFILE = (*CRITERIA_COLUMNS.values(), "evidence", "correction_kinds", "rules")
+COLUMNS = (*MAIN, *DOUBTS, *PROFILE)
 
 
 def row(result: Assessment) -> dict[str, object]:
@@ -53,12 +57,12 @@ def row(result: Assessment) -> dict[str, object]:
     cells["mispronounced"] = " ".join(
         w.text for a in answers for w in a.words if w.issue == "mispronounced"
     )
-    cells["corrections"] = "; ".join(
-        f"{pair.said} -> {pair.better}" for answer in answers for pair in answer.corrections or ()
-    )
+    cells["corrections"] = "; ".join(f"{one.said} -> {one.better}" for one in result.corrections)
     cells["warnings"] = " ".join(result.warnings)
     cells["rationale"] = result.feedback and result.feedback.rationale
-    return {name: inert(cell) for name, cell in (cells | _doubts(result)).items()}
+    return {
+        name: inert(cell) for name, cell in (cells | _doubts(result) | _profile(result)).items()
+    }
 
 
 def transcript(answer: AnswerResult) -> str:
@@ -78,6 +82,14 @@ def copied(answer: AnswerResult) -> list[str]:
     return [" ".join(word for _, word in run) for is_copied, run in runs if is_copied]
 
 
+def criteria_cells(scores: Mapping[str, float | None]) -> dict[str, object]:
+    return {column: scores.get(name) for name, column in CRITERIA_COLUMNS.items()}
+
+
+def kinds(corrections: Iterable[Correction]) -> str:
+    return "; ".join(one.kind for one in corrections if one.kind)
+
+
 def _doubts(result: Assessment) -> dict[str, object]:
     answers = result.answers
     steps = [step for answer in answers for step in answer.steps]
@@ -92,3 +104,12 @@ def _doubts(result: Assessment) -> dict[str, object]:
     for name in IF_OVERRULED:
         cells[f"{name}_if_overruled"] = result.if_overruled and getattr(result.if_overruled, name)
     return cells
+
+
+def _profile(result: Assessment) -> dict[str, object]:
+    evidence = ((name, one.evidence) for name, one in result.criteria or () if one and one.evidence)
+    return criteria_cells(result.criterion_scores) | {
+        "evidence": " ".join(f"{name.capitalize()}: {' '.join(own)}" for name, own in evidence),
+        "correction_kinds": kinds(result.corrections),
+        "rules": " ".join(dict.fromkeys(one.rule for one in result.corrections if one.rule)),
+    }

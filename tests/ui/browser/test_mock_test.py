@@ -5,7 +5,7 @@ from statistics import fmean
 import pytest
 from playwright.sync_api import expect
 
-from tests.school import REFUSED, reading, result, said
+from tests.school import REFUSED, profiled, reading, result, said
 from tests.speech import SENTENCE, silence
 from tests.ui.browser.learner import plant, record, until_recorded
 from tests.ui.running import assert_usable, press
@@ -49,7 +49,7 @@ def test_a_mock_test_survives_a_reload_and_asks_again_for_a_part_with_no_level(
         answer_part(part, count)
     expect(page.locator("#waiting")).to_contain_text("We are scoring part 1")
     for scored in (
-        result(3),
+        profiled(3),
         reading(said(SENTENCE)),
         REFUSED,
         result(4, on_topic=False),
@@ -67,7 +67,7 @@ def test_a_mock_test_survives_a_reload_and_asks_again_for_a_part_with_no_level(
     page.get_by_role("link", name="Do part 3 again").click()
     answer_part(3, 1)
     expect(page.locator("#waiting")).to_be_visible()
-    plant(services, result(3.5))
+    plant(services, profiled(3.5))
     expect(page.locator("#level")).to_be_visible()
     sides = [float(cell) for cell in page.locator("#parts td + td").all_inner_texts()]
     overall = float(page.locator("#sides b").nth(1).inner_text())
@@ -79,9 +79,12 @@ def test_a_mock_test_survives_a_reload_and_asks_again_for_a_part_with_no_level(
     page.emulate_media(media="print")
     expect(page.get_by_role("navigation")).to_be_hidden()
     expect(page.get_by_role("button")).to_have_count(0)
+    expect(page.locator("#profile")).to_contain_text("Part 1: 2.5 · Part 3: 3.0")
+    expect(page.locator("#corrections")).to_be_visible()
     page.emulate_media(media="screen")
     page.get_by_role("link", name="Progress").click()
     expect(page.locator("#progress .legendtext")).to_contain_text(["Level", "Delivery", "Content"])
+    expect(page.locator(".trend")).to_have_count(5)
     assert_usable(page)
     page.get_by_label("Part 1").press("Space")
     expect(page.get_by_text("from one attempt")).to_be_visible()

@@ -4,8 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from engine.result import Correction
-from tests.school import result, said
+from tests.school import profiled, said
 from tests.speech import say, silence
 from tests.ui.browser.learner import SLIP, plant
 from tests.ui.running import assert_usable, press, unfold
@@ -60,17 +59,25 @@ def test_a_recording_plays_on_as_feedback_arrives_and_a_fix_is_undone(page, serv
         expect(page.get_by_text("answer.wav")).to_be_visible()
         press(page, button)
     expect(page.locator("#waiting")).to_be_visible()
-    first, second = said("He go home"), said("I think so " * 5)
-    plant(services, result(3, answers=[first, second]), notes=b"notes")
+    (first,), second = profiled(3).answers, said("I think so, at home")
+    plant(services, profiled(3, answers=[first.but(corrections=None), second]), notes=b"notes")
     expect(page.locator("#writing")).to_be_visible()
+    page.locator("summary", has_text="Vocabulary").click()
+    expect(notes := page.locator(".note:visible")).to_have_text(["Good: an easy word"])
+    page.locator("summary", has_text="Grammar").press("Enter")
+    expect(notes).to_have_text(grammars := ["To work on: a <slip>", "Good: a reason clause"])
+    press(page, "See it in your words")
+    expect(page.locator(".word").first).to_be_focused()
     playing = page.locator("audio").first.element_handle()
     playing.evaluate("audio => audio.play()")
     unfold(page, "Pace, pauses and pitch")
     page.get_by_role("radio").nth(1).check()
     expect(page.locator(".plot .xtitle")).to_have_text("Seconds")
-    corrected = first.but(corrections=(Correction(said="He go", better="He goes", word=0),))
-    plant(services, scored := result(3, answers=[corrected, second]))
+    plant(services, scored := profiled(3, answers=[first, second]))
     expect(page.locator("#corrections")).to_be_visible()
+    expect(notes).to_have_text(grammars)
+    for text, line in (("have", "dashed"), ("because", "solid")):
+        expect(page.locator(".word", has_text=text)).to_have_css("text-decoration-style", line)
     assert playing.evaluate("audio => audio.isConnected && !audio.paused")
     expect(page.get_by_role("radio").nth(1)).to_be_checked()
     assert_usable(page)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from engine.audio.samples import as_wav
 from engine.bundle import Bundle
-from tests.school import READING, reading, result, said
+from tests.school import READING, profiled, reading, result, said
 from tests.speech import SENTENCE, say
 from tests.ui.running import assert_usable, keys, press, unfold
 from tests.ui.tab import built
@@ -70,7 +70,7 @@ def test_every_key_marks_the_learner_who_is_shown(page, school, sound):
     talk, read = school.set(), school.set(READING)
     attempts = [
         school.hand_in(ana, talk, result(3, HEARD, on_topic=False), sound=sound),
-        school.hand_in(ben, talk, 3, sound=sound),
+        school.hand_in(ben, talk, profiled(3), sound=sound),
         school.hand_in(cleo, read, reading(said("I think so")), sound=sound),
         school.hand_in(dev, talk, 3, sound=sound),
     ]
@@ -103,6 +103,11 @@ def test_every_key_marks_the_learner_who_is_shown(page, school, sound):
     assert not page.locator("oracy-review").evaluate("review => review.waiting")
     page.evaluate("document.querySelector('oracy-player').opened = 0")
 
+    keys(page, "Ben", *"eee")
+    expect(page.locator(".note:visible")).to_have_count(2)
+    page.locator("summary", has_text="Vocabulary").click()
+    expect(page.locator(".note:visible")).to_have_text(["Good: an easy word"])
+    expect(page.locator("oracy-player")).to_be_focused()
     keys(page, "Ben", "c", *"Good", "Escape", "n")
     keys(page, "Cleo", *"7x85", "c", *"Ok", "Escape", "p")
     keys(page, "Ben", "c", "Enter")  # with no mark chosen, it accepts

@@ -1,7 +1,7 @@
 """A planted result, as the terminal and `batch`'s row show it."""
 
 from engine.result import Estimate, LeftOut, Step
-from tests.school import result, said
+from tests.school import profiled, result, said
 from ui import wording
 from ui.cli.printing import summary
 from ui.files import result_rows
@@ -53,8 +53,33 @@ def test_the_terminal_shows_each_doubt_under_its_answer(monkeypatch):
 
 def test_a_row_has_the_doubts_after_its_earlier_columns():
     row = result_rows.row(DOUBTED)
-    added = result_rows.COLUMNS[result_rows.COLUMNS.index("corrections") + 1 :]
+    added = result_rows.COLUMNS[result_rows.COLUMNS.index("corrections") + 1 :][:7]
     assert [row[name] for name in added] == ["2", "2", "3", "I think; it", "B2", 4, 4.5]
     assert row["transcript"] == "I think so [go on] we cook it Three cats"
     assert row["warnings"] == "copied other_voice other_language"
     assert not any(result_rows.row(result(3))[name] for name in added)
+
+
+def test_the_terminal_shows_the_criteria_and_the_corrections_by_kind():
+    *_, criteria, corrections, _ = summary(profiled(3)).split("\n\n")
+    assert "  grammar: 2.5\n    You made three mistakes.\n" in criteria
+    assert "Next level: Use if." in criteria and "  task: Oracy cannot tell." in criteria
+    assert corrections.splitlines()[1:5] == [
+        "  Subject and verb (2)",
+        '    "She have" -> "She has"',
+        "      Use has.",
+        '    "he go" -> "he goes"',
+    ]
+
+
+def test_a_row_ends_with_the_criteria_and_its_text_stays_text():
+    row = result_rows.row(scored := profiled(3))
+    assert [row[name] for name in result_rows.COLUMNS[-9:]] == [
+        *(3.25, 3.25, 2.5, 3.5, 2.25, None),
+        "Grammar: You made three mistakes. You used a <clause>.",
+        "agreement; plural; agreement",
+        "Use has. Add <s>. Use goes.",
+    ]
+    formula = scored.corrections[0].but(said="=A1", rule="@B1")
+    row = result_rows.row(result(3, answers=[TALK.but(corrections=(formula,))]))
+    assert (row["corrections"], row["rules"]) == ("'=A1 -> She has", "'@B1")

@@ -148,7 +148,7 @@ def _report(page: Page, top: gr.HTML) -> Callable[[Visit, MockTest], Updates]:
         advice = {"tips": test.tips, "hard": standing.hard_sounds(test.attempts.values())}
         return notice(visit, test) | {
             top: visit.render("learner/mock_report:top", test=test, level=level, **waiting),
-            details: visit.render("learner/mock_report:details", test=test, **advice),
+            details: visit.render("learner/mock_report:details", test=test, level=level, **advice),
             printing: gr.update(visible=bool(level) and not first),
         }
 

@@ -1,4 +1,4 @@
-"""The level over time and by part, and the sounds that most need work."""
+"""The level and the criteria over time, and the mistakes and sounds that most need work."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import gradio as gr
 
 from engine.feedback.wording import counted
 from storage.attempts.saved_attempt import SavedAttempt
-from storage.reports import standing
+from storage.reports import mistakes, standing
 from ui.components import plots
 from ui.components.html import html, text
 from ui.components.plot import plot, plotted
@@ -25,7 +25,7 @@ def build(page: Page) -> None:
     with gr.Column(elem_classes="card", elem_id="progress") as card:
         text("Over time", tag="h2")
         over_time = plot()
-    details = html()
+    profile, details = html(), html()
 
     def level_of(visit: Visit, attempts: Sequence[SavedAttempt], asked: str | None) -> Updates:
         by_part = {str(n): levels for n, levels in standing.rolling_by_part(attempts).items()}
@@ -46,6 +46,7 @@ def build(page: Page) -> None:
             estimate: visit.render("learner/progress:estimate", shown=shown) if shown else "",
             card: gr.update(visible=bool(about)),
             over_time: plotted(figure, about),
+            profile: visit.render("learner/progress:profile", shown=shown) if shown else "",
         }
 
     @page.load
@@ -57,6 +58,7 @@ def build(page: Page) -> None:
                 levels=standing.rolling_by_part(attempts),
                 reading=standing.recent_reading(attempts),
                 hard=standing.hard_sounds(attempts[: standing.RECENT]),
+                common=mistakes.commonest(one.result for one in attempts[: standing.RECENT]),
                 begun=bool(attempts),
             )
         }

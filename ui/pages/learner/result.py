@@ -110,7 +110,7 @@ def _notice(page: Page) -> Section:
 def _summary(top: gr.HTML) -> Section:
     with fold("The computer's estimate", "quiet", visible=False) as beside_mark:
         estimate = html()
-    summary = html()
+    summary, criteria = html(), html()  # apart, or new tips would close an open criterion
 
     def fill(visit: Visit, attempt: SavedAttempt) -> Updates:
         services, person, hand_in = visit.services, visit.person, attempt.hand_in
@@ -127,6 +127,7 @@ def _summary(top: gr.HTML) -> Section:
             beside_mark: gr.update(visible=both),
             estimate: render("learner/result:estimate") if both else "",
             summary: render("learner/result:summary", last=last, changes=changes),
+            criteria: render("learner/result:criteria"),
         }
 
     return fill

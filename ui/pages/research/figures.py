@@ -5,9 +5,11 @@ import gradio as gr
 from engine.feedback.wording import counted
 from engine.research import predictions
 from engine.research.table import Table
+from storage.reports.research import ProfiledPrediction
 from ui.components.html import html, paragraph, text
 from ui.components.plot import plot, plotted
 from ui.components.research_plots import against
+from ui.files.result_rows import criteria_cells
 from ui.pages.page import Page, Updates
 from ui.pages.research.tables import TableView, download
 from ui.pages.visit import Visit
@@ -66,9 +68,12 @@ def build(page: Page) -> None:
         }
 
 
-def _latest(visit: Visit) -> list[predictions.Prediction]:
+def _latest(visit: Visit) -> list[ProfiledPrediction]:
     return visit.services.research.predictions(visit.person, CHARTED)
 
 
-def _table(latest: list[predictions.Prediction]) -> Table:
-    return Table.of(one.model_dump(exclude={"overall_mark"}) for one in latest)
+def _table(latest: list[ProfiledPrediction]) -> Table:
+    left_out = {"overall_mark", "criteria"}
+    return Table.of(
+        one.model_dump(exclude=left_out) | criteria_cells(one.criteria) for one in latest
+    )

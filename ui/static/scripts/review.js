@@ -85,6 +85,7 @@ customElements.define("oracy-review", class extends HTMLElement {
     if (control?.matches(".said")) return this.pick(control);
     if (control?.matches("[data-voice]")) return this.chooseVoice({ ...control.dataset });
     if (control?.matches(LEVEL)) focus(this.player); // so that Enter saves it
+    if (event.detail && event.target.closest("#profile summary")) focus(this.player);
     if (!kind || control.matches("[type=radio][aria-checked=true]")) return;
     const early = control.matches(".final") && performance.now() - this.player?.opened < GUARD_MS;
     if (this.waiting || early) {
@@ -97,6 +98,13 @@ customElements.define("oracy-review", class extends HTMLElement {
     const word = control.matches("#unpick") && find(".picked");
     if (word) word.classList.remove("picked");
     if (kind === "stays" && !control.matches("#correct input")) focus(word || this.player);
+  }
+
+  // After the last criterion, none is open.
+  nextCriterion() {
+    const all = [...document.querySelectorAll("#profile details")];
+    const next = all[all.findIndex(({ open }) => open) + 1];
+    all.forEach((one) => (one.open = one === next));
   }
 
   chooseVoice(chosen) {
@@ -138,6 +146,7 @@ customElements.define("oracy-review", class extends HTMLElement {
       for (const [name, selector] of Object.entries(KEYS)) keys[name] = () => press(selector);
       Object.assign(keys, {
         C: () => find(COMMENT).focus(),
+        E: () => this.nextCriterion(),
         "+": () => player.faster(1),
         "=": () => player.faster(1),
         "-": () => player.faster(-1),

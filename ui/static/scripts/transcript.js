@@ -101,8 +101,15 @@ async function open(word) {
   if (find("[data-pending]")) reporting(follow);
 }
 
+function showQuotes(criterion) {
+  const first = document.querySelector(`[data-quoted~=${criterion}]`);
+  first?.scrollIntoView({ block: "center" });
+  first?.focus({ preventScroll: true });
+}
+
 addEventListener("click", ({ target }) => {
   if (target.matches(".word")) open(target);
+  if (target.matches("[data-find]")) showQuotes(target.dataset.find);
   if (target.matches("[data-undo]")) trigger(target, "undo", { number: target.dataset.undo });
   if (target.matches("[data-voice]")) trigger(target, "select", { ...target.dataset });
 });
