@@ -117,7 +117,9 @@ def profiled(score, **more):
             score=score - 0.5, evidence=evidence, quotes=quotes, next_level="Use if."
         ),
         vocabulary=Criterion(
-            score=score + 0.5, quotes=[Quote(text="dog", answer=0, word=3, note="an easy word")]
+            score=score + 0.5,
+            next_level="Use C1 words.",
+            quotes=[Quote(text="dog", answer=0, word=3, note="an easy word")],
         ),
         coherence=Criterion(score=score - 0.75),
     )

@@ -62,6 +62,7 @@ ABOUT = {
 }
 SIDES = {"delivery": CRITERIA[:2], "content": CRITERIA[2:]}
 CANNOT_TELL = "Oracy cannot tell."
+FEW_WORDS = 50  # a longer attempt may lack a criterion for another reason
 # Each fluency measure's name, unit and format, and whether more is better.
 FLUENCY = {
     "articulation_rate": ("Speed without the pauses", "syllables a second", "{:.1f}", True),
@@ -114,7 +115,16 @@ def fluency_rows(measures: FluencyMeasures) -> list[FluencyRow]:
 
 def cannot_tell(criterion: str, result: Assessment) -> str:
     """Say that a criterion has no level, and why if the result shows it."""
-    return CANNOT_TELL
+    if result.content is None:
+        why = "There is too little of your own speech."
+    elif criterion in SIDES["delivery"]:
+        why = "There is no recording." if result.delivery is None else ""
+    elif criterion == "task":
+        why = "A teacher decides this." if result.criteria_if_overruled else ""
+    else:
+        words = sum(len(a.learner_transcript.split()) - len(a.copied) for a in result.answers)
+        why = "It needs more of your own words." if words < FEW_WORDS else ""
+    return f"{CANNOT_TELL} {why}".rstrip()
 
 
 def mistake_name(kind: MistakeKind | None) -> str:

@@ -9,10 +9,11 @@ from engine.feedback.findings import WELL, Findings
 from engine.feedback.tips import advise
 from engine.marks import scale
 from engine.marks.scale import Label
-from engine.result import MISCUES, AnswerResult, Assessment, Phone, Record, Word
+from engine.result import MISCUES, AnswerResult, Assessment, Criteria, Phone, Record, Word
 
 SCORES = dict(zip(scale.LABELS, (0.0, *scale.WORD_STEPS), strict=True))  # the lowest of each
 SAME_START: Seconds = 0.08  # aligned again, a word can move by a frame or two
+RELABELLED = "Your teacher has changed some words' labels. This level is from before that."
 
 
 class WordLabel(Record):
@@ -33,6 +34,10 @@ class WordLabel(Record):
 
 def relabelled(result: Assessment, labels: Sequence[WordLabel]) -> Assessment:
     answers = tuple(_answer(number, answer, labels) for number, answer in enumerate(result.answers))
+    result = result.but(
+        criteria=_criteria(result.criteria, result.answers, answers),
+        criteria_if_overruled=_criteria(result.criteria_if_overruled, result.answers, answers),
+    )
     if answers == result.answers:
         return result
     result = result.but(answers=answers)
@@ -48,6 +53,22 @@ def relabelled(result: Assessment, labels: Sequence[WordLabel]) -> Assessment:
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text)).casefold()
+
+
+def _criteria(
+    criteria: Criteria | None, before: Sequence[AnswerResult], now: Sequence[AnswerResult]
+) -> Criteria | None:
+    """Take back what pronunciation's evidence says of the labels, if any has changed."""
+    if not (criteria and (old := criteria.pronunciation)) or before == now:
+        return criteria
+    quotes = tuple(
+        one
+        for one in old.quotes
+        if before[one.answer].words[one.word] == now[one.answer].words[one.word]
+    )
+    advice = old.next_level if quotes == old.quotes else None
+    new = old.but(evidence=(RELABELLED,), quotes=quotes, next_level=advice)
+    return criteria.but(pronunciation=new)
 
 
 def _answer(number: int, answer: AnswerResult, labels: Sequence[WordLabel]) -> AnswerResult:

@@ -1,5 +1,6 @@
 """Move the model's levels towards one teacher's marks."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -69,7 +70,11 @@ class Adjustment(Record):
         )
 
     def _criterion(self, criterion: Criterion) -> Criterion:
-        return criterion.but(score=self.line(criterion.score))
+        """Advice that names a level is dropped, if the learner is now at another."""
+        score, advice = self.line(criterion.score), criterion.next_level
+        moved = scale.level(score)[:2] != scale.level(criterion.score)[:2]
+        is_stale = moved and re.search(r"\b[ABC][12]\b", advice or "")
+        return criterion.but(score=score, next_level=None if is_stale else advice)
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def summary(result: Assessment) -> str:
         ratings = {aspect: getattr(answer, aspect) for aspect in ASPECTS}
         lines += [f"  {aspect}: {r.score:.1f} {r.label}" for aspect, r in ratings.items() if r]
         lines += _diagnosis(answer)
-    if result.criteria:
+    if result.criteria and result.criterion_scores:  # else the message has said why
         lines += ["", "Criteria:", *_criteria(result, result.criteria)]
     if result.corrections:
         lines += ["", "Corrections:", *_corrections(result)]

@@ -83,9 +83,10 @@ class Rulebook:
     plural_subject: Step
 
 
+@cache
 def kind_name(kind: MistakeKind) -> str:
-    """Name a kind of mistake for people to read."""
-    return rulebook().kinds.names[kind]
+    """Name a kind of mistake for people to read. A page need not parse the rules for it."""
+    return _read(FOLDER / KINDS_FILE, KindsFile).names[kind]
 
 
 @cache

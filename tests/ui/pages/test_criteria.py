@@ -10,11 +10,11 @@ import pytest
 
 from engine.bundle import Bundle
 from engine.marks.adjustment import Adjustment, AdjustmentLine
-from engine.result import Correction
+from engine.result import Correction, Criteria, Criterion, Quote
 from storage.attempts.mock_tests import MockTests
 from storage.people.people import People
 from storage.reports import standing
-from tests.school import FINGERPRINT, TALK, profiled, result, said
+from tests.school import FINGERPRINT, TALK, held, profiled, result, said
 from tests.ui.reviewer import Reviewer
 from tests.ui.tab import Tab, client_of
 from ui.files import export, gradebook
@@ -119,7 +119,7 @@ def test_criteria_move_with_an_adjustment(school, ana, read):
     adjustment = Adjustment(line=line, bundle_fingerprint=FINGERPRINT, ceiling=None, teacher="T")
     school.classes.adjust(school.teacher, adjustment)
     text = read(f"/result?attempt={name}")
-    assert "Grammar A2+ 2.5" in text and "Use if." not in text
+    assert "Grammar A2+ 2.5" in text and "Use if." in text and "C1 words" not in text
     assert "Grammar A2+ 2.5" in read("/progress")
     assert anas_cells(school)["A talk: model grammar"] == 2.5
 
@@ -130,6 +130,28 @@ def test_a_mark_far_from_the_estimate_leaves_the_evidence_alone(school, ana, rea
     text = read(f"/result?attempt={name}")
     assert "You made three mistakes." in text
     assert {"Grammar A2+" in text, "Use if." in text, "Grammar" in read("/progress")} == {stand}
+
+
+def test_overruling_a_doubt_gives_the_criteria_back_with_the_level(school, ana, read):
+    both = {"criteria": profiled(2).criteria, "criteria_if_overruled": profiled(4).criteria}
+    name = school.hand_in(ana, school.set(), held(2, 4, **both))
+    for overruled, grammar in ((False, 1.5), (True, 3.5)):
+        if overruled:
+            school.marking.overrule(school.teacher, name, 0, overruled=True)
+        assert re.search(rf"Grammar \S+ {grammar}", read(f"/result?attempt={name}"))
+        assert anas_cells(school)["A talk: model grammar"] == grammar
+
+
+def test_a_teachers_label_takes_back_the_evidence_that_it_contradicts(school, ana, read):
+    quote = Quote(text="think", answer=0, word=1, note="hard to hear", is_good=False)
+    criteria = Criteria(
+        pronunciation=Criterion(score=3, evidence=["One was hard."], quotes=[quote])
+    )
+    name = school.hand_in(ana, school.set(), result(3, "I think so", criteria=criteria))
+    assert "Grammar Oracy cannot tell. It needs more" in (text := read(f"/result?attempt={name}"))
+    assert "One was hard" in text and "hard to hear" in text
+    school.marking.label_word(school.teacher, name, 0, 0, 1, "Good")
+    assert not re.search("One was hard|hard to hear", read(f"/result?attempt={name}"))
 
 
 def test_progress_follows_each_criterion_on_one_scale_and_counts_mistakes(school, ana, read):
