@@ -85,9 +85,9 @@ def in_order(
             better[first + gone.stop] = " ".join(correction.better.split()[new.start : new.stop])
     last = None
     for place, word in enumerate([*answer.words, None]):
+        yield from notes[place]
         if better.get(place):
             yield TranscriptItem("better", better[place])
-        yield from notes[place]
         while word and waiting and word.start is not None and waiting[0][0].start < word.start:
             yield waiting.popleft()[1]
         if word:

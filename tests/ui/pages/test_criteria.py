@@ -67,7 +67,7 @@ def test_a_result_has_each_criterion_under_its_side_and_corrections_by_kind(scho
         "You used a &lt;clause&gt;. Next level: Use if."
     ) in text
     assert "Task Oracy cannot tell." in text
-    assert "She have has a &lt;slip&gt; two dog dogs an easy word because he go goes a rea" in text
+    assert "She have a &lt;slip&gt; has two dog an easy word dogs because he go a reason" in text
     assert (
         "Subject and verb 2 times She have She has Use has. he go he goes Use goes. "
         "Singular and plural two dog two dogs Add &lt;s&gt;."
