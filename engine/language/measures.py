@@ -54,7 +54,7 @@ class Language:
 
 def detector_of(bundle: Bundle) -> MistakeDetector | None:
     head = bundle.manifest.grammar
-    return MistakeDetector(bundle, head) if head else None
+    return MistakeDetector.load(bundle, head) if head else None
 
 
 def own_count(answers: Sequence[Language]) -> int:
