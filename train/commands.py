@@ -16,6 +16,7 @@ class HeadName(StrEnum):
     GRAMMAR = "grammar"
     RELEVANCE = "relevance"
     VOICES = "voices"
+    CRITERIA = "criteria"
 
 
 class Split(StrEnum):

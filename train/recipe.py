@@ -12,6 +12,7 @@ from engine.errors import OracyError
 from engine.files.text_files import Location, describe, first_mistake, read_toml, validated
 from engine.formats.heads import (
     CasaSettings,
+    CriteriaSettings,
     DeliveryScale,
     EditCheck,
     GrammarSettings,
@@ -181,6 +182,16 @@ class VoiceRecipe(Settings):
     false_alarms: float = Field(ge=0, lt=1)  # the share of lone dev answers that pass the threshold
 
 
+class CriteriaRecipe(Settings):
+    model: CriteriaSettings
+    # For each criterion, the levels that a standard deviation of each of its own measures adds.
+    own: dict[Literal["grammar", "vocabulary", "coherence"], dict[str, float]]
+    content: tuple[str, ...] = ()  # the measures that may move content
+    texts: int = Field(ge=10)  # the most of JLE's dev sections, and of the model-written answers
+    order_texts: int = Field(ge=10)  # likewise, of both together, for the order of sentences
+    order: Schedule
+
+
 class Recipe(Settings):
     seed: int = Field(ge=0)
     phones: PhoneRecipe | None = None
@@ -189,6 +200,7 @@ class Recipe(Settings):
     grammar: GrammarRecipe | None = None
     relevance: RelevanceRecipe | None = None
     voices: VoiceRecipe | None = None
+    criteria: CriteriaRecipe | None = None
 
 
 def load_recipe(

@@ -21,6 +21,7 @@ from train.run_folder import RunFolder
 
 ON_A_GPU = ("casa", "speechllm", "grammar")
 SHARED = ("casa", "speechllm")  # among several processes
+REFIT_CRITERIA = "The criteria were fitted to the old tagger: run `oracy train criteria --bundle {}`."
 
 CARD = Path(__file__).parent / "model_card.md.jinja"
 
@@ -49,6 +50,8 @@ def run(head: str, recipe: Recipe, data: Path, base: Bundle, out: Path) -> dict[
         found = {"dev": getattr(bundle.manifest, head).dev}
         if head == "casa":
             found |= report.on_test(bundle, base, own, data, folder.folder)
+        if head == "grammar" and bundle.manifest.criteria:
+            found["note"] = REFIT_CRITERIA.format(out)
         folder.finish(found)
     return found
 

@@ -43,17 +43,14 @@ class Said:
     @classmethod
     def of(cls, number: int, answer: AnswerAnalysis, counted: Sequence[bool]) -> Self:
         """Leave out fillers, the first try of each repeat, and sentences that do not count."""
-        each = zip((word.text for word in answer.words), counted, answer.places, strict=True)
+        places = range(len(counted)) if answer.is_read_aloud else answer.places
+        each = zip((word.text for word in answer.words), counted, places, strict=True)
         rows = [row for row in each if not is_filler(row[0])]
         tries = set(chain(*written_repeats([row[0] for row in rows])))
         rows = [row for place, row in enumerate(rows) if place not in tries]
         whole = (rows[sentence] for sentence in sentences([row[0] for row in rows]))
         rows = [row for sentence in whole if any(own for _, own, _ in sentence) for row in sentence]
         return cls(number, *(tuple(row[n] for row in rows) for n in range(3)))
-
-    def joined_from(self, place: int) -> int:
-        """The place before this one, if the transcript has nothing between the two; else this."""
-        return place - bool(place and self.places[place] - self.places[place - 1] == 1)
 
 
 @dataclass(frozen=True)

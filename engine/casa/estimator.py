@@ -67,7 +67,7 @@ class Estimator:
     def __init__(self, bundle: Bundle, detector: MistakeDetector | None = None) -> None:
         """Give the bundle's `detector` if it is already loaded."""
         self.head, self.criteria = bundle.casa, bundle.manifest.criteria
-        self._detector = detector or (measures.detector_of(bundle) if self.criteria else None)
+        self.detector = detector or (measures.detector_of(bundle) if self.criteria else None)
         self.settings = self.head.settings
         self.network = CasaNetwork(self.settings)
         weights.load(self.network, bundle.weights("casa"))
@@ -98,7 +98,7 @@ class Estimator:
             return levels
         relevant = reading.content
         if achievement.relevant:
-            relevant += self._by_casa(part, achievement.relevant)[0] - reading.plain
+            relevant += self.by_casa(part, achievement.relevant)[0] - reading.plain
         held = self.level(part, turns, acoustics, achievement.allows(reading.held, relevant))
         return replace(levels, held=held, says_nothing=reading.says_nothing)
 
@@ -144,13 +144,13 @@ class Estimator:
 
         Mistakes and word levels move CASA's figure, unless its LLM learned from marks.
         """
-        (plain, empty), limits = self._by_casa(part, turns), self.settings.substance
+        (plain, empty), limits = self.by_casa(part, turns), self.settings.substance
         reading = ContentReading(plain, plain, plain, trust=trust(empty, limits) if limits else 1)
         if head := self.criteria:
             floor = head.settings.mistake_floor
-            language = [Language.of(turn, self._detector, floor) for turn in turns]
+            language = [Language.of(turn, self.detector, floor) for turn in turns]
             words = measures.own_count(language)
-            found = measures.deviations(measures.measures(language), words, plain, head)
+            found = measures.deviations(measures.measures(language), words, plain, head.norms)
             lift = measures.lift(head.weights["content"], found, reading.trust)
             content = _within(plain + lift) if self.weights else plain
             reading = replace(reading, content=content, language=language, deviations=found)
@@ -162,19 +162,23 @@ class Estimator:
         return replace(reading, held=held, says_nothing=says_nothing)
 
     @torch.inference_mode()
-    def _by_casa(self, part: int, turns: Sequence[Turn]) -> tuple[float, float]:
+    def by_casa(self, part: int, turns: Sequence[Turn]) -> tuple[float, float]:
         """Return CASA's content and, from the same pass, the share of words that say nothing."""
         network, limits = self.network, self.settings.substance
         if not (network.substance and limits):
             return _within(along(self.head.content, self.llm_score(part, turns, None))), 0.0
         found = []
         for prompts in _in_batches(self.prompts(part, turns, None)):
-            for tokens in network.hidden_states(prompts):
+            for tokens in self.text_states(prompts):
                 chances = over_phrases(network.substance.each(tokens)).sigmoid()
                 score = meaningful_score(network.score.each(tokens, part), chances, limits)
                 found.append((score, 1 - chances.mean().item()))
         score, empty = np.mean(found, axis=0).tolist()
         return _within(along(self.head.content, score)), empty
+
+    def text_states(self, prompts: Sequence[Prompt]) -> list[torch.Tensor]:
+        """Run the LLM on text alone. Training puts a cache in its place."""
+        return self.network.hidden_states(prompts)
 
     def fused(
         self,

@@ -119,12 +119,9 @@ def _gaps(words: Sequence[Word]) -> list[float]:
 def _stops(said: Said, words: Sequence[Word]) -> Iterator[Quote]:
     each = zip(_gaps(words), inside_clauses(said.words), strict=True)
     for place, (gap, inside) in enumerate(each):
-        if (
-            gap >= LONG_PAUSE
-            and inside == 1
-            and said.is_own[place]
-            and said.joined_from(place) < place
-        ):
+        # Another voice may have spoken in the gap.
+        is_theirs = said.is_own[place] and said.places[place] == said.places[place - 1] + 1
+        if gap >= LONG_PAUSE and inside == 1 and is_theirs:
             yield quote(said, place - 1, place + 1, "a long pause", is_good=False)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from engine.answer.own_words import Said
 from engine.feedback.wording import quoted
 from engine.files.data_files import CEFR
+from engine.language.patterns import Match
 from engine.marks import scale
 from engine.result import Quote
 from engine.text.words import AROUND
@@ -39,7 +40,13 @@ def named(texts: Iterable[str]) -> str:
     return quoted(list(different.values())[:MAX_NAMED])
 
 
-def levels_above(score: float) -> Sequence[str]:
-    """List the CEFR levels above a score's, the nearest first. At the top it is C1."""
-    own = CEFR.index(scale.level(score).rstrip("+"))
-    return CEFR[min(own + 1, CEFR.index("C1")) : -1]
+def level_above(score: float) -> str:
+    """Name the CEFR level above a score's. At the top it is C1."""
+    return min(CEFR[CEFR.index(scale.level(score).rstrip("+")) + 1], "C1")
+
+
+def levels_to_try(score: float, used: Sequence[Match]) -> Sequence[str]:
+    """List the levels to take an example from, beginning lower if a level was not used at all."""
+    aim, shown = CEFR.index(level_above(score)), {match.level for match in used}
+    skipped = (rank for rank in range(CEFR.index("B1"), aim) if CEFR[rank] not in shown)
+    return CEFR[next(skipped, aim) :]

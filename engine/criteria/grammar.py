@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 
-from engine.criteria.evidence import MAX_NAMED, in_order, levels_above, quote
+from engine.criteria.evidence import MAX_NAMED, in_order, levels_to_try, quote
 from engine.feedback.wording import counted, listed
 from engine.files.data_files import CEFR, data
 from engine.language.measures import Language, mistake_rate
+from engine.language.patterns import Match
 from engine.result import Criterion, Quote
 
-FEW_MISTAKES = 2  # in 100 words; the tagger finds about so many in natives' talk
-SURE = 0.9  # the chance of a mistake, for it to be quoted
+FEW_MISTAKES = 2  # in 100 words; so few may all be false alarms
 USES_QUOTED = 2  # of each clause type
 
 
 def grammar(score: float, answers: Sequence[Language], *, accuracy_is_weaker: bool) -> Criterion:
+    """No mistake is quoted: only the corrections, which come later, have been checked."""
     uses = [(answer.said, clause) for answer in answers for clause in answer.clauses]
     uses.sort(key=lambda use: -CEFR.index(use[1].level))
     by_name: dict[str, list[Quote]] = {}
@@ -30,34 +31,24 @@ def grammar(score: float, answers: Sequence[Language], *, accuracy_is_weaker: bo
         if rate > FEW_MISTAKES
         else "We found few mistakes, or none.",
     )
-    next_level = _new_clause(score, set(by_name))
+    next_level = _new_clause(score, [clause for _, clause in uses])
     if rate > FEW_MISTAKES and (accuracy_is_weaker or not next_level):
         next_level = 'Make fewer mistakes. Check your verbs, and small words like "a" and "the".'
     good = [one for own in by_name.values() for one in own[:USES_QUOTED]]
     return Criterion(
         score=score,
         evidence=evidence,
-        quotes=in_order(good, [one for answer in answers for one in _mistakes(answer)]),
+        quotes=in_order(good),
         next_level=next_level or "Mix long and short sentences, and keep them all correct.",
     )
 
 
-def _new_clause(score: float, used: set[str]) -> str | None:
+def _new_clause(score: float, clauses: Sequence[Match]) -> str | None:
+    used = {clause.name for clause in clauses}
     unused = (
         f'Use {own["name"]}, like this: "{own["example"]}"'
-        for level in levels_above(score)
+        for level in levels_to_try(score, clauses)
         for own in data("language")["clauses"].values()
         if own["level"] == level and own["name"] not in used
     )
     return next(unused, None)
-
-
-def _mistakes(answer: Language) -> list[Quote]:
-    """Quote the word before each too, since a missing word has no place of its own."""
-    return [
-        quote(
-            answer.said, answer.said.joined_from(place), place + 1, "maybe a mistake", is_good=False
-        )
-        for place, doubt in enumerate(answer.doubts or ())
-        if doubt >= SURE
-    ]

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from engine.casa.estimator import ContentReading, Levels
 from engine.criteria import delivery
 from engine.criteria.coherence import coherence
 from engine.criteria.grammar import grammar
+from engine.criteria.order import OrderNetwork
 from engine.criteria.task import Coverage, task
 from engine.criteria.vocabulary import vocabulary
 from engine.formats.heads import CriteriaHead, CriteriaSettings
@@ -19,16 +22,18 @@ from engine.language.measures import lift, own_count
 from engine.marks import scale
 from engine.relevance.achievement import Achievement, AnswerAchievement
 from engine.result import Assessment, Criteria, Criterion
+from engine.runtime import weights
 
 MIN_WORDS = {"grammar": 20, "vocabulary": 20, "coherence": 25, "task": 0}
 NOTICEABLE = 0.25  # of a level
 HELD_DOWN = "This level is lower because of the task."
-SAYS_LITTLE = "Much of this does not seem to say anything about the question."
+SAYS_LITTLE = "Some of this does not seem to answer the question."
 
 
 class Profiler:
     def __init__(self, bundle: Bundle, head: CriteriaHead) -> None:
-        self._head = head
+        self._head, self._order = head, OrderNetwork(head.settings)
+        weights.load(self._order, bundle.weights("criteria"))
 
     def of_delivery(self, result: Assessment, own_words: OwnWords, levels: Levels) -> Criteria:
         if result.delivery is None:
@@ -50,33 +55,29 @@ class Profiler:
     ) -> tuple[dict[str, Criterion], dict[str, Criterion]]:
         """Give content's criteria as they stand, and as they would with no doubt about the task."""
         reading, answers, head = levels.reading, coverage.answers, self._head
-        order = None
+        order = self._order.of_answers([answer.said.words for answer in answers])
         found = unbounded(reading, coverage, order, head)
         # Learned weights move content onto the marks' scale, and these go with it.
         moved = levels.whole.content - scale.on_scale(reading.content)
         scores = {name: score + moved for name, score in found.items()}
         scores = around(levels.whole.content, scores, head.settings)
         accuracy, clauses = (reading.deviations.get(name, 0) for name in ("accuracy", "clauses"))
-        weaker = accuracy < clauses
-        described = {
-            "grammar": lambda score: grammar(score, answers, accuracy_is_weaker=weaker),
-            "vocabulary": lambda score: vocabulary(score, answers, says_little=levels.says_nothing),
-            "coherence": lambda score: coherence(score, answers, coverage.part, order),
-            "task": lambda score: task(score, _without_doubts(coverage)),
+        describe = {
+            "grammar": partial(grammar, answers=answers, accuracy_is_weaker=accuracy < clauses),
+            "vocabulary": partial(vocabulary, answers=answers),
+            "coherence": partial(coherence, answers=answers, part=coverage.part, order=order),
+            "task": partial(task, coverage=_without_doubts(coverage)),
         }
-        whole = {name: described[name](score) for name, score in scores.items()}
-        lower = held_down(scores, levels, coverage, head.settings)
-        held = {
-            name: one.but(
-                score=lower[name],
-                evidence=one.evidence + (HELD_DOWN,) * (one.score - lower[name] >= NOTICEABLE),
-            )
-            for name, one in whole.items()
-        }
+        whole = {name: describe[name](score) for name, score in scores.items()}
+        held, lower = dict(whole), held_down(scores, levels, coverage, head.settings)
+        if levels.says_nothing and "vocabulary" in held:
+            held["vocabulary"] = vocabulary(scores["vocabulary"], answers, says_little=True)
+        for name, one in held.items():
+            why = (HELD_DOWN,) * (one.score - lower[name] >= NOTICEABLE)
+            held[name] = one.but(score=lower[name], evidence=one.evidence + why)
         is_held = levels.held.content < levels.whole.content
-        return held | {
-            "task": task(lower["task"], coverage, SAYS_LITTLE if is_held else None)
-        }, whole
+        held["task"] = task(lower["task"], coverage, SAYS_LITTLE if is_held else None)
+        return held, whole
 
 
 def with_criteria(
@@ -88,25 +89,23 @@ def with_criteria(
     profiler: Profiler | None,
 ) -> Assessment:
     """Add the criteria to free speech. Where there is no level, each of them is None."""
-    if profiler is None or not is_free_speech(result):
+    if profiler is None or result.status == "refused" or result.part == READ_ALOUD:
         return result
     if levels is None:
         return result.but(criteria=Criteria())
     answers = levels.reading.language
+    verdicts = achievement.answers or [AnswerAchievement(achievement.on_topic)] * len(answers)
+    has_words = [bool(answer.said.words) for answer in answers]
     coverage = Coverage(
         result.part,
-        [turn.question for turn in own_words.turns],
-        answers,
-        achievement.answers or [AnswerAchievement(achievement.on_topic)] * len(answers),
-        attempt.unanswered + len(attempt.answers) - len(answers),
+        [turn.question for turn in compress(own_words.turns, has_words)],
+        list(compress(answers, has_words)),
+        list(compress(verdicts, has_words)),
+        attempt.unanswered + len(attempt.answers) - sum(has_words),
     )
     of_delivery = profiler.of_delivery(result, own_words, levels)
     held, whole = (of_delivery.but(**own) for own in profiler.of_content(coverage, levels))
     return result.but(criteria=held, criteria_if_overruled=None if held == whole else whole)
-
-
-def is_free_speech(result: Assessment) -> bool:
-    return result.status == "scored" and result.part != READ_ALOUD
 
 
 def unbounded(

@@ -23,6 +23,7 @@ from engine.result import Criterion, Quote
 OPINIONS = (3, 5)
 ENOUGH = 0.75  # of the words that the next level would say
 MIN_GOAL = 20  # words
+KEEP_TO_IT = "Keep to the question, and give your own facts and examples about it."
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Coverage:
         guide = data("content")
         paces = sorted((own["from"], own["words_a_minute"]) for own in guide["levels"].values())
         pace = float(np.interp(level, *zip(*paces, strict=True)))
-        return pace * guide["seconds"][str(self.part)] * len(self.answers) / 60
+        return pace * guide["seconds"][str(self.part)] * (len(self.answers) + self.unanswered) / 60
 
     def development(self, level: float, sizes: Development) -> float:
         """How far the answers go beyond those that are usual at this level, in levels."""
@@ -63,7 +64,9 @@ def task(score: float, coverage: Coverage, doubt: str | None = None) -> Criterio
     missed = list(_missed(coverage)) or [(doubt, KEEP_TO_IT)] * bool(doubt)
     evidence = [line for line, _ in missed if line] or list(_covered(coverage))
     if coverage.unanswered:
-        evidence.append(f"We have no answer to {counted(coverage.unanswered, 'question')}.")
+        evidence.append(
+            f"We have no words of your own for {counted(coverage.unanswered, 'question')}."
+        )
     evidence.append(f"You said {counted(own_count(coverage.answers), 'word')} of your own.")
     support = [
         quote(answer.said, link.start, link.end, note)
@@ -78,9 +81,6 @@ def task(score: float, coverage: Coverage, doubt: str | None = None) -> Criterio
         quotes=in_order(support, list(_on_the_question(coverage))),
         next_level=missed[0][1] if missed else _further(score, coverage),
     )
-
-
-KEEP_TO_IT = "Keep to the question, and give your own facts and examples about it."
 
 
 def _missed(coverage: Coverage) -> Iterator[tuple[str, str]]:

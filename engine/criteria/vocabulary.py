@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from engine.criteria.evidence import in_order, levels_above, named, quote
+from engine.criteria.evidence import in_order, level_above, named, quote
 from engine.feedback.wording import counted, listed
 from engine.files.data_files import CEFR
 from engine.language.measures import Language, own_count
@@ -14,7 +14,9 @@ GOOD_LEVELS = CEFR[2:]
 MAX_OVERUSED = 2
 
 
-def vocabulary(score: float, answers: Sequence[Language], *, says_little: bool) -> Criterion:
+def vocabulary(
+    score: float, answers: Sequence[Language], *, says_little: bool = False
+) -> Criterion:
     """With `says_little` no word is praised, since hard words in nonsense show nothing."""
     uses = [(answer.said, word) for answer in answers for word in answer.vocabulary]
     first_uses = {word.lemma: (said, word) for said, word in reversed(uses) if word.level}
@@ -30,7 +32,7 @@ def vocabulary(score: float, answers: Sequence[Language], *, says_little: bool) 
     if says_little:
         evidence.append("Hard words count only when they say something about the question.")
     elif good:
-        evidence.append(f"Your best words: {named(one.text for one in good)}.")
+        evidence.append(f"Your best words: {named(one.text.lower() for one in good)}.")
     worn: list[Quote] = []
     overused = too_often([word for _, word in uses], own_count(answers))[:MAX_OVERUSED]
     for lemma in overused:
@@ -39,9 +41,9 @@ def vocabulary(score: float, answers: Sequence[Language], *, says_little: bool) 
             for said, word in uses
             if word.lemma == lemma
         ]
-        evidence.append(f'You said "{_commonest(own)}" {counted(len(own), "time")}.')
+        evidence.append(f'You said "{_forms(own)}" {counted(len(own), "time")}.')
         worn += own
-    aim = levels_above(score)[0]
+    aim = level_above(score)
     next_level = f"Use more {aim} words. Choose exact words for things, actions and feelings."
     if worn:
         next_level = f'Find other words for "{worn[0].text.lower()}". {next_level}'
@@ -54,7 +56,7 @@ def vocabulary(score: float, answers: Sequence[Language], *, says_little: bool) 
     )
 
 
-def _commonest(quotes: Sequence[Quote]) -> str:
+def _forms(quotes: Sequence[Quote]) -> str:
     """Name a word as it was said, or by all its forms if there were several."""
     forms = Counter(one.text.lower() for one in quotes)
     return '" or "'.join(form for form, _ in forms.most_common())

@@ -13,7 +13,7 @@ import numpy as np
 from engine.answer.own_words import Said, Turn
 from engine.bundle import Bundle
 from engine.files.data_files import CEFR
-from engine.formats.heads import CriteriaHead, along
+from engine.formats.heads import MeasureNorm, along
 from engine.grammar.detector import MistakeDetector
 from engine.language.clause_types import find_clause_types
 from engine.language.lemmas import lemmas
@@ -99,19 +99,21 @@ def measures(answers: Sequence[Language]) -> dict[str, float]:
 
 
 def deviations(
-    found: Mapping[str, float], words: int, content: float, head: CriteriaHead
+    found: Mapping[str, float], words: int, content: float, norms: Mapping[str, MeasureNorm]
 ) -> dict[str, float]:
-    """Say how far each measure is above what is usual at this content, in standard deviations.
-
-    Few words scatter more and prove less, so their deviations shrink.
-    """
-    shrink = math.sqrt(min(words / PER, 1))
+    """Say how far each measure is above what is usual at this content, in standard deviations."""
+    shrink = reliability(words)
     each = (
         (name, shrink * (found[name] - along(norm.usual, content)) / norm.spread)
-        for name, norm in head.norms.items()
+        for name, norm in norms.items()
         if name in found
     )
     return {name: float(np.clip(value, -MAX_DEVIATION, MAX_DEVIATION)) for name, value in each}
+
+
+def reliability(words: int) -> float:
+    """Few words scatter more and prove less, so their deviations shrink by this."""
+    return math.sqrt(min(words / PER, 1))
 
 
 def lift(weights: Mapping[str, float], deviation: Mapping[str, float], trust: float = 1) -> float:

@@ -2,35 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from engine.casa.network import CasaNetwork, Prompt
-from engine.casa.prompt_text import answers_text
+from engine.casa.prompt_text import Passage, answers_text
 from train.cache import cached
 from train.casa.examples import CasaExample
 from train.progress import progress
 
 
 def with_tokens(texts: Sequence[CasaExample], network: CasaNetwork) -> list[CasaExample]:
-    settings = network.settings
-    if settings.llm_lora:
+    if network.settings.llm_lora:
         return list(texts)
+    each = progress(texts, "Reading")
+    return [replace(example, tokens=cached_states(network, example.passage)) for example in each]
 
+
+def cached_states(network: CasaNetwork, passage: Passage) -> Tensor:
     @torch.no_grad()
-    def read(example: CasaExample) -> NDArray[np.float16]:
-        return network.hidden_states([Prompt(passage=example.passage)])[0].half().cpu().numpy()
+    def read() -> NDArray[np.float16]:
+        return network.hidden_states([Prompt(passage=passage)])[0].half().cpu().numpy()
 
-    done = []
-    for example in progress(texts, "Reading"):
-        key = (
-            settings.llm,
-            settings.llm_layers,
-            settings.rubric,
-            answers_text(example.passage, settings),
-        )
-        done.append(replace(example, tokens=torch.from_numpy(cached(partial(read, example), *key))))
-    return done
+    settings = network.settings
+    key = settings.llm, settings.llm_layers, settings.rubric, answers_text(passage, settings)
+    return torch.from_numpy(cached(read, *key))

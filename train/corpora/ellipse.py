@@ -14,6 +14,10 @@ ESSAYS = "essays.jsonl.gz"
 class Essay(BaseModel):
     prompt: str  # its title only
     text: str
+    overall: float | None = None  # these four are the raters' marks, from 1 to 5
+    grammar: float | None = None
+    vocabulary: float | None = None
+    cohesion: float | None = None
 
 
 def read(data: Path) -> list[Essay]:

@@ -31,6 +31,11 @@ class WrittenAnswer(_WrittenRow):
     interview: str | None = None
 
 
+class PlainerAnswer(_WrittenRow):
+    answer: str
+    plainer: str  # the same, in easier words
+
+
 class ProcessSentence(BaseModel):
     steps: tuple[int, ...]  # the numbers of those that it tells
     text: str
@@ -57,6 +62,10 @@ def answers(
 
 def processes(split: str) -> list[ProcessAnswer]:
     return _rows("processes", split, ProcessAnswer)
+
+
+def plainer(split: str) -> list[PlainerAnswer]:
+    return _rows("plainer", split, PlainerAnswer)
 
 
 def mistakes(split: str) -> list[Utterance]:
