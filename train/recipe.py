@@ -12,7 +12,9 @@ from engine.errors import OracyError
 from engine.files.text_files import Location, describe, first_mistake, read_toml, validated
 from engine.formats.heads import (
     CasaSettings,
+    CriteriaSettings,
     DeliveryScale,
+    EditCheck,
     GrammarSettings,
     Knots,
     PhoneSettings,
@@ -135,14 +137,19 @@ class SpeechLlmRecipe(Settings):
 
 class GrammarRecipe(Settings):
     model: GrammarSettings
-    made_up_words: int = Field(ge=0)  # of fluent interviews, in which mistakes are planted
+    made_up_words: int = Field(ge=0)  # of clean speech, in which mistakes are planted
+    written_words: int = Field(default=0, ge=0)  # of the model-written mistakes, beside those
+    rehearsed_words: int = Field(default=0, ge=0)  # of the same, in each epoch on real mistakes
+    native_words: int = Field(default=0, ge=0)  # to be left alone, in each epoch of either stage
     made_up: Schedule  # the batch of these two is in tokens
     real: Schedule
     min_count: int = 8  # a rarer edit gets no tag
     plain_share: float = 0.1  # of passages, shown in lower case with no punctuation
+    language_model: str = EditCheck().language_model  # which checks the edits
     # To be reached on dev.
     precision: float
     correct_changed: float
+    native_changes: float = 4  # in 1,000 words
     min_certainty: float = Field(ge=0, le=1)
     min_mistakes: float = Field(default=0, ge=0)
 
@@ -175,6 +182,16 @@ class VoiceRecipe(Settings):
     false_alarms: float = Field(ge=0, lt=1)  # the share of lone dev answers that pass the threshold
 
 
+class CriteriaRecipe(Settings):
+    model: CriteriaSettings
+    # For each criterion, the levels that a standard deviation of each of its own measures adds.
+    own: dict[Literal["grammar", "vocabulary", "coherence"], dict[str, float]]
+    content: tuple[str, ...] = ()  # the measures that may move content
+    texts: int = Field(ge=10)  # the most of JLE's dev sections, and of the model-written answers
+    order_texts: int = Field(ge=10)  # likewise, of both together, for the order of sentences
+    order: Schedule
+
+
 class Recipe(Settings):
     seed: int = Field(ge=0)
     phones: PhoneRecipe | None = None
@@ -183,6 +200,7 @@ class Recipe(Settings):
     grammar: GrammarRecipe | None = None
     relevance: RelevanceRecipe | None = None
     voices: VoiceRecipe | None = None
+    criteria: CriteriaRecipe | None = None
 
 
 def load_recipe(
