@@ -34,10 +34,11 @@ class WordLabel(Record):
 
 def relabelled(result: Assessment, labels: Sequence[WordLabel]) -> Assessment:
     answers = tuple(_answer(number, answer, labels) for number, answer in enumerate(result.answers))
-    result = result.but(
-        criteria=_criteria(result.criteria, result.answers, answers),
-        criteria_if_overruled=_criteria(result.criteria_if_overruled, result.answers, answers),
-    )
+    if result.criteria and answers != result.answers:
+        result = result.but(
+            criteria=_criteria(result.criteria, result.answers, answers),
+            criteria_if_overruled=_criteria(result.criteria_if_overruled, result.answers, answers),
+        )
     if answers == result.answers:
         return result
     result = result.but(answers=answers)
@@ -58,8 +59,8 @@ def _letters(text: str) -> str:
 def _criteria(
     criteria: Criteria | None, before: Sequence[AnswerResult], now: Sequence[AnswerResult]
 ) -> Criteria | None:
-    """Take back what pronunciation's evidence says of the labels, if any has changed."""
-    if not (criteria and (old := criteria.pronunciation)) or before == now:
+    """Take back what pronunciation's evidence says of labels that may have changed."""
+    if not (criteria and (old := criteria.pronunciation)):
         return criteria
     quotes = tuple(
         one

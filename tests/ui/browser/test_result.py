@@ -63,7 +63,7 @@ def test_a_recording_plays_on_as_feedback_arrives_and_a_fix_is_undone(page, serv
     plant(services, profiled(3, answers=[first.but(corrections=None), second]), notes=b"notes")
     expect(page.locator("#writing")).to_be_visible()
     page.locator("summary", has_text="Vocabulary").click()
-    expect(notes := page.locator(".note:visible")).to_have_text(["Good: an easy word"])
+    expect(notes := page.locator(".quote-note:visible")).to_have_text(["Good: an easy word"])
     page.locator("summary", has_text="Grammar").press("Enter")
     expect(notes).to_have_text(grammars := ["To work on: a <slip>", "Good: a reason clause"])
     press(page, "See it in your words")

@@ -108,9 +108,9 @@ def test_every_key_marks_the_learner_who_is_shown(page, school, sound):
     page.evaluate("document.querySelector('oracy-player').opened = 0")
 
     keys(page, "Ben", *"eee")
-    expect(page.locator(".note:visible")).to_have_count(2)
+    expect(page.locator(".quote-note:visible")).to_have_count(2)
     page.locator("summary", has_text="Vocabulary").click()
-    expect(page.locator(".note:visible")).to_have_text(["Good: an easy word"])
+    expect(page.locator(".quote-note:visible")).to_have_text(["Good: an easy word"])
     expect(page.locator("oracy-player")).to_be_focused()
     page.route("**/assets/*", lambda route: route.abort())  # the first reading must wait for none
     keys(page, "Ben", "c", *"Good", "Escape", "n")
