@@ -27,7 +27,7 @@ from engine.casa.estimator import Estimator, with_level
 from engine.feedback import rationale
 from engine.feedback.check import faults
 from engine.feedback.findings import Findings
-from engine.feedback.tips import with_tips
+from engine.feedback.tips.choice import with_tips
 from engine.formats.heads import SpeechLlmHead
 from engine.grammar.corrector import Corrector
 from engine.phones.scorer import PhoneScorer

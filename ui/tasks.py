@@ -17,6 +17,7 @@ from engine.attempt import (
     MAX_TEXT_CHARACTERS,
     OPINION,
     OWN,
+    PROCESS,
     READ_ALOUD,
     Answer,
     Attempt,
@@ -26,7 +27,6 @@ from engine.attempt import (
     task_called,
 )
 from engine.errors import InputError, explain
-from engine.feedback.content import PROCESS
 from engine.feedback.wording import symbol
 from engine.files.data_files import data
 from engine.files.text_files import TextFileError, TomlTable, read_toml, validated

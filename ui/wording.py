@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from engine.attempt import OWN, LearnerVoice, Task
-from engine.feedback.task import named_steps
+from engine.feedback.tips.task import named_steps
 from engine.feedback.wording import data, symbol
 from engine.marks.scale import Label
 from engine.result import Assessment, Caution, FluencyMeasures, Issue, Tip, Word

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from engine.answer.timing import learners_words
 from engine.attempt import READ_ALOUD, Seconds
-from engine.feedback import rationale, task
+from engine.feedback import rationale
 from engine.feedback.findings import WELL, Findings
-from engine.feedback.tips import advise
+from engine.feedback.tips import task
+from engine.feedback.tips.choice import advise
 from engine.marks import scale
 from engine.marks.scale import Label
 from engine.result import MISCUES, AnswerResult, Assessment, Phone, Record, Word

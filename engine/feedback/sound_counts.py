@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from engine.feedback.pronunciation import by_sound, worst_first
+from engine.feedback.tips.pronunciation import by_sound, worst_first
 from engine.feedback.wording import names
 from engine.result import AnswerResult
 

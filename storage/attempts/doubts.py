@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Literal
 
-from engine.feedback.content import without_level
-from engine.feedback.task import is_doubt
+from engine.feedback.tips.content import without_level
+from engine.feedback.tips.task import is_doubt
 from engine.result import Assessment, Tip
 from storage.db.tables import AttemptRow
 

@@ -11,8 +11,8 @@ from sqlalchemy import ColumnElement, Text, cast, select
 from sqlalchemy.orm import Session
 
 from engine.attempt import READ_ALOUD, Task
-from engine.feedback.content import without_level
 from engine.feedback.relabel import WordLabel, relabelled
+from engine.feedback.tips.content import without_level
 from engine.marks import scale
 from engine.marks.adjustment import Adjustment
 from engine.result import Assessment, Estimate, Record

@@ -23,7 +23,7 @@ from pydantic import BaseModel
 
 from engine.answer.timing import learners_words
 from engine.attempt import LearnerVoice
-from engine.feedback import flow
+from engine.feedback.tips import flow
 from engine.result import AnswerResult, Correction, Stretch, Word
 from storage.attempts.saved_attempt import SavedAttempt
 from ui.components.html import interactive, load_script, problem_line, render

@@ -12,7 +12,7 @@ from engine.feedback import rationale
 from engine.feedback.check import faults, only_judged
 from engine.feedback.findings import Findings
 from engine.feedback.relabel import WordLabel, relabelled
-from engine.feedback.tips import with_tips
+from engine.feedback.tips.choice import with_tips
 from engine.phones.labels import timed
 from engine.result import AnswerResult, Assessment, LeftOut, Rating
 from engine.speechllm import reply

@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from engine.bundle import Bundle
-from engine.feedback.flow import HABITS, LONGER_RUNS, on_flow
+from engine.feedback.tips.flow import HABITS, LONGER_RUNS, on_flow
 from engine.fluency import rating
 from engine.fluency.counts import FluencyCounts, count
 from engine.formats.heads import FluencyScale

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from engine.errors import InputError
-from engine.feedback.task import OFF_TOPIC
+from engine.feedback.tips.task import OFF_TOPIC
 from engine.marks.adjustment import Adjustment, AdjustmentLine
 from engine.result import Feedback, Tip
 from storage.attempts.queue import Queue

@@ -9,7 +9,7 @@ from sqlalchemy import event
 
 from engine.assessor import Scores
 from engine.bundle import Bundle
-from engine.feedback.flow import on_flow
+from engine.feedback.tips.flow import on_flow
 from engine.result import AnswerResult, Assessment, Feedback, Stretch
 from storage.attempts.queue import Queue
 from storage.people.people import People

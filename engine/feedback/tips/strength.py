@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from engine.feedback import content, flow
 from engine.feedback.findings import WELL, Findings
+from engine.feedback.tips import content, flow
 from engine.feedback.wording import counted, name, names, quoted, symbol
 from engine.result import MISCUES
 

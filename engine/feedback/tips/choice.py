@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from engine.answer.timing import uninterrupted
 from engine.attempt import READ_ALOUD
-from engine.feedback import content, flow, pronunciation, task
 from engine.feedback.findings import Findings
-from engine.feedback.strength import strengths
+from engine.feedback.tips import content, flow, pronunciation, task
+from engine.feedback.tips.strength import strengths
 from engine.marks import scale
 from engine.result import AnswerResult, Assessment, Feedback, Tip
 from engine.text.readings import spoken_words

@@ -1,0 +1,1 @@
+"""The tips of each criterion, the choice among them, and a strength."""
