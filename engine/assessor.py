@@ -24,10 +24,9 @@ from engine.attempt import READ_ALOUD, Attempt
 from engine.audio.recordings import read_recordings
 from engine.bundle import Bundle, BundleError
 from engine.casa.estimator import Estimator, with_level
-from engine.feedback import rationale
-from engine.feedback.check import faults
 from engine.feedback.findings import Findings
-from engine.feedback.tips.choice import with_tips
+from engine.feedback.rationale import with_rationale
+from engine.feedback.tips.choice import with_tips, with_tips_revised
 from engine.formats.heads import SpeechLlmHead
 from engine.grammar.corrector import Corrector
 from engine.phones.scorer import PhoneScorer
@@ -132,9 +131,8 @@ class Scores:
         return cls(analysis.result, findings, excerpt, certainties)
 
     def composed(self) -> Assessment:
-        if self.findings is None:
-            return self.assessment
-        return rationale.composed(self.assessment, self.findings)
+        """The assessment with a rationale that needs no model."""
+        return with_rationale(self.assessment)
 
     def notes(self) -> bytes:
         """What the assessment leaves out, so that another process can write the feedback."""
@@ -174,16 +172,15 @@ class Explainer:
 
     def explain(self, scores: Scores) -> Assessment:
         """Run the stages that follow the scores."""
-        result = self._with_rationale(scores)
-        return self._with_corrections(result, scores.certainties)
+        result = self._with_corrections(scores.assessment, scores.certainties)
+        if any(answer.corrections for answer in result.answers):
+            result = with_tips_revised(result)
+        return with_rationale(result, self._written_rationale(scores))
 
-    def _with_rationale(self, scores: Scores) -> Assessment:
-        if self.speech_llm and scores.findings and scores.excerpt:
-            (text,) = inference.rationales(self.speech_llm, [(scores.excerpt, scores.findings)])
-            if not (why := next(faults(text, scores.findings), None)):
-                return rationale.attached(scores.assessment, scores.findings, text, "speechllm")
-            log.debug("The SpeechLLM's rationale was not shown: %s", why)
-        return scores.composed()
+    def _written_rationale(self, scores: Scores) -> str | None:
+        if not (self.speech_llm and scores.findings and scores.excerpt):
+            return None
+        return inference.rationales(self.speech_llm, [(scores.excerpt, scores.findings)])[0]
 
     def _with_corrections(
         self, result: Assessment, certainties: Sequence[Sequence[float] | None]

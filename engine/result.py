@@ -13,6 +13,7 @@ Issue = Literal["mispronounced", "stress", "omitted", "inserted", "replaced"]
 MISCUES = ("omitted", "inserted", "replaced")
 NotTheirs = Literal["other_voice", "other_language"]
 Caution = Literal["noisy", "clipped", "answers_missing", "copied", NotTheirs]
+CriterionName = Literal["fluency", "pronunciation", "grammar", "vocabulary", "coherence", "task"]
 MistakeKind = Literal[
     "agreement",
     "article",
@@ -224,11 +225,13 @@ class Tip(Record):
     words: tuple[str, ...] = ()
     phone: str | None = None
     about_task: bool = False  # it names a missed question or step, so overruling removes it
+    criterion: CriterionName | None = None  # attempts from before 0.11 lack it
 
 
 class Feedback(Record):
     rationale: str | None = None
-    source: Literal["speechllm", "composed"] | None = None
+    source: Literal["speechllm", "composed"] | None = None  # of what it says of the sound
+    on_content: str | None = None  # the rationale's sentences on content, which are always composed
     tips: tuple[Tip, ...] = ()
     strength: str | None = None
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from engine.attempt import READ_ALOUD
-from engine.feedback.wording import MAX_NAMED, name
+from engine.feedback.wording import MAX_NAMED, is_worth_praise, name
 from engine.marks import scale
 from engine.marks.scale import ASPECTS, WRONG_PHONE, Label
 from engine.result import MISCUES, AnswerResult, Assessment, Phone, Word
@@ -72,8 +72,13 @@ class Findings:
 
     @cached_property
     def best(self) -> Word | None:
-        worthy = (word for word in self.faultless if len(word.phones) >= MIN_PRAISED_PHONES)
-        return max(worthy, key=lambda word: len(word.phones), default=None)
+        """The longest faultless word that is worth praise. A name comes after any other."""
+        worthy = (
+            word
+            for word in self.faultless
+            if len(word.phones) >= MIN_PRAISED_PHONES and is_worth_praise(word)
+        )
+        return max(worthy, key=lambda w: (not w.text.istitle(), len(w.phones)), default=None)
 
 
 def wrong_sound(word: Word) -> Phone | None:

@@ -1,15 +1,21 @@
-"""Compose a rationale from the labels. It is the SpeechLLM's training text and its fallback."""
+"""Put a rationale together. The one that is composed from the labels is the SpeechLLM's training
+text and its fallback.
+"""
 
+import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 
+from engine.feedback import content_rationale
+from engine.feedback.check import faults
+from engine.feedback.content_findings import ContentFindings
 from engine.feedback.findings import POORLY, Findings, wrong_sound
-from engine.feedback.wording import data, listed, name, sound, symbol
+from engine.feedback.wording import NAMED, data, listed, name, sound, symbol
 from engine.marks.scale import ASPECTS
-from engine.result import AnswerResult, Assessment
+from engine.result import AnswerResult, Assessment, Feedback
 
-NAMED = re.compile(r'"(?P<word>[^"]*)"|/(?P<sound>[^/"]*)/')
+log = logging.getLogger("oracy")
 
 
 def compose(findings: Findings, pick: Callable[[Sequence[str]], str] = itemgetter(0)) -> str:
@@ -29,16 +35,45 @@ def compose(findings: Findings, pick: Callable[[Sequence[str]], str] = itemgette
     return " ".join(said)
 
 
-def composed(assessment: Assessment, findings: Findings) -> Assessment:
-    """Add the composed rationale, which needs no model, to an assessment."""
-    return attached(assessment, findings, for_learners(compose(findings), findings), "composed")
+def with_rationale(result: Assessment, written: str | None = None) -> Assessment:
+    """Add the rationale: of the sound, then of content.
+
+    `written` is the SpeechLLM's. If there is none or it fails the check, one is composed.
+    """
+    if findings := Findings.of_result(result):
+        text, source = for_learners(compose(findings), findings), "composed"
+        if written is not None:
+            if why := next(faults(written, findings), None):
+                log.debug("The SpeechLLM's rationale was not shown: %s", why)
+            else:
+                text, source = written, "speechllm"
+        text = _joined(text, *on_single_answers(result.answers, findings))
+        feedback = result.feedback or Feedback()
+        result = result.but(feedback=feedback.but(rationale=text, source=source, on_content=None))
+    return with_content(result)
 
 
-def attached(assessment: Assessment, findings: Findings, text: str, source: str) -> Assessment:
-    if not (feedback := assessment.feedback):
-        return assessment
-    text = " ".join([text, *on_single_answers(assessment.answers, findings)])
-    return assessment.but(feedback=feedback.but(rationale=text, source=source))
+def with_content(result: Assessment) -> Assessment:
+    """End the rationale with each sentence on content that passes the check, in place of any."""
+    content, on_content = ContentFindings.of(result), ""
+    for sentence in content_rationale.sentences(content):
+        if why := next(faults(_joined(on_content, sentence), None, content), None):
+            log.debug("A sentence on content was not shown: %s", why)
+        else:
+            on_content = _joined(on_content, sentence)
+    feedback = result.feedback or Feedback()
+    if not (on_content or feedback.on_content):
+        return result
+    on_sound = (feedback.rationale or "").removesuffix(feedback.on_content or "").rstrip()
+    text = _joined(on_sound, on_content) or None
+    source = feedback.source if on_sound else text and "composed"
+    return result.but(
+        feedback=feedback.but(rationale=text, source=source, on_content=on_content or None)
+    )
+
+
+def _joined(*texts: str) -> str:
+    return " ".join(filter(None, texts))
 
 
 def for_learners(rationale: str, findings: Findings) -> str:

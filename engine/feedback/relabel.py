@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from engine.answer.timing import learners_words
-from engine.attempt import READ_ALOUD, Seconds
-from engine.feedback import rationale
-from engine.feedback.findings import WELL, Findings
-from engine.feedback.tips import task
-from engine.feedback.tips.choice import advise
+from engine.attempt import Seconds
+from engine.feedback.findings import WELL
+from engine.feedback.rationale import with_rationale
+from engine.feedback.tips.choice import with_tips_revised
 from engine.marks import scale
 from engine.marks.scale import Label
 from engine.result import MISCUES, AnswerResult, Assessment, Phone, Record, Word
@@ -36,15 +34,7 @@ def relabelled(result: Assessment, labels: Sequence[WordLabel]) -> Assessment:
     answers = tuple(_answer(number, answer, labels) for number, answer in enumerate(result.answers))
     if answers == result.answers:
         return result
-    result = result.but(answers=answers)
-    rated = [answer for answer in answers if answer.is_judged]
-    findings = Findings.of(rated, read=result.part == READ_ALOUD)
-    if findings is None:
-        return result
-    said = [words for answer in rated for words in learners_words(answer)]
-    tips = result.feedback.tips if result.feedback else ()
-    feedback = advise(result, findings, said, [tip for tip in tips if task.is_on_task(tip)])
-    return rationale.composed(result.but(feedback=feedback), findings)
+    return with_rationale(with_tips_revised(result.but(answers=answers)))
 
 
 def _letters(text: str) -> str:

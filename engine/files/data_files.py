@@ -6,13 +6,14 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, create_model, model_validator
 
 from engine.files.text_files import TomlTable, read_text, read_toml, validated
 from engine.marks.scale import LABELS, Label
 from engine.text.arpabet import CONSONANTS, PHONE_IDS, VOWELS
 
 DATA = Path(__file__).parents[1] / "data"
+LANGUAGE = ("grammar", "vocabulary", "coherence")
 ISSUES = ("omitted", "replaced", "inserted", "stress")
 STRESSED = {f"{vowel}{stress}" for vowel in VOWELS for stress in "012"}
 
@@ -52,12 +53,29 @@ def _lower_case(word: str) -> str:
     return word
 
 
-def _fillable(sentence: str) -> str:
-    try:
-        sentence.format(word="", sound="")
-    except (LookupError, ValueError, AttributeError) as error:
-        raise ValueError("only {word} and {sound} can stand in braces") from error
-    return sentence
+def _fields(names: str) -> AfterValidator:
+    """Allow only these names in a sentence's braces."""
+
+    def check(sentence: str) -> str:
+        try:
+            sentence.format(**dict.fromkeys(names.split(), ""))
+        except (LookupError, ValueError, AttributeError) as error:
+            allowed = " and ".join(f"{{{name}}}" for name in names.split())
+            raise ValueError(
+                f"{f'only {allowed}' if allowed else 'nothing'} can stand in braces"
+            ) from error
+        return sentence
+
+    return AfterValidator(check)
+
+
+def _sentences(name: str, shape: Any = list, /, **fields: str) -> Any:
+    """Make the shape of a table with these keys, from the names that each may have in braces."""
+    keys: dict[str, Any] = {}
+    for key, names in fields.items():
+        sentence: Any = Annotated[Text, _fields(names)]
+        keys[key] = (Annotated[shape[sentence], Field(min_length=1)] if shape else sentence, ...)
+    return create_model(name, __base__=TomlTable, **keys)
 
 
 Text = Annotated[str, Field(pattern=r"\S")]
@@ -67,7 +85,7 @@ Number = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
 Phones = Annotated[str, AfterValidator(_pronunciation)]
 Pattern = Annotated[Text, AfterValidator(_pattern)]
 ByLabel = Annotated[dict[str, Texts], _keys(LABELS)]
-WordSentence = Annotated[Text, AfterValidator(_fillable)]
+WordSentence = Annotated[Text, _fields("word sound")]
 
 
 class Accents(TomlTable):
@@ -79,14 +97,12 @@ class Accents(TomlTable):
 class ContentLevel(TomlTable):
     start: Number = Field(alias="from")
     words_a_minute: Number
-    links: list[Lower]
-    steps: list[Lower]
 
 
 class ContentGuide(TomlTable):
     seconds: Annotated[dict[str, Number], _keys(("1", "3", "4", "5"))]
-    reasons: list[Lower]
-    ambiguous: list[Lower]
+    opinions: Annotated[list[Lower], Field(min_length=1)]
+    small_talk: list[Lower]
     set_phrases: Annotated[list[Annotated[Lower, AfterValidator(_pattern)]], Field(min_length=1)]
     levels: dict[Annotated[str, Field(pattern=r"^[ABC][12]\+?$")], ContentLevel]
     instead: Annotated[dict[Lower, Texts], Field(min_length=1)]
@@ -121,7 +137,17 @@ class JudgePrompt(TomlTable):
     examples: list[JudgeExample]
 
 
+class ContentSentences(TomlTable):
+    task: Annotated[Text, _fields("")]
+    stronger: Annotated[Text, _fields("one other")]
+    equal: Annotated[Text, _fields("all")]
+    names: Annotated[dict[str, Text], _keys(LANGUAGE)]
+    good: Annotated[dict[str, Annotated[Text, _fields("said")]], _keys(LANGUAGE)]
+    faulty: Annotated[dict[str, Annotated[Text, _fields("said")]], _keys(("grammar", "vocabulary"))]
+
+
 class RationaleSentences(TomlTable):
+    content: ContentSentences
     accuracy: ByLabel
     reading: dict[Label, Texts]
     fluency: ByLabel
@@ -144,7 +170,40 @@ class ToneCues(TomlTable):
     aspects: dict[Literal["accuracy", "fluency", "prosody"], Pattern]
     tones: Annotated[dict[str, Pattern], _keys(LABELS)]
     issues: Annotated[dict[str, Pattern], _keys(ISSUES)]
+    criteria: Annotated[dict[str, Pattern], _keys((*LANGUAGE, "task"))]
+    content: Annotated[dict[str, Pattern], _keys(("stronger", "equal", "fault"))]
 
+
+NEXT, MISTAKE, STOP = "said next_level", "said better rule count", "said count seconds"
+TIPS: dict[str, Any] = {
+    "grammar": _sentences(
+        "grammar", mistake=MISTAKE, mistakes=MISTAKE, also="said better", doubt=NEXT, next=NEXT
+    ),
+    "vocabulary": _sentences(
+        "vocabulary", overused="said others", repeated="said", plain="said word others", next="said"
+    ),
+    "coherence": _sentences("coherence", next=NEXT),
+    "task": _sentences("task", next=NEXT, too_short="said"),
+    "pronunciation": _sentences("pronunciation", next="said"),
+    "fluency": _sentences(
+        "fluency",
+        **dict.fromkeys(("stop", "stops", "reading_stop", "reading_stops"), STOP),
+        **dict.fromkeys(("slow", "reading_slow"), "count goal"),
+        **dict.fromkeys(("repeats", "clause_pauses"), "said"),
+        **dict.fromkeys(("short_runs", "slow_words", "long_pauses"), ""),
+        fillers="said count",
+        hurried="count",
+        next="next_level",
+    ),
+    "strength": _sentences(
+        "strength",
+        None,
+        **dict.fromkeys((*LANGUAGE, "word"), "said"),
+        **dict.fromkeys(("faultless", "most_words", "whole_text"), ""),
+        pace="count",
+        sound="sound said",
+    ),
+}
 
 SHAPES: dict[str, Any] = {
     "accents": Accents,
@@ -153,6 +212,9 @@ SHAPES: dict[str, Any] = {
     "judge": JudgePrompt,
     "rationale": RationaleSentences,
     "sounds": Annotated[dict[str, SoundAdvice], _keys(PHONE_IDS, STRESSED)],
+    "tips": create_model(
+        "tips", __base__=TomlTable, **{name: (shape, ...) for name, shape in TIPS.items()}
+    ),
     "tone": ToneCues,
 }
 

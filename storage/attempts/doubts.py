@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from engine.feedback.tips.content import without_level
+from engine.feedback.tips.released import without_level
 from engine.feedback.tips.task import is_doubt
 from engine.result import Assessment, Tip
 from storage.db.tables import AttemptRow

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from engine.attempt import READ_ALOUD, Task
 from engine.feedback.relabel import WordLabel, relabelled
-from engine.feedback.tips.content import without_level
+from engine.feedback.tips.released import without_level
 from engine.marks import scale
 from engine.marks.adjustment import Adjustment
 from engine.result import Assessment, Estimate, Record
@@ -293,7 +293,9 @@ def as_shown(
     if result:
         result = relabelled(result, _labels(row))
         result = doubts.overruled(result) if doubts.is_overruled(attempt) else result
-        result = doubts.without_task_tips(result) if hand_in.settled_by_mark else result
+        # A learner who disputes a doubt is not told to act on it, until a mark upholds it.
+        if hand_in.settled_by_mark or (hand_in.claimed and not hand_in.mark):
+            result = doubts.without_task_tips(result)
         result = hand_in.adjustment.of(result) if hand_in.adjustment else result
         hidden = for_learner and hand_in.assignment.rules.hidden
         if hidden or hand_in.mark or hand_in.adjustment:

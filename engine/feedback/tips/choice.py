@@ -1,74 +1,144 @@
 """The tips stage: choose the few tips that will help most, and a strength."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
 
-from engine.answer.timing import uninterrupted
+from engine.answer.timing import learners_words, uninterrupted
 from engine.attempt import READ_ALOUD
-from engine.feedback.findings import Findings
-from engine.feedback.tips import content, flow, pronunciation, task
+from engine.feedback.findings import POORLY, Findings
+from engine.feedback.tips import flow, grammar, habits, next_steps, pronunciation, task
+from engine.feedback.tips.released import with_criterion
 from engine.feedback.tips.strength import strengths
+from engine.feedback.wording import name
 from engine.marks import scale
-from engine.result import AnswerResult, Assessment, Feedback, Tip
-from engine.text.readings import spoken_words
+from engine.result import CRITERIA, Assessment, Criteria, Feedback, Label, Tip
 
 MAX_TIPS = 3
-CLEAR_LEAD = 0.5  # of delivery over content, before content comes first
+MAX_READING_TIPS = 2
+CONTENT = ("task", "coherence", "grammar", "vocabulary")
 
 
-def with_tips(result: Assessment, said: flow.Said, questions: Sequence[str]) -> Assessment:
+@dataclass
+class Candidates:
+    """Every tip that is true of an attempt. In each list, a criterion's best tip is its first."""
+
+    urgent: list[Tip]  # the task, or the text, was not done
+    again: list[Tip]  # a mistake was made more than once
+    once: list[Tip]
+    next_steps: list[Tip]
+    sure: list[Tip] = field(default_factory=list)  # those of `once` that outweigh a next step
+
+    @property
+    def every(self) -> list[Tip]:
+        """All but the urgent ones."""
+        return list(dict.fromkeys((*self.again, *self.once, *self.next_steps)))
+
+
+def with_tips(
+    result: Assessment, said: flow.Said, questions: Sequence[str], unscored: Criteria | None = None
+) -> Assessment:
     """Add the tips and a strength. `said` has every answer's words.
 
-    If no answer's sound was judged, there are only tips on the task.
+    `unscored` stands in for the criteria where the bundle has none.
     """
-    on_task = tuple(task.on_task(result, questions))[:MAX_TIPS]
-    if (findings := Findings.of_result(result)) is None:
-        return result.but(feedback=Feedback(tips=on_task)) if on_task else result
     each = zip(said, result.answers, strict=True)
     judged = [words for own, a in each if a.is_judged for words in uninterrupted(own, a.left_out)]
-    return result.but(feedback=advise(result, findings, judged, on_task))
+    on_content = _on_content(result, result.criteria or unscored)
+    return _advised(result, judged, list(task.on_task(result, questions)), on_content)
 
 
-def advise(
-    assessment: Assessment, findings: Findings, said: flow.Said, on_task: Sequence[Tip] = ()
-) -> Feedback:
-    text, on_content = None, []
-    if assessment.part != READ_ALOUD:
-        written = " ".join(map(_own_text, assessment.answers))
-        text = spoken_words(written)
-        steps = content.next_steps(
-            text,
-            assessment.part,
-            sum(answer.transcript is not None for answer in assessment.answers),
-            assessment.content,
-            score=assessment.score,
-            count=sum(bool(spoken_words(word)) for word in written.split()),
-            pace=flow.pace_goal(said) or math.inf,
-        )
-        is_read_out = "copied" in assessment.warnings and assessment.content is None
-        on_content = [] if is_read_out else list(steps)
+def with_tips_revised(result: Assessment) -> Assessment:
+    """Choose again from the result alone, after corrections, a teacher's labels or overruling.
+
+    It lacks the questions, so the tips on doubts stay. So do those on content, with no criteria.
+    """
+    stored = list(map(with_criterion, result.feedback.tips if result.feedback else ()))
+    on_content = _on_content(result, result.criteria)
+    if result.criteria is None and result.content is not None:
+        is_corrected = any(answer.corrections for answer in result.answers)
+        kept = set(CONTENT) - ({"grammar"} if is_corrected else set())
+        on_content = [tip for tip in stored if tip.criterion in kept and not task.is_on_task(tip)]
+    said = [words for a in result.answers if a.is_judged for words in learners_words(a)]
+    return _advised(result, said, list(filter(task.is_on_task, stored)), on_content)
+
+
+def _on_content(result: Assessment, criteria: Criteria | None) -> list[Tip]:
+    return [] if result.part == READ_ALOUD else list(next_steps.on_content(result, criteria))
+
+
+def _advised(
+    result: Assessment, said: flow.Said, on_task: list[Tip], on_content: list[Tip]
+) -> Assessment:
+    findings = Findings.of_result(result)
+    order = _weakest_first(result, findings)
+    found = Candidates(on_task, *grammar.on_mistakes(result.answers), on_content)
+    found.sure += found.once
+    if findings:
+        _add_pronunciation(found, findings)
+    on_fluency = _add_fluency(found, result, said, findings and findings.labels.get("fluency"))
+    if order[0] not in {tip.criterion for tip in found.every}:
+        found.next_steps += (t for t in next_steps.on_delivery(result) if t.criterion == order[0])
+    tips = tuple(islice(_ranked(found, order), MAX_TIPS))
+    faulted = {tip.criterion for tip in (*tips, *on_fluency)}
+    strength = next(strengths(result, findings, said, faulted), None)
+    if not (tips or strength or findings or result.feedback):
+        return result
+    return result.but(feedback=(result.feedback or Feedback()).but(tips=tips, strength=strength))
+
+
+def _add_pronunciation(found: Candidates, findings: Findings) -> None:
+    found.urgent += islice(pronunciation.on_reading(findings), MAX_READING_TIPS)
     again, once = pronunciation.on_sounds(findings)
-    on_flow = list(flow.on_flow(said, assessment.fluency_measures, findings.labels.get("fluency")))
-
-    labels = (findings.labels.get(aspect, "Excellent") for aspect in ("accuracy", "fluency"))
-    accuracy, fluency = map(scale.LABELS.index, labels)
-    kinds = [again + once, on_flow] if accuracy <= fluency or again else [on_flow, once]
-    lead = (assessment.delivery or 0) - (assessment.content or 0)
-    kinds.insert(0 if assessment.content is None or lead >= CLEAR_LEAD else 2, on_content)
-    ranked = [
-        *on_task,
-        *list(pronunciation.on_reading(findings))[:2],
-        *(tip for kind in kinds for tip in kind[:1]),  # one of each kind before a second of any
-        *again[1:],
-        *(tip for kind in kinds for tip in kind[1:]),
-    ]
-    tips = tuple(dict.fromkeys(ranked))[:MAX_TIPS]
-    strength = next(strengths(findings, said, text, flowing=not on_flow), None)
-    return Feedback(tips=tips, strength=strength)
+    found.again += again
+    found.once += once
+    # A word that was nearly clear may be the scorer's slip.
+    poor = {name(word) for word in findings.flagged if word.label in POORLY}
+    found.sure += (tip for tip in once if poor & set(tip.words))
 
 
-def _own_text(answer: AnswerResult) -> str:
-    """The transcript, without other voices' words or those that were read out."""
-    others = {place for place, word in enumerate(answer.words) if word.other_voice}
-    left_out, words = others.union(answer.copied), (answer.transcript or "").split()
-    return " ".join(word for place, word in enumerate(words) if place not in left_out)
+def _add_fluency(
+    found: Candidates, result: Assessment, said: flow.Said, label: Label | None
+) -> list[Tip]:
+    if result.part == READ_ALOUD:
+        tips = list(flow.on_reading(said, label))
+    else:
+        measures, fillers = result.fluency_measures, list(habits.on_fillers(result.answers))
+        found.again += fillers
+        hesitations = [*fillers, *habits.on_hesitation(said, measures)]
+        tips = flow.on_free_speech(said, measures, label, hesitations)
+    found.next_steps += tips
+    return tips
+
+
+def _weakest_first(result: Assessment, findings: Findings | None) -> list[str]:
+    """Order the criteria. One that has no score goes by its side's, or else by the labels."""
+    labels = findings.labels if findings else {}
+    accuracy, fluency = (
+        scale.LABELS.index(labels.get(aspect, "Excellent")) for aspect in ("accuracy", "fluency")
+    )
+    delivery = ["pronunciation", "fluency"][:: 1 if accuracy <= fluency else -1]
+    if result.part == READ_ALOUD:
+        return [*delivery, *CONTENT]
+    scores = dict.fromkeys(CONTENT, result.content or 0)
+    scores |= dict.fromkeys(delivery, result.delivery or scale.MAX_SCORE)
+    scores |= {key: one.score for key in CRITERIA if (one := getattr(result.criteria, key, None))}
+    return sorted(scores, key=scores.__getitem__)
+
+
+def _ranked(found: Candidates, criteria: Sequence[str]) -> Iterator[Tip]:
+    """Yield the tips: the weakest criterion's first, then mistakes, then the others' next steps.
+
+    A criterion has one tip before any has two. Whatever the criteria, a mistake that was made
+    once never comes before one that was made again.
+    """
+    yield from found.urgent
+    again, once = set(found.again), set(found.once)
+    groups = [own for one in criteria if (own := [t for t in found.every if t.criterion == one])]
+    leading = [own[0] for own in groups]
+    sure = [tip for tip in leading if tip in again or tip in found.sure]
+    others = sorted((tip for own in groups for tip in own[1:]), key=lambda tip: tip not in again)
+    ranked = dict.fromkeys((*leading[:1], *sure, *leading, *others))
+    mistakes = again | once
+    in_turn = iter(sorted(filter(mistakes.__contains__, ranked), key=once.__contains__))
+    yield from (next(in_turn) if tip in mistakes else tip for tip in ranked)

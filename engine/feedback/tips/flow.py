@@ -1,34 +1,29 @@
-"""Tips on pace, pauses, fillers and repeats."""
+"""Tips on pace and pauses."""
 
 from collections.abc import Iterator, Sequence
 
 from engine.answer.timing import long_stops, timing, total
 from engine.attempt import Seconds
 from engine.feedback.findings import WELL
-from engine.feedback.wording import name
-from engine.fluency.rating import PER
+from engine.feedback.wording import leading_up, name, tip
+from engine.fluency.clauses import ends_sentence
 from engine.result import FluencyMeasures, Label, Tip, Word
 
 Said = Sequence[Sequence[Word]]  # each uninterrupted stretch of spoken words, with their times
 
 SLOW_WORDS_A_MINUTE = 100  # the intermediate anchor
+BRISK_WORDS_A_MINUTE = 190  # faster than this is not praised,
+HURRIED_WORDS_A_MINUTE = 220  # and faster than this gets a tip
 STEP_WORDS_A_MINUTE = 20
-MIN_WORDS = 5
-MIN_TIMES = 3  # for a habit
-TOO_OFTEN = 1.5  # times as often as at the next level
-HABITS = {
-    "clause_pauses": "You often stopped in the middle of an idea. Finish the idea, and then stop.",
-    "fillers": 'You often said "um" or "er". Think first, and then start your sentence.',
-    "repeats": "You often repeated words or started again. After a small mistake, keep going.",
-}
-LONGER_RUNS = "You said only a few words between pauses. Say your words in longer groups."
-FASTER = "You said your words slowly. Give the same answer again, a little faster."
-SHORTER_PAUSES = "Your pauses were long. Think of your next words early."
+MIN_WORDS = 5  # for a pace, and
+MIN_STEADY_WORDS = 15  # for a fast or a good one: anyone says a single sentence quickly
+MIN_RUNS = 3
+LONGEST_REST: Seconds = 3.0  # that a reader may take at a full stop
 
 
-def words_a_minute(said: Said) -> int | None:
+def words_a_minute(said: Said, min_words: int = MIN_WORDS) -> int | None:
     pace = total(map(timing, said))
-    return round(60 * pace.words_per_second) if pace.words >= MIN_WORDS else None
+    return round(60 * pace.words_per_second) if pace.words >= min_words else None
 
 
 def pace_goal(said: Said) -> int | None:
@@ -37,36 +32,66 @@ def pace_goal(said: Said) -> int | None:
     return round(pace + STEP_WORDS_A_MINUTE, -1) if pace and pace < SLOW_WORDS_A_MINUTE else None
 
 
+def good_pace(said: Said) -> int | None:
+    """Return the words a minute, if they were neither slow nor fast."""
+    pace = words_a_minute(said, MIN_STEADY_WORDS) or 0
+    return pace if SLOW_WORDS_A_MINUTE <= pace <= BRISK_WORDS_A_MINUTE else None
+
+
 def long_pauses(said: Said) -> list[tuple[Seconds, Word]]:
     """List the long stops in all answers, each with the word before it."""
     return [stop for answer in said for stop in long_stops(answer)]
 
 
-def on_flow(
-    said: Said, measures: FluencyMeasures | None = None, fluency: Label | None = None
-) -> Iterator[Tip]:
-    """Yield the tips. With `measures`, fluency under Good gets one, and Good gets none on pace."""
-    tips = list(_on_stops(said))
-    if measures:
-        tips += _on_habits(measures)
+def on_reading(said: Said, fluency: Label | None) -> Iterator[Tip]:
+    """A reader has the words already, so these tips never speak of thinking or ideas."""
+    stops = [
+        (seconds, word)
+        for seconds, word in long_pauses(said)
+        if seconds > LONGEST_REST or not ends_sentence(word.text)
+    ]
+    if stops:
+        seconds, words, place = _longest(said, stops)
+        after = name(words[place + 1])
+        key = "reading_stops" if stops[1:] else "reading_stop"
+        yield tip("fluency", key, said=after, count=len(stops), seconds=f"{seconds:.1f}")
+    if (goal := pace_goal(said)) and fluency not in WELL:
+        yield tip("fluency", "reading_slow", count=words_a_minute(said), goal=goal)
+    yield from _on_hurry(said)
+
+
+def on_free_speech(
+    said: Said, measures: FluencyMeasures | None, fluency: Label | None, habits: Sequence[Tip] = ()
+) -> list[Tip]:
+    """List the tips. With `measures`, fluency under Good gets one, and Good is never too slow."""
+    tips = list(habits)
+    if stops := long_pauses(said):
+        seconds, words, place = _longest(said, stops)
+        before = leading_up(words, place + 1)
+        key = "stops" if stops[1:] else "stop"
+        found = tip("fluency", key, said=before, count=len(stops), seconds=f"{seconds:.1f}")
+        tips.insert(0 if stops[1:] else len(tips), found)  # one stop is no habit
+    tips += _on_hurry(said)
     if not (measures and fluency in WELL):
-        tips += _on_pace(said)
+        if goal := pace_goal(said):
+            tips.append(tip("fluency", "slow", count=words_a_minute(said), goal=goal))
         if measures and not tips:
             tips += _on_speed(measures)
-    yield from tips
+    return tips
 
 
-def _on_habits(measures: FluencyMeasures) -> Iterator[Tip]:
-    """Advise on the hesitation that is furthest over what the next level does."""
-    excess = {
-        text: one.value - one.next_level
-        for kind, text in HABITS.items()
-        if (one := getattr(measures, kind)).next_level is not None
-        and one.value >= TOO_OFTEN * one.next_level
-        and round(one.value * measures.syllables / PER) >= MIN_TIMES
-    }
-    if excess:
-        yield Tip(text=max(excess, key=excess.__getitem__))
+def _longest(
+    said: Said, stops: Sequence[tuple[Seconds, Word]]
+) -> tuple[Seconds, Sequence[Word], int]:
+    """Give the longest stop's length, its stretch of words, and the place of the word before it."""
+    seconds, before = max(stops, key=lambda stop: stop[0])
+    each = ((words, n) for words in said for n, word in enumerate(words) if word is before)
+    return seconds, *next(each)
+
+
+def _on_hurry(said: Said) -> Iterator[Tip]:
+    if (pace := words_a_minute(said, MIN_STEADY_WORDS) or 0) > HURRIED_WORDS_A_MINUTE:
+        yield tip("fluency", "hurried", count=pace)
 
 
 def _on_speed(measures: FluencyMeasures) -> Iterator[Tip]:
@@ -74,28 +99,10 @@ def _on_speed(measures: FluencyMeasures) -> Iterator[Tip]:
     run, rate, share = measures.run_length, measures.articulation_rate, measures.pause_share
     if run.next_level and rate.next_level and share.next_level:
         reached = {
-            FASTER: rate.value / rate.next_level,
-            SHORTER_PAUSES: (1 - share.value) / (1 - share.next_level),
+            "slow_words": rate.value / rate.next_level,
+            "long_pauses": (1 - share.value) / (1 - share.next_level),
         }
-        if measures.syllables >= MIN_TIMES * run.value:  # or the answer's end cut the run short
-            reached[LONGER_RUNS] = run.value / run.next_level
-        if reached[text := min(reached, key=reached.__getitem__)] < 1:
-            yield Tip(text=text)
-
-
-def _on_stops(said: Said) -> Iterator[Tip]:
-    if pauses := long_pauses(said):
-        seconds, before = max(pauses, key=lambda pause: pause[0])
-        opening = "You stopped for"
-        if len(pauses) > 1:
-            opening = f"You made {len(pauses)} long stops. The longest was"
-        text = f'{opening} {seconds:.1f} seconds after "{name(before)}".'
-        yield Tip(text=f"{text} Think of your next words early.", words=(name(before),))
-
-
-def _on_pace(said: Said) -> Iterator[Tip]:
-    if goal := pace_goal(said):
-        yield Tip(
-            text=f"You said {words_a_minute(said)} words a minute. Try for about {goal}. "
-            "Say your words in groups, not one by one."
-        )
+        if measures.syllables >= MIN_RUNS * run.value:  # or the answer's end cut the run short
+            reached["short_runs"] = run.value / run.next_level
+        if reached[key := min(reached, key=reached.__getitem__)] < 1:
+            yield tip("fluency", key)

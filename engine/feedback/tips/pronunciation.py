@@ -10,9 +10,11 @@ from engine.marks.scale import WRONG_PHONE
 from engine.phones.lexicon import dictionary
 from engine.result import MISCUES, Phone, Tip, Word
 from engine.text.arpabet import bare, is_vowel
+from engine.text.readings import spoken_words
 
 AGAIN = 2  # times that a sound was wrong in flagged words
 AGAIN_UNFLAGGED = 3  # or in any words, if that was most of the times that it was said
+MIN_SOUNDS = 2
 
 Slips = list[tuple[Word, Phone]]
 
@@ -23,13 +25,13 @@ def on_reading(findings: Findings) -> Iterator[Tip]:
     if skipped := names(omitted):
         more = f"{len(omitted)} words, such as " if len(omitted) > MAX_NAMED else ""
         text = f"Read every word of the text. We did not hear {more}{quoted(skipped)}."
-        yield Tip(text=text, words=skipped)
+        yield _on_words(text, skipped)
     if other := next((word for word in words if word.issue == "replaced"), None):
         text = f'The text says "{name(other)}", but we heard "{other.heard}". Say it again slowly.'
-        yield Tip(text=text, words=(name(other),))
+        yield _on_words(text, (name(other),))
     if added := names(word for word in words if word.issue == "inserted"):
         text = f"Read only the words of the text. We also heard {quoted(added)}."
-        yield Tip(text=text, words=added)
+        yield _on_words(text, added)
 
 
 def on_sounds(findings: Findings) -> tuple[list[Tip], list[Tip]]:
@@ -82,7 +84,11 @@ def _tip(slips: Slips, *, drill: bool) -> Tip:
     text = f"Practise /{advice['ipa']}/ in {quoted(named)}.{_instead(slips)} {advice['how']}"
     if drill:
         text += f" Then practise with {listed([f'{word!r}' for word in advice['practise']])}."
-    return Tip(text=text, words=named, phone=phone.phone)
+    return Tip(text=text, words=named, phone=phone.phone, criterion="pronunciation")
+
+
+def _on_words(text: str, words: tuple[str, ...]) -> Tip:
+    return Tip(text=text, words=words, criterion="pronunciation")
 
 
 def _instead(slips: Slips) -> str:
@@ -96,13 +102,16 @@ def _instead(slips: Slips) -> str:
 
 
 def _on_whole_words(flagged: Sequence[Word]) -> Iterator[Tip]:
+    # Nobody can count the syllables of "2024", or say "a" one sound at a time.
+    flagged = [w for w in flagged if len(w.phones) >= MIN_SOUNDS and name(w)[:1].isalpha()]
     if word := next((word for word in flagged if word.issue == "stress"), None):
         strong = [phone.stress for phone in word.phones if phone.stress is not None].index(1)
-        text = f'In "{name(word)}", make syllable {strong + 1} longer and louder than the others.'
-        yield Tip(text=text, words=(name(word),))
+        which = spoken_words(f"{strong + 1}th")[0]
+        text = f'In "{name(word)}", make the {which} syllable longer and louder than the others.'
+        yield _on_words(text, (name(word),))
     if unclear := names(w for w in flagged if w.issue == "mispronounced" and not _has_tip(w)):
         text = f"Say {quoted(unclear)} slowly, one sound at a time, then faster."
-        yield Tip(text=text, words=unclear)
+        yield _on_words(text, unclear)
 
 
 def _has_tip(word: Word) -> bool:

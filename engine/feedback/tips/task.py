@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
+from engine.feedback.wording import listed
 from engine.result import Assessment, Step, Tip
 
 MAX_NAMED, MAX_QUOTED = 3, 70  # questions, and the characters of each
@@ -13,10 +14,10 @@ OWN_WORDS = "Some of this follows a sample or a list of phrases. Say your own id
 
 def on_task(result: Assessment, questions: Sequence[str]) -> Iterator[Tip]:
     if "copied" in result.warnings and not result.message:  # which has said the same
-        yield Tip(text=OWN_WORDS)
+        yield Tip(text=OWN_WORDS, criterion="task")
     doubts = list(_doubts(result, questions))
     for text in doubts or [STRAYED] * bool(result.if_overruled):
-        yield Tip(text=text, about_task=True)
+        yield Tip(text=text, about_task=True, criterion="task")
 
 
 def is_doubt(tip: Tip) -> bool:
@@ -36,7 +37,7 @@ def _doubts(result: Assessment, questions: Sequence[str]) -> Iterator[str]:
         more = [f"{len(missed) - MAX_NAMED} more"] * (len(missed) > MAX_NAMED)
         yield (
             "Answer each question in your first sentence, with a fact or an example. "
-            f"Look again at {_listed(named + more)}"
+            f"Look again at {listed(named + more)}"
         )
     elif result.on_topic is False:
         yield OFF_TOPIC
@@ -51,11 +52,7 @@ def _doubts(result: Assessment, questions: Sequence[str]) -> Iterator[str]:
 
 
 def named_steps(steps: Sequence[Step]) -> str:
-    return f"step{'s' * (len(steps) > 1)} {_listed([str(step.number) for step in steps])}"
-
-
-def _listed(items: Sequence[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
+    return f"step{'s' * (len(steps) > 1)} {listed([str(step.number) for step in steps])}"
 
 
 def _quoted(text: str) -> str:

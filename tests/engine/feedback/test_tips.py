@@ -1,9 +1,9 @@
 import re
 
 import pytest
+from engine.feedback.tips.content import next_steps
 
 from engine.feedback.tips.choice import advise
-from engine.feedback.tips.content import next_steps
 from engine.feedback.tips.pronunciation import by_sound
 from engine.feedback.wording import data
 from engine.phones.lexicon import dictionary
