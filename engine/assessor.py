@@ -29,9 +29,11 @@ from engine.feedback.rationale import with_rationale
 from engine.feedback.tips.choice import with_tips, with_tips_revised
 from engine.formats.heads import SpeechLlmHead
 from engine.grammar.corrector import Corrector
+from engine.grammar.detector import MistakeDetector
+from engine.improve.improver import Progress, no_progress, with_improved
 from engine.phones.scorer import PhoneScorer
 from engine.relevance.check import Relevance, check_task, with_achievement
-from engine.result import Assessment, Word
+from engine.result import Assessment, Correction, Word
 from engine.runtime import backbones, devices, memory
 from engine.speechllm import inference
 from engine.speechllm.excerpt import Excerpt, needing_work, word_audio
@@ -98,6 +100,22 @@ class Assessor:
             return scores.assessment
         return self.explainer.explain(scores)
 
+    def improve(
+        self, result: Assessment, questions: Sequence[str], progress: Progress = no_progress
+    ) -> Assessment:
+        """Add `improved` to each answer for which a version one level better passes the checks.
+
+        `questions` has one for each answer. `progress` is called every token or two, and may
+        block, or raise to stop. The language model is loaded for this call alone.
+        """
+        return with_improved(
+            result,
+            questions,
+            lambda text: self.explainer.correct(text),
+            lambda attempt: self.analyse(attempt).result,
+            progress,
+        )
+
     @cached_property
     def explainer(self) -> "Explainer":
         """The feedback's models. They load when first needed, so that no score waits for them."""
@@ -159,7 +177,9 @@ class Explainer:
         self.speech_llm = (
             inference.load_for_inference(bundle, speech_llm) if speech_llm and explains else None
         )
-        self._corrector = Corrector(bundle, grammar) if grammar else None
+        self._corrector = (
+            Corrector(MistakeDetector.load(bundle, grammar), grammar) if grammar else None
+        )
         memory.release()
 
     @staticmethod
@@ -169,6 +189,7 @@ class Explainer:
             inference.download(speech_llm.settings)
         if grammar := bundle.manifest.grammar:
             backbones.download(grammar.settings.backbone)
+            backbones.download(grammar.check.language_model)
 
     def explain(self, scores: Scores) -> Assessment:
         """Run the stages that follow the scores."""
@@ -176,6 +197,9 @@ class Explainer:
         if any(answer.corrections for answer in result.answers):
             result = with_tips_revised(result)
         return with_rationale(result, self._written_rationale(scores))
+
+    def correct(self, text: str) -> tuple[Correction, ...]:
+        return self._corrector.correct(text) if self._corrector else ()
 
     def _written_rationale(self, scores: Scores) -> str | None:
         if not (self.speech_llm and scores.findings and scores.excerpt):

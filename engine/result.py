@@ -26,6 +26,7 @@ MistakeKind = Literal[
     "preposition",
     "pronoun",
     "quantifier",
+    "spelling",
     "tense",
     "verb_form",
     "word_choice",
