@@ -23,7 +23,9 @@ from engine.answer.transcriber import NOT_LIVE, LiveWindows, Transcriber
 from engine.attempt import READ_ALOUD, Attempt
 from engine.audio.recordings import read_recordings
 from engine.bundle import Bundle, BundleError
-from engine.casa.estimator import Estimator, with_level
+from engine.casa.estimator import Estimator, estimate_levels, with_level
+from engine.criteria.profile import Profiler, with_criteria
+from engine.criteria.unscored import unscored
 from engine.feedback.findings import Findings
 from engine.feedback.rationale import with_rationale
 from engine.feedback.tips.choice import with_tips, with_tips_revised
@@ -31,6 +33,7 @@ from engine.formats.heads import SpeechLlmHead
 from engine.grammar.corrector import Corrector
 from engine.grammar.detector import MistakeDetector
 from engine.improve.improver import Progress, no_progress, with_improved
+from engine.language.measures import detector_of
 from engine.phones.scorer import PhoneScorer
 from engine.relevance.check import Relevance, check_task, with_achievement
 from engine.result import Assessment, Correction, Word
@@ -64,7 +67,10 @@ class Assessor:
         self.phone_scorer = PhoneScorer.load(self.bundle)
         self.transcriber = Transcriber(self.bundle, self.phone_scorer)
         self.fluency_scale = self.bundle.casa.delivery.fluency
-        self.estimator = Estimator(self.bundle)
+        self.detector = detector_of(self.bundle)
+        self.estimator = Estimator(self.bundle, self.detector)
+        criteria = self.bundle.manifest.criteria
+        self.profiler = Profiler(self.bundle, criteria) if criteria else None
         relevance = self.bundle.manifest.relevance
         self.relevance = Relevance(self.bundle, relevance) if relevance else None
         memory.release()
@@ -85,8 +91,11 @@ class Assessor:
         result = with_copying(result, own_words)
         achievement = check_task(result, own_words, self.relevance)
         result = with_achievement(result, achievement)
-        result = with_level(result, own_words, achievement, self.estimator)
-        result = with_tips(result, [a.words for a in answers], [a.question for a in answers])
+        levels = estimate_levels(result, own_words, achievement, self.estimator)
+        result = with_level(result, own_words, levels)
+        result = with_criteria(result, attempt, own_words, achievement, levels, self.profiler)
+        said, questions = [a.words for a in answers], [a.question for a in answers]
+        result = with_tips(result, said, questions, result.criteria or unscored(result, own_words))
         return AttemptAnalysis(result, answers, own_words)
 
     def score(self, attempt: Attempt, live: LiveWindows = NOT_LIVE) -> "Scores":

@@ -14,6 +14,10 @@ from engine.text.arpabet import CONSONANTS, PHONE_IDS, VOWELS
 
 DATA = Path(__file__).parents[1] / "data"
 LANGUAGE = ("grammar", "vocabulary", "coherence")
+CEFR = ("A1", "A2", "B1", "B2", "C1", "C2")
+WORD_CLASSES = (
+    "subject determiner noun adjective comparative adverb verb s past participle ing".split()
+)
 ISSUES = ("omitted", "replaced", "inserted", "stress")
 STRESSED = {f"{vowel}{stress}" for vowel in VOWELS for stress in "012"}
 
@@ -78,6 +82,19 @@ def _sentences(name: str, shape: Any = list, /, **fields: str) -> Any:
     return create_model(name, __base__=TomlTable, **keys)
 
 
+def _word_pattern(pattern: str) -> str:
+    if unknown := set(re.findall(r"<([^|\s>]*)>?", pattern)) - set(WORD_CLASSES):
+        raise ValueError(f"<{min(unknown)}> is not one of {', '.join(WORD_CLASSES)}")
+    if not re.fullmatch(r"[^][]*|([^][]+ )?\[ [^][]+ \]( [^][]+)?", pattern):
+        raise ValueError("expected at most one [ and ], each with a space around it")
+    if all(
+        slot[0] in "![]." or slot[-1] == "?"
+        for slot in pattern.split("[")[-1].split("]")[0].split()
+    ):
+        raise ValueError("expected a word that must be there")
+    return pattern
+
+
 Text = Annotated[str, Field(pattern=r"\S")]
 Texts = Annotated[list[Text], Field(min_length=1)]
 Lower = Annotated[Text, AfterValidator(_lower_case)]
@@ -86,6 +103,7 @@ Phones = Annotated[str, AfterValidator(_pronunciation)]
 Pattern = Annotated[Text, AfterValidator(_pattern)]
 ByLabel = Annotated[dict[str, Texts], _keys(LABELS)]
 WordSentence = Annotated[Text, _fields("word sound")]
+WordPattern = Annotated[Lower, AfterValidator(_word_pattern)]
 
 
 class Accents(TomlTable):
@@ -156,6 +174,20 @@ class ContentSentences(TomlTable):
     faulty: Annotated[dict[str, Annotated[Text, _fields("said")]], _keys(("grammar", "vocabulary"))]
 
 
+class ClauseType(TomlTable):
+    name: Text
+    level: Annotated[str, Field(pattern=r"^[ABC][12]$")]
+    example: Text
+    patterns: list[WordPattern]
+
+
+class LanguageGuide(TomlTable):
+    small_words: list[Lower]
+    links: dict[str, Annotated[dict[str, list[WordPattern]], _keys((), CEFR)]]
+    link_patterns: dict[Lower, list[WordPattern]]
+    clauses: dict[str, ClauseType]
+
+
 class RationaleSentences(TomlTable):
     content: ContentSentences
     accuracy: ByLabel
@@ -221,6 +253,7 @@ SHAPES: dict[str, Any] = {
     "heteronyms": Heteronyms,
     "improve": ImprovePrompt,
     "judge": JudgePrompt,
+    "language": LanguageGuide,
     "rationale": RationaleSentences,
     "sounds": Annotated[dict[str, SoundAdvice], _keys(PHONE_IDS, STRESSED)],
     "tips": create_model(
@@ -231,7 +264,10 @@ SHAPES: dict[str, Any] = {
 
 
 def data(name: str) -> dict[str, Any]:
-    """Return the fields of `engine/data/NAME.toml`. `topicless` has one field, `words`."""
+    """Return the fields of `engine/data/NAME.toml`. `topicless` has one field, `words`.
+
+    `word_levels` has a field for each headword, which is its level.
+    """
     return _every_file()[name]
 
 
@@ -243,6 +279,21 @@ def _every_file() -> dict[str, dict[str, Any]]:
         path = DATA / f"{name}.toml"
         files[name] = read_toml(path)
         validated(path, files[name], shape)
-    lines = read_text(DATA / "topicless.txt").lower().splitlines()
-    words = (word for line in lines if not line.lstrip().startswith("#") for word in line.split())
-    return files | {"topicless": {"words": frozenset(words)}}
+    topicless = frozenset(map(str.lower, _words("topicless")))
+    return files | {"topicless": {"words": topicless}, "word_levels": _word_levels()}
+
+
+def _words(name: str) -> list[str]:
+    lines = read_text(DATA / f"{name}.txt").splitlines()
+    return [word for line in lines if not line.lstrip().startswith("#") for word in line.split()]
+
+
+def _word_levels() -> dict[str, str]:
+    levels: dict[str, str] = {}
+    level = CEFR[0]
+    for word in _words("word_levels"):
+        if word in CEFR:
+            level = word
+        else:
+            levels.setdefault(word.lower(), level)
+    return levels

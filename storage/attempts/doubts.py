@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Literal
 
+from engine.feedback.rationale import with_content
+from engine.feedback.tips.choice import with_tips_revised
 from engine.feedback.tips.released import without_level
 from engine.feedback.tips.task import is_doubt
 from engine.result import Assessment, Tip
@@ -36,12 +38,22 @@ def is_overruled(row: AttemptRow) -> bool:
 
 def overruled(result: Assessment) -> Assessment:
     """Give back the level, and drop the tips about the task. The model's doubts stay on record."""
-    if result.if_overruled:  # the tips lead up from the level that was held down
+    if result.if_overruled:  # an old tip leads up from the level that was held down
         result = with_each_tip(result, without_level)
-    return without_task_tips(result).overruled()
+    restored = without_doubt_tips(result).overruled()
+    if not result.criteria_if_overruled:
+        return restored
+    return with_content(with_tips_revised(restored))
 
 
 def without_task_tips(result: Assessment) -> Assessment:
+    """Drop what tells of the doubts. A task criterion that rests on them becomes "can't tell"."""
+    if result.criteria and result.criteria_if_overruled:
+        result = result.but(criteria=result.criteria.but(task=None))
+    return without_doubt_tips(result)
+
+
+def without_doubt_tips(result: Assessment) -> Assessment:
     return with_each_tip(result, lambda tip: None if is_doubt(tip) else tip)
 
 

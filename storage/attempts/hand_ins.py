@@ -23,7 +23,7 @@ from storage.db.tables import AssignmentRow, AttemptRow, CountingRule, HandInRow
 MarkKind = Literal["blind", "edited", "accepted"]
 MAX_ATTEMPTS = 99
 YEARS = range(2000, 3000)
-LEVEL_FIELDS = (*Estimate.model_fields, "if_overruled")
+LEVEL_FIELDS = (*Estimate.model_fields, "if_overruled", "criteria", "criteria_if_overruled")
 
 
 class AssignmentRules(Record):
@@ -293,9 +293,9 @@ def as_shown(
     if result:
         result = relabelled(result, _labels(row))
         result = doubts.overruled(result) if doubts.is_overruled(attempt) else result
-        # A learner who disputes a doubt is not told to act on it, until a mark upholds it.
-        if hand_in.settled_by_mark or (hand_in.claimed and not hand_in.mark):
-            result = doubts.without_task_tips(result)
+        result = doubts.without_task_tips(result) if hand_in.settled_by_mark else result
+        if hand_in.claimed and not hand_in.mark:  # they dispute it, and a teacher will decide
+            result = doubts.without_doubt_tips(result)
         result = hand_in.adjustment.of(result) if hand_in.adjustment else result
         hidden = for_learner and hand_in.assignment.rules.hidden
         if hidden or hand_in.mark or hand_in.adjustment:

@@ -36,15 +36,15 @@ class Candidates:
 
 
 def with_tips(
-    result: Assessment, said: flow.Said, questions: Sequence[str], unscored: Criteria | None = None
+    result: Assessment, said: flow.Said, questions: Sequence[str], criteria: Criteria | None = None
 ) -> Assessment:
     """Add the tips and a strength. `said` has every answer's words.
 
-    `unscored` stands in for the criteria where the bundle has none.
+    `criteria` stand in for the result's own, where its bundle has none.
     """
     each = zip(said, result.answers, strict=True)
     judged = [words for own, a in each if a.is_judged for words in uninterrupted(own, a.left_out)]
-    on_content = _on_content(result, result.criteria or unscored)
+    on_content = _on_content(result, result.criteria or criteria)
     return _advised(result, judged, list(task.on_task(result, questions)), on_content)
 
 
