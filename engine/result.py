@@ -179,6 +179,7 @@ class Quote(Record):
     word: int  # where it begins among the transcript's space-separated words
     note: str  # what it shows, such as "B2 word" or "a reason"
     is_good: bool = True
+    level: str | None = None  # the CEFR level of a word, a link or a clause type
 
 
 class Criterion(Record):

@@ -22,7 +22,9 @@ def coherence(
     uses.sort(key=lambda use: -CEFR.index(use[1].level))
     links = [link for _, link in uses]
     quotes = [
-        quote(said, link.start, link.end, NOTES.get(link.kind, "a linking word"))
+        quote(said, link.start, link.end, NOTES.get(link.kind, "a linking word")).but(
+            level=link.level
+        )
         for said, link in uses
     ]
     said = (one.text.lower().replace("i ", "I ") for one in quotes)

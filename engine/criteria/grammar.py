@@ -19,7 +19,7 @@ def grammar(score: float, answers: Sequence[Language], *, accuracy_is_weaker: bo
     by_name: dict[str, list[Quote]] = {}
     for said, clause in uses:
         by_name.setdefault(clause.name, []).append(
-            quote(said, clause.start, clause.end, clause.name)
+            quote(said, clause.start, clause.end, clause.name).but(level=clause.level)
         )
     rate = round(mistake_rate(answers) or 0)
     evidence = (

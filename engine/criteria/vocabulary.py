@@ -20,7 +20,7 @@ def vocabulary(score: float, answers: Sequence[Language], *, says_little: bool) 
     first_uses = {word.lemma: (said, word) for said, word in reversed(uses) if word.level}
     counts = Counter(word.level for _, word in first_uses.values())
     good = [
-        quote(said, word.place, word.place + 1, f"{level} word")
+        quote(said, word.place, word.place + 1, f"{level} word").but(level=level)
         for level in reversed(GOOD_LEVELS if counts.keys() & GOOD_LEVELS else CEFR[1:2])
         for said, word in reversed(first_uses.values())
         if word.level == level and not says_little

@@ -1,14 +1,19 @@
 """What feedback may say of a free answer's content: how its criteria compare, and its quotes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 from engine.feedback.mistakes import by_mistake, corrected_places
-from engine.feedback.wording import not_their_own, phrase
-from engine.files.data_files import LANGUAGE
+from engine.feedback.wording import MIN_PRAISED_LETTERS, not_their_own, phrase
+from engine.files.data_files import CEFR, LANGUAGE
+from engine.marks import scale
 from engine.result import Assessment, Criterion, Quote
 
 CLEAR_GAP = 0.25  # half of a half step; criteria that are closer than this are called equal
+LEAST_NOTABLE = {"grammar": "B1", "vocabulary": "B1", "coherence": "A2"}
+ALWAYS_NOTABLE = "B2"
+MIN_CLAUSE_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -24,22 +29,18 @@ class ContentFindings:
         judged: dict[str, Criterion] = {
             name: one for name in LANGUAGE if (one := getattr(result.criteria, name, None))
         }
-        corrected = corrected_places(result.answers)
-        written = [(answer.transcript or "").split() for answer in result.answers]
-        not_theirs = not_their_own(result.answers)
-
-        def fits(quote: Quote) -> bool:
-            places = range(quote.word, quote.word + len(quote.text.split()))
-            said = phrase(written[quote.answer][places.start : places.stop])
-            own = {(quote.answer, place) for place in places}
-            is_mended = quote.is_good and own & corrected
-            return said == phrase(quote.text.split()) and not (own & not_theirs or is_mended)
-
+        own = _is_own(result)
+        doubted = corrected_places(result.answers).union(
+            *(_places(one) for each in judged.values() for one in each.quotes if not one.is_good)
+        )
         good: dict[str, list[str]] = {name: [] for name in LANGUAGE}
         faulty: dict[str, list[str]] = {name: [] for name in LANGUAGE}
         for name, criterion in judged.items():
-            for quote in filter(fits, criterion.quotes):
-                (good if quote.is_good else faulty)[name].append(phrase(quote.text.split()))
+            for quote in sorted(filter(own, criterion.quotes), key=lambda one: -_rank(one)):
+                if not quote.is_good:
+                    faulty[name].append(phrase([quote.text]))
+                elif _is_notable(quote, name, criterion.score) and not _places(quote) & doubted:
+                    good[name].append(phrase([quote.text]))
         # Only a correction has been checked well enough to be called a mistake.
         mistakes = (one for group in by_mistake(result.answers) for one in group)
         faulty["grammar"] = [phrase(one.said.split()) for one in mistakes]
@@ -59,6 +60,34 @@ class ContentFindings:
     def praised(self) -> list[str]:
         """The criteria that have something to praise, the strongest first."""
         return [name for name in self.scores if self.good[name] and name != self.weakest]
+
+
+def _places(quote: Quote) -> set[tuple[int, int]]:
+    return {(quote.answer, quote.word + step) for step in range(len(quote.text.split()))}
+
+
+def _is_own(result: Assessment) -> Callable[[Quote], bool]:
+    """Make a test that a quote is in the transcript, and was neither read out nor another's."""
+    written = [(answer.transcript or "").split() for answer in result.answers]
+    not_theirs = not_their_own(result.answers)
+
+    def is_own(quote: Quote) -> bool:
+        said = written[quote.answer][quote.word : quote.word + len(quote.text.split())]
+        return phrase(said) == phrase([quote.text]) and not _places(quote) & not_theirs
+
+    return is_own
+
+
+def _rank(quote: Quote) -> int:
+    return CEFR.index(quote.level) if quote.level in CEFR else 0
+
+
+def _is_notable(quote: Quote, name: str, score: float) -> bool:
+    """Whether it is of the learner's own level at least, and more than "so" or "it had"."""
+    own = min(CEFR.index(scale.level(score).rstrip("+")), CEFR.index(ALWAYS_NOTABLE))
+    is_whole = len(quote.text.split()) >= MIN_CLAUSE_WORDS or name != "grammar"
+    is_hard = _rank(quote) >= max(own, CEFR.index(LEAST_NOTABLE[name]))
+    return is_hard and is_whole and len(quote.text) >= MIN_PRAISED_LETTERS
 
 
 def _did_task(result: Assessment) -> bool:

@@ -123,7 +123,8 @@ class ContentGuide(TomlTable):
     small_talk: list[Lower]
     set_phrases: Annotated[list[Annotated[Lower, AfterValidator(_pattern)]], Field(min_length=1)]
     levels: dict[Annotated[str, Field(pattern=r"^[ABC][12]\+?$")], ContentLevel]
-    instead: Annotated[dict[Lower, Texts], Field(min_length=1)]
+    plain: dict[Lower, Texts]
+    instead: dict[Lower, Texts]
 
 
 class Heteronym(TomlTable):
@@ -216,16 +217,16 @@ class ToneCues(TomlTable):
     content: Annotated[dict[str, Pattern], _keys(("stronger", "equal", "fault"))]
 
 
-NEXT, MISTAKE, STOP = "said next_level", "said better rule count", "said count seconds"
+NEXT, MISTAKE, STOP = "said next_level", "said better rule times", "said count seconds"
 TIPS: dict[str, Any] = {
     "grammar": _sentences(
-        "grammar", mistake=MISTAKE, mistakes=MISTAKE, also="said better", doubt=NEXT, next=NEXT
+        "grammar", mistake=MISTAKE, mistakes=MISTAKE, also="said better", doubt="said", next=NEXT
     ),
     "vocabulary": _sentences(
         "vocabulary", overused="said others", repeated="said", plain="said word others", next="said"
     ),
-    "coherence": _sentences("coherence", next=NEXT),
-    "task": _sentences("task", next=NEXT, too_short="said"),
+    "coherence": _sentences("coherence", links=NEXT, next=NEXT),
+    "task": _sentences("task", next=NEXT, ending=NEXT, too_short="said"),
     "pronunciation": _sentences("pronunciation", next="said"),
     "fluency": _sentences(
         "fluency",
@@ -241,7 +242,7 @@ TIPS: dict[str, Any] = {
         "strength",
         None,
         **dict.fromkeys((*LANGUAGE, "word"), "said"),
-        **dict.fromkeys(("faultless", "most_words", "whole_text"), ""),
+        **dict.fromkeys(("faultless", "task", "most_words", "whole_text"), ""),
         pace="count",
         sound="sound said",
     ),

@@ -16,7 +16,7 @@ from engine.result import CRITERIA, Assessment, Criteria, Feedback, Label, Tip
 
 MAX_TIPS = 3
 MAX_READING_TIPS = 2
-CONTENT = ("task", "coherence", "grammar", "vocabulary")
+CONTENT = ("grammar", "task", "coherence", "vocabulary")  # in a tie
 
 
 @dataclass
@@ -27,7 +27,9 @@ class Candidates:
     again: list[Tip]  # a mistake was made more than once
     once: list[Tip]
     next_steps: list[Tip]
-    sure: list[Tip] = field(default_factory=list)  # those of `once` that outweigh a next step
+    sure: list[Tip] = field(
+        default_factory=list
+    )  # of the last two, those that any listener would raise
 
     @property
     def every(self) -> list[Tip]:
@@ -78,7 +80,7 @@ def _advised(
         _add_pronunciation(found, findings)
     on_fluency = _add_fluency(found, result, said, findings and findings.labels.get("fluency"))
     if order[0] not in {tip.criterion for tip in found.every}:
-        found.next_steps += (t for t in next_steps.on_delivery(result) if t.criterion == order[0])
+        found.next_steps += next_steps.in_general(result, order[0])
     tips = tuple(islice(_ranked(found, order), MAX_TIPS))
     faulted = {tip.criterion for tip in (*tips, *on_fluency)}
     strength = next(strengths(result, findings, said, faulted), None)
@@ -108,6 +110,8 @@ def _add_fluency(
         hesitations = [*fillers, *habits.on_hesitation(said, measures)]
         tips = flow.on_free_speech(said, measures, label, hesitations)
     found.next_steps += tips
+    if label in POORLY or flow.stands_out(said):
+        found.sure += tips
     return tips
 
 

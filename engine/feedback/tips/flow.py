@@ -17,7 +17,7 @@ HURRIED_WORDS_A_MINUTE = 220  # and faster than this gets a tip
 STEP_WORDS_A_MINUTE = 20
 MIN_WORDS = 5  # for a pace, and
 MIN_STEADY_WORDS = 15  # for a fast or a good one: anyone says a single sentence quickly
-MIN_RUNS = 3
+MIN_RUNS = MANY_STOPS = 3
 LONGEST_REST: Seconds = 3.0  # that a reader may take at a full stop
 
 
@@ -41,6 +41,11 @@ def good_pace(said: Said) -> int | None:
 def long_pauses(said: Said) -> list[tuple[Seconds, Word]]:
     """List the long stops in all answers, each with the word before it."""
     return [stop for answer in said for stop in long_stops(answer)]
+
+
+def stands_out(said: Said) -> bool:
+    """Whether a listener would notice the stops or the hurry, whatever else was weaker."""
+    return len(long_pauses(said)) >= MANY_STOPS or any(_on_hurry(said))
 
 
 def on_reading(said: Said, fluency: Label | None) -> Iterator[Tip]:

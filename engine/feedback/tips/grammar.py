@@ -15,7 +15,8 @@ def on_mistakes(answers: Sequence[AnswerResult]) -> tuple[list[Tip], list[Tip]]:
 
 def _tip(corrections: Sequence[Correction]) -> Tip:
     first, *others = map(_pair, corrections)
-    fields = first | {"rule": corrections[0].rule or "", "count": str(len(corrections))}
+    times = "twice" if len(others) == 1 else f"{len(corrections)} times"
+    fields = first | {"rule": corrections[0].rule or "", "times": times}
     found = tip("grammar", "mistakes" if others else "mistake", **fields)
     if other := next((one for one in others if one["said"].lower() != first["said"].lower()), None):
         found = found.but(text=f"{found.text} {tip('grammar', 'also', **other).text}")

@@ -2,96 +2,117 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from engine.feedback.tips import quoting
-from engine.feedback.tips.quoting import Sentence
-from engine.feedback.wording import data, phrase, tip
+from engine.feedback.tips.quoting import MAX_WORDS, Quoter, Sentence
+from engine.feedback.wording import data, distinct, phrase, tip
 from engine.result import Assessment, Criteria, Criterion, Tip
 
 ADVANCED = 4.25  # from B2+, advice that fits everybody is not worth reading
-WORDS_AROUND = 2
+WORDS_AROUND = 2  # that may make a set phrase
 
 
 def on_content(result: Assessment, criteria: Criteria | None) -> Iterator[Tip]:
-    own = quoting.own_sentences(result)
+    quoter = Quoter(result)
     if result.content is None:
-        if own and "copied" not in result.warnings:
-            yield tip("task", "too_short", said=own[0].text)
+        if quoter.sentences and "copied" not in result.warnings:
+            yield tip("task", "too_short", said=quoter.sentences[0].text)
         return
     if criteria is None:
         return
     # Under a doubt, the task's next level is to mend that, and `task.py` says how.
     if (task := _to_raise(criteria.task)) and not result.criteria_if_overruled:
-        said = "" if "answers_missing" in result.warnings else quoting.main_idea(own)
-        yield tip("task", "next", said=said, next_level=task.next_level)
+        yield _on_task(task, quoter, is_whole="answers_missing" not in result.warnings)
     if coherence := _to_raise(criteria.coherence):
-        said = quoting.unjoined_pair(own, coherence.quotes) or quoting.main_idea(own)
-        yield tip("coherence", "next", said=said, next_level=coherence.next_level)
+        yield _on_coherence(coherence, quoter)
     if criteria.vocabulary:
-        yield from _on_vocabulary(criteria.vocabulary, own)
-    if grammar := _to_raise(criteria.grammar):
-        yield _on_grammar(grammar, own)
+        yield from _on_vocabulary(criteria.vocabulary, quoter)
+    is_corrected = any(answer.corrections for answer in result.answers)
+    if (grammar := _to_raise(criteria.grammar)) and not is_corrected:
+        yield from _on_grammar(grammar, quoter)
 
 
-def on_delivery(result: Assessment) -> Iterator[Tip]:
-    """Yield tips for when delivery is the weaker side, and no one word or pause is to blame."""
-    criteria = result.criteria or Criteria()
-    if fluency := _to_raise(criteria.fluency):
-        yield tip("fluency", "next", next_level=fluency.next_level)
-    # Its own next level may name a word that a teacher has since passed.
-    if _to_raise(criteria.pronunciation):
-        yield tip("pronunciation", "next", said=quoting.main_idea(quoting.own_sentences(result)))
+def in_general(result: Assessment, name: str) -> Iterator[Tip]:
+    """Yield a tip for a criterion that is weak, though no one word or pause is to blame."""
+    if criterion := _to_raise(getattr(result.criteria, name, None)):
+        if name == "pronunciation":  # its next level may name a word that a teacher has passed
+            yield tip("pronunciation", "next", said=Quoter(result).sentence())
+        elif name == "fluency":
+            yield tip("fluency", "next", next_level=criterion.next_level)
+        elif name == "grammar":
+            yield tip("grammar", "next", next_level=criterion.next_level)
 
 
 def _to_raise(criterion: Criterion | None) -> Criterion | None:
     return criterion if criterion and criterion.next_level and criterion.score < ADVANCED else None
 
 
-def _on_grammar(grammar: Criterion, own: Sequence[Sentence]) -> Tip:
-    """Quote a sentence that is right only where the next level is a new kind of clause."""
+def _on_task(task: Criterion, quoter: Quoter, *, is_whole: bool) -> Tip:
+    said = quoter.opinion() if is_whole else ""
+    if is_whole and not said and (last := quoter.last()):
+        return tip("task", "ending", said=last, next_level=task.next_level)
+    said = said or (quoter.sentence() if is_whole else "")
+    return tip("task", "next", said=said, next_level=task.next_level)
+
+
+def _on_coherence(coherence: Criterion, quoter: Quoter) -> Tip:
+    said = quoter.unjoined_pair(coherence.quotes)
+    links = Counter(phrase([one.text]).lower() for one in coherence.quotes if one.is_good)
+    if links and not said:
+        return tip(
+            "coherence",
+            "links",
+            said=max(links, key=links.__getitem__),
+            next_level=coherence.next_level,
+        )
+    return tip("coherence", "next", said=said or quoter.sentence(), next_level=coherence.next_level)
+
+
+def _on_grammar(grammar: Criterion, quoter: Quoter) -> Iterator[Tip]:
+    """A sentence with no doubt on it is quoted only if the next level is a new kind of clause."""
     clauses = data("language")["clauses"].values()
     if any(clause["example"] in (grammar.next_level or "") for clause in clauses):
-        said = quoting.short_sentence(own, grammar.quotes)
-        return tip("grammar", "next", said=said, next_level=grammar.next_level)
-    doubted = next((quote.text for quote in grammar.quotes if not quote.is_good), "")
-    return tip("grammar", "doubt", said=phrase(doubted.split()), next_level=grammar.next_level)
+        yield tip(
+            "grammar", "next", said=quoter.simple(grammar.quotes), next_level=grammar.next_level
+        )
+    elif said := next((quoter.around(one) for one in grammar.quotes if not one.is_good), ""):
+        yield tip("grammar", "doubt", said=said)
 
 
-def _on_vocabulary(vocabulary: Criterion, own: Sequence[Sentence]) -> Iterator[Tip]:
+def _on_vocabulary(vocabulary: Criterion, quoter: Quoter) -> Iterator[Tip]:
     """Its next level names a level, which a teacher may hide, so these have their own words."""
-    instead = data("content")["instead"]
-    overused = Counter(phrase([q.text]).lower() for q in vocabulary.quotes if not q.is_good)
-    plain = list(_plain_words(own))
-    replaceable = Counter(word for word, _ in plain if word in overused)
-    if replaceable:
-        word = replaceable.most_common(1)[0][0]
-        yield tip("vocabulary", "overused", said=word, others=_either(instead[word]))
-    elif not _to_raise(vocabulary):
-        return
-    elif plain:
-        word, said = min(plain, key=lambda use: list(instead).index(use[0]))
-        yield tip("vocabulary", "plain", said=said, word=word, others=_either(instead[word]))
-    elif overused:
-        yield tip("vocabulary", "repeated", said=overused.most_common(1)[0][0])
-    else:
-        yield tip("vocabulary", "next", said=quoting.main_idea(own))
-
-
-def _plain_words(own: Sequence[Sentence]) -> Iterator[tuple[str, str]]:
-    """Yield each use of a word that has better ones, with the words around it."""
     guide = data("content")
-    fixed = re.compile(rf"\b({'|'.join(guide['set_phrases'])})\b")
-    for sentence in own:
-        for place, written in enumerate(sentence.words):
-            word = phrase([written])
-            # With a capital inside a sentence, it is part of a name.
-            if (word if place else word.lower()) in guide["instead"]:
-                near = sentence.words[max(place - WORDS_AROUND, 0) : place + WORDS_AROUND + 1]
-                if not fixed.search(phrase(near).lower()):
-                    is_short = len(sentence.words) <= quoting.SHORT_WORDS
-                    yield word.lower(), sentence.text if is_short else phrase(near)
+    overused = distinct(phrase([one.text]).lower() for one in vocabulary.quotes if not one.is_good)
+    instead = guide["plain"] | guide["instead"]
+    for word in overused:
+        if word in instead and any(_can_replace(word, one) for one in quoter.sentences):
+            yield tip("vocabulary", "overused", said=word, others=_either(instead[word]))
+            return
+    if _to_raise(vocabulary):
+        repeated = (tip("vocabulary", "repeated", said=word) for word in overused)
+        found = next(_on_plain_words(quoter), None) or next(repeated, None)
+        yield found or tip("vocabulary", "next", said=quoter.sentence())
 
 
-def _either(words: Sequence[str]) -> str:
+def _on_plain_words(quoter: Quoter) -> Iterator[Tip]:
+    for word, others in data("content")["plain"].items():
+        holding = {
+            s for s in quoter.sentences if len(s.words) <= MAX_WORDS and _can_replace(word, s)
+        }
+        if said := quoter.sentence(holding.__contains__):
+            yield tip("vocabulary", "plain", said=said, word=word, others=_either(others))
+
+
+def _can_replace(word: str, sentence: Sentence) -> bool:
+    """Whether the sentence has the word outside a set phrase, and outside a name."""
+    fixed = rf"\b({'|'.join(data('content')['set_phrases'])})\b"
+    for place, written in enumerate(sentence.words):
+        if phrase([written if place else written.lower()]) == word:
+            near = sentence.words[max(place - WORDS_AROUND, 0) : place + WORDS_AROUND + 1]
+            if not re.search(fixed, phrase(near).lower()):
+                return True
+    return False
+
+
+def _either(words: list[str]) -> str:
     return " or ".join(f'"{word}"' for word in words)

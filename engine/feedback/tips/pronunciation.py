@@ -27,7 +27,7 @@ def on_reading(findings: Findings) -> Iterator[Tip]:
         text = f"Read every word of the text. We did not hear {more}{quoted(skipped)}."
         yield _on_words(text, skipped)
     if other := next((word for word in words if word.issue == "replaced"), None):
-        text = f'The text says "{name(other)}", but we heard "{other.heard}". Say it again slowly.'
+        text = f'The text says "{name(other)}", but we heard "{other.heard}". Read it again slowly.'
         yield _on_words(text, (name(other),))
     if added := names(word for word in words if word.issue == "inserted"):
         text = f"Read only the words of the text. We also heard {quoted(added)}."

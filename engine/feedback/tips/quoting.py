@@ -1,21 +1,20 @@
 """Choose the sentences of a free answer that a tip can quote."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from engine.feedback.mistakes import corrected_places
 from engine.feedback.wording import data, not_their_own, phrase
-from engine.fluency.clauses import ends_sentence
+from engine.fluency.clauses import ends_sentence, letters
 from engine.fluency.repeats import written_repeats
 from engine.result import Assessment, Quote
-from engine.text.readings import spoken_words
 from engine.text.sentences import sentences
 from engine.text.words import is_filler
 
 MIN_WORDS, MAX_WORDS = 3, 16
-SHORT_WORDS = 8
+SHORT_WORDS = 9
+WORDS_AROUND = 2
 
 
 @dataclass(frozen=True)
@@ -52,30 +51,51 @@ def own_sentences(result: Assessment) -> list[Sentence]:
     return found
 
 
-def main_idea(own: Sequence[Sentence]) -> str:
-    """Quote the first opinion, or else the first sentence."""
-    opinion = re.compile(rf"\b({'|'.join(map(re.escape, data('content')['opinions']))})\b")
-    ranked = sorted(_quotable(own), key=lambda one: not opinion.search(one.text.lower()))
-    return ranked[0].text if ranked else ""
+class Quoter:
+    """Gives each tip its own sentence. Each method returns "" when it has none that fits."""
 
+    def __init__(self, result: Assessment) -> None:
+        self.sentences = own_sentences(result)
+        self._statements = list(filter(_is_statement, self.sentences))
+        self._used: set[Sentence] = set()
 
-def short_sentence(own: Sequence[Sentence], without: Sequence[Quote] = ()) -> str:
-    """Quote a short, whole sentence that has none of these quotes in it."""
-    plain = (one for one in _quotable(own) if _is_short(one) and not any(map(one.holds, without)))
-    return next((one.text for one in plain), "")
+    def sentence(self, fits: Callable[[Sentence], object] = bool) -> str:
+        """Quote the first that fits. One that is clean and not too long comes before the others."""
+        free = (one for one in self._statements if one not in self._used and fits(one))
+        best = min(free, key=lambda s: (len(s.words) > MAX_WORDS, not s.is_clean), default=None)
+        self._used.update(filter(None, [best]))
+        return best.text if best else ""
 
+    def opinion(self) -> str:
+        return self.sentence(lambda one: _has_phrase(one, data("content")["opinions"]))
 
-def unjoined_pair(own: Sequence[Sentence], links: Sequence[Quote]) -> str:
-    """Quote two short sentences in a row that have no link."""
-    pairs = [
-        pair
-        for pair in pairwise(own)
-        if (pair[0].answer, pair[0].start + len(pair[0].words)) == (pair[1].answer, pair[1].start)
-        and all(_is_statement(one) and _is_short(one) for one in pair)
-        and not any(one.holds(link) for one in pair for link in links)
-    ]
-    best = min(pairs, key=lambda pair: sum(not one.is_clean for one in pair), default=None)
-    return phrase([*best[0].words, *best[1].words]) if best else ""
+    def last(self) -> str:
+        return self.sentence(lambda one: one is self.sentences[-1] and len(one.words) <= MAX_WORDS)
+
+    def simple(self, clauses: Sequence[Quote]) -> str:
+        """Quote a short, whole sentence that has none of these in it."""
+        return self.sentence(lambda one: _is_short(one) and not any(map(one.holds, clauses)))
+
+    def unjoined_pair(self, links: Sequence[Quote]) -> str:
+        """Quote two short sentences in a row that have no link."""
+        plain = (s for s in self._statements if _is_short(s) and not any(map(s.holds, links)))
+        pairs = (
+            (one, other)
+            for one, other in pairwise(s for s in plain if s not in self._used)
+            if (one.answer, one.start + len(one.words)) == (other.answer, other.start)
+        )
+        best = min(pairs, key=lambda pair: sum(not one.is_clean for one in pair), default=())
+        self._used.update(best)
+        return phrase([word for one in best for word in one.words])
+
+    def around(self, quote: Quote) -> str:
+        """Quote the sentence that holds it or, of a long one, the words on either side."""
+        for one in filter(lambda one: one.holds(quote), self.sentences):
+            if len(one.words) <= MAX_WORDS:
+                return one.text
+            place = quote.word - one.start
+            return phrase(one.words[max(place - WORDS_AROUND, 0) : place + 2 * WORDS_AROUND])
+        return ""
 
 
 def _runs(
@@ -87,16 +107,16 @@ def _runs(
             yield places[0], words
 
 
-def _quotable(own: Sequence[Sentence]) -> list[Sentence]:
-    each = filter(_is_statement, own)
-    return sorted(each, key=lambda one: (len(one.words) > MAX_WORDS, not one.is_clean))
-
-
 def _is_statement(sentence: Sentence) -> bool:
     """A question may be the task's own, and "Thank you very much" is no idea to build on."""
-    said = " ".join(spoken_words(" ".join(sentence.words)))
-    is_polite = any(f" {one} " in f" {said} " for one in data("content")["small_talk"])
-    return len(sentence.words) >= MIN_WORDS and not (sentence.words[-1].endswith("?") or is_polite)
+    is_small_talk = _has_phrase(sentence, data("content")["small_talk"])
+    is_idea = len(set(map(letters, sentence.words))) >= MIN_WORDS and not is_small_talk
+    return is_idea and not sentence.words[-1].endswith("?")
+
+
+def _has_phrase(sentence: Sentence, phrases: Sequence[str]) -> bool:
+    said = f" {' '.join(map(letters, sentence.words))} "
+    return any(f" {one} " in said for one in phrases)
 
 
 def _is_short(sentence: Sentence) -> bool:

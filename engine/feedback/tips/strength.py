@@ -23,7 +23,8 @@ def strengths(
         labels = [findings.labels["accuracy"], *(word.label for word in findings.words)]
         if all(label in WELL for label in labels) and not findings.flagged:
             yield lines["faultless"]
-    on_content = list(_on_content(ContentFindings.of(result)))
+    content = ContentFindings.of(result)
+    on_content = list(_on_content(content))
     yield from (text for criterion, text in on_content if criterion not in faulted)
     if findings:
         is_smooth = findings.labels.get("fluency") in WELL and "fluency" not in faulted
@@ -33,6 +34,8 @@ def strengths(
         if is_read and not any(word.issue in MISCUES for word in findings.words):
             yield lines["whole_text"]
     yield from (text for _, text in on_content)
+    if content.did_task:
+        yield lines["task"]
 
 
 def _on_content(content: ContentFindings) -> Iterator[tuple[str, str]]:
