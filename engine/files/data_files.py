@@ -220,7 +220,7 @@ class ToneCues(TomlTable):
 NEXT, MISTAKE, STOP = "said next_level", "said better rule times", "said count seconds"
 TIPS: dict[str, Any] = {
     "grammar": _sentences(
-        "grammar", mistake=MISTAKE, mistakes=MISTAKE, also="said better", doubt="said", next=NEXT
+        "grammar", mistake=MISTAKE, mistakes=MISTAKE, also="said better", check=NEXT, next=NEXT
     ),
     "vocabulary": _sentences(
         "vocabulary", overused="said others", repeated="said", plain="said word others", next="said"

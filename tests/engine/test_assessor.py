@@ -106,7 +106,8 @@ def test_a_transcript_gets_content_only(typed):
     result = typed(RICH)
     assert result.range[0] < result.content <= result.range[1]
     assert result.content > typed(SIMPLE).content + 1.5
-    assert (result.score, result.level, result.delivery, result.feedback) == (None,) * 4
+    assert (result.score, result.level, result.delivery) == (None,) * 3
+    assert {tip.criterion for tip in typed(SIMPLE).feedback.tips} >= {"task", "vocabulary"}
 
 
 def test_a_few_words_get_labels_but_no_level(assess):

@@ -104,6 +104,13 @@ def test_grammar_is_corrected_typed_and_spoken(assessor, assess):
     assert typed(assessor, (None, FAULTY), scores_only=True).answers[0].corrections is None
 
 
+def test_the_corrections_finish_the_tips_and_the_rationale(assessor):
+    result = typed(assessor, (QUESTION, f"{FAULTY} We like the city because it has many cinemas."))
+    (tip, *_) = (tip for tip in result.feedback.tips if tip.criterion == "grammar")
+    assert any(one.better in tip.text for one in result.answers[0].corrections)
+    assert f'grammar in "{" ".join(tip.words)}' in result.feedback.rationale
+
+
 def test_a_word_that_the_recogniser_doubted_is_left_alone(assessor):
     correct = assessor.explainer._corrector.correct
     doubts = [-2.0 if word == "ticket" else 0.0 for word in FAULTY.split()]

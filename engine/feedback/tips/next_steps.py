@@ -40,7 +40,8 @@ def in_general(result: Assessment, name: str) -> Iterator[Tip]:
         elif name == "fluency":
             yield tip("fluency", "next", next_level=criterion.next_level)
         elif name == "grammar":
-            yield tip("grammar", "next", next_level=criterion.next_level)
+            said = Quoter(result).sentence()
+            yield tip("grammar", "check", said=said, next_level=criterion.next_level)
 
 
 def _to_raise(criterion: Criterion | None) -> Criterion | None:
@@ -69,14 +70,12 @@ def _on_coherence(coherence: Criterion, quoter: Quoter) -> Tip:
 
 
 def _on_grammar(grammar: Criterion, quoter: Quoter) -> Iterator[Tip]:
-    """A sentence with no doubt on it is quoted only if the next level is a new kind of clause."""
+    """Advise a new kind of clause. Advice on mistakes is better left to the corrections."""
     clauses = data("language")["clauses"].values()
     if any(clause["example"] in (grammar.next_level or "") for clause in clauses):
         yield tip(
             "grammar", "next", said=quoter.simple(grammar.quotes), next_level=grammar.next_level
         )
-    elif said := next((quoter.around(one) for one in grammar.quotes if not one.is_good), ""):
-        yield tip("grammar", "doubt", said=said)
 
 
 def _on_vocabulary(vocabulary: Criterion, quoter: Quoter) -> Iterator[Tip]:

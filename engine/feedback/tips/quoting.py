@@ -14,7 +14,6 @@ from engine.text.words import is_filler
 
 MIN_WORDS, MAX_WORDS = 3, 16
 SHORT_WORDS = 9
-WORDS_AROUND = 2
 
 
 @dataclass(frozen=True)
@@ -87,15 +86,6 @@ class Quoter:
         best = min(pairs, key=lambda pair: sum(not one.is_clean for one in pair), default=())
         self._used.update(best)
         return phrase([word for one in best for word in one.words])
-
-    def around(self, quote: Quote) -> str:
-        """Quote the sentence that holds it or, of a long one, the words on either side."""
-        for one in filter(lambda one: one.holds(quote), self.sentences):
-            if len(one.words) <= MAX_WORDS:
-                return one.text
-            place = quote.word - one.start
-            return phrase(one.words[max(place - WORDS_AROUND, 0) : place + 2 * WORDS_AROUND])
-        return ""
 
 
 def _runs(

@@ -108,7 +108,7 @@ def test_feedback_says_nothing_of_what_was_not_judged(said, judged):
     result = assessed(analysis(said))
     findings = Findings.of_result(result)
     assert list(findings.labels) == ["accuracy", "fluency"][:judged]
-    assert result.feedback.strength
+    assert bool(result.feedback.strength) == (judged == 2)
 
     composed = rationale.compose(findings)
     assert ("smooth" in composed, "rhythm" in composed) == (judged == 2, False)

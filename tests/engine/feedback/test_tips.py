@@ -1,23 +1,30 @@
 import re
 
 import pytest
-from engine.feedback.tips.content import next_steps
 
-from engine.feedback.tips.choice import advise
+from engine.feedback.tips.choice import with_tips
 from engine.feedback.tips.pronunciation import by_sound
 from engine.feedback.wording import data
+from engine.marks import scale
 from engine.phones.lexicon import dictionary
-from engine.result import AnswerResult, Assessment
+from engine.result import AnswerResult, Assessment, Rating, Stretch
 from engine.text.arpabet import PHONE_IDS
-from engine.text.readings import spoken_words
-from tests.labelled import findings, word
-from tests.speech import RICH, SIMPLE
+from tests.labelled import spoken, word
+
+WALK = "we walked along the river to the old market and bought some fresh bread for our lunch"
 
 
-def advised(*words, part=2, labels=None, **assessment):
-    answer = AnswerResult(words=words, transcript=" ".join(word.text for word in words))
-    result = Assessment(bundle="b", part=part, answers=[answer], **assessment)
-    return advise(result, findings(*words, **labels or {}), [words])
+def advised(*words, part=2, score=7, **more):
+    rating = Rating(score=score, label=scale.label(score, scale.SENTENCE_STEPS))
+    answer = AnswerResult(
+        words=words,
+        transcript=" ".join(word.text for word in words),
+        accuracy=rating,
+        fluency=rating,
+        **more,
+    )
+    said = [word for word in words if word.start is not None]
+    return with_tips(Assessment(bundle="b", part=part, answers=[answer]), [said], [""]).feedback
 
 
 def steadily(text, step=0.35):
@@ -33,7 +40,7 @@ def test_a_sound_that_goes_wrong_again_gets_a_drill_and_comes_first():
     )
     assert [(tip.phone, tip.words) for tip in feedback.tips] == [
         ("TH", ("think", "thin")),
-        (None, ("think",)),
+        (None, ("thin",)),
         ("V", ("Very",)),
     ]
     drill, pause, once = (tip.text for tip in feedback.tips)
@@ -47,68 +54,55 @@ def test_a_sound_that_goes_wrong_again_gets_a_drill_and_comes_first():
 
 
 def test_a_slow_pace_gets_its_figure_and_a_goal():
-    (tip,) = advised(*steadily("one two three four five six", step=1.14)).tips
-    assert tip.text.startswith("You said 60 words a minute. Try for about 80.")
+    (tip,) = advised(*steadily("one two three four five six", step=1.14), score=5).tips
+    assert tip.text.startswith("You read 60 words a minute. Try for about 80.")
 
 
 def test_no_fault_is_invented():
     feedback = advised(*steadily("the library opens at nine"))
     assert (feedback.tips, feedback.strength) == ((), "You read every word correctly.")
-    feedback = advised(*steadily(RICH), part=3, content=4.6, delivery=5.0)
-    assert feedback.tips == ()
-    assert feedback.strength.startswith('You used linking words, such as "even though"')
 
 
 def test_no_strength_is_invented():
-    poor = dict.fromkeys(("accuracy", "fluency", "prosody"), "Worst")
-    assert advised(word("think", "TH"), word("so", issue="omitted"), labels=poor).strength is None
+    assert advised(word("think", "TH"), word("so", issue="omitted"), score=1).strength is None
 
 
-def test_only_real_linking_words_are_praised():
-    feedback = advised(*steadily("my next holiday is my first time in spain"), part=3)
-    assert "linking" not in feedback.strength
+@pytest.mark.parametrize("text", ["I am 25", "it is the one", "she was seventeen"])
+def test_a_number_or_a_small_word_is_never_praised(text):
+    words = [one.but(phones=word("twenty").phones) for one in steadily(text)]
+    assert advised(*words, part=1).strength is None
+    assert advised(*words, word("today", start=2), part=1).strength.startswith('You said "today"')
 
 
-def test_the_weaker_side_comes_first():
-    words = [word("think", "TH", start=-1), *steadily(SIMPLE)]
-
-    def first(**assessment):
-        return advised(*words, part=3, **assessment).tips[0].text
-
-    assert first(content=1.9, delivery=3.0).startswith("You said 25 words. To move your content")
-    assert first(content=3.0, delivery=2.0).startswith("Practise /θ/")
+@pytest.mark.parametrize(("step", "praised", "slowed"), [(0.4, 1, 0), (0.3, 0, 0), (0.25, 0, 1)])
+def test_only_a_moderate_pace_is_praised_and_a_hurried_one_is_slowed(step, praised, slowed):
+    feedback = advised(*steadily(WALK, step), part=3)
+    assert ("good speed" in feedback.strength) == praised
+    assert sum("Slow down" in tip.text for tip in feedback.tips) == slowed
 
 
-@pytest.mark.parametrize(
-    ("text", "part", "content", "expected"),
-    [
-        (
-            "we go home " * 5,
-            3,
-            1.2,
-            ["A2, try to say about 50", "A2, give a reason", '"but" or "also"'],
-        ),
-        ("we go home because we can " * 15, 3, 2.0, ['B1, join your ideas with "for example"']),
-        ("it is very good so very new " * 15, 5, 4.5, ['"very" 30 times']),
-        ("then we mix the flour " * 3 + "and wait for the bread " * 15, 4, 2.0, ['"after that"']),
-        ("thank you very much and good morning " * 15, 5, 4.5, []),
-        ("we say this again " * 30 + "because but", 3, None, []),
-        ("however we go although it rains because we can " * 12, 3, 3.0, []),
-    ],
-)
-def test_content_gets_a_next_step_from_this_answer(text, part, content, expected):
-    tips = list(next_steps(spoken_words(text), part, 1, content))
-    assert len(tips) == len(expected)
-    assert all(words in tip.text for words, tip in zip(expected, tips, strict=True))
+def test_a_reader_is_told_to_practise_the_hard_word_and_may_rest_at_a_full_stop():
+    (tip,) = advised(*spoken("we went home. 2 then we had 1.6 spaghetti for our lunch")).tips
+    assert tip.text.startswith('You stopped for 1.6 seconds before "spaghetti".')
+    for_readers = (lines for key, lines in data("tips")["fluency"].items() if "reading" in key)
+    assert not re.search("think|idea|plan|answer", str(list(for_readers)), re.IGNORECASE)
 
 
-def test_a_content_tip_aims_above_the_level_and_agrees_with_the_tip_on_pace():
-    said = spoken_words("we go home " * 10)
-    assert "B1, try to say about 80" in next(next_steps(said, 3, 1, 2.0, score=2.5)).text
-    assert (
-        "Next time, try to say about 50"
-        in next(next_steps(said, 3, 1, 2.0, score=3.5, pace=60)).text
-    )
+@pytest.mark.parametrize(("count", "tips"), [(2, 0), (3, 1)])
+def test_fillers_get_a_tip_once_they_are_a_habit(count, tips):
+    words = steadily(WALK, 0.5)
+    fillers = [Stretch(start=one.end, end=one.end + 0.1) for one in words[4 : 4 + count]]
+    found = [tip for tip in advised(*words, part=3, fillers=fillers).tips if '"um"' in tip.text]
+    opening = 'We heard "um" or "er" 3 times. One came after "walked along the river".'
+    assert [(tip.criterion, tip.text[: len(opening)]) for tip in found] == [
+        ("fluency", opening)
+    ] * tips
+
+
+def test_stress_is_taught_on_words_and_not_on_figures():
+    year = word("twenty", issue="stress", start=0).but(text="20")
+    (tip,) = advised(year, word("hotel", issue="stress", start=0.3)).tips
+    assert tip.text.startswith('In "hotel", make the second syllable longer')
 
 
 def test_a_wrong_sound_that_makes_another_word_still_counts():

@@ -4,7 +4,8 @@ import pytest
 from pydantic import ValidationError
 
 from engine.bundle import Bundle
-from engine.feedback.tips.flow import HABITS, LONGER_RUNS, on_flow
+from engine.feedback.tips.flow import on_free_speech
+from engine.feedback.tips.habits import on_hesitation
 from engine.fluency import rating
 from engine.fluency.counts import FluencyCounts, count
 from engine.formats.heads import FluencyScale
@@ -80,22 +81,26 @@ def test_each_measure_stands_beside_the_next_levels():
     ]
 
 
+def on_flow(said, measures=None, label=None):
+    return on_free_speech(said, measures, label, list(on_hesitation(said, measures)))
+
+
 @pytest.mark.parametrize(
-    ("changes", "tip"),
+    ("changes", "words"),
     [
-        ({"fillers": 30}, HABITS["fillers"]),
-        ({"clause_pauses": 30}, HABITS["clause_pauses"]),
-        ({"repeats": 30}, HABITS["repeats"]),
-        ({"runs": 60, "clause_pauses": 0, "fillers": 0, "repeats": 0}, LONGER_RUNS),
+        ({"clause_pauses": 30}, 'middle of an idea. One stop came after "we we went to".'),
+        ({"repeats": 30}, 'started again. You said "we we went".'),
+        ({"runs": 60, "clause_pauses": 0, "fillers": 0, "repeats": 0}, "longer groups"),
     ],
 )
-def test_the_tip_is_on_what_holds_fluency_down(changes, tip):
+def test_the_tip_is_on_what_holds_fluency_down(changes, words):
     measures = measured(replace(typical(1), **changes))
-    assert [one.text for one in on_flow([], measures, "Average")] == [tip]
+    (tip,) = on_flow([spoken("we we went to 0.5 town")], measures, "Average")
+    assert words in tip.text
 
 
 def test_a_fluent_speaker_and_one_slip_get_no_tip():
     slow = [spoken("one 0.5 two 0.5 three 0.5 four 0.5 five")]
-    assert list(on_flow(slow))
-    assert not list(on_flow(slow, measured(typical(3)), "Excellent"))
-    assert not list(on_flow([], measured(replace(typical(2, 20), fillers=1)), "Good"))
+    assert on_flow(slow)
+    assert not on_flow(slow, measured(typical(3)), "Excellent")
+    assert not on_flow([], measured(replace(typical(2, 20), repeats=1)), "Good")

@@ -63,6 +63,7 @@ def test_only_a_teacher_restores_a_hand_in(school):
         work = school.register.work(ana.id, assignment)
         return work.counting.value, school.attempts.get(ana, name).counted.score
 
+    assert tips(school.attempts.get(ana, name)) == ["To move your content towards B2, say more."]
     (waiting,) = review_queue.waiting([school.register], blind=False)
     assert (levels(), waiting.hand_in.id) == ((3, 2), name)
     assert {"May miss a question", "The learner disagrees"} <= waiting.reasons.keys()

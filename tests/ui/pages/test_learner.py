@@ -9,7 +9,7 @@ from sqlalchemy import event
 
 from engine.assessor import Scores
 from engine.bundle import Bundle
-from engine.feedback.tips.flow import on_flow
+from engine.feedback.tips.flow import on_free_speech
 from engine.result import AnswerResult, Assessment, Feedback, Stretch
 from storage.attempts.queue import Queue
 from storage.people.people import People
@@ -138,7 +138,7 @@ def test_a_result_page_counts_pauses_as_its_tip_does(client, services, part, cou
     )
     shown = page.follow().do("plot_flow", None).text
     caption = re.search(r'<p class="quiet">([^<]*words a minute[^<]*)', shown)[1]
-    tip = next(on_flow([words])).text
+    tip = on_free_speech([words], None, None)[0].text
     assert re.findall(r"(\d+) long (?:stop|pause)", f"{tip} {caption}") == counts
     assert f"A plot of pace, pauses and pitch. {caption}" in shown
 
