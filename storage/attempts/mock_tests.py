@@ -45,12 +45,19 @@ class MockTest:
 
     @property
     def tips(self) -> dict[str, int]:
-        """Each part's first tip that no earlier part gave, mapped to that part."""
+        """Each part's first tip that no earlier part gave, mapped to that part.
+
+        One on a new criterion comes first, since two tips may differ only in their quotes.
+        """
         tips: dict[str, int] = {}
+        covered: set[str] = set()
         for part, attempt in sorted(self.attempts.items()):
             feedback = attempt.result and attempt.result.feedback
-            new = [tip.text for tip in (feedback.tips if feedback else ()) if tip.text not in tips]
-            tips |= dict.fromkeys(new[:1], part)
+            new = [tip for tip in (feedback.tips if feedback else ()) if tip.text not in tips]
+            if new:
+                tip = min(new, key=lambda one: not one.about_task and one.criterion in covered)
+                tips[tip.text] = part
+                covered.update(filter(None, [tip.criterion]))
         return tips
 
     def slot(self, part: int) -> str:

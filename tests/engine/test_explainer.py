@@ -104,6 +104,13 @@ def test_grammar_is_corrected_typed_and_spoken(assessor, assess):
     assert typed(assessor, (None, FAULTY), scores_only=True).answers[0].corrections is None
 
 
+def test_a_bundle_with_no_criteria_still_gives_tips_on_content(assessor, monkeypatch):
+    monkeypatch.setattr(assessor, "profiler", None)
+    result = typed(assessor, (QUESTION, SIMPLE), scores_only=True)
+    assert result.criteria is None
+    assert [tip.criterion for tip in result.feedback.tips] == ["task", "coherence", "vocabulary"]
+
+
 def test_the_corrections_finish_the_tips_and_the_rationale(assessor):
     result = typed(assessor, (QUESTION, f"{FAULTY} We like the city because it has many cinemas."))
     (tip, *_) = (tip for tip in result.feedback.tips if tip.criterion == "grammar")

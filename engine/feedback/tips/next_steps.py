@@ -58,7 +58,7 @@ def _on_task(task: Criterion, quoter: Quoter, *, is_whole: bool) -> Tip:
 
 def _on_coherence(coherence: Criterion, quoter: Quoter) -> Tip:
     said = quoter.unjoined_pair(coherence.quotes)
-    links = Counter(phrase([one.text]).lower() for one in coherence.quotes if one.is_good)
+    links = Counter(quoter.own(one for one in coherence.quotes if one.is_good))
     if links and not said:
         return tip(
             "coherence",
@@ -81,7 +81,7 @@ def _on_grammar(grammar: Criterion, quoter: Quoter) -> Iterator[Tip]:
 def _on_vocabulary(vocabulary: Criterion, quoter: Quoter) -> Iterator[Tip]:
     """Its next level names a level, which a teacher may hide, so these have their own words."""
     guide = data("content")
-    overused = distinct(phrase([one.text]).lower() for one in vocabulary.quotes if not one.is_good)
+    overused = distinct(quoter.own(one for one in vocabulary.quotes if not one.is_good))
     instead = guide["plain"] | guide["instead"]
     for word in overused:
         if word in instead and any(_can_replace(word, one) for one in quoter.sentences):

@@ -1,6 +1,7 @@
 """Choose the sentences of a free answer that a tip can quote."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
@@ -64,6 +65,11 @@ class Quoter:
         best = min(free, key=lambda s: (len(s.words) > MAX_WORDS, not s.is_clean), default=None)
         self._used.update(filter(None, [best]))
         return best.text if best else ""
+
+    def own(self, quotes: Iterable[Quote]) -> list[str]:
+        """Give, in lower case, those of a criterion's quotes that are the learner's own."""
+        own = (one for one in quotes if any(sentence.holds(one) for sentence in self.sentences))
+        return [re.sub(r"\bi\b", "I", phrase([one.text]).lower()) for one in own]
 
     def opinion(self) -> str:
         return self.sentence(lambda one: _has_phrase(one, data("content")["opinions"]))

@@ -134,8 +134,8 @@ def test_the_corrections_replace_the_general_advice_on_mistakes():
 
 def test_words_that_were_read_out_are_never_quoted():
     read = AnswerResult(transcript=TEXT, copied=range(7, 24))
-    feedback = scored(profile(), answers=[read]).feedback
-    assert "aunt" in repr(feedback)
+    feedback = scored(profile(task=2), answers=[read]).feedback
+    assert "honey" in repr(feedback)
     assert not any(word in repr(feedback) for word in ("villages", "narrow", "although"))
 
 
