@@ -11,7 +11,8 @@ from engine.marks import scale
 from engine.result import Assessment, Criterion, Quote
 
 CLEAR_GAP = 0.25  # half of a half step; criteria that are closer than this are called equal
-LEAST_NOTABLE = {"grammar": "B1", "vocabulary": "B1", "coherence": "A2"}
+# An easier clause often holds a mistake that no correction found, as in "people who works".
+LEAST_NOTABLE = {"grammar": "B2", "vocabulary": "B1", "coherence": "A2"}
 ALWAYS_NOTABLE = "B2"
 MIN_CLAUSE_WORDS = 3
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from engine.files.data_files import data
 from engine.fluency.clauses import ends_sentence
 from engine.result import AnswerResult, CriterionName, Phone, Tip, Word
-from engine.text.words import is_filler, quotable
+from engine.text.words import AROUND, is_filler, quotable
 
 NAMED = re.compile(r'"(?P<word>[^"]*)"|/(?P<sound>[^/"]*)/')
 MAX_NAMED = 3
@@ -43,7 +43,9 @@ def distinct(texts: Iterable[str], most: int = MAX_NAMED) -> tuple[str, ...]:
 
 def phrase(written: Sequence[str]) -> str:
     """Join words of a transcript in a form that can be put in quotation marks."""
-    return quotable(" ".join(written))
+    text = " ".join(written)
+    is_open = text.strip(AROUND).count('"') % 2 and text.rstrip(".,?!").endswith('"')
+    return quotable(text) + "'" * is_open
 
 
 def leading_up(words: Sequence[Word], place: int) -> str:

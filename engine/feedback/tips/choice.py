@@ -80,7 +80,7 @@ def _advised(
         _add_pronunciation(found, findings)
     on_fluency = _add_fluency(found, result, said, findings and findings.labels.get("fluency"))
     if order[0] not in {tip.criterion for tip in found.every}:
-        found.next_steps += next_steps.in_general(result, order[0])
+        found.next_steps += next_steps.in_general(result, order[0], found.every)
     tips = tuple(islice(_ranked(found, order), MAX_TIPS))
     faulted = {tip.criterion for tip in (*tips, *on_fluency)}
     strength = next(strengths(result, findings, said, faulted), None)

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from engine.feedback.tips.quoting import MAX_WORDS, Quoter, Sentence
 from engine.feedback.wording import data, distinct, phrase, tip
@@ -32,16 +33,20 @@ def on_content(result: Assessment, criteria: Criteria | None) -> Iterator[Tip]:
         yield from _on_grammar(grammar, quoter)
 
 
-def in_general(result: Assessment, name: str) -> Iterator[Tip]:
-    """Yield a tip for a criterion that is weak, though no one word or pause is to blame."""
-    if criterion := _to_raise(getattr(result.criteria, name, None)):
-        if name == "pronunciation":  # its next level may name a word that a teacher has passed
-            yield tip("pronunciation", "next", said=Quoter(result).sentence())
-        elif name == "fluency":
-            yield tip("fluency", "next", next_level=criterion.next_level)
-        elif name == "grammar":
-            said = Quoter(result).sentence()
-            yield tip("grammar", "check", said=said, next_level=criterion.next_level)
+def in_general(result: Assessment, name: str, others: Sequence[Tip]) -> Iterator[Tip]:
+    """Yield a tip for the weakest criterion, where no one word or pause is to blame."""
+    if not (criterion := _to_raise(getattr(result.criteria, name, None))):
+        return
+    quoter = Quoter(result, others)
+    if name == "pronunciation":  # its next level may name a word that a teacher has passed
+        yield tip("pronunciation", "next", said=quoter.sentence())
+    elif name == "fluency":
+        yield tip("fluency", "next", next_level=criterion.next_level)
+    elif name == "grammar":
+        yield tip("grammar", "check", said=quoter.sentence(), next_level=criterion.next_level)
+    elif name == "vocabulary":
+        said = quoter.sentence(lambda one: not any(map(one.holds, criterion.quotes)))
+        yield tip("vocabulary", "next", said=said)
 
 
 def _to_raise(criterion: Criterion | None) -> Criterion | None:
@@ -89,8 +94,7 @@ def _on_vocabulary(vocabulary: Criterion, quoter: Quoter) -> Iterator[Tip]:
             return
     if _to_raise(vocabulary):
         repeated = (tip("vocabulary", "repeated", said=word) for word in overused)
-        found = next(_on_plain_words(quoter), None) or next(repeated, None)
-        yield found or tip("vocabulary", "next", said=quoter.sentence())
+        yield from islice(chain(_on_plain_words(quoter), repeated), 1)
 
 
 def _on_plain_words(quoter: Quoter) -> Iterator[Tip]:

@@ -9,7 +9,7 @@ from engine.feedback.mistakes import corrected_places
 from engine.feedback.wording import data, not_their_own, phrase
 from engine.fluency.clauses import ends_sentence, letters
 from engine.fluency.repeats import written_repeats
-from engine.result import Assessment, Quote
+from engine.result import Assessment, Quote, Tip
 from engine.text.sentences import sentences
 from engine.text.words import is_filler
 
@@ -54,10 +54,11 @@ def own_sentences(result: Assessment) -> list[Sentence]:
 class Quoter:
     """Gives each tip its own sentence. Each method returns "" when it has none that fits."""
 
-    def __init__(self, result: Assessment) -> None:
+    def __init__(self, result: Assessment, tips: Sequence[Tip] = ()) -> None:
+        """The sentences that `tips` quote are taken."""
         self.sentences = own_sentences(result)
         self._statements = list(filter(_is_statement, self.sentences))
-        self._used: set[Sentence] = set()
+        self._used = {s for s in self._statements if any(s.text in tip.text for tip in tips)}
 
     def sentence(self, fits: Callable[[Sentence], object] = bool) -> str:
         """Quote the first that fits. One that is clean and not too long comes before the others."""

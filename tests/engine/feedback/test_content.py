@@ -103,6 +103,14 @@ def test_an_overused_word_gets_others_to_try_at_any_level():
     assert text.startswith('You said "good" many times. Sometimes try "excellent"')
 
 
+def test_general_advice_on_words_is_only_for_the_weakest_criterion():
+    one = AnswerResult(transcript='We grow beans. My uncle said "never". They sell well.')
+    weakest, second = (scored(profile({}, vocabulary=2, task=n), answers=[one]) for n in (3, 1.5))
+    assert "three new words" in texts(weakest)[0]
+    assert "new words" not in str(texts(second))
+    assert "\"We grow beans. My uncle said 'never'\"" in " ".join(texts(second))
+
+
 def test_an_advanced_speaker_gets_no_advice_that_fits_everybody():
     assert texts(scored(profile(**dict.fromkeys(NEXT, 4.5)))) == []
 
