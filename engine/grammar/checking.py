@@ -17,7 +17,7 @@ from engine.grammar.proposals import LIKELY
 from engine.grammar.rewriting import TokenisedText
 from engine.text.readings import plain
 
-MIN_CHANCE = 0.25  # of the tagger's edit, or of a mistake where a rule is not sure, to be checked
+MIN_CHANCE = 0.25  # of the tagger's edit, to be worth checking
 MAX_GAP = 2  # tokens between two edits that may be one, as in "is not like" to "does not like"
 TOGETHER = 2.5  # nats that two edits gain beyond their own, if each needs the other
 TOKENS_AFTER = 6  # for the language model, which reads the passage up to there
@@ -73,10 +73,7 @@ class EditChecker:
         for match in rules.find(tokens):
             same = offered.get(key := _outcome(match.edit, found), Candidate(match.edit))
             offered[key] = Candidate(match.edit, same.chance, same.rule if same.is_sure else match)
-        for one in offered.values():
-            support = _doubt(found, one.edit) if one.rule else one.chance
-            if one.is_sure or support > MIN_CHANCE:
-                yield one
+        return (one for one in offered.values() if one.rule or one.chance > MIN_CHANCE)
 
     def _with_pairs(self, text: TokenisedText, singles: Sequence[Candidate]) -> list[Candidate]:
         """Put one edit in the place of two that need each other: half of it would be wrong."""
@@ -123,6 +120,7 @@ def features(candidate: Candidate, found: Detection) -> dict[EditMeasure, float]
         "sure_rule": candidate.is_sure,
         "rule": not by_tagger,
         "rule_chance": candidate.chance * (not by_tagger),
+        "rule_gain": gain * (not by_tagger),
         "doubt": _log_odds(doubt),
         "gain": gain,
         "low_gain": min(gain, 0.25),

@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from lemminflect import getAllLemmas
-
 from engine.grammar.edits import Edit, Token
+from engine.grammar.patterns.word_forms import analyses
 
 PERSONS = {
     pronoun: person
@@ -60,4 +59,4 @@ def _is_kept(word: str, others: Sequence[str]) -> bool:
 
 
 def _lemmas(word: str) -> set[str]:
-    return {word}.union(*getAllLemmas(word).values())
+    return {word, *(one.lemma for one in analyses(word))}

@@ -10,7 +10,7 @@ from engine.formats.heads import Tags
 from engine.grammar.edits import (
     ARTICLE,
     DELETE,
-    FORM_TAGS,
+    FORMS,
     KEEP,
     MAX_MOVE,
     MOVE,
@@ -18,9 +18,9 @@ from engine.grammar.edits import (
     OTHER,
     Edit,
     Token,
-    inflected,
     tokenise,
 )
+from engine.grammar.proposals import inflected
 
 DETERMINERS = frozenset("a an the my your his her our their this that some".split())
 
@@ -87,7 +87,7 @@ def _mark_moves(tokens: Sequence[Token], before: list[list[str]], change: list[s
 
 
 def _form(old: str, new: str) -> str | None:
-    return next((form for form in FORM_TAGS if inflected(old, form) == new), None)
+    return next((form for form in FORMS if inflected(old, form) == new), None)
 
 
 def _cost(old: Token, new: Token) -> float:

@@ -25,7 +25,7 @@ KINDS = get_args(MistakeKind)
 NEW_WORD = re.compile(r"(\d|[a-z'-]+)(?:\.(\w+)|~(\d)|@(\d))?")
 BLANK = re.compile(r"\{(.*?)\}")
 ListName = Annotated[str, Field(pattern=r"^[A-Z][A-Z_]*$")]
-Change = Literal["any", "form", "order"]
+Change = Literal["any", "form", "stem", "order"]
 
 
 class WordsFile(TomlTable):
@@ -37,8 +37,8 @@ class WordsFile(TomlTable):
 class WrittenRule(TomlTable):
     kind: MistakeKind
     rule: Text
-    sure: list[Text] = []
-    likely: list[Text] = []
+    sure: tuple[Text, ...] = ()
+    likely: tuple[Text, ...] = ()
     examples: Texts
 
 

@@ -11,13 +11,12 @@ from engine.grammar.edits import (
     MOVED,
     OTHER,
     Edit,
-    changed,
     passages,
     tokenise,
     with_articles,
 )
 from engine.grammar.meaning import changes_an_idiom, changes_meaning
-from engine.grammar.proposals import EditProposal, propose
+from engine.grammar.proposals import EditProposal, changed, propose
 from engine.grammar.rewriting import TokenisedText
 from engine.result import Correction
 from train.grammar.evaluation import applied
