@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from engine.attempt import OWN, LearnerVoice, Task
-from engine.feedback.task import named_steps
+from engine.feedback.tips.task import named_steps
 from engine.feedback.wording import data, symbol
 from engine.grammar.patterns.rulebook import kind_name
 from engine.marks.scale import Label

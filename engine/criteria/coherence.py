@@ -25,7 +25,9 @@ def coherence(
     uses.sort(key=lambda use: -CEFR.index(use[1].level))
     links = [link for _, link in uses]
     quotes = [
-        quote(said, link.start, link.end, NOTES.get(link.kind, "a linking word"))
+        quote(said, link.start, link.end, NOTES.get(link.kind, "a linking word")).but(
+            level=link.level
+        )
         for said, link in uses
     ]
     said = (re.sub(r"\bi\b", "I", one.text.lower()) for one in quotes)

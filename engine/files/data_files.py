@@ -6,13 +6,14 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, create_model, model_validator
 
 from engine.files.text_files import TomlTable, read_text, read_toml, validated
 from engine.marks.scale import LABELS, Label
 from engine.text.arpabet import CONSONANTS, PHONE_IDS, VOWELS
 
 DATA = Path(__file__).parents[1] / "data"
+LANGUAGE = ("grammar", "vocabulary", "coherence")
 CEFR = ("A1", "A2", "B1", "B2", "C1", "C2")
 WORD_CLASSES = (
     "subject determiner noun adjective comparative adverb verb s past participle ing".split()
@@ -56,6 +57,31 @@ def _lower_case(word: str) -> str:
     return word
 
 
+def _fields(names: str) -> AfterValidator:
+    """Allow only these names in a sentence's braces."""
+
+    def check(sentence: str) -> str:
+        try:
+            sentence.format(**dict.fromkeys(names.split(), ""))
+        except (LookupError, ValueError, AttributeError) as error:
+            allowed = " and ".join(f"{{{name}}}" for name in names.split())
+            raise ValueError(
+                f"{f'only {allowed}' if allowed else 'nothing'} can stand in braces"
+            ) from error
+        return sentence
+
+    return AfterValidator(check)
+
+
+def _sentences(name: str, shape: Any = list, /, **fields: str) -> Any:
+    """Make the shape of a table with these keys, from the names that each may have in braces."""
+    keys: dict[str, Any] = {}
+    for key, names in fields.items():
+        sentence: Any = Annotated[Text, _fields(names)]
+        keys[key] = (Annotated[shape[sentence], Field(min_length=1)] if shape else sentence, ...)
+    return create_model(name, __base__=TomlTable, **keys)
+
+
 def _word_pattern(pattern: str) -> str:
     if unknown := set(re.findall(r"<([^|\s>]*)>?", pattern)) - set(WORD_CLASSES):
         raise ValueError(f"<{min(unknown)}> is not one of {', '.join(WORD_CLASSES)}")
@@ -69,14 +95,6 @@ def _word_pattern(pattern: str) -> str:
     return pattern
 
 
-def _fillable(sentence: str) -> str:
-    try:
-        sentence.format(word="", sound="")
-    except (LookupError, ValueError, AttributeError) as error:
-        raise ValueError("only {word} and {sound} can stand in braces") from error
-    return sentence
-
-
 Text = Annotated[str, Field(pattern=r"\S")]
 Texts = Annotated[list[Text], Field(min_length=1)]
 Lower = Annotated[Text, AfterValidator(_lower_case)]
@@ -84,7 +102,7 @@ Number = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
 Phones = Annotated[str, AfterValidator(_pronunciation)]
 Pattern = Annotated[Text, AfterValidator(_pattern)]
 ByLabel = Annotated[dict[str, Texts], _keys(LABELS)]
-WordSentence = Annotated[Text, AfterValidator(_fillable)]
+WordSentence = Annotated[Text, _fields("word sound")]
 WordPattern = Annotated[Lower, AfterValidator(_word_pattern)]
 
 
@@ -97,17 +115,16 @@ class Accents(TomlTable):
 class ContentLevel(TomlTable):
     start: Number = Field(alias="from")
     words_a_minute: Number
-    links: list[Lower]
-    steps: list[Lower]
 
 
 class ContentGuide(TomlTable):
     seconds: Annotated[dict[str, Number], _keys(("1", "3", "4", "5"))]
-    reasons: list[Lower]
-    ambiguous: list[Lower]
+    opinions: Annotated[list[Lower], Field(min_length=1)]
+    small_talk: list[Lower]
     set_phrases: Annotated[list[Annotated[Lower, AfterValidator(_pattern)]], Field(min_length=1)]
     levels: dict[Annotated[str, Field(pattern=r"^[ABC][12]\+?$")], ContentLevel]
-    instead: Annotated[dict[Lower, Texts], Field(min_length=1)]
+    plain: dict[Lower, Texts]
+    instead: dict[Lower, Texts]
 
 
 class Heteronym(TomlTable):
@@ -149,6 +166,15 @@ class JudgePrompt(TomlTable):
     examples: list[JudgeExample]
 
 
+class ContentSentences(TomlTable):
+    task: Annotated[Text, _fields("")]
+    stronger: Annotated[Text, _fields("one other")]
+    equal: Annotated[Text, _fields("all")]
+    names: Annotated[dict[str, Text], _keys(LANGUAGE)]
+    good: Annotated[dict[str, Annotated[Text, _fields("said")]], _keys(LANGUAGE)]
+    faulty: Annotated[dict[str, Annotated[Text, _fields("said")]], _keys(("grammar", "vocabulary"))]
+
+
 class ClauseType(TomlTable):
     name: Text
     level: Annotated[str, Field(pattern=r"^[ABC][12]$")]
@@ -164,6 +190,7 @@ class LanguageGuide(TomlTable):
 
 
 class RationaleSentences(TomlTable):
+    content: ContentSentences
     accuracy: ByLabel
     reading: dict[Label, Texts]
     fluency: ByLabel
@@ -186,7 +213,40 @@ class ToneCues(TomlTable):
     aspects: dict[Literal["accuracy", "fluency", "prosody"], Pattern]
     tones: Annotated[dict[str, Pattern], _keys(LABELS)]
     issues: Annotated[dict[str, Pattern], _keys(ISSUES)]
+    criteria: Annotated[dict[str, Pattern], _keys((*LANGUAGE, "task"))]
+    content: Annotated[dict[str, Pattern], _keys(("stronger", "equal", "fault"))]
 
+
+NEXT, MISTAKE, STOP = "said next_level", "said better rule times", "said count seconds"
+TIPS: dict[str, Any] = {
+    "grammar": _sentences(
+        "grammar", mistake=MISTAKE, mistakes=MISTAKE, also="said better", check=NEXT, next=NEXT
+    ),
+    "vocabulary": _sentences(
+        "vocabulary", overused="said others", repeated="said", plain="said word others", next="said"
+    ),
+    "coherence": _sentences("coherence", links=NEXT, next=NEXT),
+    "task": _sentences("task", next=NEXT, ending=NEXT, too_short="said"),
+    "pronunciation": _sentences("pronunciation", next="said"),
+    "fluency": _sentences(
+        "fluency",
+        **dict.fromkeys(("stop", "stops", "reading_stop", "reading_stops"), STOP),
+        **dict.fromkeys(("slow", "reading_slow"), "count goal"),
+        **dict.fromkeys(("repeats", "clause_pauses"), "said"),
+        **dict.fromkeys(("short_runs", "slow_words", "long_pauses"), ""),
+        fillers="said count",
+        hurried="count",
+        next="next_level",
+    ),
+    "strength": _sentences(
+        "strength",
+        None,
+        **dict.fromkeys((*LANGUAGE, "word"), "said"),
+        **dict.fromkeys(("faultless", "task", "most_words", "whole_text"), ""),
+        pace="count",
+        sound="sound said",
+    ),
+}
 
 SHAPES: dict[str, Any] = {
     "accents": Accents,
@@ -197,6 +257,9 @@ SHAPES: dict[str, Any] = {
     "language": LanguageGuide,
     "rationale": RationaleSentences,
     "sounds": Annotated[dict[str, SoundAdvice], _keys(PHONE_IDS, STRESSED)],
+    "tips": create_model(
+        "tips", __base__=TomlTable, **{name: (shape, ...) for name, shape in TIPS.items()}
+    ),
     "tone": ToneCues,
 }
 

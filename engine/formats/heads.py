@@ -23,12 +23,12 @@ EditMeasure = Literal[
     "rule_gain",
     "doubt",
     "gain",
-    "low_gain",
     "longer",
     "shorter",
     "doubt_left",
     "doubt_after",
     "other_mistakes",
+    "clean_text",
     "length",
     "no_punctuation",
 ]

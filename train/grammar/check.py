@@ -57,13 +57,15 @@ def _cases(dev: GrammarTexts, recipe: GrammarRecipe) -> Iterator[tuple[str, str,
     if recipe.written_words:
         sources |= {"written": dev.written, "clean": dev.clean}
         for case in written.textbook("dev"):
-            yield "textbook" if case.right else "right", case.said, case.right or [case.said]
+            if not case.right:  # the rules were refined on the others, which would flatter them
+                yield "right", case.said, [case.said]
     for source, utterances in sources.items():
         yield from ((source, one.said, [one.corrected]) for one in utterances)
 
 
 def fitted_weights(texts: Sequence[CheckedText]) -> dict[EditMeasure, float]:
-    own = [edit for text in texts for edit in text.edits]
+    """JLE's edits count twice, since it alone is real learners' speech."""
+    own = [edit for text in texts for edit in [*text.edits] * (1 + (text.source == "jle"))]
     x = np.array([[edit.measured[name] for name in MEASURES] for edit in own], float)
     signs = np.array([1 if edit.is_right else -1 for edit in own])
     start = np.array([name in ("chance", "sure_rule") for name in MEASURES], float)

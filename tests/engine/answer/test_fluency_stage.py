@@ -12,7 +12,7 @@ from engine.feedback import rationale
 from engine.feedback.check import faults, only_judged
 from engine.feedback.findings import Findings
 from engine.feedback.relabel import WordLabel, relabelled
-from engine.feedback.tips import with_tips
+from engine.feedback.tips.choice import with_tips
 from engine.phones.labels import timed
 from engine.result import AnswerResult, Assessment, LeftOut, Rating
 from engine.speechllm import reply
@@ -108,7 +108,7 @@ def test_feedback_says_nothing_of_what_was_not_judged(said, judged):
     result = assessed(analysis(said))
     findings = Findings.of_result(result)
     assert list(findings.labels) == ["accuracy", "fluency"][:judged]
-    assert result.feedback.strength
+    assert bool(result.feedback.strength) == (judged == 2)
 
     composed = rationale.compose(findings)
     assert ("smooth" in composed, "rhythm" in composed) == (judged == 2, False)
