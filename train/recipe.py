@@ -185,8 +185,10 @@ class VoiceRecipe(Settings):
 class CriteriaRecipe(Settings):
     model: CriteriaSettings
     # For each criterion, the levels that a standard deviation of each of its own measures adds.
-    own: dict[Literal["grammar", "vocabulary", "coherence"], dict[str, float]]
+    own: dict[Literal["grammar", "vocabulary", "coherence"], dict[str, float]] = Field(min_length=3)
     content: tuple[str, ...] = ()  # the measures that may move content
+    # Times their fitted weights. Up to twice, the squared error on dev is no worse than with none.
+    content_gain: float = Field(default=1, ge=0, le=2)
     texts: int = Field(ge=10)  # the most of JLE's dev sections, and of the model-written answers
     order_texts: int = Field(ge=10)  # likewise, of both together, for the order of sentences
     order: Schedule

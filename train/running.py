@@ -21,7 +21,9 @@ from train.run_folder import RunFolder
 
 ON_A_GPU = ("casa", "speechllm", "grammar")
 SHARED = ("casa", "speechllm")  # among several processes
-REFIT_CRITERIA = "The criteria were fitted to the old tagger: run `oracy train criteria --bundle {}`."
+REFIT_CRITERIA = (
+    "The criteria were fitted to the old tagger: run `oracy train criteria --bundle {}`."
+)
 
 CARD = Path(__file__).parent / "model_card.md.jinja"
 

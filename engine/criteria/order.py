@@ -15,7 +15,11 @@ MIN_SENTENCES = 3
 MAX_SENTENCES = 24  # of one answer at a time, since every pair is compared
 SHUFFLES = 128
 PRIOR = 1.0  # the log odds that sentences are in order, before reading them
-DROPOUT = 0.3
+DROPOUT = 0.5
+LEANING = (
+    2.5,
+    1.0,
+)  # before training, what a cosine with the last sentence and the one before adds
 
 
 class OrderNetwork(nn.Module):
@@ -30,8 +34,9 @@ class OrderNetwork(nn.Module):
         )
         self.place = nn.Linear(width, 3)  # to be first, to be early or late, and to be last
         self.follows = nn.Linear(width, width, bias=False)
-        self.nearness = nn.Linear(width, 2)  # how much a sentence leans on the one or two before it
-        nn.init.zeros_(self.follows.weight)
+        self.leaning = nn.Parameter(torch.tensor(LEANING))
+        for layer in (self.place, self.follows):
+            nn.init.zeros_(layer.weight)
 
     @torch.no_grad()
     def read(self, texts: Sequence[str]) -> Tensor:
@@ -47,16 +52,14 @@ class OrderNetwork(nn.Module):
         count, wholes = read.shape[1], read[:, :, 0]
         own = self.sentence(read.flatten(2) * math.sqrt(read.shape[-1]) / 2)
         cosines = wholes @ wholes.mT  # (texts, sentences, sentences)
-        # A text on one subject has high cosines in any order, so only their differences count.
-        near = 5 * cosines[..., None] * self.nearness(own)[:, None]
-        pairs = self.follows(own) @ own.mT / own.shape[-1] + near[..., 0]
+        pairs = self.follows(own) @ own.mT / own.shape[-1] + self.leaning[0] * cosines
         first, late, last = self.place(own)[:, orders].unbind(-1)  # (texts, orders, sentences)
         return (
             first[..., 0]
             + late @ torch.linspace(-1, 1, count)
             + last[..., -1]
             + pairs[:, orders[:, :-1], orders[:, 1:]].sum(-1)
-            + near[:, orders[:, :-2], orders[:, 2:], 1].sum(-1)
+            + self.leaning[1] * cosines[:, orders[:, :-2], orders[:, 2:]].sum(-1)
         )
 
     @torch.no_grad()

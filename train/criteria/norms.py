@@ -58,13 +58,9 @@ def without_word_choice(
 
     Every criterion starts from CASA's content, and that falls when the words are plainer.
     """
-    changes = [
-        (
-            hard.plain + lift(weights, before) - plain.plain - lift(weights, after),
-            before[WORDS] - after[WORDS],
-        )
-        for hard, plain in pairs
-        for before, after in [(hard.deviations(norms), plain.deviations(norms))]
-    ]
-    fall, by_words = np.mean(changes, axis=0)
-    return {**weights, WORDS: round(min(-float(fall / by_words), 0), 4)}
+    fall, by_words = 0.0, 0.0
+    for hard, plain in pairs:
+        before, after = hard.deviations(norms), plain.deviations(norms)
+        fall += hard.plain + lift(weights, before) - plain.plain - lift(weights, after)
+        by_words += before[WORDS] - after[WORDS]
+    return {**weights, WORDS: round(weights.get(WORDS, 0) - max(fall / by_words, 0), 4)}

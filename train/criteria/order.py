@@ -72,7 +72,10 @@ def fit_order(
         scores = network(batch, shuffles(batch.shape[1], RIVALS))
         return -scores.log_softmax(-1)[:, 0].sum() / schedule.batch
 
-    fit("Order", network, schedule, epoch, loss)
+    # The cosines carry over to other kinds of text, and the rest less well: only the rest decays.
+    rest = [weight for name, weight in network.named_parameters() if name != "leaning"]
+    groups = [{"params": rest}, {"params": [network.leaning], "weight_decay": 0.0}]
+    fit("Order", network, schedule, epoch, loss, groups=groups)
 
 
 def order_figures(network: OrderNetwork, texts: Sequence[Tensor], seed: int) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """Train the criteria: the order of sentences, each measure's norm, and the weights."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -43,11 +43,13 @@ def train(
     ]
     norms = fit_norms(texts)
     fitted = content_weights(texts, norms, [name for name in recipe.content if name in norms])
+    shared = {name: recipe.content_gain * weight for name, weight in fitted.items()}
+    own = {name: _added(shared, more) for name, more in recipe.own.items()}
     weights: dict[Weighed, dict[str, float]] = {
-        "content": {name: round(weight, 4) for name, weight in fitted.items()},
-        "grammar": without_word_choice(recipe.own["grammar"], pairs, norms),
-        "vocabulary": recipe.own["vocabulary"],
-        "coherence": without_word_choice(recipe.own["coherence"], pairs, norms),
+        "content": _added(shared, {}),
+        "grammar": without_word_choice(own["grammar"], pairs, norms),
+        "vocabulary": own["vocabulary"],
+        "coherence": without_word_choice(own["coherence"], pairs, norms),
         "task": without_word_choice({}, pairs, norms),
     }
     plain, levels = np.array([(text.plain, text.level) for text in texts]).T
@@ -61,6 +63,10 @@ def train(
         data=("NICT JLE", written.NAME),
         dev=metrics.rounded(dev | order),
     ), network
+
+
+def _added(one: Mapping[str, float], other: Mapping[str, float]) -> dict[str, float]:
+    return {name: round(one.get(name, 0) + other.get(name, 0), 4) for name in {**one, **other}}
 
 
 def _graded(recipe: CriteriaRecipe, data: Path, seed: int) -> list[tuple[str, str, float]]:

@@ -81,12 +81,16 @@ def test_a_transcript_gets_contents_four_with_evidence(typed):
     assert all(one.evidence and one.next_level for _, one in result.criteria if one)
     notes = {(quote.text, quote.note) for quote in result.criteria.coherence.quotes}
     assert ("For example", "an example") in notes
-    assert ("magnificent", "B1 word") in {(q.text, q.note) for q in result.criteria.vocabulary.quotes}
+    assert ("magnificent", "B1 word") in {
+        (q.text, q.note) for q in result.criteria.vocabulary.quotes
+    }
 
 
 def test_too_few_words_cannot_be_judged(typed):
     assert typed("I like my garden.").criteria == Criteria()
-    short = typed("Yes, because my mother has a garden and we eat her beans and carrots all summer.")
+    short = typed(
+        "Yes, because my mother has a garden and we eat her beans and carrots all summer."
+    )
     assert list(scores(short)) == ["task"]
 
 
