@@ -25,6 +25,7 @@ from engine.formats.heads import (
     TaskCosts,
     VoiceSettings,
     WeightedMean,
+    WordCheck,
 )
 from engine.research.runs import BASELINE
 
@@ -61,6 +62,7 @@ class PhoneRecipe(Settings):
     stress_precision: float = 0.7
     heard_precision: float = 0.9
     min_claims: int = 20  # a precision on fewer dev words than this is not believed
+    word_check: WordCheck | None = None
     recogniser: Schedule
     rater: Schedule
     speller: Schedule
@@ -189,6 +191,7 @@ class CriteriaRecipe(Settings):
     content: tuple[str, ...] = ()  # the measures that may move content
     # Times their fitted weights. Up to twice, the squared error on dev is no worse than with none.
     content_gain: float = Field(default=1, ge=0, le=2)
+    coherence_cancels: float = Field(default=1, ge=0, le=1)  # of its fall with plainer words
     texts: int = Field(ge=10)  # the most of JLE's dev sections, and of the model-written answers
     order_texts: int = Field(ge=10)  # likewise, of both together, for the order of sentences
     order: Schedule

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-
-from lemminflect import getAllInflections, getAllLemmas
+from functools import cached_property
 
 from engine.phones.lexicon import dictionary
 from engine.text.arpabet import is_vowel
@@ -15,14 +13,19 @@ from engine.text.readings import plain, spoken_words
 # can write: the tagger learns to see it, and stays silent there.
 KEEP, OTHER, DELETE = "<keep>", "<other>", "<delete>"
 MOVE, MOVED = "<move>", "<moved>"  # on the words that move, and before where they go
-FORMS = {
-    f"<{form}>": kind
-    for kind, forms in {"NOUN": "NN NNS", "VERB": "VB VBZ VBD VBN VBG", "ADJ": "JJ JJR JJS"}.items()
-    for form in forms.split()
+FORMS = {  # the Penn Treebank's tags, and the rules' names for them
+    "<NN>": "singular",
+    "<NNS>": "plural",
+    "<VB>": "base",
+    "<VBZ>": "s",
+    "<VBD>": "past",
+    "<VBN>": "participle",
+    "<VBG>": "ing",
+    "<JJR>": "er",
+    "<JJS>": "est",
+    "<adverb>": "ly",
+    "<adjective>": "plain",
 }
-ADVERB, ADJECTIVE = "<adverb>", "<adjective>"
-FORM_TAGS = (*FORMS, ADVERB, ADJECTIVE)
-ADVERB_ENDINGS = (("le", "ly"), ("y", "ily"), ("ic", "ically"), ("ll", "lly"), ("", "ly"))
 ARTICLE = "a"  # stands for "an" too
 MAX_MOVE = 8  # tokens
 MAX_PASSAGE_TOKENS = 80
@@ -80,42 +83,6 @@ def passages(tokens: Sequence[Token]) -> Iterator[slice]:
             end = max(stops, default=end)
         yield slice(start, end)
         start = end
-
-
-def changed(word: str, tag: str) -> tuple[str, ...] | None:
-    """Apply a tag to a word. Return None if it cannot apply."""
-    if tag in FORM_TAGS:
-        form = inflected(word, tag)
-        return (form,) if form and form != word else None
-    if tag == MOVE or (tag == word and word != ARTICLE):
-        return None
-    return () if tag == DELETE else (tag,)
-
-
-@lru_cache(maxsize=20_000)
-def inflected(word: str, form: str) -> str | None:
-    """Look an inflection up in the lexicon. A guess could teach a word that does not exist."""
-    if form in (ADVERB, ADJECTIVE):
-        return _adverb(word) if form == ADVERB else _adjective(word)
-    kind, name = FORMS[form], form.strip("<>")
-    lemmas = getAllLemmas(word, kind).get(kind, ())
-    # The forms of "be" depend on the person, and are words to the tagger.
-    if not lemmas or lemmas[0] == "be":
-        return None
-    forms = getAllInflections(lemmas[0], kind)
-    # A regular verb's participle is listed only as its past.
-    spellings = forms.get(name) or (forms.get("VBD", ()) if name == "VBN" else ())
-    return next((spelling for spelling in spellings if spelling in dictionary()), None)
-
-
-def _adverb(word: str) -> str | None:
-    made = (word.removesuffix(old) + new for old, new in ADVERB_ENDINGS if word.endswith(old))
-    return next((one for one in made if getAllLemmas(one, "ADV")), None)
-
-
-def _adjective(word: str) -> str | None:
-    made = (word.removesuffix(new) + old for old, new in ADVERB_ENDINGS if word.endswith(new))
-    return next((one for one in made if getAllLemmas(one, "ADJ")), None)
 
 
 def with_articles(words: Sequence[str], following: str) -> tuple[str, ...]:

@@ -14,12 +14,15 @@ from engine.attempt import Answer, Attempt
 from engine.bundle import STARTER, Bundle
 from engine.errors import OracyError
 from engine.grammar.corrector import Corrector
+from engine.grammar.detector import MistakeDetector
+from engine.grammar.edits import Edit
 from engine.phones.lexicon import dictionary
 from engine.relevance.check import closeness
 from engine.relevance.judge import Judge
 from engine.result import Correction
 from engine.speechllm import inference
 from train.corpora.jle import Utterance
+from train.corpora.written import TextbookCase
 from train.grammar.evaluation import spoken
 from train.metrics import Tally
 from train.recipe import RECIPES
@@ -148,16 +151,33 @@ def assessed(bundle, data):
 
 def test_the_grammar_tagger_learns_its_corrections(data, tiny_roberta, tmp_path):
     schedule = "{ epochs = 40, batch = 60, learning_rate = 2e-2 }"
-    recipe = changed("starter", tmp_path, backbone=json.dumps(tiny_roberta), real=schedule)
+    none = {f"{kind}_words": 0 for kind in ("made_up", "written", "rehearsed", "native")}
+    recipe = changed("starter", tmp_path, backbone=json.dumps(tiny_roberta), real=schedule, **none)
     oracy("train", "grammar", "--recipe", recipe, "--data", data, "--out", tmp_path / "mine")
     bundle = Bundle.open(tmp_path / "mine")
-    corrections = Corrector(bundle, bundle.manifest.grammar).correct("We ate two egg.")
-    assert [pair.better for pair in corrections] == ["ate two eggs"]
+    detector = MistakeDetector.load(bundle, head := bundle.manifest.grammar)
+    assert [one.edit for one in detector.detect("We ate two egg.").proposals] == [
+        Edit(3, 4, ("eggs",))
+    ]
+    assert [pair.better for pair in Corrector(detector, head).correct("I have dog.")] == [
+        "I have a dog"
+    ]
 
 
-def test_corrections_are_measured_typed_and_spoken(data):
+def test_corrections_are_measured_typed_and_spoken(data, monkeypatch):
     pytest.importorskip("en_core_web_sm", reason="ERRANT needs this spaCy model")
+    cases = [
+        TextbookCase(split="test", said="He don't swim.", right=["He does not swim."]),
+        TextbookCase(split="test", said="He don't ski.", right=["He never skis."]),
+        TextbookCase(split="test", said="He has swum."),
+    ]
+    monkeypatch.setattr("train.corpora.written.textbook", lambda _: cases)
     figures = json.loads(oracy("evaluate", "grammar", "--data", data, "--json"))
+    assert [figures[f"textbook_{n}"] for n in ("mended", "still_wrong", "correct_changed")] == [
+        0.5,
+        0.5,
+        0,
+    ]
     assert (figures["precision"], figures["recall"], figures["correct_changed"]) == (1, 1, 0)
     assert figures["spoken_correct_changed"] == 0
     # Whisper repaired "egg"; one of the two corrections is the annotators'.

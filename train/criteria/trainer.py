@@ -49,7 +49,7 @@ def train(
         "content": _added(shared, {}),
         "grammar": without_word_choice(own["grammar"], pairs, norms),
         "vocabulary": own["vocabulary"],
-        "coherence": without_word_choice(own["coherence"], pairs, norms),
+        "coherence": without_word_choice(own["coherence"], pairs, norms, recipe.coherence_cancels),
         "task": without_word_choice({}, pairs, norms),
     }
     plain, levels = np.array([(text.plain, text.level) for text in texts]).T

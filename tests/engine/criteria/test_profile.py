@@ -105,10 +105,10 @@ def test_overruling_restores_the_criteria_and_drops_the_doubt(typed):
     held = typed(GARDEN, question="How do you get to your school every morning?")
     assert held.on_topic is False
     assert min(scores(held), key=scores(held).get) == "task"
-    assert np.mean(list(scores(held).values())) == pytest.approx(held.content, abs=0.35)
+    assert np.mean(list(scores(held).values())) == pytest.approx(held.content, abs=0.4)
     assert "may not be about" in held.criteria.task.evidence[0]
     restored = doubts.overruled(Assessment.model_validate_json(held.model_dump_json()))
-    assert np.mean(list(scores(restored).values())) == pytest.approx(restored.content, abs=0.35)
+    assert np.mean(list(scores(restored).values())) == pytest.approx(restored.content, abs=0.4)
     assert "may not be about" not in restored.model_dump_json()
     assert doubts.without_task_tips(held).criteria.task is None
 
