@@ -130,7 +130,7 @@ class Assessor:
     @cached_property
     def explainer(self) -> "Explainer":
         """The feedback's models. They load when first needed, so that no score waits for them."""
-        return Explainer(self.bundle)
+        return Explainer(self.bundle, self.detector)
 
 
 @dataclass(frozen=True)
@@ -182,14 +182,17 @@ class Scores:
 class Explainer:
     """A bundle may lack either model: its rationales are then composed, or nothing is corrected."""
 
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, detector: MistakeDetector | None = None) -> None:
+        """`detector` is the bundle's own, if the scores have already loaded it."""
         speech_llm, grammar = bundle.speechllm, bundle.manifest.grammar
         explains = speech_llm and speech_llm.settings.explains
         self.speech_llm = (
             inference.load_for_inference(bundle, speech_llm) if speech_llm and explains else None
         )
         self._corrector = (
-            Corrector(MistakeDetector.load(bundle, grammar), grammar) if grammar else None
+            Corrector(detector or MistakeDetector.load(bundle, grammar), grammar)
+            if grammar
+            else None
         )
         memory.release()
 
