@@ -15,6 +15,7 @@ import torch
 from safetensors.torch import load, save
 
 from engine.answer.analysis import AnswerAnalysis, combine
+from engine.answer.as_said import with_words_as_said
 from engine.answer.fluency import with_fluency, with_fluency_measures
 from engine.answer.other_voices import without_other_voices
 from engine.answer.own_words import OwnWords, with_copying
@@ -23,16 +24,18 @@ from engine.answer.transcriber import NOT_LIVE, LiveWindows, Transcriber
 from engine.attempt import READ_ALOUD, Attempt
 from engine.audio.recordings import read_recordings
 from engine.bundle import Bundle, BundleError
-from engine.casa.estimator import Estimator, with_level
-from engine.feedback import rationale
-from engine.feedback.check import faults
+from engine.casa.estimator import Estimator, estimate_levels, with_level
+from engine.criteria.profile import Profiler, with_criteria
+from engine.criteria.unscored import unscored
 from engine.feedback.findings import Findings
-from engine.feedback.tips import with_tips
+from engine.feedback.rationale import with_rationale
+from engine.feedback.tips.choice import with_tips, with_tips_revised
 from engine.formats.heads import SpeechLlmHead
 from engine.grammar.corrector import Corrector
 from engine.grammar.detector import MistakeDetector
 from engine.improve.improver import Improver, Progress, no_progress
 from engine.improve.passages import improvable
+from engine.language.measures import detector_of
 from engine.phones.scorer import PhoneScorer
 from engine.relevance.check import Relevance, check_task, with_achievement
 from engine.result import Assessment, Correction, Word
@@ -66,7 +69,10 @@ class Assessor:
         self.phone_scorer = PhoneScorer.load(self.bundle)
         self.transcriber = Transcriber(self.bundle, self.phone_scorer)
         self.fluency_scale = self.bundle.casa.delivery.fluency
-        self.estimator = Estimator(self.bundle)
+        self.detector = detector_of(self.bundle)
+        self.estimator = Estimator(self.bundle, self.detector)
+        criteria = self.bundle.manifest.criteria
+        self.profiler = Profiler(self.bundle, criteria) if criteria else None
         relevance = self.bundle.manifest.relevance
         self.relevance = Relevance(self.bundle, relevance) if relevance else None
         memory.release()
@@ -79,6 +85,7 @@ class Assessor:
         recordings = read_recordings(attempt)
         transcriptions = self.transcriber.transcribe_attempt(attempt, recordings, live)
         transcriptions = without_other_voices(attempt, transcriptions, self.bundle.voices)
+        transcriptions = with_words_as_said(attempt, transcriptions, self.bundle.phones.word_check)
         answers = score_pronunciation(attempt, transcriptions, self.phone_scorer)
         answers = with_fluency(answers, self.fluency_scale)
         own_words = OwnWords.of(attempt, answers)
@@ -87,8 +94,11 @@ class Assessor:
         result = with_copying(result, own_words)
         achievement = check_task(result, own_words, self.relevance)
         result = with_achievement(result, achievement)
-        result = with_level(result, own_words, achievement, self.estimator)
-        result = with_tips(result, [a.words for a in answers], [a.question for a in answers])
+        levels = estimate_levels(result, own_words, achievement, self.estimator)
+        result = with_level(result, own_words, levels)
+        result = with_criteria(result, attempt, own_words, achievement, levels, self.profiler)
+        said, questions = [a.words for a in answers], [a.question for a in answers]
+        result = with_tips(result, said, questions, result.criteria or unscored(result, own_words))
         return AttemptAnalysis(result, answers, own_words)
 
     def score(self, attempt: Attempt, live: LiveWindows = NOT_LIVE) -> "Scores":
@@ -125,7 +135,7 @@ class Assessor:
     @cached_property
     def explainer(self) -> "Explainer":
         """The feedback's models. They load when first needed, so that no score waits for them."""
-        return Explainer(self.bundle)
+        return Explainer(self.bundle, self.detector)
 
 
 @dataclass(frozen=True)
@@ -135,7 +145,7 @@ class Scores:
     assessment: Assessment
     findings: Findings | None = None
     excerpt: Excerpt | None = None
-    # For each answer, Whisper's certainty of each word; empty if typed, and None if not judged.
+    # For each answer, the certainty of each word; empty if typed, and None if not judged.
     certainties: Sequence[Sequence[float] | None] = ()
 
     @classmethod
@@ -155,9 +165,8 @@ class Scores:
         return cls(analysis.result, findings, excerpt, certainties)
 
     def composed(self) -> Assessment:
-        if self.findings is None:
-            return self.assessment
-        return rationale.composed(self.assessment, self.findings)
+        """The assessment with a rationale that needs no model."""
+        return with_rationale(self.assessment)
 
     def notes(self) -> bytes:
         """What the assessment leaves out, so that another process can write the feedback."""
@@ -178,14 +187,17 @@ class Scores:
 class Explainer:
     """A bundle may lack either model: its rationales are then composed, or nothing is corrected."""
 
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, detector: MistakeDetector | None = None) -> None:
+        """`detector` is the bundle's own, if the scores have already loaded it."""
         speech_llm, grammar = bundle.speechllm, bundle.manifest.grammar
         explains = speech_llm and speech_llm.settings.explains
         self.speech_llm = (
             inference.load_for_inference(bundle, speech_llm) if speech_llm and explains else None
         )
         self._corrector = (
-            Corrector(MistakeDetector.load(bundle, grammar), grammar) if grammar else None
+            Corrector(detector or MistakeDetector.load(bundle, grammar), grammar)
+            if grammar
+            else None
         )
         memory.release()
 
@@ -200,19 +212,18 @@ class Explainer:
 
     def explain(self, scores: Scores) -> Assessment:
         """Run the stages that follow the scores."""
-        result = self._with_rationale(scores)
-        return self._with_corrections(result, scores.certainties)
+        result = self._with_corrections(scores.assessment, scores.certainties)
+        if any(answer.corrections for answer in result.answers):
+            result = with_tips_revised(result)
+        return with_rationale(result, self._written_rationale(scores))
 
     def correct(self, text: str) -> tuple[Correction, ...]:
         return self._corrector.correct(text) if self._corrector else ()
 
-    def _with_rationale(self, scores: Scores) -> Assessment:
-        if self.speech_llm and scores.findings and scores.excerpt:
-            (text,) = inference.rationales(self.speech_llm, [(scores.excerpt, scores.findings)])
-            if not (why := next(faults(text, scores.findings), None)):
-                return rationale.attached(scores.assessment, scores.findings, text, "speechllm")
-            log.debug("The SpeechLLM's rationale was not shown: %s", why)
-        return scores.composed()
+    def _written_rationale(self, scores: Scores) -> str | None:
+        if not (self.speech_llm and scores.findings and scores.excerpt):
+            return None
+        return inference.rationales(self.speech_llm, [(scores.excerpt, scores.findings)])[0]
 
     def _with_corrections(
         self, result: Assessment, certainties: Sequence[Sequence[float] | None]

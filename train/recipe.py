@@ -12,6 +12,7 @@ from engine.errors import OracyError
 from engine.files.text_files import Location, describe, first_mistake, read_toml, validated
 from engine.formats.heads import (
     CasaSettings,
+    CriteriaSettings,
     DeliveryScale,
     EditCheck,
     GrammarSettings,
@@ -24,6 +25,7 @@ from engine.formats.heads import (
     TaskCosts,
     VoiceSettings,
     WeightedMean,
+    WordCheck,
 )
 from engine.research.runs import BASELINE
 
@@ -60,6 +62,7 @@ class PhoneRecipe(Settings):
     stress_precision: float = 0.7
     heard_precision: float = 0.9
     min_claims: int = 20  # a precision on fewer dev words than this is not believed
+    word_check: WordCheck | None = None
     recogniser: Schedule
     rater: Schedule
     speller: Schedule
@@ -181,6 +184,19 @@ class VoiceRecipe(Settings):
     false_alarms: float = Field(ge=0, lt=1)  # the share of lone dev answers that pass the threshold
 
 
+class CriteriaRecipe(Settings):
+    model: CriteriaSettings
+    # For each criterion, the levels that a standard deviation of each of its own measures adds.
+    own: dict[Literal["grammar", "vocabulary", "coherence"], dict[str, float]] = Field(min_length=3)
+    content: tuple[str, ...] = ()  # the measures that may move content
+    # Times their fitted weights. Up to twice, the squared error on dev is no worse than with none.
+    content_gain: float = Field(default=1, ge=0, le=2)
+    coherence_cancels: float = Field(default=1, ge=0, le=1)  # of its fall with plainer words
+    texts: int = Field(ge=10)  # the most of JLE's dev sections, and of the model-written answers
+    order_texts: int = Field(ge=10)  # likewise, of both together, for the order of sentences
+    order: Schedule
+
+
 class Recipe(Settings):
     seed: int = Field(ge=0)
     phones: PhoneRecipe | None = None
@@ -189,6 +205,7 @@ class Recipe(Settings):
     grammar: GrammarRecipe | None = None
     relevance: RelevanceRecipe | None = None
     voices: VoiceRecipe | None = None
+    criteria: CriteriaRecipe | None = None
 
 
 def load_recipe(

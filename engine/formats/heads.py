@@ -13,6 +13,7 @@ Knots = tuple[tuple[float, float], ...]  # (x, y) points of a piecewise linear m
 Granularity = Literal["sentence", "word", "phone"]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Stage = Literal["sft", "bdpo"]
+Weighed = Literal["content", "grammar", "vocabulary", "coherence", "task"]
 EditMeasure = Literal[
     "always",
     "chance",
@@ -22,12 +23,12 @@ EditMeasure = Literal[
     "rule_gain",
     "doubt",
     "gain",
-    "low_gain",
     "longer",
     "shorter",
     "doubt_left",
     "doubt_after",
     "other_mistakes",
+    "clean_text",
     "length",
     "no_punctuation",
 ]
@@ -149,6 +150,27 @@ class VoiceSettings(Settings):
     width: PositiveInt  # of an embedding
 
 
+class Development(Settings):
+    """What task gains or loses, in levels, by how far the answers go."""
+
+    length: Annotated[Knots, Field(min_length=1)]  # by their words, as a share of the usual number
+    reason: float = Field(ge=0)  # lost by an opinion that has none
+    example: float = Field(ge=0)  # gained by one that has one
+
+
+class CriteriaSettings(Settings):
+    backbone: str  # a sentence encoder, for the order of sentences
+    width: PositiveInt
+    mistake_floor: Share  # a smaller chance of a mistake counts as none
+    order_weight: float = Field(
+        ge=0
+    )  # the levels of coherence between sure order and sure disorder
+    development: Development
+    max_gap: PositiveFloat  # between content and one of its criteria
+    max_mean_gap: PositiveFloat  # and their mean
+    max_delivery_gap: PositiveFloat
+
+
 class Tags(Settings):
     """The tagger's vocabulary: the words that it can insert, and the changes that it can make."""
 
@@ -232,10 +254,29 @@ class Thresholds(Settings):
     heard: float | None  # that a wrong phone was a certain other one
 
 
+class CertaintyWeights(Settings):
+    """A logistic regression, for the chance that a recognised word is the one that was said."""
+
+    bias: float
+    log_odds: float  # Whisper's, with the word's other forms weighed by how well they fit
+    misfit: float  # nats a phone
+    nearby_misfit: float  # the same, averaged with the words around it
+
+
+class WordCheck(Settings):
+    """How the phone recogniser checks Whisper's words in free speech."""
+
+    min_lead: PositiveFloat  # the log odds, by both together, at which another form is written
+    min_odds: PositiveFloat  # Whisper's odds on that form count as at least this
+    max_misfit: float  # nats; a form that fits worse was not said either
+    certainty: CertaintyWeights
+
+
 class PhoneHead(Head):
     settings: PhoneSettings
     calibration: dict[str, tuple[float, float]]  # slope and intercept, by aspect
     thresholds: Thresholds
+    word_check: WordCheck | None = None  # without it, Whisper's words and certainties stand
 
 
 class CasaHead(Head):
@@ -309,6 +350,19 @@ class RelevanceHead(Head):
 class VoiceHead(Head):
     settings: VoiceSettings
     threshold: float  # the distance above which two speakers are two people
+
+
+class MeasureNorm(Settings):
+    usual: Annotated[Knots, Field(min_length=1)]  # by CASA's content
+    spread: PositiveFloat  # the standard deviation around that, in 100 words
+
+
+class CriteriaHead(Head):
+    settings: CriteriaSettings
+    norms: dict[str, MeasureNorm]
+    # For content and each of its criteria, the levels that a measure's standard deviation adds.
+    weights: Annotated[dict[Weighed, dict[str, float]], Field(min_length=len(get_args(Weighed)))]
+    usual_order: float  # the mean chance that an honest answer's sentences are in order
 
 
 class RetestNoise(Settings):

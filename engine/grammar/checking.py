@@ -23,8 +23,11 @@ TOGETHER = 2.5  # nats that two edits gain beyond their own, if each needs the o
 TOKENS_AFTER = 6  # for the language model, which reads the passage up to there
 TOKENS_AROUND = 12  # for the tagger's second reading
 NEAR = 2
+MAX_DOUBT_LEFT = 0.95
+WORD_COST = 2.0  # nats that any word takes from a text's chance, and so are allowed an added one
 MAX_GAIN = 8.0
 PRIOR_WORDS = 15
+FEW_MISTAKES = -3.2  # the log of their rate, under which a text is all but clean
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,10 @@ class Candidate:
     def is_sure(self) -> bool:
         return bool(self.rule and self.rule.is_sure)
 
+    @property
+    def growth(self) -> int:
+        return len(self.edit.words) - (self.edit.end - self.edit.start)
+
 
 class EditChecker:
     def __init__(self, detector: MistakeDetector, language_model: LanguageModel) -> None:
@@ -51,13 +58,12 @@ class EditChecker:
         return TokenisedText(text, found.tokens, self._is_common), found
 
     def candidates(self, text: TokenisedText, found: Detection) -> list[Candidate]:
-        """List the edits that keep the meaning and make the text likelier. They may overlap."""
+        """List the edits that keep the meaning, are likelier, and leave no plain mistake."""
         offered = sorted(self._offered(found), key=lambda one: (one.edit.start, one.edit.end))
         scored = [replace(one, gain=self._gain(text, one.edit)) for one in offered]
-        scored = self._with_pairs(text, scored)
-        return [
-            self._read_again(text, one) for one in scored if one.gain > (-4 if one.rule else -2)
-        ]
+        likelier = filter(is_likelier, self._with_pairs(text, scored))
+        read = (self._read_again(text, one) for one in likelier)
+        return [one for one in read if one.doubt_left < MAX_DOUBT_LEFT]
 
     def _is_common(self, word: str) -> bool:
         """Whether a word is not a name: the encoder has a token for it in lower case."""
@@ -107,12 +113,17 @@ class EditChecker:
         return replace(candidate, doubt_left=_doubt(again, made), doubt_after=sum(again.doubts))
 
 
+def is_likelier(candidate: Candidate) -> bool:
+    """An apostrophe is not asked to be: it splits a word into more tokens, which may cost more."""
+    is_spelling = bool(candidate.rule and candidate.rule.kind == "spelling")
+    return is_spelling or candidate.gain + WORD_COST * max(candidate.growth, 0) > 0
+
+
 def features(candidate: Candidate, found: Detection) -> dict[EditMeasure, float]:
     """Measure what tells a right edit from a wrong one."""
     edit, tokens, doubt = candidate.edit, found.tokens, _doubt(found, candidate.edit)
     by_tagger, gain = candidate.rule is None, min(candidate.gain, MAX_GAIN) / MAX_GAIN
     rate = (max(sum(found.doubts) - doubt, 0) + 0.5) / (len(tokens) + PRIOR_WORDS)
-    growth = len(edit.words) - (edit.end - edit.start)
     around = tokens[max(edit.start - TOKENS_AROUND, 0) : edit.end + TOKENS_AROUND]
     return {
         "always": 1.0,
@@ -123,12 +134,12 @@ def features(candidate: Candidate, found: Detection) -> dict[EditMeasure, float]
         "rule_gain": gain * (not by_tagger),
         "doubt": _log_odds(doubt),
         "gain": gain,
-        "low_gain": min(gain, 0.25),
-        "longer": growth > 0,
-        "shorter": growth < 0,
+        "longer": candidate.growth > 0,
+        "shorter": candidate.growth < 0,
         "doubt_left": _log_odds(candidate.doubt_left),
         "doubt_after": math.log(candidate.doubt_after + 0.05),
         "other_mistakes": math.log(rate),
+        "clean_text": max(FEW_MISTAKES - math.log(rate), 0),
         "length": math.log(len(tokens)),
         "no_punctuation": all(token.is_word for token in around),
     }
