@@ -39,7 +39,7 @@ def test_a_file_from_notepad_is_read_alike_or_its_encoding_is_named(folder, name
         ("accents", "asia =", "Asia =", "words.Asia: write it in lower case"),
         ("accents", '"our", "or"', r'"our", "\\1"', r"spellings\[1\]: expected a regular"),
         ("content", "from = 1.75", 'from = "1.75"', "levels.A2.from: .* number"),
-        ("language", '<participle>"\]', '<partciple>"]', "<partciple> is not one of"),
+        ("language", '"had <adverb>', '"had <advreb>', "clauses.past_perfect.*<advreb> is not"),
         ("judge", 'verdict = "No"', 'verdcit = "No"', r"examples\[2\].verdcit: Extra key"),
         ("rationale", "{word}", "{wrod}", r"word.sound\[1\]: only {word} and {sound}"),
         ("rationale", "Good =", "good =", "accuracy: `good` is an extra key"),
