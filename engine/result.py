@@ -13,6 +13,7 @@ Issue = Literal["mispronounced", "stress", "omitted", "inserted", "replaced"]
 MISCUES = ("omitted", "inserted", "replaced")
 NotTheirs = Literal["other_voice", "other_language"]
 Caution = Literal["noisy", "clipped", "answers_missing", "copied", NotTheirs]
+CriterionName = Literal["fluency", "pronunciation", "grammar", "vocabulary", "coherence", "task"]
 MistakeKind = Literal[
     "agreement",
     "article",
@@ -178,6 +179,7 @@ class Quote(Record):
     word: int  # where it begins among the transcript's space-separated words
     note: str  # what it shows, such as "B2 word" or "a reason"
     is_good: bool = True
+    level: str | None = None  # the CEFR level of a word, a link or a clause type
 
 
 class Criterion(Record):
@@ -225,11 +227,13 @@ class Tip(Record):
     words: tuple[str, ...] = ()
     phone: str | None = None
     about_task: bool = False  # it names a missed question or step, so overruling removes it
+    criterion: CriterionName | None = None  # attempts from before 0.11 lack it
 
 
 class Feedback(Record):
     rationale: str | None = None
-    source: Literal["speechllm", "composed"] | None = None
+    source: Literal["speechllm", "composed"] | None = None  # of what it says of the sound
+    on_content: str | None = None  # the rationale's sentences on content, which are always composed
     tips: tuple[Tip, ...] = ()
     strength: str | None = None
 
@@ -255,6 +259,14 @@ class Assessment(Record):
     criteria_if_overruled: Criteria | None = None  # where a doubt changes them
     answers: tuple[AnswerResult, ...] = ()
     feedback: Feedback | None = None
+
+    @property
+    def criterion_scores(self) -> dict[str, float]:
+        return {name: one.score for name, one in self.criteria or () if one}
+
+    @property
+    def corrections(self) -> list[Correction]:
+        return [one for answer in self.answers for one in answer.corrections or ()]
 
     def overruled(self) -> Self:
         """Give back the level and the criteria that a doubt about the task held down."""

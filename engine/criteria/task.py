@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.attempt import PROCESS, Part
 from engine.criteria.evidence import in_order, quote
-from engine.feedback.task import named_steps
+from engine.feedback.tips.task import named_steps
 from engine.feedback.wording import counted
 from engine.files.data_files import data
 from engine.formats.heads import Development, along

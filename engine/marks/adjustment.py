@@ -1,5 +1,6 @@
 """Move the model's levels towards one teacher's marks."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -8,7 +9,7 @@ import numpy as np
 import scipy
 
 from engine.marks import scale
-from engine.result import Assessment, Record
+from engine.result import Assessment, Criterion, Record
 
 MIN_MARKS, MIN_LEARNERS = 25, 8
 SLOPES = (0.5, 1.5)
@@ -59,12 +60,21 @@ class Adjustment(Record):
         if result.score is None or result.range is None:
             return result
         sides = {side: getattr(result, side) for side in ("score", "delivery", "content")}
+        criteria = {name: self._criterion(one) for name, one in result.criteria or () if one}
         return result.but(
             **{side: value and self.line(value) for side, value in sides.items()},
             level=self.level(result.score),
             range=tuple(map(self.line, result.range)),
             contribution=None,
+            criteria=result.criteria and result.criteria.but(**criteria),
         )
+
+    def _criterion(self, criterion: Criterion) -> Criterion:
+        """Advice that names a level is dropped, if the learner is now at another."""
+        score, advice = self.line(criterion.score), criterion.next_level
+        moved = scale.level(score)[:2] != scale.level(criterion.score)[:2]
+        is_stale = moved and re.search(r"\b[ABC][12]\b", advice or "")
+        return criterion.but(score=score, next_level=None if is_stale else advice)
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from sqlalchemy import ColumnElement, Text, cast, select
 from sqlalchemy.orm import Session
 
 from engine.attempt import READ_ALOUD, Task
-from engine.feedback.content import without_level
 from engine.feedback.relabel import WordLabel, relabelled
+from engine.feedback.tips.released import without_level
 from engine.marks import scale
 from engine.marks.adjustment import Adjustment
 from engine.result import Assessment, Estimate, Record
@@ -185,6 +185,13 @@ class HandIn:
         return self.adjustment.line(value) if value and self.adjustment else value
 
     @property
+    def criteria(self) -> dict[str, float]:
+        """The model's scores, as adjusted for the class."""
+        scores = (self.summary and self.summary.criteria) or {}
+        line = self.adjustment and self.adjustment.line
+        return {name: line(score) if line else score for name, score in scores.items()}
+
+    @property
     def estimate(self) -> float | None:
         if self.summary and self.assignment.reading:
             return self.summary.corrected_percent
@@ -223,7 +230,7 @@ class HandIn:
 
     def without_estimate(self) -> Self:
         """Also remove the doubts, since they tell of a lower level."""
-        gone = dict.fromkeys((*LEVEL, "percent", "corrected_percent"))
+        gone = dict.fromkeys((*LEVEL, "percent", "corrected_percent", "criteria", "mistakes"))
         return replace(self, summary=self.summary and self.summary.overruled().but(**gone))
 
     def for_learner(self) -> Self:
@@ -294,6 +301,8 @@ def as_shown(
         result = relabelled(result, _labels(row))
         result = doubts.overruled(result) if doubts.is_overruled(attempt) else result
         result = doubts.without_task_tips(result) if hand_in.settled_by_mark else result
+        if hand_in.claimed and not hand_in.mark:  # they dispute it, and a teacher will decide
+            result = doubts.without_doubt_tips(result)
         result = hand_in.adjustment.of(result) if hand_in.adjustment else result
         hidden = for_learner and hand_in.assignment.rules.hidden
         if hidden or hand_in.mark or hand_in.adjustment:
