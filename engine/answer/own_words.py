@@ -1,6 +1,6 @@
 """Find the learner's own words: those that are not fillers, repeats or read out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress, groupby
@@ -50,7 +50,17 @@ class Said:
         rows = [row for place, row in enumerate(rows) if place not in tries]
         whole = (rows[sentence] for sentence in sentences([row[0] for row in rows]))
         rows = [row for sentence in whole if any(own for _, own, _ in sentence) for row in sentence]
-        return cls(number, *(tuple(row[n] for row in rows) for n in range(3)))
+        words, is_own, kept = zip(*rows, strict=True) if rows else ((), (), ())
+        return cls(number, words, is_own, kept)
+
+    def without(self, places: Collection[int]) -> "Said":
+        kept = [place not in places for place in self.places]
+        return Said(
+            self.answer,
+            tuple(compress(self.words, kept)),
+            tuple(compress(self.is_own, kept)),
+            tuple(compress(self.places, kept)),
+        )
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ class Inside:
         for number, own in enumerate(self._own_words.counted):
             counted, said = np.flatnonzero(own).tolist(), self._own_words.answers[number].words
             for places in (counted[n : n + size] for n in range(0, len(counted), size)):
-                score = self._score(self._without(number, places).turns, self._acoustics)
+                score = self._score(self._turns_without(number, places), self._acoustics)
                 text = " ".join(said[place].text for place in places)
                 rows.append({"answer": number + 1, "words": text, "effect": self._whole - score})
         return Table.of(rows)
@@ -171,6 +171,16 @@ class Inside:
         for place in places:
             counted[number][place] = False
         return replace(self._own_words, counted=counted)
+
+    def _turns_without(self, number: int, places: Sequence[int]) -> list[Turn]:
+        """Take words out of their sentences too, where the tagger would still read them."""
+        gone = {self._own_words.answers[number].places[place] for place in places}
+        return [
+            replace(turn, said=turn.said.without(gone))
+            if turn.said and turn.said.answer == number
+            else turn
+            for turn in self._without(number, places).turns
+        ]
 
     def _stretches(self, seconds: float) -> Iterator[tuple[int, list[int]]]:
         for number, answer in enumerate(self._own_words.answers):

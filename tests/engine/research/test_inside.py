@@ -64,7 +64,8 @@ def test_the_python_in_the_docs_runs(assessor, inside, monkeypatch, capsys):
     docs = (Path(__file__).parents[3] / "docs/research.md").read_text("utf-8")
     code = re.search(r"```python\n(.*?)```", docs, re.S)[1]
     monkeypatch.setattr(module, "Assessor", lambda: assessor)
-    exec(code.replace("answer.wav", str(inside.attempt.answers[0].audio)))
+    code = code.replace("answer.wav", str(inside.attempt.answers[0].audio))
+    exec(code.replace("City or countryside?", QUESTION))
     printed = capsys.readouterr().out
     assert len([line for line in code.splitlines() if line]) == 5
     assert re.search(rf"score +{inside.result.score}\n", printed)
