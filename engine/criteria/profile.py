@@ -17,14 +17,14 @@ from engine.criteria.grammar import grammar
 from engine.criteria.order import OrderNetwork
 from engine.criteria.task import Coverage, task
 from engine.criteria.vocabulary import vocabulary
-from engine.formats.heads import CriteriaHead, CriteriaSettings
+from engine.formats.heads import CriteriaHead, CriteriaSettings, Weighed
 from engine.language.measures import lift, own_count
 from engine.marks import scale
 from engine.relevance.achievement import Achievement, AnswerAchievement
 from engine.result import Assessment, Criteria, Criterion
 from engine.runtime import weights
 
-MIN_WORDS = {"grammar": 20, "vocabulary": 20, "coherence": 25, "task": 0}
+MIN_WORDS: dict[Weighed, int] = {"grammar": 20, "vocabulary": 20, "coherence": 25, "task": 0}
 NOTICEABLE = 0.25  # of a level
 HELD_DOWN = "This level is lower because of the task."
 SAYS_LITTLE = "Some of this does not seem to answer the question."
@@ -113,7 +113,7 @@ def unbounded(
 ) -> dict[str, float]:
     """Score each criterion that can be judged: CASA's content, moved by its own measures."""
     words, sizes = own_count(coverage.answers), head.settings
-    scores = {
+    scores: dict[str, float] = {
         name: reading.plain + lift(head.weights[name], reading.deviations, reading.trust)
         for name, least in MIN_WORDS.items()
         if words >= least and (name != "grammar" or "accuracy" in reading.deviations)

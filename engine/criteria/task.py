@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
-import numpy as np
-
 from engine.attempt import PROCESS, Part
 from engine.criteria.evidence import in_order, quote
 from engine.feedback.tips.task import named_steps
@@ -48,7 +46,7 @@ class Coverage:
         """The words that a speaker of this level says in the time that the answers have."""
         guide = data("content")
         paces = sorted((own["from"], own["words_a_minute"]) for own in guide["levels"].values())
-        pace = float(np.interp(level, *zip(*paces, strict=True)))
+        pace = along(tuple(paces), level)
         return pace * guide["seconds"][str(self.part)] * (len(self.answers) + self.unanswered) / 60
 
     def development(self, level: float, sizes: Development) -> float:
@@ -61,7 +59,7 @@ class Coverage:
 
 def task(score: float, coverage: Coverage, doubt: str | None = None) -> Criterion:
     """`doubt` is a line of evidence for what held the level down, where no answer is doubted."""
-    missed = list(_missed(coverage)) or [(doubt, KEEP_TO_IT)] * bool(doubt)
+    missed = list(_missed(coverage)) or ([(doubt, KEEP_TO_IT)] if doubt else [])
     evidence = [line for line, _ in missed if line] or list(_covered(coverage))
     if coverage.unanswered:
         evidence.append(

@@ -248,6 +248,7 @@ TIPS: dict[str, Any] = {
     ),
 }
 
+TIP_FIELDS: dict[str, Any] = {name: (shape, ...) for name, shape in TIPS.items()}
 SHAPES: dict[str, Any] = {
     "accents": Accents,
     "content": ContentGuide,
@@ -257,9 +258,7 @@ SHAPES: dict[str, Any] = {
     "language": LanguageGuide,
     "rationale": RationaleSentences,
     "sounds": Annotated[dict[str, SoundAdvice], _keys(PHONE_IDS, STRESSED)],
-    "tips": create_model(
-        "tips", __base__=TomlTable, **{name: (shape, ...) for name, shape in TIPS.items()}
-    ),
+    "tips": create_model("tips", __base__=TomlTable, **TIP_FIELDS),
     "tone": ToneCues,
 }
 

@@ -23,8 +23,8 @@ def marked_changes(answer: AnswerResult) -> list[ComparedWords]:
     if not answer.improved:
         return []
     said, better = own_text(answer).split(), answer.improved.split()
-    heard = ([plain(word).strip(AROUND) for word in words] for words in (said, better))
-    runs = SequenceMatcher(None, *heard, autojunk=False).get_opcodes()
+    old, new = ([plain(word).strip(AROUND) for word in words] for words in (said, better))
+    runs = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     return [
         ComparedWords(" ".join(said[start:end]), " ".join(better[first:last]), kind != "equal")
         for kind, start, end, first, last in runs

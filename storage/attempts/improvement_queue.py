@@ -44,7 +44,7 @@ class ImprovementQueue:
             counts = (func.count().filter(kind) for kind in (WAITING, RUNNING, _lapsed(session)))
             percent = func.coalesce(func.sum(ImprovementRow.percent), 0)
             query = select(*counts, percent).where(WAITING | RUNNING)
-            return ImprovementLoad(*session.execute(query).one())
+            return ImprovementLoad(*map(int, session.execute(query).one()))
 
     def take(self) -> ImprovementJob | None:
         """Take the oldest request, unless anybody's scores or feedback are waiting."""

@@ -71,7 +71,9 @@ def stored(
         words=sum(not word.other_voice for word in words),
         doubts=about_parts(result),
         criteria=result.criterion_scores,
-        criteria_if_overruled=result.criteria_if_overruled and result.overruled().criterion_scores,
+        criteria_if_overruled=result.overruled().criterion_scores
+        if result.criteria_if_overruled
+        else None,
         mistakes=Counter(one.kind for one in result.corrections if one.kind),
         percent=_percent(result, texts),
         corrected_percent=_percent(corrected, texts),

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -74,7 +75,10 @@ def fit_order(
 
     # The cosines carry over to other kinds of text, and the rest less well: only the rest decays.
     rest = [weight for name, weight in network.named_parameters() if name != "leaning"]
-    groups = [{"params": rest}, {"params": [network.leaning], "weight_decay": 0.0}]
+    groups: list[dict[str, Any]] = [
+        {"params": rest},
+        {"params": [network.leaning], "weight_decay": 0.0},
+    ]
     fit("Order", network, schedule, epoch, loss, groups=groups)
 
 

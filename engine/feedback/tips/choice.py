@@ -78,7 +78,9 @@ def _advised(
     found.sure += found.once
     if findings:
         _add_pronunciation(found, findings)
-    on_fluency = _add_fluency(found, result, said, findings and findings.labels.get("fluency"))
+    on_fluency = _add_fluency(
+        found, result, said, findings.labels.get("fluency") if findings else None
+    )
     if order[0] not in {tip.criterion for tip in found.every}:
         found.next_steps += next_steps.in_general(result, order[0], found.every)
     tips = tuple(islice(_ranked(found, order), MAX_TIPS))

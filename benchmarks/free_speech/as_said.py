@@ -1,6 +1,6 @@
 """Whisper's words, checked by the phone recogniser, on real voices that read right English.
 
-    python -m benchmarks.as_said CORPORA
+    python -m benchmarks.free_speech.as_said CORPORA
 
 The sentences are recognised with no text.
 """
