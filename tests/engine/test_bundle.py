@@ -147,12 +147,11 @@ def test_a_bundle_of_format_6_has_its_own_retest_noise_and_passes_it_on(copy, tm
     assert trained.manifest.retest_noise.word == 2.5
 
 
-def test_a_bundle_of_format_7_opens_whole(copy):
-    shutil.copy(RELEASED / "format-7.json", copy / "manifest.json")
-    stored = json.loads((RELEASED / "format-7.json").read_bytes())
-    assert Bundle.open(copy).manifest.model_dump(mode="json", exclude_unset=True) == stored | {
-        "format": 8
-    }
+@pytest.mark.parametrize("number", [7, 8])
+def test_a_bundle_of_a_later_format_opens_whole(copy, number):
+    shutil.copy(RELEASED / f"format-{number}.json", copy / "manifest.json")
+    stored = json.loads((RELEASED / f"format-{number}.json").read_bytes()) | {"format": 8}
+    assert Bundle.open(copy).manifest.model_dump(mode="json", exclude_unset=True) == stored
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,10 @@ from sqlalchemy import event
 from engine.assessor import Scores
 from engine.bundle import Bundle
 from engine.feedback.tips.flow import on_free_speech
-from engine.result import AnswerResult, Assessment, Feedback, Stretch
+from engine.result import Assessment, Feedback, Stretch
 from storage.attempts.queue import Queue
 from storage.people.people import People
-from tests.labelled import findings, measured, typical, word
+from tests.labelled import measured, typical, word
 from tests.school import READING, REFUSED, TALK, reading, result, said
 from tests.ui.attempts import answer, levelled
 from tests.ui.sending import BREAD, me, plant, sent, upload
@@ -56,7 +56,7 @@ def test_a_scoring_fault_keeps_the_recording_and_offers_another_try(client, serv
 
 
 def test_each_sees_their_place_and_every_score_comes_before_any_feedback(client, services):
-    result = levelled(3, 3, feedback=Feedback()).result.but(answers=(AnswerResult(),))
+    result = levelled(3, 3, feedback=Feedback()).result.but(answers=(said("I think so", "TH"),))
     places, seen = [], []
 
     class Slow:
@@ -65,7 +65,7 @@ def test_each_sees_their_place_and_every_score_comes_before_any_feedback(client,
         def score(self, attempt, ahead):
             pages = (Tab(client, f"/result?attempt={name}").text for name in names)
             places.append(["".join(re.findall(r"number (\d) in the queue", p)) for p in pages])
-            return Scores(result, findings(word("think", "TH")))
+            return Scores(result)
 
         @property
         def explainer(self):
