@@ -23,6 +23,7 @@ from engine.result import Correction
 from engine.speechllm import inference
 from train.corpora.jle import Utterance
 from train.corpora.written import TextbookCase
+from train.grammar import check
 from train.grammar.evaluation import spoken
 from train.metrics import Tally
 from train.recipe import RECIPES
@@ -159,9 +160,9 @@ def test_the_grammar_tagger_learns_its_corrections(data, tiny_roberta, tmp_path)
     assert [one.edit for one in detector.detect("We ate two egg.").proposals] == [
         Edit(3, 4, ("eggs",))
     ]
-    assert [pair.better for pair in Corrector(detector, head).correct("I have dog.")] == [
-        "I have a dog"
-    ]
+    assert head.check.weights.keys() == set(check.MEASURES)
+    (correction,) = Corrector(detector, head).correct("We ate two egg.")
+    assert (correction.better, correction.kind) == ("ate two eggs", "plural")
 
 
 def test_corrections_are_measured_typed_and_spoken(data, monkeypatch):

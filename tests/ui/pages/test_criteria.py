@@ -8,7 +8,6 @@ from zipfile import ZipFile
 
 import pytest
 
-from engine.bundle import Bundle
 from engine.marks.adjustment import Adjustment, AdjustmentLine
 from engine.result import Correction, Criteria, Criterion, Quote
 from storage.attempts.mock_tests import MockTests
@@ -18,20 +17,12 @@ from tests.school import FINGERPRINT, TALK, held, profiled, result, said
 from tests.ui.reviewer import Reviewer
 from tests.ui.tab import Tab, client_of
 from ui.files import export, gradebook
-from ui.services import SESSION, Services
+from ui.services import SESSION
 
 
 @pytest.fixture
-def services(school):
-    services = Services(school.database, Bundle.open(), "http://localhost")
-    services.worker.fingerprint = FINGERPRINT
-    return services
-
-
-@pytest.fixture
-def ana(school):
-    school.sign_in(school.learners[0])
-    return school.learners[0]
+def services(school_services):
+    return school_services
 
 
 @pytest.fixture
