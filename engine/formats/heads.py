@@ -306,7 +306,12 @@ class EditCheck(Settings):
     """A logistic model of whether an edit is right. By default it goes by the tagger's chance."""
 
     language_model: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
-    weights: dict[EditMeasure, float] = {"chance": 1.0, "rule": -5.0, "sure_rule": 10.0}
+    weights: dict[EditMeasure, float] = {
+        "chance": 1.0,
+        "rule": -5.0,
+        "rule_chance": 10.0,
+        "sure_rule": 10.0,
+    }
 
 
 class GrammarHead(Head):
