@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from engine.fluency.clauses import ends_sentence
+from engine.grammar.patterns.word_forms import lists_of
 from engine.relevance.topics import topic_words
 from engine.text.readings import plain, spelling, spoken_words
 
@@ -33,8 +34,8 @@ MIN_STEM = 4
 NATIONALITIES = ("ese", "an", "ans", "ish")
 
 
-def changed_facts(said: str, better: str) -> Iterator[str]:
-    """Yield each reason why `better` is not what the learner said."""
+def changed_facts(said: str, better: str, answer: str = "") -> Iterator[str]:
+    """Yield each reason why `better` is not what was `said`, in the learner's whole `answer`."""
     size, new_size = len(said.split()), len(better.split())
     if not MIN_LENGTH * size <= new_size <= MAX_LENGTH * size + SPARE_WORDS:
         yield "its length"
@@ -46,8 +47,7 @@ def changed_facts(said: str, better: str) -> Iterator[str]:
         yield "a number"
     if bool(NEGATION.search(plain(said))) != bool(NEGATION.search(plain(better))):
         yield "negation"
-    before, after = _persons(said), _persons(better)
-    if before - after - {"you"} or "you" in after - before:
+    if not _is_about_the_same_people(said, better, answer):
         yield "who is meant"
     if "?" in better and "?" not in said and any(map(ends_sentence, said.split())):
         yield "a question"
@@ -73,6 +73,16 @@ def _names_lacking(text: str, other: str) -> Iterator[str]:
 
 def _numbers(text: str) -> set[str]:
     return set(filter(NUMBER.fullmatch, spoken_words(text)))
+
+
+def _is_about_the_same_people(said: str, better: str, answer: str) -> bool:
+    before, after = _persons(said), _persons(better)
+    gained, lost = after - before, before - after
+    if "you" in gained or "I" in lost or (answer and "I" in gained - _persons(answer)):
+        return False
+    # "The man, he is tall" may lose its "he", since the man is still there.
+    is_named = any("PERSON" in lists_of(word) for word in topic_words(said) & topic_words(better))
+    return not lost - {"you"} or (is_named and not gained - {"I"})
 
 
 def _persons(text: str) -> set[str]:

@@ -95,7 +95,7 @@ class Improver:
             counter.begin(len(said.split()))
             if left > (1 - MIN_REWRITTEN) * size:
                 continue
-            if better := self._passage(said, pairs, counter):
+            if better := self._passage(said, text, pairs, counter):
                 pairs.append((said, better))
             else:
                 left += len(said.split())
@@ -107,18 +107,18 @@ class Improver:
         return version if version and not any(changed_facts(whole, version)) else None
 
     def _passage(
-        self, said: str, earlier: Sequence[Pair], counter: "ProgressCounter"
+        self, said: str, answer: str, earlier: Sequence[Pair], counter: "ProgressCounter"
     ) -> str | None:
         for closeness in CLOSENESS:
             if not (better := self.writer.rewrite(said, earlier, closeness, counter.advance)):
                 continue
-            if not (why := self._fault(said, better, is_close=closeness > 0)):
+            if not (why := self._fault(said, better, answer, is_close=closeness > 0)):
                 return better
             log.debug("A rewrite changed %s: %s -> %s", why, said, better)
         return None
 
-    def _fault(self, said: str, better: str, *, is_close: bool) -> str | None:
-        if why := next(changed_facts(said, better), None):
+    def _fault(self, said: str, better: str, answer: str, *, is_close: bool) -> str | None:
+        if why := next(changed_facts(said, better, answer), None):
             return why
         nothing_added, nothing_lost = self.entailment(said, better)
         needed = MIN_ENTAILMENT if kept_share(better, said) == 1 else MIN_WITH_NEW_WORDS

@@ -34,6 +34,7 @@ def test_a_changed_fact_is_named(said, better, why):
         ("I go out and no take umbrella.", "I go out without an umbrella."),
         ("The woman is tired, And sit down.", "The woman is tired, so she sits down."),
         ("The man and the woman eat.", "He and she are eating."),
+        ("My uncle, he is fat cook.", "My uncle is a fat cook."),
         ("I eat at school.", "I eat in the school canteen."),
         ("This is dog of Zoë.", "This is Zoë’s dog."),
         ("where is station", "Where is the station?"),
@@ -41,3 +42,9 @@ def test_a_changed_fact_is_named(said, better, why):
 )
 def test_other_words_for_the_same_facts_pass(said, better):
     assert not list(changed_facts(said, better))
+
+
+def test_a_story_about_others_does_not_become_the_learners_own():
+    said, better = "Aunt cook soup.", "My aunt cooks soup."
+    assert list(changed_facts(said, better, f"{said} It is hot.")) == ["who is meant"]
+    assert not list(changed_facts(said, better, f"{said} I eat it."))
