@@ -15,7 +15,12 @@ USES_QUOTED = 2  # of each clause type
 
 def grammar(score: float, answers: Sequence[Language], *, accuracy_is_weaker: bool) -> Criterion:
     """No mistake is quoted: only the corrections, which come later, have been checked."""
-    uses = [(answer.said, clause) for answer in answers for clause in answer.clauses]
+    uses = [
+        (answer.said, clause)
+        for answer in answers
+        for clause in answer.clauses
+        if answer.seems_right(clause)
+    ]
     uses.sort(key=lambda use: -CEFR.index(use[1].level))
     by_name: dict[str, list[Quote]] = {}
     for said, clause in uses:
@@ -26,12 +31,14 @@ def grammar(score: float, answers: Sequence[Language], *, accuracy_is_weaker: bo
     evidence = (
         f"You used {listed(list(by_name)[:MAX_NAMED])}."
         if by_name
-        else "We found only simple sentences.",
+        else "We found only simple sentences."
+        if not any(answer.clauses for answer in answers)
+        else "Your longer sentences seem to have mistakes.",
         f"We think there are about {counted(rate, 'mistake')} in every 100 words."
         if rate > FEW_MISTAKES
         else "We found few mistakes, or none.",
     )
-    next_level = _new_clause(score, [clause for _, clause in uses])
+    next_level = _new_clause(score, [clause for answer in answers for clause in answer.clauses])
     if rate > FEW_MISTAKES and (accuracy_is_weaker or not next_level):
         next_level = 'Make fewer mistakes. Check your verbs, and small words like "a" and "the".'
     good = [one for own in by_name.values() for one in own[:USES_QUOTED]]

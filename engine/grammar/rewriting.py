@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from engine.fluency.clauses import CANNOT_END, CONJUNCTIONS, SELDOM_END
 from engine.grammar.edits import Edit, Token, ends_a_sentence
 
-WORDS_BEFORE, WORDS_AFTER = 2, 3  # an article's noun may be the third
-MAX_CONTEXT_WORDS = 8
+WORDS_BEFORE, WORDS_AFTER = 7, 6  # at most
+MAX_CONTEXT_WORDS = 10
+JOINING = (CONJUNCTIONS - {"than"}) | {"when", "while"}
 
 
 @dataclass(frozen=True)
@@ -48,22 +50,29 @@ class TokenisedText:
         for edit, following in zip(edits, [*edits[1:], None], strict=False):
             ceiling = len(self.tokens)
             if following:
-                # Words between two edits are shared out. An odd one goes to an edit with no words.
+                # Within a clause, the words between are shared. An odd one goes to an insertion.
                 is_bare = following.start == following.end and edit.start < edit.end
-                ceiling = (edit.end + following.start + (not is_bare)) // 2
+                middle = (edit.end + following.start + (not is_bare)) // 2
+                ceiling = next(filter(self._parts, range(edit.end + 1, following.start)), middle)
             first, floor = self._quote(edit, floor, ceiling)
             yield first, floor
 
     def _quote(self, edit: Edit, floor: int, ceiling: int) -> tuple[int, int]:
-        """Take a few tokens either side of the edit, within its clause.
+        """Take the edit's clause, since a piece of it may read as a mistake: "city are busy".
 
-        More are taken before it if the same words also come earlier in the text.
+        More is taken before it if the same words also come earlier in the text.
         """
         tokens, first, end = self.tokens, edit.start, edit.end
-        while first > max(edit.start - WORDS_BEFORE, floor) and tokens[first - 1].is_word:
+        while first > max(edit.start - WORDS_BEFORE, floor) and not self._parts(first - 1):
             first -= 1
-        while end < min(edit.end + WORDS_AFTER, ceiling) and tokens[end].is_word:
+        while end < min(edit.end + WORDS_AFTER, ceiling) and not self._parts(end):
             end += 1
+        if end < len(tokens) and not self._parts(end):
+            while end > edit.end + 1 and tokens[end - 1].word in CANNOT_END | SELDOM_END:
+                end -= 1
+        if (first, end) == (edit.start, edit.end):  # a dropped or added word needs one beside it
+            end += end < ceiling and tokens[end].is_word
+            first -= first > floor and tokens[first - 1].is_word
         start = first
         while max(edit.start - MAX_CONTEXT_WORDS, floor) <= start < end:
             is_first = self.text.find(self.said(start, end)) == tokens[start].start
@@ -71,6 +80,11 @@ class TokenisedText:
                 return start, end
             start -= 1
         return first, end
+
+    def _parts(self, place: int) -> bool:
+        """Whether a token stands between two clauses."""
+        token = self.tokens[place]
+        return token.word in JOINING or not (token.is_word or token.word in ("'", "-", "%"))
 
     def _opens_with_a_capital(self, place: int) -> bool:
         opens = place == 0 or ends_a_sentence(self.tokens[place - 1])

@@ -15,6 +15,7 @@ from engine.bundle import Bundle
 from engine.files.data_files import CEFR
 from engine.formats.heads import MeasureNorm, along
 from engine.grammar.detector import MistakeDetector
+from engine.grammar.proposals import LIKELY
 from engine.language.clause_types import find_clause_types
 from engine.language.lemmas import lemmas
 from engine.language.links import find_links
@@ -50,6 +51,10 @@ class Language:
             [word for word in levelled_words(words, turn.question) if own[word.place]],
             _doubts(said, detector, floor) if detector else None,
         )
+
+    def seems_right(self, match: Match) -> bool:
+        """Whether it can be praised: no mistake is likely in it, or in the word either side."""
+        return sum((self.doubts or ())[max(match.start - 1, 0) : match.end + 1]) < LIKELY
 
 
 def detector_of(bundle: Bundle) -> MistakeDetector | None:

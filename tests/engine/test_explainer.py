@@ -100,7 +100,7 @@ def test_grammar_is_corrected_typed_and_spoken(assessor, assess):
     first, second = typed(assessor, (None, FAULTY)).answers[0].corrections
     assert ("two tickets" in first.better, second.better) == (True, "She is a very good student")
     (spoken,) = assess(say("My brother is teacher."), scores_only=False).answers[0].corrections
-    assert (spoken.said, spoken.better) == ("brother is teacher", "brother is a teacher")
+    assert (spoken.said, spoken.better) == ("My brother is teacher", "My brother is a teacher")
     assert typed(assessor, (None, FAULTY), scores_only=True).answers[0].corrections is None
 
 

@@ -162,7 +162,7 @@ def test_the_grammar_tagger_learns_its_corrections(data, tiny_roberta, tmp_path)
     ]
     assert head.check.weights.keys() == set(check.MEASURES)
     (correction,) = Corrector(detector, head).correct("We ate two egg.")
-    assert (correction.better, correction.kind) == ("ate two eggs", "plural")
+    assert (correction.better, correction.kind) == ("We ate two eggs", "plural")
 
 
 def test_corrections_are_measured_typed_and_spoken(data, monkeypatch):

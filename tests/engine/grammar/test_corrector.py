@@ -54,6 +54,16 @@ def correct(text, planted):
         ("Maybe will go.", "Maybe I will go.", ["Maybe will go"]),
         ("He buy two book.", "He bought two books.", ["He buy two", "book"]),
         ("I go. Then, I go.", "I go. Then, I went.", ["Then, I go"]),
+        (
+            "The shops in my town is small and I walk.",
+            "The shops in my town are small and I walk.",
+            ["The shops in my town is small"],
+        ),
+        (
+            "He like tea but she don't mind.",
+            "He likes tea but she doesn't mind.",
+            ["He like tea", "she don't mind"],
+        ),
     ],
 )
 def test_a_pair_is_short_and_can_be_found(said, better, pairs):
