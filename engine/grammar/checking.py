@@ -15,7 +15,7 @@ from engine.grammar.language_model import LanguageModel
 from engine.grammar.meaning import changes_an_idiom, changes_meaning
 from engine.grammar.proposals import LIKELY
 from engine.grammar.rewriting import TokenisedText
-from engine.text.readings import plain
+from engine.text.readings import APOSTROPHES, plain
 
 MIN_CHANCE = 0.25  # of the tagger's edit, to be worth checking
 MAX_GAP = 2  # tokens between two edits that may be one, as in "is not like" to "does not like"
@@ -25,6 +25,7 @@ TOKENS_AROUND = 12  # for the tagger's second reading
 NEAR = 2
 MAX_DOUBT_LEFT = 0.95
 WORD_COST = 2.0  # nats that any word takes from a text's chance, and so are allowed an added one
+CLEAR_GAIN = 5.0
 MAX_GAIN = 8.0
 PRIOR_WORDS = 15
 FEW_MISTAKES = -3.2  # the log of their rate, under which a text is all but clean
@@ -61,9 +62,30 @@ class EditChecker:
         """List the edits that keep the meaning, are likelier, and leave no plain mistake."""
         offered = sorted(self._offered(found), key=lambda one: (one.edit.start, one.edit.end))
         scored = [replace(one, gain=self._gain(text, one.edit)) for one in offered]
-        likelier = filter(is_likelier, self._with_pairs(text, scored))
-        read = (self._read_again(text, one) for one in likelier)
-        return [one for one in read if one.doubt_left < MAX_DOUBT_LEFT]
+        scored = self._with_pairs(text, scored)
+        likely = [
+            one.edit
+            for one in best_apart([(max(one.chance, one.is_sure), one) for one in scored], LIKELY)
+        ]
+        read = (self._among_others(text, one, likely) for one in scored)
+        return [one for one in read if one and one.doubt_left < MAX_DOUBT_LEFT]
+
+    def _among_others(
+        self, text: TokenisedText, candidate: Candidate, likely: Sequence[Edit]
+    ) -> Candidate | None:
+        """Check an edit with the other likely ones made. Return None if it is no likelier.
+
+        After a beginner's mistakes the language model expects more, and the tagger doubts all.
+        """
+        edit = candidate.edit
+        first, end = _passage_start(text, edit), _sentence_end(text, edit.end, TOKENS_AROUND)
+        mended, own = text.mended_around(edit, likely, first, end)
+        if candidate.gain < CLEAR_GAIN and mended.text != text.said(first, end):
+            candidate = replace(candidate, gain=max(candidate.gain, self._gain(mended, own)))
+        if not is_likelier(candidate):
+            return None
+        left, after = self._doubts_after(mended, own)
+        return replace(candidate, doubt_left=left, doubt_after=after)
 
     def _is_common(self, word: str) -> bool:
         """Whether a word is not a name: the encoder has a token for it in lower case."""
@@ -96,21 +118,22 @@ class EditChecker:
         return kept
 
     def _gain(self, text: TokenisedText, edit: Edit) -> float:
-        first = max(own.start for own in passages(text.tokens) if own.start <= edit.start)
-        end = _sentence_end(text, edit.end, TOKENS_AFTER)
-        before = self._language_model.log_chance(text.said(first, end))
-        return self._language_model.log_chance(text.better(first, end, edit)) - before
+        first, end = _passage_start(text, edit), _sentence_end(text, edit.end, TOKENS_AFTER)
+        sides = text.said(first, end), text.better(first, end, edit)
+        before, after = (
+            self._language_model.log_chance(one.translate(APOSTROPHES)) for one in sides
+        )
+        return after - before
 
-    def _read_again(self, text: TokenisedText, candidate: Candidate) -> Candidate:
-        edit, first = candidate.edit, candidate.edit.start
-        while first > max(edit.start - TOKENS_AROUND, 0) and not ends_a_sentence(
-            text.tokens[first - 1]
-        ):
+    def _doubts_after(self, text: TokenisedText, edit: Edit) -> tuple[float, float]:
+        """Make the edit, and have the tagger read its sentence again: near it, and in all."""
+        first, least = edit.start, max(edit.start - TOKENS_AROUND, 0)
+        while first > least and not ends_a_sentence(text.tokens[first - 1]):
             first -= 1
         better = text.better(first, _sentence_end(text, edit.end, TOKENS_AROUND), edit)
         again, start = self.detector.detect_once(better), edit.start - first
         made = Edit(start, start + len(tokenise(" ".join(edit.words))), ())
-        return replace(candidate, doubt_left=_doubt(again, made), doubt_after=sum(again.doubts))
+        return _doubt(again, made), sum(again.doubts)
 
 
 def is_likelier(candidate: Candidate) -> bool:
@@ -167,6 +190,10 @@ def _outcome(edit: Edit, found: Detection) -> tuple[str, ...]:
 
 def _doubt(found: Detection, edit: Edit) -> float:
     return 1 - math.prod(1 - d for d in found.doubts[max(edit.start - NEAR, 0) : edit.end + NEAR])
+
+
+def _passage_start(text: TokenisedText, edit: Edit) -> int:
+    return max((own.start for own in passages(text.tokens) if own.start <= edit.start), default=0)
 
 
 def _sentence_end(text: TokenisedText, start: int, most: int) -> int:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from engine.fluency.clauses import CANNOT_END, CONJUNCTIONS, SELDOM_END
-from engine.grammar.edits import Edit, Token, ends_a_sentence
+from engine.grammar.edits import Edit, Token, ends_a_sentence, tokenise
 
 WORDS_BEFORE, WORDS_AFTER = 7, 6  # at most
 MAX_CONTEXT_WORDS = 10
@@ -43,6 +43,25 @@ class TokenisedText:
             opening[0] = (opening[0][0], opening[0][1][0].upper() + opening[0][1][1:])
         better = "".join(space + word for space, word in (*pieces[:start], *new, *rest)).strip()
         return better.upper() if self.text.isupper() else better
+
+    def mended_around(
+        self, edit: Edit, others: Sequence[Edit], first: int, end: int
+    ) -> tuple["TokenisedText", Edit]:
+        """Cut out tokens `first` to `end`, with the others made. Say where `edit` now falls."""
+
+        def made(text: TokenisedText, words: str) -> TokenisedText:
+            return replace(text, text=words, tokens=tokenise(words))
+
+        text, shift = made(self, self.said(first, end)), -first
+        for other in sorted(others, key=lambda other: -other.start):
+            if first <= other.start and other.end < end and not other.is_within(0, edit):
+                own, count = (
+                    Edit(other.start - first, other.end - first, other.words),
+                    len(text.tokens),
+                )
+                text = made(text, text.better(0, count, own))
+                shift += (len(text.tokens) - count) * (other.start < edit.start)
+        return text, Edit(edit.start + shift, edit.end + shift, edit.words)
 
     def quotes(self, edits: Sequence[Edit]) -> Iterator[tuple[int, int]]:
         """Yield the tokens to quote for each edit. Edits are in order, and quotes never overlap."""

@@ -76,3 +76,20 @@ def test_no_sample_answer_is_corrected(corrector):
     samples = [sample for task in tasks.library().values() for sample in task.samples]
     assert len(samples) >= 40
     assert [one for sample in samples for one in corrector.correct(sample)] == []
+
+
+@pytest.mark.parametrize(
+    ("said", "better"),
+    [
+        (
+            "Last month we visit Rome, we eat pasta and take a boat.",
+            "Last month we visited Rome, we ate pasta and took a boat.",
+        ),
+        (
+            "I don’t mind. My cousin don’t agree with me.",
+            "I don’t mind. My cousin doesn't agree with me.",
+        ),
+    ],
+)
+def test_a_mistake_is_mended_among_others_and_with_curly_apostrophes(checked, said, better):
+    assert checked(said, better) == better
