@@ -96,10 +96,9 @@ class Estimator:
         levels = Levels(whole, whole, reading, False, *self._delivery_parts(acoustics))
         if self.weights is None:
             return levels
-        relevant = reading.content
-        if achievement.relevant:
-            relevant += self.by_casa(part, achievement.relevant)[0] - reading.plain
-        held = self.level(part, turns, acoustics, achievement.allows(reading.held, relevant))
+        relevant = self.read(part, achievement.relevant) if achievement.relevant else reading
+        allowed = achievement.allows(reading.held, relevant.content)
+        held = self.level(part, turns, acoustics, allowed)
         return replace(levels, held=held, says_nothing=reading.says_nothing)
 
     def level(
@@ -150,7 +149,9 @@ class Estimator:
             floor = head.settings.mistake_floor
             language = [Language.of(turn, self.detector, floor) for turn in turns]
             words = measures.own_count(language)
-            found = measures.deviations(measures.measures(language), words, plain, head.norms)
+            # Rehearsed words have no mistakes, and must not thin out those of the others.
+            measured = measures.measures(language, 1 - empty * (1 - reading.trust))
+            found = measures.deviations(measured, words, plain, head.norms)
             lift = measures.lift(head.weights["content"], found, reading.trust)
             content = _within(plain + lift) if self.weights else plain
             reading = replace(reading, content=content, language=language, deviations=found)

@@ -27,6 +27,7 @@ DRAWN_WORDS = 20  # variety is the share of different ones among so many, drawn 
 HARDEST = CEFR.index("B2")  # one rare word must not outweigh many good ones
 EASY_WORDS_ASSUMED = 5  # so that three words show little
 MAX_DEVIATION = 2.5
+MIN_MEANINGFUL = 0.25
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,11 @@ def mistake_rate(answers: Sequence[Language]) -> float | None:
     return PER * sum(sum(answer.doubts or ()) for answer in answers) / max(own_count(answers), 1)
 
 
-def measures(answers: Sequence[Language]) -> dict[str, float]:
+def measures(answers: Sequence[Language], meaningful: float = 1) -> dict[str, float]:
     """Measure the words. More is better in each, and none depends on the order of sentences.
 
-    The square roots keep a measure's scatter about the same at every level.
+    The square roots keep a measure's scatter about the same at every level. Mistakes are counted
+    against the `meaningful` share of the words.
     """
     counted = max(own_count(answers), 1)
     clauses = Counter((one.kind, one.level) for answer in answers for one in answer.clauses)
@@ -95,7 +97,11 @@ def measures(answers: Sequence[Language]) -> dict[str, float]:
         "links": math.sqrt(_in_a_stretch(links, share, range(1, len(CEFR) + 1)) / root),
     }
     rate = mistake_rate(answers)
-    return found if rate is None else found | {"accuracy": -math.sqrt(rate + 1)}
+    return (
+        found
+        if rate is None
+        else found | {"accuracy": -math.sqrt(rate / max(meaningful, MIN_MEANINGFUL) + 1)}
+    )
 
 
 def deviations(

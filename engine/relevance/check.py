@@ -1,7 +1,6 @@
 """The task stage: decide whether each answer addresses its question, and which steps it tells."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain, groupby
 
 import numpy as np
@@ -155,7 +154,7 @@ def _without_stray_words(
 ) -> Turn:
     """Leave out an answer that is in doubt, and any long run of sentences far from the question."""
     if answer.on_topic is False:
-        return replace(turn, words=())
+        return Turn(turn.question, ())
     if answer.on_topic is None or is_title(turn.question) or len(turn.words) <= MIN_STRAY_WORDS:
         return turn
     cosines = matcher.sentence_cosines(turn.question, " ".join(turn.words))
@@ -165,7 +164,8 @@ def _without_stray_words(
         for is_far, run in groupby(each, lambda pair: pair[1] < task.stray_cosine)
     )
     kept = (words for is_far, words in runs if not is_far or len(words) < MIN_STRAY_WORDS)
-    return replace(turn, words=tuple(chain(*kept)))
+    own = tuple(chain(*kept))
+    return turn if own == turn.words else Turn(turn.question, own)
 
 
 def _size(turn: Turn) -> int:
